@@ -1,0 +1,87 @@
+"""`eraca serve`: the dashboard, on this machine alone unless login is on."""
+
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import click
+
+from eraca_dash.errors import EracaError
+
+USUAL_PORT = 8050
+THREADS = 8
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Address to listen on. One that other machines can reach turns login on.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help=f"Port to listen on.  [default: {USUAL_PORT}, or a free one]",
+)
+@click.option("--login", is_flag=True, help="Turn login on anyway, as a proxy or tunnel needs.")
+def serve(paths: tuple[Path, ...], host: str, port: int | None, login: bool) -> None:
+    """Open the dashboard on studies, or folders of them. With no PATHS, open the demo."""
+    with _listen(host, port) as listener:
+        import waitress
+
+        from eraca_dash.study.reading.limits import UPLOAD_BYTES
+        from eraca_dash.web.app import create_app
+        from eraca_dash.web.monitoring import start_logging
+        from eraca_dash.web.origin import is_loopback
+        from eraca_dash.web.settings import Settings
+
+        address, port = listener.getsockname()[:2]
+        login = login or not is_loopback(address) or bool(os.environ.get("ERACA_URL"))
+        if not paths:
+            from eraca_dash.workflows.demo import demo_folder
+
+            paths = (demo_folder(),)
+        settings = Settings.from_environment(paths) if login else Settings.local(paths)
+        server = waitress.create_server(
+            create_app(settings).server,
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=UPLOAD_BYTES,
+            # The guard must see these to notice a proxy in front of a server with no login.
+            clear_untrusted_proxy_headers=False,
+        )
+        start_logging(os.environ.get("ERACA_LOG_LEVEL") or ("info" if login else "warning"))
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets requests finish
+        click.echo(settings.url or f"http://{_name_of(address)}:{port}/")
+        if login:
+            click.echo(
+                "Login is on, and people see only what is shared with them: "
+                "eraca user add NAME --study STUDY",
+                err=True,
+            )
+        click.echo("Open that address in a browser. Ctrl+C stops the server.", err=True)
+        server.run()
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for candidate in (USUAL_PORT, 0) if port is None else (port,):
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+    place = host if port is None else f"{host}, port {port}"
+    raise EracaError(f"Cannot listen on {place} ({reason}). Choose another --host or --port.")
+
+
+def _name_of(address: str) -> str:
+    if address in ("0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{address}]" if ":" in address else address
+
+
+COMMANDS = [serve]

@@ -1,0 +1,120 @@
+"""`eraca user`: the accounts of a server with login."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from eraca_dash.web.accounts import Accounts, Role
+
+ROLES = click.Choice(["viewer", "editor"])
+
+
+@click.group()
+def user() -> None:
+    """Manage who may sign in to the server, and which studies they see.
+
+    Run this as the server's own user, with the same ERACA_HOME. Changes hold at once.
+    A password is asked for, or read from standard input if that is a pipe.
+    """
+
+
+@user.command()
+@click.argument("name")
+@click.option(
+    "--role",
+    type=ROLES,
+    default="viewer",
+    show_default=True,
+    help="An editor may make studies, and change those shared with them.",
+)
+@click.option("--study", "studies", multiple=True, help="A study to share. May be repeated.")
+def add(name: str, role: "Role", studies: tuple[str, ...]) -> None:
+    """Make an account."""
+    accounts = _accounts()
+    accounts.add(name, _ask_password(), role)
+    click.echo(f"Added {name} ({role}) to {accounts.path}.")
+    _share(accounts, name, studies, role)
+    if not studies:
+        click.echo(f"They see no study until you run: eraca user share {name} STUDY", err=True)
+
+
+@user.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete an account and end its sessions."""
+    _accounts().remove(name)
+    click.echo(f"Removed {name}.")
+
+
+@user.command("list")
+def list_users() -> None:
+    """Show each account, its role and its studies."""
+    accounts = _accounts()
+    people = accounts.users()
+    for person in people:
+        studies = ", ".join(f"{study} ({role})" for study, role in person.studies.items())
+        click.echo(f"{person.name}\t{person.role}\t{studies or 'no studies'}")
+    if not people:
+        click.echo(f"No accounts in {accounts.path}. Add one: eraca user add NAME", err=True)
+
+
+@user.command()
+@click.argument("name")
+@click.argument("studies", nargs=-1, required=True)
+@click.option("--role", type=ROLES, help="Role in these studies.  [default: the account's]")
+def share(name: str, studies: tuple[str, ...], role: "Role | None") -> None:
+    """Let someone see studies, each named by its folder."""
+    _share(_accounts(), name, studies, role)
+
+
+@user.command()
+@click.argument("name")
+@click.argument("study")
+def unshare(name: str, study: str) -> None:
+    """Stop someone from seeing a study."""
+    _accounts().unshare(name, _folder_name(study))
+    click.echo(f"{name} no longer sees {_folder_name(study)}.")
+
+
+@user.command()
+@click.argument("name")
+def password(name: str) -> None:
+    """Set a new password and end the account's sessions."""
+    accounts = _accounts()
+    accounts.set_password(accounts.find(name).name, _ask_password())
+    click.echo(f"Changed the password of {name}.")
+
+
+def _accounts() -> "Accounts":
+    from eraca_dash.web.accounts import Accounts
+    from eraca_dash.web.settings import server_home
+
+    return Accounts(server_home())
+
+
+def _ask_password() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    return sys.stdin.readline().rstrip("\r\n")
+
+
+def _folder_name(study: str) -> str:
+    return Path(study).resolve().name
+
+
+def _share(accounts: "Accounts", name: str, studies: tuple[str, ...], role: "Role | None") -> None:
+    from eraca_dash.web.settings import study_paths
+
+    for study in studies:
+        folder = _folder_name(study)
+        click.echo(f"{name} sees {folder} as {accounts.share(name, folder, role)}.")
+        served = any(path.name == folder or (path / folder).is_dir() for path in study_paths())
+        if not served and not Path(study).is_dir():
+            places = ", ".join(map(str, study_paths()))
+            click.echo(f"There is no study named {folder} in {places}. Is it misspelt?", err=True)
+
+
+COMMANDS = [user]
