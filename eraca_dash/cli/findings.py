@@ -1,0 +1,158 @@
+"""`eraca findings`, and the plan and exclusions that findings rest on."""
+
+import json
+import re
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from eraca_dash.errors import EracaError
+from eraca_dash.progress import progress_bar
+
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
+
+_STUDY = click.argument("folder", metavar="STUDY", type=click.Path(path_type=Path))
+_WIDTH = 100
+
+
+@click.command()
+@_STUDY
+@click.option(
+    "--metrics",
+    metavar="A,B,...",
+    help="Default: the saved plan, or else all. Any other choice is marked exploratory.",
+)
+@click.option(
+    "--against",
+    metavar="GROUP",
+    help="Judge artifacts that were made under no group of the backdrop against this one.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0, max=2**32),
+    default=0,
+    help="Another seed, to see how steady the numbers are.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+@click.option("--methods", is_flag=True, help="Print only the methods paragraph.")
+def findings(
+    folder: Path, metrics: str | None, against: str | None, seed: int, as_json: bool, methods: bool
+) -> None:
+    """Answer the five questions, each against what chance alone would give."""
+    from eraca_dash.study.study import open_study
+    from eraca_dash.workflows.findings import analyze
+
+    study = open_study(folder)
+    with progress_bar() as progress:
+        found = analyze(
+            study, _names(study, metrics), against=against, seed=seed, progress=progress
+        )
+    if as_json:
+        click.echo(json.dumps(found, indent=2))
+    else:
+        # A name must not be able to send the terminal a control code.
+        click.echo(
+            re.sub(
+                r"[\x00-\x09\x0b-\x1f\x7f-\x9f]",
+                " ",
+                found["methods"] if methods else _report(found),
+            )
+        )
+
+
+@click.command()
+@_STUDY
+@click.option("--metrics", metavar="A,B,...", help="Save these as the plan, with today's date.")
+@click.option("--drop", is_flag=True, help="Go back to all the metrics.")
+def plan(folder: Path, metrics: str | None, drop: bool) -> None:
+    """Show or save the metrics that the study's findings are to rest on."""
+    from eraca_dash.study.study import open_study
+    from eraca_dash.workflows.plan import basis, default_metrics, save_plan
+
+    if drop and metrics is not None:
+        raise EracaError("Give either --metrics or --drop.")
+    study = open_study(folder)
+    if drop or metrics is not None:
+        save_plan(study, _names(study, metrics))
+    chosen = default_metrics(study)
+    click.echo(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False)['sentence']}")
+
+
+@click.command()
+@_STUDY
+@click.argument("participant")
+@click.option("--order", type=float, help="Only their artifact at this place in the order.")
+@click.option("--condition", help="Only their artifacts in this condition.")
+@click.option("--reason", default="", help="Why; the methods paragraph reports it.")
+@click.option("--undo", is_flag=True, help="Take them back in.")
+def exclude(
+    folder: Path,
+    participant: str,
+    order: float | None,
+    condition: str | None,
+    reason: str,
+    undo: bool,
+) -> None:
+    """Leave a participant, or some of their artifacts, out of every view and result."""
+    from eraca_dash.study import artifacts
+    from eraca_dash.study.study import open_study
+
+    study = open_study(folder)
+    chosen = study.all_artifacts
+    for role, value in {"participant": participant, "condition": condition, "order": order}.items():
+        if value is not None and (chosen := chosen[chosen[role] == value]).empty:
+            raise EracaError(
+                f"No artifact matches the {role} {value!r}. `eraca info` lists the participants."
+            )
+    whole = order is None and condition is None
+    for who in (
+        [{"participant": participant}] if whole else [{"artifact": each} for each in chosen["id"]]
+    ):
+        if undo:
+            artifacts.include(study, **who)
+        else:
+            artifacts.exclude(study, reason=reason, **who)
+    click.echo(f"{len(study.artifacts):,} of {len(study.all_artifacts):,} artifacts now count.")
+
+
+def _names(study: "Study", metrics: str | None) -> list[str] | None:
+    if metrics is None:
+        return None
+    return (
+        [metrics]
+        if metrics in study.metrics
+        else [name.strip() for name in metrics.split(",") if name.strip()]
+    )
+
+
+def _report(found: dict[str, Any]) -> str:
+    from eraca_dash.findings.tables import tables
+
+    def section(heading: str, lines: list[str], key: str = "") -> str:
+        parts = ["\n".join([heading, *(textwrap.fill(line, _WIDTH) for line in lines if line)])]
+        for title, table in (tables(found, key) if key else {}).items():
+            parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
+        return "\n\n".join(parts)
+
+    mark = " [exploratory]" * found["exploratory"]
+    sections = [
+        section(
+            f"METRICS{mark}",
+            [", ".join(found["metrics"]), found["basis_sentence"], *found["notes"]],
+        )
+    ]
+    for card in found["cards"]:
+        heading = f"{card['key'].replace('_', ' ').upper()}{mark}: {card['question']}"
+        sections.append(section(heading, [card["sentence"], card["caution"]], card["key"]))
+    for key in ("conditions", "groups"):
+        if found[key]:
+            sections.append(
+                section(key.upper() + mark, [test["sentence"] for test in found[key]], key)
+            )
+    return "\n\n".join(sections)
+
+
+COMMANDS = [findings, plan, exclude]

@@ -1,0 +1,215 @@
+"""Question 1: how much of the range did participants reach?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eraca_dash.findings.inference import ALPHA, Result
+from eraca_dash.findings.sampling import WHOLE, Floats, Indices, chunks, thinned
+from eraca_dash.findings.series import Work
+from eraca_dash.study.columns import Backdrop
+
+GRIDS = (5, 10, 20)
+MAIN_GRID = 10
+RANDOM_SETS = 2000
+
+_FINEST = max(GRIDS)  # every grid's cells are blocks of this one's
+_CURVE_POINTS = 50
+_REGIONS, _EXAMPLES = 3, 3
+
+
+@dataclass(frozen=True)
+class Plane:
+    """One group's rows on the finest grid over its range: their counts, and one row a cell."""
+
+    low: Floats
+    high: Floats
+    counts: NDArray[np.int64]
+    examples: NDArray[np.int64]
+
+    def counts_on(self, grid: int) -> NDArray[np.int64]:
+        return self.counts.reshape(grid, _FINEST // grid, grid, -1).sum((1, 3))
+
+    def cells(self, values: Floats, grid: int) -> Indices:
+        """Each row's cell, or −1 outside the range."""
+        inside = ((values >= self.low) & (values <= self.high)).all(1)
+        x, y = _place(np.where(inside[:, None], values, self.low), self.low, self.high).T // (
+            _FINEST // grid
+        )
+        return np.where(inside, x * grid + y, -1)
+
+
+def planes(backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]) -> dict[str, Plane]:
+    """Count every row, not a sample, which would miss the rare cells."""
+    names = list(backdrop.groups) or [WHOLE]
+    wanted = [name for name in groups if name in names]
+    low, high = _ranges(backdrop, pair)
+    counts = np.zeros(len(names) * _FINEST**2, np.int64)
+    examples = np.zeros_like(counts)
+    for chunk in chunks(backdrop.rows if wanted else 0):
+        x, y = (backdrop.column(name)[chunk] for name in pair)
+        rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+        code = backdrop.group_codes[chunk][rows] if backdrop.groups else 0
+        across = _place(x[rows], low[0][code], high[0][code])
+        cell = (code * _FINEST + across) * _FINEST + _place(y[rows], low[1][code], high[1][code])
+        counts += np.bincount(cell, minlength=len(counts))
+        examples[cell] = chunk.start + rows
+    shape = (len(names), _FINEST, _FINEST)
+    parts = zip(low.T, high.T, counts.reshape(shape), examples.reshape(shape), strict=True)
+    every = dict(zip(names, parts, strict=True))
+    return {name: Plane(*every[name]) for name in wanted if every[name][2].any()}
+
+
+def filled_cells(work: Work, values: Floats, grids: dict[str, Plane], grid: int) -> Floats:
+    """Each artifact's cell, numbered through all groups.
+
+    −1 where the backdrop never fills that place, and NaN where the artifact cannot be placed.
+    """
+    cells = np.full(len(values), np.nan)
+    for number, (group, plane) in enumerate(grids.items()):
+        own = (work.groups == group) & np.isfinite(values).all(1)
+        cell = plane.cells(values[own], grid)
+        filled = (cell >= 0) & (plane.counts_on(grid).ravel()[cell] > 0)
+        cells[own] = np.where(filled, number * grid**2 + cell, -1)
+    return cells
+
+
+def coverage(work: Work, values: Floats, grids: dict[str, Plane], seed: int) -> Result:
+    """Cells reached on each grid beside as many random draws, over time, and what was missed."""
+    step = np.zeros(len(values), int)
+    for series in work.series:
+        step[series.rows] = 1 + np.unique(work.order[series.rows], return_inverse=True)[1]
+    placed = np.isfinite(filled_cells(work, values, grids, MAIN_GRID))
+    result: Result = {"coverage": [], "coverage_curve": [], "unvisited": []}
+    if not placed.any():
+        return result
+    own = {group: placed & (work.groups == group) for group in grids}
+    for grid in GRIDS:
+        steps = (
+            thinned(np.unique(step[placed]), _CURVE_POINTS)
+            if grid == MAIN_GRID
+            else step[placed].max(keepdims=True)
+        )
+        cells = filled_cells(work, values, grids, grid)
+        first_reached = pd.Series(step[cells >= 0]).groupby(cells[cells >= 0]).min().to_numpy()
+        random = np.random.default_rng(seed)
+        chance = np.zeros((RANDOM_SETS, len(steps)), int)
+        occupied = unfilled = 0
+        for group, plane in grids.items():
+            counts = plane.counts_on(grid).ravel()
+            chance += random_reach(counts, _up_to(step[own[group]], steps), random)
+            visited = np.unique(plane.cells(values[own[group]], grid))
+            occupied += int((counts > 0).sum())
+            unfilled += int((counts[visited[visited >= 0]] == 0).sum())
+        band = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="inverted_cdf")
+        curve = pd.DataFrame(
+            {
+                "step": steps,
+                "artifacts": _up_to(step[placed], steps),
+                "reached": _up_to(first_reached, steps),
+                "random_low": band[0],
+                "random_high": band[1],
+            }
+        ).to_dict("records")
+        last = {key: value for key, value in curve[-1].items() if key != "step"}
+        result["coverage"].append(
+            {"grid": grid, "occupied": occupied, **last, "unfilled": unfilled}
+        )
+        if grid == MAIN_GRID:
+            result["coverage_curve"] = curve
+    regions = [
+        {"group": group or None} | region
+        for group, plane in grids.items()
+        for region in unvisited(plane, values[own[group]])
+    ]
+    result["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:_REGIONS]
+    return result
+
+
+def random_reach(counts: NDArray[np.int64], draws: Indices, random: np.random.Generator) -> Indices:
+    """How many cells each of many runs of random rows has reached, after each number of draws.
+
+    Cells are found in the order of exponential clocks that tick at their shares, and the wait for
+    each new one is geometric, so the cost does not grow with the number of draws.
+    """
+    shares = counts[counts > 0] / counts.sum()
+    found = shares[np.argsort(random.standard_exponential((RANDOM_SETS, len(shares))) / shares)]
+    unfound = np.cumsum(found[:, ::-1], axis=1)[:, ::-1][:, : draws.max()]
+    found_at = np.cumsum(random.geometric(np.minimum(unfound, 1)), axis=1)
+    return np.column_stack([(found_at <= count).sum(1) for count in draws])
+
+
+def unvisited(plane: Plane, values: Floats) -> list[Result]:
+    """The rectangles of unvisited cells that hold the most of the backdrop, none overlapping."""
+    counts = plane.counts_on(MAIN_GRID)
+    cells = plane.cells(values, MAIN_GRID)
+    taken = np.isin(np.arange(counts.size), cells).reshape(counts.shape)
+    start, stop = np.triu_indices(MAIN_GRID + 1, 1)
+    spans = (
+        (start[:, None] <= np.arange(MAIN_GRID)) & (np.arange(MAIN_GRID) < stop[:, None])
+    ).astype(int)
+    area = np.outer(stop - start, stop - start)
+    edges = np.linspace(plane.low, plane.high, MAIN_GRID + 1)
+    regions = []
+    for _ in range(_REGIONS):
+        held = np.where(spans @ taken @ spans.T, 0, spans @ counts @ spans.T)
+        if not held.any():
+            break
+        x, y = np.unravel_index(np.where(held == held.max(), area, np.inf).argmin(), held.shape)
+        inside = np.outer(spans[x], spans[y]).astype(bool)
+        taken |= inside
+        fine = (plane.counts * np.kron(inside, np.ones((_FINEST // MAIN_GRID,) * 2, int))).ravel()
+        fullest = np.argsort(-fine, kind="stable")[:_EXAMPLES]
+        share = float(held.max() / counts.sum())
+        regions.append(
+            {
+                "outline": [
+                    *edges[[start[x], stop[x]], 0].tolist(),
+                    *edges[[start[y], stop[y]], 1].tolist(),
+                ],
+                "share": share,
+                "expected": share * len(values),
+                "examples": plane.examples.ravel()[fullest[fine[fullest] > 0]].tolist(),
+            }
+        )
+    return regions
+
+
+def beyond(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> list[list[str]]:
+    """For each artifact, the metrics on which it lies outside the whole backdrop's range."""
+    outside: list[list[str]] = [[] for _ in range(len(artifacts))]
+    for name in metrics:
+        stats = backdrop.stats.get(name)
+        if stats and stats.min is not None:
+            values = artifacts[name].to_numpy()
+            for row in np.flatnonzero((values < stats.min) | (values > stats.max)):
+                outside[row].append(name)
+    return outside
+
+
+def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:
+    """The least and greatest values: a row for each metric, a column for each group."""
+    if not backdrop.groups:
+        stats = [backdrop.stats[name] for name in pair]
+        return np.array([[each.min] for each in stats]), np.array([[each.max] for each in stats])
+    low, high = np.full((2, 2, len(backdrop.groups)), np.nan)
+    for axis, name in enumerate(pair):
+        for chunk in chunks(backdrop.rows):
+            values = backdrop.column(name)[chunk]
+            values = np.where(np.isfinite(values), values, np.nan)
+            np.fmin.at(low[axis], backdrop.group_codes[chunk], values)
+            np.fmax.at(high[axis], backdrop.group_codes[chunk], values)
+    return low, high
+
+
+def _place(values: Floats, low: Floats, high: Floats) -> Indices:
+    # The nudge keeps a value that lies on an edge in the upper cell, whatever the rounding.
+    places = (values - low) * (_FINEST / np.where(high > low, high - low, 1)) + 1e-9
+    return np.minimum(places.astype(np.intp), _FINEST - 1)
+
+
+def _up_to(steps: Indices, limits: Indices) -> Indices:
+    return np.searchsorted(np.sort(steps), limits, "right")

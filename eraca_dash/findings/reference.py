@@ -1,0 +1,124 @@
+"""What an artifact is judged against: a sample of the group that it was made under."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eraca_dash.findings.sampling import WHOLE, Floats, sample_groups, values_at
+from eraca_dash.study.columns import Backdrop
+
+FEWEST_ROWS = 20  # with fewer, no row can lie in the rarest 5%
+PROBES = 4000
+
+_TREE_METRICS = 3  # with more, a k-d tree is slower than measuring every distance
+_TREE_ROWS, _DENSE_ROWS = 100_000, 20_000
+_BLOCK = 1 << 18  # distances at a time: they stay in the processor's cache
+
+
+@dataclass
+class Reference:
+    """Complete rows of one group, standardised and in random order."""
+
+    points: Floats
+    mean: Floats
+    scale: Floats
+
+    @classmethod
+    def of(cls, values: Floats, mean: Floats, scale: Floats) -> "Reference":
+        points = (values[np.isfinite(values).all(1)] - mean) / scale
+        return cls(np.ascontiguousarray(points), mean, scale)
+
+    @property
+    def k(self) -> int:
+        return round(len(self.points) ** 0.5)
+
+    def standardise(self, values: Floats) -> Floats:
+        return (values - self.mean) / self.scale
+
+    def percentiles(self, points: Floats) -> Floats:
+        """For each point, the share of rows that lie in sparser places. Ties count half."""
+        return 1 - mid_rank(self.probed, self._sparseness(points))
+
+    @cached_property
+    def probed(self) -> Floats:
+        """How sparse it is around each of a sample of the rows, sorted."""
+        return np.sort(self._sparseness(self.points[:PROBES]))
+
+    def _sparseness(self, points: Floats) -> Floats:
+        """The squared distance to the k-th nearest row.
+
+        One row on the very spot does not count, so a row and its copy are judged alike.
+        """
+        k = self.k
+        if self.points.shape[1] <= _TREE_METRICS:
+            spots, spot = np.unique(points, axis=0, return_inverse=True)
+            nearest, kth, after = (self._tree.query(spots, [1, k, k + 1])[0] ** 2)[spot].T
+        else:
+            nearest, kth, after = self._measure_all(points, k)
+        return np.where(nearest < 1e-12, after, kth)
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        # A tree cannot split copies of one row, and only k + 1 of them can ever matter.
+        copy = pd.DataFrame(self.points).groupby(list(range(self.points.shape[1]))).cumcount()
+        return KDTree(self.points[copy.to_numpy() <= self.k], balanced_tree=False)
+
+    def _measure_all(self, points: Floats, k: int) -> Floats:
+        # |p − r|² = |p|² + (p, 1) · (−2r, |r|²): one matrix product gives a block's distances.
+        rows = np.vstack([-2 * self.points.T, (self.points**2).sum(1)])
+        padded = np.column_stack([points, np.ones(len(points))])
+        found = np.empty((3, len(points)))
+        step = max(_BLOCK // len(self.points), points.shape[1])
+        for start in range(0, len(points), step):
+            block = padded[start : start + step] @ rows
+            block.partition(k, axis=1)
+            found[:, start : start + step] = block[:, :k].min(1), block[:, :k].max(1), block[:, k]
+        return np.maximum(found + (points**2).sum(1), 0)
+
+
+def mid_rank(ordered: Floats, values: Floats) -> Floats:
+    """The share of `ordered` below each value. Those equal but for rounding count half."""
+    slack = 1e-9 * np.abs(values) + 1e-12
+    below = np.searchsorted(ordered, values - slack) + np.searchsorted(ordered, values + slack)
+    return below / (2 * len(ordered))
+
+
+def groups_of(
+    backdrop: Backdrop, artifacts: pd.DataFrame, against: str | None = None
+) -> NDArray[np.object_]:
+    """The group that each artifact is judged against: its own, else `against`, else None."""
+    if not backdrop.groups:
+        return np.full(len(artifacts), WHOLE, object)
+    unnamed = next(iter(backdrop.groups)) if len(backdrop.groups) == 1 else against
+    named = artifacts["group"].fillna("").tolist()
+    groups = [name if name in backdrop.groups else against if name else unnamed for name in named]
+    return np.array(groups, object)
+
+
+def references(
+    backdrop: Backdrop, metrics: Sequence[str], groups: Iterable[str | None], seed: int
+) -> dict[str, Reference]:
+    """A reference for each of the groups, on metrics that vary in the backdrop."""
+    samples = sample_groups(
+        backdrop, _TREE_ROWS if len(metrics) <= _TREE_METRICS else _DENSE_ROWS, seed
+    )
+    wanted = set(groups)
+    made = {}
+    for group in filter(wanted.__contains__, samples):
+        values = values_at(backdrop, metrics, samples[group])
+        mean = np.array([backdrop.stats[name].mean for name in metrics], float)
+        scale = np.array([backdrop.stats[name].std for name in metrics], float)
+        if backdrop.groups:
+            # On the whole backdrop's scale, a metric that sets the groups apart would barely count.
+            own = pd.DataFrame(values)
+            mean = own.mean().to_numpy()
+            scale = np.where(own.max() > own.min(), own.std(ddof=0), scale)
+        made[group] = Reference.of(values, mean, scale)
+    return made

@@ -1,0 +1,161 @@
+"""Question 3: do participants differ in a way that lasts?"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.findings.inference import ALPHA, FEWEST_PEOPLE, NO_CLAIM, TOO_FEW, Result, verdict
+from eraca_dash.findings.sampling import Floats, Indices
+from eraca_dash.findings.series import Series, Work, ends
+
+SHARE = 0.3
+FEWEST_ARTIFACTS = 4
+PERMUTATIONS = 1999
+STRONG_CARRY_OVER = 0.65
+
+_LASTING = 0.02  # a correlation of early with late work that can no longer pass for a style
+_MARKED = 0.5  # standard deviations from the others
+_MOST_MARKS = 3
+
+
+def style_test(work: Work, seed: int) -> Result:
+    """Is people's late work nearer to their own early work than to other people's?"""
+    spans = [(each, *span) for each in work.series if (span := _early_and_late(work, each))]
+    strata = _strata(work, spans)
+    people = sum(len(early) for early, _ in strata)
+    result: Result = {"people": people, "p": None, "verdict": TOO_FEW}
+    result |= dict.fromkeys(("distance", "chance_mean", "chance_low", "chance_high", "carry_over"))
+    if people < FEWEST_PEOPLE:
+        return result
+
+    chance = _paired_at_random(strata, seed)
+    observed = chance[0]
+    slack = 1e-9 * chance.max() + 1e-12
+    p = float((chance <= observed + slack).mean())
+    low, high = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2]) / people
+    carry, variance = carry_over([work.points[each.complete] for each, _, _ in spans])
+    result |= {"p": p, "verdict": verdict(p), "carry_over": carry, "distance": observed / people}
+    result |= {"chance_mean": chance.mean() / people, "chance_low": low, "chance_high": high}
+
+    # Editing the last artifact also keeps late work near early work: by this correlation.
+    echoes = [_echo(carry, early, late) for _, early, late in spans]
+    without_echo = observed + 2 * variance * math.fsum(echoes)
+    strong = carry >= STRONG_CARRY_OVER and np.mean(echoes) > _LASTING
+    if 1 / len(chance) >= ALPHA:
+        result["verdict"] = TOO_FEW
+    elif strong or p < ALPHA <= (chance <= without_echo + slack).mean():
+        result |= {"p": None, "verdict": NO_CLAIM}
+    return result
+
+
+def carry_over(runs: Sequence[Floats]) -> tuple[float, float]:
+    """The lag-1 correlation within people, and their variance summed over the metrics.
+
+    Steps and scatter are both measured within a person, so a style does not count. The estimate
+    is the correlation at which a first-order autoregression of these lengths has their ratio.
+    """
+    steps = math.fsum((np.diff(run, axis=0) ** 2).sum() for run in runs)
+    scatter = math.fsum(run.var(0).sum() * len(run) for run in runs)
+    if not steps:
+        return 0.0, 0.0
+    r = np.linspace(0, 0.99, 100)
+    lengths = sorted(Counter(map(len, runs)).items())
+    expected_steps = sum(count * 2 * (n - 1) * (1 - r) for n, count in lengths)
+    expected_scatter = sum(
+        count * (n - 1 - 2 * r * (n * (1 - r) - 1 + r**n) / (n * (1 - r) ** 2))
+        for n, count in lengths
+    )
+    carry = float(np.interp(scatter / steps, expected_scatter / expected_steps, r))
+    return carry, steps / sum(count * 2 * (n - 1) * (1 - carry) for n, count in lengths)
+
+
+def describe_styles(
+    work: Work, metrics: Sequence[str]
+) -> tuple[float | None, dict[str, list[Result]]]:
+    """The share of variance that lies between people, and the metrics that mark each one."""
+    rows = defaultdict(list)
+    for each in work.series:
+        rows[each.participant].extend(each.complete)
+    own = {person: work.points[listed] for person, listed in rows.items() if listed}
+    if len(own) < 2:
+        return None, {}
+    everything = np.concatenate(list(own.values()))
+    means = np.array([points.mean(0) for points in own.values()])
+    within = sum(points.var(0).sum() * len(points) for points in own.values())
+    total = everything.var(0).sum() * len(everything)
+    apart = (means - means.mean(0)) * len(own) / (len(own) - 1)  # from the mean of the others
+    marks = {
+        person: [
+            {"metric": metrics[column], "difference": float(gaps[column])}
+            for column in np.argsort(-np.abs(gaps).round(9), kind="stable")[:_MOST_MARKS]
+            if abs(gaps[column]) >= _MARKED
+        ]
+        for person, gaps in zip(own, apart, strict=True)
+    }
+    return (float(1 - within / total) if total > 1e-12 else None), marks
+
+
+def _early_and_late(work: Work, series: Series) -> tuple[slice, slice] | None:
+    order = work.order[series.complete]
+    if len(order) < FEWEST_ARTIFACTS:
+        return None
+    early, late = ends(order, int(SHARE * len(order) + 0.5))
+    return (early, late) if early.stop and late.start < late.stop else None
+
+
+def _strata(work: Work, spans: list[tuple[Series, slice, slice]]) -> list[tuple[Floats, Floats]]:
+    """Early and late means, for each set of people who worked under the same circumstances.
+
+    Pairing only within a set keeps the effect of a condition or a group from passing for style.
+    """
+    means: dict[str, dict[str, Any]] = defaultdict(dict)
+    groups: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for each, early, late in spans:
+        points = work.points[each.complete]
+        means[each.participant][each.condition] = points[early].mean(0), points[late].mean(0)
+        groups[each.participant] |= {
+            f"{each.condition}\0{group}" for group in work.groups[each.complete]
+        }
+    sharing = Counter(groups.values())
+    strata = defaultdict(list)
+    for person, own in means.items():
+        shared = sorted(groups[person]) if sharing[groups[person]] > 1 else []
+        strata[tuple(sorted(own)), tuple(shared)].append(
+            np.hstack([own[key] for key in sorted(own)])
+        )
+    # Sorted by value, so that the random pairings do not depend on who is called what.
+    stacks = [
+        np.array(sorted(listed, key=np.ndarray.tolist))
+        for listed in strata.values()
+        if len(listed) > 1
+    ]
+    return [(stack[:, 0], stack[:, 1]) for stack in sorted(stacks, key=np.ndarray.tolist)]
+
+
+def _paired_at_random(strata: list[tuple[Floats, Floats]], seed: int) -> Floats:
+    """The summed squared distance under each pairing, the true one first."""
+    sizes = [len(early) for early, _ in strata]
+    pairings: list[Indices]
+    if math.prod(math.factorial(min(size, 9)) for size in sizes) <= PERMUTATIONS:
+        every = product(*(permutations(range(size)) for size in sizes))
+        pairings = [np.array(each) for each in zip(*every, strict=True)]
+    else:
+        random = np.random.default_rng(seed)
+        pairings = [np.tile(np.arange(size), (PERMUTATIONS + 1, 1)) for size in sizes]
+        for each in pairings:
+            random.permuted(each[1:], axis=1, out=each[1:])
+    total = np.zeros(len(pairings[0]))
+    for (early, late), partners in zip(strata, pairings, strict=True):
+        for person, mean in enumerate(early):
+            total += ((late - mean) ** 2).sum(1)[partners[:, person]]
+    return total
+
+
+def _echo(carry: float, early: slice, late: slice) -> float:
+    """The mean correlation between an early and a late artifact that carry-over alone gives."""
+    back, on = carry ** np.arange(early.stop), carry ** np.arange(late.stop - late.start)
+    return float(carry ** (late.start - early.stop + 1) * back.mean() * on.mean())

@@ -1,0 +1,71 @@
+"""The study's plan: the metrics that its findings are to rest on, saved with the date."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study import database
+from eraca_dash.study.study import Study, StudyLike, open_study
+
+
+def current_plan(study: Study) -> dict[str, Any] | None:
+    """The last plan saved, unless it was dropped or a new import took one of its metrics away."""
+    plan = (study.setting("plans") or [None])[-1]
+    return plan if plan and plan["metrics"] and set(plan["metrics"]) <= set(study.metrics) else None
+
+
+def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
+    """Make these metrics the plan, or with None drop it. Earlier plans stay on record."""
+    study = open_study(study)
+    plan = {
+        "metrics": [] if metrics is None else in_study_order(study, metrics),
+        "saved": date.today().isoformat(),
+        "artifacts": len(study.all_artifacts),
+    }
+    with study.write() as db:
+        plans = database.get_setting(db, "plans", [])
+        if plan["metrics"] != (plans[-1]["metrics"] if plans else []):
+            database.put_setting(db, "plans", [*plans, plan])
+
+
+def default_metrics(study: Study) -> list[str]:
+    plan = current_plan(study)
+    return in_study_order(study, plan["metrics"]) if plan else study.visible_metrics
+
+
+def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
+    """One spelling for each choice of metrics, so that their order changes no finding."""
+    chosen = {
+        study.metric(name).name for name in ([metrics] if isinstance(metrics, str) else metrics)
+    }
+    if not chosen:
+        raise EracaError("Choose at least one metric.")
+    return [name for name in study.metrics if name in chosen]
+
+
+def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> dict[str, Any]:
+    """What a choice of metrics rests on: "plan", "all" or "exploratory", in a label and in full."""
+    plan = current_plan(study)
+    if plan and set(metrics) == set(plan["metrics"]) and not other_choices:
+        earlier = sum(bool(each["metrics"]) for each in study.setting("plans")[:-1])
+        sentence = (
+            f"These metrics are the study's plan, saved on {plan['saved']}, when the study held "
+            f"{plan['artifacts']:,} artifacts"
+            + (f"; it replaced {earlier} earlier plan{'s' * (earlier > 1)}." if earlier else ".")
+        )
+        return {"basis": "plan", "label": f"Plan of {plan['saved']}", "sentence": sentence}
+    hidden = [metric.title for name, metric in study.metrics.items() if name not in metrics]
+    if set(metrics) in (set(study.metrics), set(study.visible_metrics)) and not other_choices:
+        but = f", but for those hidden in it ({', '.join(hidden)})" if hidden else ""
+        label = f"All metrics but {len(hidden)} hidden" if hidden else "All metrics"
+        return {
+            "basis": "all",
+            "label": label,
+            "sentence": f"These are all the study's metrics{but}.",
+        }
+    sentence = (
+        "This analysis is exploratory: it departs from using all the metrics or a saved plan, with "
+        "the standard settings, and its p-values are not corrected for other choices that were tried."
+    )
+    return {"basis": "exploratory", "label": "Exploratory", "sentence": sentence}
