@@ -1,0 +1,1 @@
+"""The hexagon grid, the binning kernel and the precomputed counts."""

@@ -1,0 +1,157 @@
+"""The hexagon grid of a metric pair. It depends on the backdrop alone.
+
+Hexagons sit on two interleaved rectangular lattices, as in matplotlib's `hexbin`: one at whole
+multiples of each axis's spacing, the other offset by half a spacing in both directions.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.column_stats import ColumnStats, Floats
+from eraca_dash.study.columns import Backdrop
+
+Range = tuple[float, float]
+
+PAIR_COLUMNS = 40
+CORNER_COLUMNS = 20
+MOST_COLUMNS = 200
+_FEW_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One direction of a grid. `origin` and `spacing` are in log10 units on a log axis."""
+
+    metric: str
+    origin: float
+    spacing: float
+    cells: int
+    low: float  # rows outside low to high, in data units, are not counted
+    high: float
+    log: bool = False
+    nudge: float = 0.0  # in half spacings: keeps rounded lattice values on one side of a bin edge
+
+    def scaled(self, values: ArrayLike) -> Floats:
+        return to_scale(values, self.log)
+
+    def unscaled(self, places: ArrayLike) -> Floats:
+        return from_scale(places, self.log)
+
+    def at(self, half_steps: ArrayLike) -> Floats:
+        """The place on the scale that is this many half spacings from the origin."""
+        return self.origin + np.asarray(half_steps, float) * (self.spacing / 2)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Counts on it are an array of `shape`, indexed by half spacings in x and in y.
+
+    Only the entries whose two indices are both even or both odd are hexagons.
+    """
+
+    x: Axis
+    y: Axis
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 2 * self.x.cells + 1, 2 * self.y.cells + 1
+
+    def locate(self, x: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The hexagon nearest to each point in data units. It may lie outside `shape`."""
+        sides = []
+        for axis, values in ((self.x, x), (self.y, y)):
+            places = (axis.scaled(values) - axis.origin) * (2 / axis.spacing)
+            places = np.clip(np.nan_to_num(places, nan=-9.0), -9, 2 * axis.cells + 9)
+            before = np.floor(places + axis.nudge).astype(np.int64)
+            # How much farther the point is from the even line beside it than from the odd one.
+            sides.append((before, (2 * (places - before) - 1) * (1 - 2 * (before & 1))))
+        (column, across), (row, up) = sides
+        odd = across + 3 * up >= 0
+        return column + ((column & 1) ^ odd), row + ((row & 1) ^ odd)
+
+
+def to_scale(values: ArrayLike, log: bool) -> Floats:
+    """Data units to an axis's scale; NaN for what a log axis cannot show."""
+    values = np.asarray(values, float)
+    return np.log10(np.where(values > 0, values, np.nan)) if log else values
+
+
+def from_scale(places: ArrayLike, log: bool) -> Floats:
+    places = np.asarray(places, float)
+    return 10.0**places if log else places
+
+
+def default_columns(backdrop: Backdrop, *, corner: bool = False) -> int:
+    """Hexagons across a plot: coarser for a small backdrop, whose fine cells would hold one row."""
+    columns = CORNER_COLUMNS if corner else PAIR_COLUMNS
+    return columns // 2 if backdrop.rows < _FEW_ROWS else columns
+
+
+def make_grid(
+    backdrop: Backdrop,
+    x: str,
+    y: str,
+    *,
+    columns: int | None = None,
+    x_range: Range | None = None,
+    y_range: Range | None = None,
+    x_log: bool = False,
+    y_log: bool = False,
+) -> Grid:
+    """The grid over a pair's whole range, or over a zoom given in data units."""
+    columns = default_columns(backdrop) if columns is None else columns
+    if not 2 <= columns <= MOST_COLUMNS:
+        raise EracaError(f"A grid has 2 to {MOST_COLUMNS} hexagons across, not {columns}.")
+    rows = max(1, int(columns / math.sqrt(3)))
+    return Grid(
+        make_axis(x, backdrop.stats[x], columns, x_range, log=x_log),
+        make_axis(y, backdrop.stats[y], rows, y_range, log=y_log, upright=True),
+    )
+
+
+def make_axis(
+    metric: str,
+    stats: ColumnStats,
+    cells: int,
+    zoom: Range | None = None,
+    *,
+    log: bool = False,
+    upright: bool = False,
+) -> Axis:
+    """About `cells` spacings over a metric, aligned with its lattice so that no stripes show."""
+    low, high = _checked(metric, zoom, log) if zoom else _whole_range(stats, log)
+    start, end = to_scale([low, high], log).tolist()
+    if start == end:
+        spacing = max(abs(start), 1.0) / cells
+        return Axis(metric, start - spacing * (cells // 2), spacing, cells, low, high, log)
+    spacing = end / cells - start / cells
+    if log or not stats.step or stats.min is None or spacing > 1e6 * stats.step:
+        return Axis(metric, start, spacing, cells, low, high, log)
+
+    step = stats.step
+    first = stats.min + step * math.floor((start - stats.min) / step + 0.05)
+    if upright:  # rows on the lattice, an odd number of steps apart
+        spacing = 2 * step * (2 * math.floor(spacing / (4 * step)) + 1)
+        origin, nudge = first, 0.2 * step / spacing
+    else:  # columns a whole number of steps apart, a quarter step off the lattice
+        spacing = step * max(1, round(spacing / step))
+        origin, nudge = first - step / 4, 0.0
+    cells = math.floor((end - origin + 0.1 * step) / spacing) + 1
+    return Axis(metric, origin, spacing, cells, low, high, nudge=nudge)
+
+
+def _whole_range(stats: ColumnStats, log: bool) -> Range:
+    low = stats.min_positive if log else stats.min
+    return (1.0, 1.0) if low is None or stats.max is None else (low, stats.max)
+
+
+def _checked(metric: str, zoom: Range, log: bool) -> Range:
+    low, high = sorted(map(float, zoom))
+    if not (math.isfinite(low) and math.isfinite(high)) or (log and low <= 0):
+        kind = "positive numbers on a log axis" if log else "finite numbers"
+        raise EracaError(f"The range of {metric} must be two {kind}, not {low:g} to {high:g}.")
+    return low, high

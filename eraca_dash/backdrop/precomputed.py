@@ -1,0 +1,64 @@
+"""The counts that are stored with a backdrop at import, so that its first views bin nothing."""
+
+import hashlib
+import zlib
+from collections.abc import Collection, Sequence
+from itertools import combinations, permutations
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import numpy as np
+
+from eraca_dash.backdrop.counts import Counts, count_afresh
+from eraca_dash.backdrop.grid import Grid, default_columns, make_grid
+from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.database import FORMAT_VERSION
+
+FILE_NAME = "counts.zip"
+MOST_PRECOMPUTED_METRICS = 20
+
+
+def grid_key(backdrop: Backdrop, grid: Grid) -> str:
+    """Names counts by all that they depend on, so that stale ones are never found."""
+    return hashlib.sha256(repr((FORMAT_VERSION, backdrop.hash, grid)).encode()).hexdigest()[:32]
+
+
+def precompute(backdrop: Backdrop) -> None:
+    """Store the pair and corner views of the first metrics. Other pairs are binned on demand."""
+    metrics = list(backdrop.stats)[:MOST_PRECOMPUTED_METRICS]
+    coarse = default_columns(backdrop, corner=True)
+    grids = [make_grid(backdrop, x, y) for x, y in permutations(metrics, 2)]
+    corner = [*combinations(metrics, 2), *zip(metrics, metrics, strict=True)]
+    grids += [make_grid(backdrop, x, y, columns=coarse) for x, y in corner]
+    with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for counts in count_afresh(backdrop, grids):
+            parts = [[counts.left_out], counts.x_histogram, counts.y_histogram, counts.hexagons]
+            packed = np.concatenate([np.ravel(part) for part in parts]).astype("<i8")
+            archive.writestr(grid_key(backdrop, counts.grid), packed.tobytes())
+
+
+def counts_for(
+    backdrop: Backdrop, grids: Sequence[Grid], groups: Collection[str] = ()
+) -> list[Counts]:
+    """The counts on these grids: stored ones where they are whole, the rest binned in one pass."""
+    found = {} if groups else _stored(backdrop, grids)
+    if lacking := [grid for grid in dict.fromkeys(grids) if grid not in found]:
+        found.update(zip(lacking, count_afresh(backdrop, lacking, groups), strict=True))
+    return [found[grid] for grid in grids]
+
+
+def _stored(backdrop: Backdrop, grids: Sequence[Grid]) -> dict[Grid, Counts]:
+    try:
+        with ZipFile(backdrop.folder / FILE_NAME) as archive:
+            names = set(archive.namelist())
+            keys = {grid: grid_key(backdrop, grid) for grid in grids}
+            return {
+                grid: _unpack(grid, archive.read(key)) for grid, key in keys.items() if key in names
+            }
+    except (OSError, BadZipFile, zlib.error, ValueError, EOFError, RuntimeError):
+        return {}  # the archive's checksums found damage: bin again
+
+
+def _unpack(grid: Grid, packed: bytes) -> Counts:
+    cuts = np.cumsum([1, grid.x.cells, 2 * grid.y.cells])
+    left_out, across, up, hexagons = np.split(np.frombuffer(packed, "<i8"), cuts)
+    return Counts(grid, hexagons.reshape(grid.shape), across, up, int(left_out[0]), outside=0)

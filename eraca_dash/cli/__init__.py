@@ -1,0 +1,1 @@
+"""The `eraca` command: one module for each family of subcommands."""

@@ -1,0 +1,50 @@
+"""The `eraca` command. Subcommands import the heavy libraries only when they run."""
+
+import logging
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from eraca_dash import __version__, cli
+from eraca_dash.errors import EracaError
+
+
+class Notices(logging.Handler):
+    """Prints the package's notices on stderr."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(self.format(record), err=True)
+
+
+class Eraca(click.Group):
+    """Shows notices, and turns faults that the user can mend into one plain message."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        log, notices = logging.getLogger("eraca_dash"), Notices()
+        log.setLevel(logging.INFO)
+        log.addHandler(notices)
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when `head` has read enough
+        except (EracaError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        finally:
+            log.removeHandler(notices)
+
+
+@click.group(cls=Eraca, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Explore what people made with a creative tool against all that the tool can make.
+
+    Run `eraca serve` to open the demo.
+    """
+
+
+for module in pkgutil.iter_modules(cli.__path__):
+    if module.name != "main":
+        for command in getattr(import_module(f"{cli.__name__}.{module.name}"), "COMMANDS", ()):
+            main.add_command(command)

@@ -1,0 +1,1 @@
+"""How a row shows as itself: one module for each kind."""

@@ -1,0 +1,1 @@
+"""One module for each page that can be drawn and exported."""

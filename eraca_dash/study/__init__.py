@@ -1,0 +1,1 @@
+"""What a study is, how users' tables are read, and the format on disk."""

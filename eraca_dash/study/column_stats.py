@@ -1,0 +1,89 @@
+"""What is known about a metric without reading it again: its range, spread and lattice."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_MOST_STEPS = 10_000  # a finer lattice shows no stripes
+_OFF_LATTICE = 0.02  # of a step: room for values that were rounded when saved
+_SAMPLE_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class ColumnStats:
+    """Of the finite values; `missing` counts the rest. The range is None when none is finite."""
+
+    min: float | None = None
+    max: float | None = None
+    missing: int = 0
+    mean: float | None = None
+    std: float | None = None
+    min_positive: float | None = None
+    step: float | None = None  # the spacing, when the values lie on a lattice
+
+    @property
+    def constant(self) -> bool:
+        """True also of a metric with no value at all."""
+        return self.min == self.max
+
+
+def describe(chunks: Iterable[Floats], rows: int) -> ColumnStats:
+    """Summarise a column of `rows` values in one pass."""
+    low, high, low_positive = math.inf, -math.inf, math.inf
+    count, mean, squares = 0, 0.0, 0.0
+    sample = []
+    for chunk in chunks:
+        finite = np.isfinite(chunk)
+        values = chunk if finite.all() else chunk[finite]
+        if not len(values):
+            continue
+        least = float(values.min())
+        low, high = min(low, least), max(high, float(values.max()))
+        if least <= 0:
+            least = float(np.where(values > 0, values, np.inf).min())
+        low_positive = min(low_positive, least)
+        # Chan's update keeps the variance exact for values far from zero.
+        with np.errstate(over="ignore", invalid="ignore"):
+            shift, spread = float(values.mean()) - mean, float(values.var())
+        total = count + len(values)
+        squares += spread * len(values) + shift * shift * count * len(values) / total
+        mean, count = mean + shift * len(values) / total, total
+        sample.append(_spread_sample(values, _SAMPLE_ROWS * len(chunk) // rows + 1))
+    if not count:
+        return ColumnStats(missing=rows)
+    step = lattice_step(np.concatenate([*sample, [low, high]]))
+    positive = low_positive if low_positive < math.inf else None
+    return ColumnStats(low, high, rows - count, mean, math.sqrt(squares / count), positive, step)
+
+
+def _spread_sample(values: Floats, size: int) -> Floats:
+    # At random, not by a stride, which would see every n-th step of an enumerated lattice.
+    if size >= len(values):
+        return values.copy()
+    return values[np.random.default_rng(0).integers(len(values), size=size)]
+
+
+def lattice_step(values: Floats) -> float | None:
+    """The spacing of values that are integers or evenly scaled integers, else None."""
+    distinct = np.unique(values)
+    if not 1 < len(distinct) <= _MOST_STEPS:
+        return None
+    offsets = distinct - distinct[0]
+    span = float(offsets[-1])
+    # Arithmetic leaves twins such as 0.3 and 0.30000000000000004.
+    offsets = offsets[np.diff(offsets, prepend=-np.inf) > span * 1e-7]
+    gaps = np.diff(offsets)
+    if span < 2**53 and (distinct == np.round(distinct)).all():
+        step = float(np.gcd.reduce(offsets.astype(np.int64)))
+        return step if span / step <= _MOST_STEPS else None
+    if not len(gaps):
+        return None
+    steps = np.round(gaps / gaps[gaps < 1.5 * gaps.min()].mean()).sum()
+    places = offsets * steps / span
+    on_lattice = steps <= _MOST_STEPS and np.abs(places - np.round(places)).max() < _OFF_LATTICE
+    return float(span / steps) if on_lattice else None

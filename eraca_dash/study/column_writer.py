@@ -1,0 +1,163 @@
+"""Stream tables into a backdrop's files, in flat memory."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.column_stats import ColumnStats, Floats, describe
+from eraca_dash.study.columns import GROUP_FILE, MANIFEST, Provenance, label_file, metric_file
+from eraca_dash.study.roles import ROLES, UNNAMED_GROUP
+
+Batch = pa.Table | pa.RecordBatch
+
+MOST_GROUPS = 1_000
+_CHUNK_ROWS = 1 << 17
+_LABEL_SCHEMA = pa.schema([("value", pa.large_string())])
+
+
+class ColumnWriter:
+    """Appends batches to one file a column. A column that a batch lacks is missing in its rows."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.rows = 0
+        self._metrics: dict[str, Path] = {}
+        self._labels: dict[str, _LabelFile] = {}
+        self._groups: dict[str, int] = {}
+        self._open_files = ExitStack()
+
+    def write(self, batches: Iterable[Batch]) -> None:
+        self.folder.mkdir()
+        with self._open_files:
+            for batch in batches:
+                if batch.num_rows:
+                    self._append(pa.table(batch))
+        if not self.rows:
+            raise EracaError("The backdrop has no rows. Give it what the generator made.")
+        if not self._metrics:
+            raise EracaError("The backdrop has no numeric column. Give it at least one metric.")
+
+    def finish(self, provenance: Provenance) -> None:
+        """Summarise and hash the columns, and write the manifest."""
+        with ThreadPoolExecutor() as pool:
+            described = dict(
+                zip(self._metrics, pool.map(self._describe, self._metrics), strict=True)
+            )
+        groups, group_digest = self._count_groups()
+        content = [
+            [(name, digest) for name, (_, digest) in described.items()],
+            [(name, label.digest()) for name, label in self._labels.items()],
+            [groups, group_digest],
+        ]
+        manifest = {
+            "rows": self.rows,
+            "hash": hashlib.sha256(json.dumps(content).encode()).hexdigest(),
+            "metrics": {name: asdict(stats) for name, (stats, _) in described.items()},
+            "labels": list(self._labels),
+            "groups": groups,
+            "provenance": asdict(provenance),
+        }
+        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+
+    def _append(self, table: pa.Table) -> None:
+        for field in table.schema:
+            self._start_column(field)
+        present = set(table.column_names)
+        for name, path in self._metrics.items():
+            column = table[name] if name in present else pa.nulls(len(table))
+            _extend(path, column.cast(pa.float64()).to_numpy(zero_copy_only=False), "<f8")
+        for name, label in self._labels.items():
+            label.extend(table[name] if name in present else pa.nulls(len(table)))
+        if "group" in present or self._groups:
+            self._extend_groups(table["group"] if "group" in present else pa.nulls(len(table)))
+        self.rows += len(table)
+
+    def _start_column(self, field: pa.Field) -> None:
+        """Open a column's file when it first appears, with the rows before it missing."""
+        name = field.name
+        if name in self._metrics or name in self._labels or (name == "group" and self._groups):
+            return
+        earlier = [
+            pa.nulls(min(_CHUNK_ROWS, self.rows - at)) for at in range(0, self.rows, _CHUNK_ROWS)
+        ]
+        if name == "group":
+            for nulls in earlier:
+                self._extend_groups(nulls)
+        elif pa.types.is_float64(field.type) and name not in ROLES:
+            self._metrics[name] = self.folder / metric_file(len(self._metrics))
+            for nulls in earlier:
+                _extend(self._metrics[name], np.full(len(nulls), np.nan), "<f8")
+        else:
+            path = str(self.folder / label_file(len(self._labels)))
+            sink = self._open_files.enter_context(pa.OSFile(path, "wb"))
+            writer = self._open_files.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
+            self._labels[name] = _LabelFile(writer)
+            for nulls in earlier:
+                self._labels[name].extend(nulls)
+
+    def _extend_groups(self, column: pa.Array | pa.ChunkedArray) -> None:
+        names = column.cast(pa.string()).fill_null(UNNAMED_GROUP)
+        for name in pc.unique(names).to_pylist():
+            self._groups.setdefault(name, len(self._groups))
+        if len(self._groups) > MOST_GROUPS:
+            raise EracaError(
+                f"The backdrop's group column has more than {MOST_GROUPS:,} different values. "
+                "Name the column that holds the generator or setting with --group."
+            )
+        codes = pc.index_in(names, pa.array(list(self._groups)))
+        _extend(self.folder / GROUP_FILE, codes.to_numpy(), "<i4")
+
+    def _describe(self, name: str) -> tuple[ColumnStats, str]:
+        digest = hashlib.sha256()
+        stats = describe(_read_back(self._metrics[name], "<f8", digest), self.rows)
+        return stats, digest.hexdigest()
+
+    def _count_groups(self) -> tuple[dict[str, int], str]:
+        digest = hashlib.sha256()
+        sizes = np.zeros(len(self._groups), np.int64)
+        if self._groups:
+            for codes in _read_back(self.folder / GROUP_FILE, "<i4", digest):
+                sizes += np.bincount(codes, minlength=len(sizes))
+        return dict(zip(self._groups, sizes.tolist(), strict=True)), digest.hexdigest()
+
+
+class _LabelFile:
+    """A column of strings, hashed so that where the batches were cut makes no difference."""
+
+    def __init__(self, writer: pa.ipc.RecordBatchFileWriter) -> None:
+        self._writer = writer
+        self._lengths, self._letters = hashlib.sha256(), hashlib.sha256()
+
+    def extend(self, column: pa.Array | pa.ChunkedArray) -> None:
+        table = pa.table([column.cast(pa.large_string())], schema=_LABEL_SCHEMA).combine_chunks()
+        self._writer.write_table(table)
+        for strings in table.column(0).fill_null("").chunks:
+            _, offsets, letters = strings.buffers()
+            ends = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
+            self._lengths.update(np.diff(ends).data)
+            self._letters.update(memoryview(letters or b"")[ends[0] : ends[-1]])
+
+    def digest(self) -> str:
+        return self._lengths.hexdigest() + self._letters.hexdigest()
+
+
+def _extend(path: Path, values: Floats, dtype: str) -> None:
+    with path.open("ab") as file:
+        file.write(np.ascontiguousarray(values, dtype).data)
+
+
+def _read_back(path: Path, dtype: str, digest: Any) -> Iterator[Any]:
+    with path.open("rb") as file:
+        while block := file.read(_CHUNK_ROWS * 8):
+            digest.update(block)
+            yield np.frombuffer(block, dtype)

@@ -1,0 +1,79 @@
+"""The SQLite file that holds all that changes in a study."""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from eraca_dash.errors import EracaError
+
+FORMAT_VERSION = 1
+FILE_NAME = "study.sqlite"
+_WAIT_SECONDS = 60
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / FILE_NAME).is_file()
+
+
+def create(folder: Path) -> None:
+    """Make an empty database of the current format."""
+    scripts = sorted(files(__package__).joinpath("schema").iterdir(), key=lambda file: file.name)
+    schema = "".join(script.read_text("utf-8") for script in scripts)
+    with closing(sqlite3.connect(folder / FILE_NAME)) as db:
+        db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+
+
+@contextmanager
+def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    """One consistent read, or one write that is durable whole or not made at all."""
+    if not is_study(folder):
+        raise EracaError(f"There is no study in {folder}. Make one with `eraca import`.")
+    try:
+        connection = sqlite3.connect(folder / FILE_NAME, _WAIT_SECONDS, isolation_level=None)
+        with closing(connection) as db:
+            db.executescript(
+                # secure_delete: a withdrawn participant must not linger in free pages.
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
+                f"PRAGMA synchronous = EXTRA; BEGIN {'IMMEDIATE' if write else ''}"
+            )
+            _check_format(db, folder)
+            yield db
+            db.commit()
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        remedy = (
+            "Nothing was changed; check the disk's free space and permissions, then try again."
+            if write
+            else "Check its permissions, or restore it from a backup."
+        )
+        verb = "save to" if write else "read"
+        raise EracaError(f"Could not {verb} the study {folder.name}: {error}. {remedy}") from error
+
+
+def _check_format(db: sqlite3.Connection, folder: Path) -> None:
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise EracaError(
+            f"The study {folder.name} has format version {version}, and this eraca reads up to "
+            f"version {FORMAT_VERSION}. Upgrade eraca_dash to open it."
+        )
+
+
+def get_setting(db: sqlite3.Connection, key: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
+    return json.loads(row[0]) if row else default
+
+
+def put_setting(db: sqlite3.Connection, key: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def new_revision(db: sqlite3.Connection) -> None:
+    """Mark the study as changed. A random mark cannot repeat after a restore, as a count could."""
+    put_setting(db, "revision", secrets.token_hex(8))

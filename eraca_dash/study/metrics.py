@@ -1,0 +1,38 @@
+"""A metric's name in words and its definition."""
+
+import re
+from dataclasses import dataclass
+
+_ABBREVIATIONS = {
+    "avg": "average",
+    "min": "minimum",
+    "max": "maximum",
+    "freq": "frequency",
+    "dist": "distance",
+    "prob": "probability",
+    "chars": "characters",
+    "num": "number of",
+    "english": "English",
+}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A numeric column. `name` is its header and never changes; `title` is what people read."""
+
+    name: str
+    title: str
+    definition: str = ""
+    hidden: bool = False
+
+
+def title_from(name: str) -> str:
+    """Spell out a programmer's name, such as `avgWordPosition`. Other names stay as typed."""
+    if not re.fullmatch(r"[a-z][A-Za-z0-9_]+", name):
+        return name
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", name)
+    words = [word if word.isupper() else word.lower() for word in words]
+    if len(words) > 1:
+        words = [_ABBREVIATIONS.get(word, word) for word in words]
+    title = " ".join(words)
+    return title[0].upper() + title[1:]

@@ -1,0 +1,213 @@
+"""A study, as it stood when it was opened or last written through."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study import database
+from eraca_dash.study.artifact_rows import load_artifacts
+from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.metrics import Metric, title_from
+from eraca_dash.study.roles import ROLES
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """A participant, or with `artifact` one of their artifacts, left out of every result."""
+
+    participant: str
+    artifact: str | None
+    reason: str
+    made: str
+
+
+@dataclass(frozen=True)
+class _Made:
+    """What participants made, read in one transaction so that its parts agree."""
+
+    everything: pd.DataFrame
+    included: pd.DataFrame
+    participants: dict[str, int]
+    exclusions: list[Exclusion]
+
+
+class Study:
+    """A folder that holds a backdrop and the artifacts that participants made.
+
+    Its frames are shared between callers: copy one before you change it.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.refresh()
+
+    def __repr__(self) -> str:
+        rows = self.backdrop.rows if self.backdrop else 0
+        return f"<Study {self.name!r}: {rows:,} backdrop rows, {len(self.artifacts):,} artifacts>"
+
+    def refresh(self) -> None:
+        """Catch up with what other programs have written."""
+        with self.read() as db:
+            settings = {
+                key: json.loads(value) for key, value in db.execute("SELECT * FROM settings")
+            }
+            described = {
+                name: Metric(name, title, definition, bool(hidden))
+                for name, title, definition, hidden in db.execute("SELECT * FROM metrics")
+            }
+        stored = settings.get("backdrop")
+        self.backdrop = Backdrop(self.folder / Path(stored).name) if stored else None
+        names = [
+            *(self.backdrop.stats if self.backdrop else ()),
+            *settings.get("artifact_metrics", ()),
+        ]
+        self.metrics = {
+            name: described.get(name) or Metric(name, title_from(name)) for name in names
+        }
+        self._settings = settings
+        self._remembered: dict[Hashable, Any] = {}
+
+    def is_current(self) -> bool:
+        with self.read() as db:
+            return bool(database.get_setting(db, "revision") == self.revision)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keep a value that is derived from the study until the study changes."""
+        remembered = self._remembered
+        if key not in remembered:
+            remembered[key] = compute()
+        value: T = remembered[key]
+        return value
+
+    def read(self) -> AbstractContextManager[sqlite3.Connection]:
+        return database.transaction(self.folder)
+
+    @contextmanager
+    def write(self, *, redraw: bool = True) -> Iterator[sqlite3.Connection]:
+        """One atomic write. Without `redraw` (for a note, say) open pages and caches stand."""
+        with database.transaction(self.folder, write=True) as db:
+            yield db
+            if redraw:
+                database.new_revision(db)
+        if redraw:
+            self.refresh()
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        return self._settings.get(key, default)
+
+    def save_setting(self, key: str, value: Any) -> None:
+        with self.write() as db:
+            database.put_setting(db, key, value)
+
+    def save_metrics(self, *metrics: Metric) -> None:
+        """Rename, describe or hide metrics."""
+        with self.write() as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO metrics VALUES (?, ?, ?, ?)",
+                [(m.name, m.title, m.definition, m.hidden) for m in metrics],
+            )
+
+    def metric(self, name: str) -> Metric:
+        """The metric of this name, or an error that suggests the nearest."""
+        if name in self.metrics:
+            return self.metrics[name]
+        near = get_close_matches(str(name), self.metrics, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else "`eraca info` lists its metrics."
+        raise EracaError(f"The study {self.name} has no metric {name!r}. {hint}")
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def revision(self) -> str:
+        """Changes with every write that could change a view or a finding."""
+        return str(self._settings["revision"])
+
+    @property
+    def kind(self) -> str:
+        return str(self.setting("kind", "text"))
+
+    @property
+    def files(self) -> Path:
+        """Where the study's kind keeps files, such as images."""
+        return self.folder / "files"
+
+    @property
+    def visible_metrics(self) -> list[str]:
+        return [name for name, metric in self.metrics.items() if not metric.hidden]
+
+    @property
+    def artifacts(self) -> pd.DataFrame:
+        """The artifacts that are not excluded, by participant, condition and order.
+
+        Every role and every metric has a column. `condition` is "" where there is none.
+        """
+        return self._made.included
+
+    @property
+    def all_artifacts(self) -> pd.DataFrame:
+        return self._made.everything
+
+    @property
+    def participants(self) -> dict[str, int]:
+        """The permanent id of everyone who has an artifact, excluded or not."""
+        return self._made.participants
+
+    @property
+    def exclusions(self) -> list[Exclusion]:
+        return self._made.exclusions
+
+    @property
+    def labels(self) -> list[str]:
+        """The artifacts' columns that are neither a role nor a metric."""
+        return [
+            name for name in self.all_artifacts if name not in ROLES and name not in self.metrics
+        ]  # type: ignore[misc]
+
+    @property
+    def _made(self) -> _Made:
+        return self.remember(_Made, self._load_made)
+
+    def _load_made(self) -> _Made:
+        with self.read() as db:
+            everything = load_artifacts(db, list(self.metrics))
+            participants = dict(
+                db.execute(
+                    "SELECT name, id FROM participants p WHERE EXISTS "
+                    "(SELECT 1 FROM artifacts WHERE participant_id = p.id) ORDER BY id"
+                )
+            )
+            exclusions = [
+                Exclusion(*row)
+                for row in db.execute(
+                    "SELECT p.name, e.artifact_id, e.reason, e.made FROM exclusions e "
+                    "LEFT JOIN artifacts a ON a.id = e.artifact_id "
+                    "JOIN participants p ON p.id = coalesce(e.participant_id, a.participant_id) "
+                    "ORDER BY e.rowid"
+                )
+            ]
+        people = [each.participant for each in exclusions if each.artifact is None]
+        excluded = everything["participant"].isin(people)
+        excluded |= everything["id"].isin([each.artifact for each in exclusions if each.artifact])
+        included = everything[~excluded].reset_index(drop=True) if exclusions else everything
+        return _Made(everything, included, participants, exclusions)
+
+
+StudyLike = Study | str | os.PathLike[str]
+
+
+def open_study(folder: StudyLike) -> Study:
+    """Open the study in a folder. Opening a study runs none of its content as code."""
+    return folder if isinstance(folder, Study) else Study(Path(folder).expanduser().resolve())

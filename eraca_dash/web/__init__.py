@@ -1,0 +1,1 @@
+"""The dashboard: the app factory, access, and one module for each page."""

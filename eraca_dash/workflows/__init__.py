@@ -1,0 +1,1 @@
+"""Whole jobs, shared by the dashboard, the command line and notebooks."""
