@@ -1,0 +1,1 @@
+"""The one reader of users' tables: `table.py` is its front door."""

@@ -1,0 +1,103 @@
+"""Judge a column by its cells: is it a metric, an id, a picture's name or a tile map?"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eraca_dash.study.reading.chunks import as_labels, is_text
+from eraca_dash.study.reading.report import listed
+from eraca_dash.study.reading.spelling import is_missing, read_number
+from eraca_dash.study.tiles import tile_rows
+
+SAMPLE_CELLS = 300
+_IMAGE_NAME = re.compile(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)")
+# Leading zeros, or more digits than a float keeps.
+_ID_DIGITS = r"^\s*(0\d+|\d{17,})\s*$"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    is_metric: bool
+    unit: str = ""
+    remark: str = ""
+
+
+@dataclass
+class Contents:
+    """The cells of one column that have been read so far."""
+
+    parts: Sequence[pa.Array]
+    missing: Sequence[str] = ()
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Filled cells from all through the column, as text."""
+        parts = [part.drop_null() for part in self.parts]
+        step = sum(map(len, parts)) // SAMPLE_CELLS + 1
+        sample = self._filled([part[::step] for part in parts])
+        if len(sample) < SAMPLE_CELLS // 10 and step > 1:  # Nearly all say "NA".
+            sample = self._filled([part.unique()[:SAMPLE_CELLS] for part in parts])
+        return sample
+
+    def _filled(self, parts: Sequence[pa.Array]) -> list[str]:
+        cells = (cell for part in parts for cell in as_labels(part).to_pylist())
+        return [cell for cell in cells if not is_missing(cell) and cell not in self.missing]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if not any(is_text(part) and part.null_count < len(part) for part in self.parts):
+            return Verdict(True)
+        spelled = [read_number(cell) for cell in self.sample]
+        units = Counter(number.unit for number in spelled if number)
+        words = [cell for cell, number in zip(self.sample, spelled, strict=True) if not number]
+        few = max(len(self.sample) // 5, 1)
+        if len(words) > units.total() or (len(words) > few and len(set(words)) > 3):
+            mixed = units[""] > few
+            return Verdict(False, remark="mixes numbers with words" if mixed else "")
+        unit, count = units.most_common(1)[0] if units else ("", 0)
+        if units.total() - count > min(few, count - 1):
+            named = listed([name or "none" for name in units], 4)
+            return Verdict(False, remark=f"mixes units ({named})")
+        if words and unit:  # Names such as 3D, 2B and Other.
+            return Verdict(len(words) <= few, unit)
+        if self._has_id_digits():
+            return Verdict(False, remark="holds numbers that look like ids, such as 007")
+        return Verdict(True, unit)
+
+    def _has_id_digits(self) -> bool:
+        if not all(cell.isdecimal() for cell in self.sample[:20]):
+            return False
+        texts = (part for part in self.parts if is_text(part))
+        return any(pc.any(pc.match_substring_regex(part, _ID_DIGITS)).as_py() for part in texts)
+
+    @property
+    def is_images(self) -> bool:
+        return 2 * sum(bool(_IMAGE_NAME.fullmatch(cell)) for cell in self.sample) > len(self.sample)
+
+    @property
+    def is_tiles(self) -> bool:
+        grids = [tile_rows(cell) for cell in self.sample[:20]]
+        return bool(grids) and all(
+            len(grid) > 1 and len(grid[0]) > 1 and len(set(map(len, grid))) == 1 for grid in grids
+        )
+
+    @property
+    def is_counter(self) -> bool:
+        """Does it count the rows: 1, 2, 3 and so on?"""
+        cells = as_labels(self.parts[0][:SAMPLE_CELLS]).to_pylist()
+        counts = ([str(first + row) for row in range(len(cells))] for first in (0, 1))
+        return len(cells) >= 10 and cells in counts
+
+    @property
+    def is_years(self) -> bool:
+        years = (re.fullmatch(r"(1[89]|20)\d\d([.,]\d+)?", cell) for cell in self.sample)
+        return bool(self.sample) and all(years)
+
+    @property
+    def distinct(self) -> int:
+        return len(set(self.sample))

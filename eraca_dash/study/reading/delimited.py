@@ -1,0 +1,200 @@
+"""Stream CSV and its relatives as chunks of strings. No row is lost or shifted unreported."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.reading.chunks import CHUNK_CELLS, Chunk, Point, may_hold, text_array, to_mask
+from eraca_dash.study.reading.dialect import Dialect, find_dialect
+from eraca_dash.study.reading.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
+from eraca_dash.study.reading.limits import MAX_ROW_BYTES
+from eraca_dash.study.reading.options import ReadOptions
+from eraca_dash.study.reading.report import Report, counted, listed, shorten
+from eraca_dash.study.reading.spelling import read_number
+from eraca_dash.study.reading.text_files import TextFile, open_bytes, row_too_long, undecodable
+
+
+def delimited_chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    try:
+        yield from _chunks(file, options, report)
+    except csv.Error:
+        raise row_too_long(file.label) from None
+    except pa.ArrowInvalid as error:
+        if "straddl" in str(error):
+            raise row_too_long(file.label) from None
+        if "UTF8" in str(error):
+            raise undecodable(file.label) from None
+        raise
+
+
+def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    lines = _head(file)
+    if sum(line.count("\0") for line in lines[:20]) > 20:
+        raise undecodable(file.label)
+    dialect = find_dialect(lines, options.separator)
+    reader = dialect.reader(lines)
+    rows, line_ends = [], [0]
+    for row in islice(reader, HEAD_ROWS):
+        rows.append(row)
+        line_ends.append(reader.line_num)
+    header = find_header(rows, file.label, options, report)
+    start = header.first_data_row
+    table = _Table(file, dialect, header, start + 1, line_ends[start])
+    if table.skipped_lines == len(lines) and len(lines) < HEAD_ROWS:
+        yield table.chunk([text_array([])] * len(header.names), 0)
+        return
+    for chunk in table.padded_chunks() if dialect.padded else table.arrow_chunks():
+        table.check_quotes(chunk)
+        yield chunk
+    if table.short_rows:
+        report.note(
+            f"{counted(table.short_count, 'row')} with too few cells (row "
+            f"{listed(table.short_rows, 5)}): read the last columns as missing.",
+            file.label,
+        )
+    if table.remarks:
+        report.note(f"skipped a remark in row {listed(table.remarks, 5)}.", file.label)
+
+
+def _head(file: TextFile) -> list[str]:
+    lines, size = [], 0
+    for line in islice(file.lines(), 10 * HEAD_ROWS):
+        lines.append(line)
+        size += len(line)
+        if (size > MAX_ROW_BYTES // 16 and len(lines) >= HEAD_ROWS) or size > 4 * MAX_ROW_BYTES:
+            break
+    return lines
+
+
+@dataclass
+class _Table:
+    file: TextFile
+    dialect: Dialect
+    header: Header
+    next_row: int
+    skipped_lines: int
+    bytes_read: int = 0
+    short_count: int = 0
+    short_rows: list[int] = field(default_factory=list)
+    remarks: list[int] = field(default_factory=list)
+
+    def chunk(self, columns: Sequence[pa.Array], count: int) -> Chunk:
+        rows = np.arange(self.next_row, self.next_row + count)
+        self.next_row += count
+        # Arrow keeps four bytes a cell where the file has one separator.
+        self.bytes_read += sum(cells.nbytes - 3 * count for cells in columns)
+        done = min(1.0, self.bytes_read / max(self.file.size, 1))
+        point: Point = "open" if self.dialect.separator == ";" else "likely"
+        return Chunk(dict(zip(self.header.names, columns, strict=True)), rows, done, point)
+
+    def padded_chunks(self) -> Iterator[Chunk]:
+        rows = self.dialect.reader(islice(self.file.lines(), self.skipped_lines, None))
+        while batch := list(islice(rows, CHUNK_CELLS // 4 // len(self.header.names))):
+            yield self.chunk(self._columns(enumerate(batch, self.next_row)), len(batch))
+
+    def arrow_chunks(self) -> Iterator[Chunk]:
+        names = self.header.names
+        irregular: deque[tuple[int, str]] = deque()
+        offset = self.next_row - self.skipped_lines - 1
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            irregular.append((row.number + offset, row.text))
+            return "skip"
+
+        with open_bytes(self.file.path) as stream, pyarrow.csv.open_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                use_threads=False,  # Only then does Arrow number the irregular rows.
+                block_size=MAX_ROW_BYTES,
+                skip_rows=self.skipped_lines,
+                column_names=names,
+                encoding=self.file.encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        ) as batches:  # fmt: skip
+            for batch in batches:
+                yield self._merged(batch.columns, irregular)
+        if irregular:
+            yield self._merged([text_array([])] * len(names), irregular)
+
+    def _merged(self, columns: list[pa.Array], irregular: deque[tuple[int, str]]) -> Chunk:
+        """Put the rows that Arrow set aside back in their places."""
+        count, found = len(columns[0]), []
+        while irregular and irregular[0][0] <= self.next_row + count:
+            number, text = irregular.popleft()
+            found.append((number, next(self.dialect.reader(io.StringIO(text, newline="")), [])))
+            count += 1
+        if found:
+            is_irregular = np.zeros(count, bool)
+            is_irregular[[number - self.next_row for number, _ in found]] = True
+            places = np.argsort(np.argsort(is_irregular, kind="stable"))
+            pairs = zip(columns, self._columns(found), strict=True)
+            columns = [pa.concat_arrays(pair).take(places) for pair in pairs]
+        return self.chunk(columns, count)
+
+    def _columns(self, rows: Iterable[tuple[int, list[str]]]) -> list[pa.Array]:
+        fitted = [self._fit(number, row) for number, row in rows]
+        return [text_array(cells) for cells in zip(*fitted, strict=True)]
+
+    def _fit(self, number: int, row: list[str]) -> list[str]:
+        width = len(self.header.names)
+        if len(row) >= width and is_blank(row[width:]):
+            return row[:width]
+        if is_blank(row):
+            return [""] * width
+        if len(row) < width and "\n" in row[-1].rstrip():
+            raise self._open_quote(number, self.header.names[len(row) - 1])
+        is_footnote = len(row) == 1 and width > 2 and not read_number(row[0])
+        if is_comment(row) or is_footnote:
+            self.remarks.append(number)
+            return [""] * width
+        if len(row) > width:
+            raise EracaError(
+                f"{self.file.label}, row {number} has {len(row)} cells, but the table has {width} "
+                f"columns: {shorten(self.dialect.separator.join(row))!r}. Put quotes around any "
+                f"cell that holds {self.dialect.separator!r}, or give --separator or --header."
+            )
+        self.short_count += 1
+        if len(self.short_rows) < 5:
+            self.short_rows.append(number)
+        return row + [""] * (width - len(row))
+
+    def check_quotes(self, chunk: Chunk) -> None:
+        """A stray opening quote makes one cell of the rows that follow it."""
+        width, separator = len(self.header.names), self.dialect.separator
+        cell = f"[^\\n\\x{ord(separator):02x}]*"
+        number = r"\s*-?[\d.,]*(?:[eE][-+]?\d+)?"
+        pattern = [number if at in self.header.numeric else cell for at in range(width)]
+        whole_row = "\n" + f"\\x{ord(separator):02x}".join(pattern) + r"\r?(?:\n|$)"
+        for name, cells in chunk.columns.items():
+            if width > 1 and self.header.numeric and may_hold(cells, "\n"):
+                for at in np.flatnonzero(to_mask(pc.match_substring_regex(cells, whole_row))):
+                    lines = cells[at].as_py().strip().splitlines()
+                    is_grid = len({line.count(separator) for line in lines}) == 1
+                    if not is_grid and any(map(str.isdigit, "".join(lines[1:]))):
+                        raise self._open_quote(chunk.rows[at], name)
+
+    def _open_quote(self, row: int, column: str) -> EracaError:
+        return EracaError(
+            f"{self.file.label}, row {row}, column {column!r}: a quote opens here and is not "
+            'closed, so it swallows the next rows. Close it, or double it ("") inside quotes.'
+        )

@@ -1,0 +1,77 @@
+"""Work out what separates the cells of a text table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.reading.header import is_blank, is_comment
+from eraca_dash.study.reading.limits import MAX_ROW_BYTES
+from eraca_dash.study.reading.spelling import read_number
+
+SPACE = " "
+# Earlier ones win ties: in "0,5;0,7" the comma is a decimal mark.
+SEPARATORS = ("\t", ";", "|", ",", SPACE)
+ONE_COLUMN = "\x1f"
+_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    # Space before an opening quote, or between columns: Arrow's parser cannot skip it.
+    padded: bool = False
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+        if self.separator == SPACE:
+            lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+
+
+def find_dialect(lines: Sequence[str], given: str | None) -> Dialect:
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        given = given or declared[1]
+    separator = _NAMED.get(given, given) if given else _likeliest_separator(lines)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise EracaError(f"{given!r} is no separator. Give one character, tab or space.")
+    if separator == SPACE:
+        irregular = r"^[ \t]|\t|  | \r?$"
+        body = (line for line in lines if not line.startswith("#"))
+        return Dialect(SPACE, any(re.search(irregular, line) for line in body))
+    return Dialect(separator, any(f'{separator} "' in line for line in lines))
+
+
+def _likeliest_separator(lines: Sequence[str]) -> str:
+    scores = {separator: _regularity(lines, separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else ONE_COLUMN
+
+
+def _regularity(lines: Sequence[str], separator: str) -> float:
+    """The share of rows that have the usual number of cells; 0 if this is not the separator."""
+    rows = list(_table_rows(lines, separator))
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width] * (1 + (width > 1)), width), default=0)
+    if width < 2:
+        return 0
+    usual = [row for row in rows if len(row) == width]
+    if separator == SPACE:
+        numbers = [cell for cell in usual[-1][:50] if not cell.endswith(".") and read_number(cell)]
+        if not numbers or any(cell[-1:] in (",", ";", "|") for cell in usual[-1]):
+            return 0
+        # Tabs with gaps in some rows also split as white space, into the wrong columns.
+        if len(usual) < 0.8 * len(rows) or all("\t" in line for line in lines[-3:]):
+            return 0.01
+    is_one_column_of_decimals = (
+        (separator, width, len(rows[0]), len(usual)) == (",", 2, 1, len(rows) - 1)
+    ) and all(re.fullmatch(r"-?\d+,\d+", ",".join(row)) for row in usual)
+    return 0 if is_one_column_of_decimals else len(usual) / len(rows)
+
+
+def _table_rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
+    rows = Dialect(separator).reader(lines)
+    return (row for row in rows if not is_blank(row) and not is_comment(row))

@@ -1,0 +1,152 @@
+"""Turn a file's cells into float64 columns, a chunk at a time, without guessing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.reading.chunks import Chunk, is_text, may_hold, to_mask
+from eraca_dash.study.reading.options import ReadOptions
+from eraca_dash.study.reading.report import Report
+from eraca_dash.study.reading.spelling import MISSING_WORDS, decimal_evidence, read_number
+
+VOTERS = 200
+_PLAIN = r"^-?(\d+(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?$"
+_AMBIGUOUS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
+_NO_TEXT = pa.scalar(None, pa.string())
+
+
+@dataclass
+class NumberReader:
+    """Reads the numeric `columns` of one file. Each settles its decimal mark when it needs one."""
+
+    file: str
+    columns: Sequence[str]
+    options: ReadOptions
+    report: Report
+    reread: Callable[[], Iterator[Chunk]]
+    marks: dict[str, str] = field(default_factory=dict)
+
+    def read(self, chunk: Chunk, name: str, unit: str = "") -> np.ndarray:
+        cells, declared = chunk.columns[name], self.options.missing_in(name)
+        if is_text(cells):
+            mark = self._mark(chunk, name)
+            values = None if unit else _cast(cells, mark)
+            if values is None:
+                values = self._read_untidy(chunk, name, mark, unit, declared)
+        else:
+            values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        spelled = filter(None, map(read_number, declared))
+        stand_ins = [number.with_point or number.with_comma or 0.0 for number in spelled]
+        return np.where(np.isin(values, stand_ins), np.nan, values) if stand_ins else values
+
+    def _read_untidy(
+        self, chunk: Chunk, name: str, mark: str, unit: str, declared: list[str]
+    ) -> np.ndarray:
+        cells = pc.utf8_trim_whitespace(chunk.columns[name])
+        words = pa.array([*MISSING_WORDS, *(word.lower() for word in declared)])
+        cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), words), _NO_TEXT, cells)
+        bare = pc.replace_substring(cells, unit, "") if unit else cells
+        bare = pc.utf8_trim_whitespace(bare)
+        plain = pc.match_substring_regex(bare, _PLAIN.format(mark=mark))
+        if unit:
+            plain = pc.and_(plain, pc.or_(pc.ends_with(cells, unit), pc.starts_with(cells, unit)))
+        values = np.array(_cast(pc.if_else(plain, bare, _NO_TEXT), mark))
+        odd = np.flatnonzero(to_mask(pc.invert(plain)))
+        spellings = cells.take(odd).dictionary_encode()
+        codes = spellings.indices.to_numpy()
+        readings = [_read_cell(cell, mark, unit) for cell in spellings.dictionary.to_pylist()]
+        values[odd] = np.array([value for value, _ in readings])[codes]
+        reasons = np.array([why for _, why in readings], dtype=object)[codes]
+        for why in dict.fromkeys(why for _, why in readings if why):
+            ruined = odd[reasons == why]
+            self.report.ruin(self.file, name, why, chunk.rows[ruined], cells.take(ruined))
+        return values
+
+    def _mark(self, chunk: Chunk, name: str) -> str:
+        if name not in self.marks:
+            if not may_hold(chunk.columns[name], ".,") or not (mark := self._settle(chunk, name)):
+                return "."
+            self.marks[name] = mark
+            if mark == ",":
+                self.report.note("read commas in numbers as decimal marks.", self.file)
+        return self.marks[name]
+
+    def _settle(self, chunk: Chunk, name: str) -> str | None:
+        cells = chunk.columns[name]
+        if chunk.point == "certain" and _holds_pointed_number(cells):
+            return "."
+        # The option speaks only where cells do not, since it covers files from many hands.
+        if mark := _vote([cells]) or self.options.decimal:
+            return mark
+        doubtful = np.flatnonzero(to_mask(pc.match_substring_regex(cells, _AMBIGUOUS)))
+        if not len(doubtful):
+            return None
+        if mark := self._vote_in(chunk):
+            return mark
+        if chunk.point != "open" and not may_hold(cells.take(doubtful), ","):
+            return "."
+        for later in self.reread():
+            if mark := self._vote_in(later):
+                return mark
+        raise EracaError(
+            f"{self.file}, row {chunk.rows[doubtful[0]]}, column {name!r}: "
+            f"{cells[doubtful[0]].as_py().strip()} could have a decimal mark or a thousands "
+            "separator, and nothing else in the file says which. "
+            "Give the decimal mark: --decimal . or --decimal ,"
+        )
+
+    def _vote_in(self, chunk: Chunk) -> str | None:
+        return _vote(chunk.columns[name] for name in self.columns if name in chunk.columns)
+
+
+def _vote(columns: Iterable[pa.Array]) -> str | None:
+    votes: Counter[str | None] = Counter()
+    for cells in columns:
+        if may_hold(cells, ".,"):
+            # The head nearly always decides, and searching the rest is not free.
+            for part in (cells[:VOTERS], cells):
+                marked = part.filter(pc.match_substring_regex(part, r"[.,]\d"))
+                telling = marked.filter(pc.invert(pc.match_substring_regex(marked, _AMBIGUOUS)))
+                found = Counter(filter(None, map(decimal_evidence, telling[:VOTERS].to_pylist())))
+                if found.total() >= VOTERS // 10:
+                    break
+            votes.update(found)
+    if not votes:
+        return None
+    return "," if votes[","] > votes["."] else "."
+
+
+def _holds_pointed_number(cells: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, r"^-?\d*\.\d+$")).as_py())
+
+
+def _cast(cells: pa.Array, mark: str) -> np.ndarray | None:
+    """The quick way, for columns of plain numbers; None for any other."""
+    if mark == ",":
+        if may_hold(cells, "."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        cells[:VOTERS].cast(pa.float64())  # A cast that fails is slow, so try a little first.
+        return np.asarray(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _read_cell(cell: str, mark: str, unit: str) -> tuple[float, str]:
+    """The cell's value, or NaN and why."""
+    spelled = read_number(cell)
+    if spelled is None or (value := spelled.value(mark)) is None:
+        other_mark = spelled is not None and decimal_evidence(cell)
+        return np.nan, "has another decimal mark than its column" if other_mark else "is no number"
+    if spelled.unit != unit and value != 0:
+        return (
+            np.nan,
+            f"is not in {unit}, as its column is" if unit else "has a unit; others do not",
+        )
+    return value, ""

@@ -1,0 +1,80 @@
+"""What a user can say about a table that the table does not say itself."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from eraca_dash.errors import EracaError
+
+Purpose = Literal["backdrop", "artifacts", "designs"]
+
+# At most one column has each of these roles.
+SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "text", "image", "tiles")
+ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+NO_COLUMN = "none"
+
+
+def fold(name: str) -> str:
+    """The form in which column names match, whatever their case or padding."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Corrections to the reader's guesses. `docs/data.md` describes each."""
+
+    participant: str | None = None
+    order: str | None = None
+    time: str | None = None
+    condition: str | None = None
+    group: str | None = None
+    text: str | None = None
+    image: str | None = None
+    tiles: str | None = None
+    metrics: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    roles: Mapping[str, str] = field(default_factory=dict)
+    missing: Sequence[str | float] = ()
+    decimal: str | None = None
+    dates: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header: int | None = None
+    names: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("metrics", "labels", "ignore", "missing", "names"):
+            if isinstance(value := getattr(self, name), str | int | float):
+                object.__setattr__(self, name, (value,))
+        _check("decimal mark", self.decimal, (".", ","))
+        _check("date order", self.dates, DATE_ORDERS)
+        for role in self.roles.values():
+            _check("role", role, ROLES)
+
+    def named_roles(self) -> list[tuple[str, str]]:
+        """(column, role) for every column that the user named."""
+        named = [(getattr(self, role), role) for role in SINGLE_ROLES]
+        named += [(column, "metric") for column in self.metrics]
+        named += [(column, "label") for column in self.labels]
+        named += [(column, "ignore") for column in self.ignore]
+        named += self.roles.items()
+        return [(str(column), role) for column, role in named if column not in (None, NO_COLUMN)]
+
+    def missing_rules(self) -> list[tuple[str | None, str]]:
+        """(column, or None for every metric; value) for each `VALUE` or `COLUMN=VALUE`."""
+        parts = (str(rule).rpartition("=") for rule in self.missing)
+        return [(column or None, value.strip()) for column, _, value in parts]
+
+    def missing_in(self, column: str) -> list[str]:
+        rules = self.missing_rules()
+        return [value for name, value in rules if name is None or fold(name) == fold(column)]
+
+
+def _check(what: str, value: str | None, allowed: Sequence[str]) -> None:
+    if value is not None and value not in allowed:
+        raise EracaError(f"{value!r} is no {what}. Use one of: {' '.join(map(repr, allowed))}.")

@@ -1,0 +1,74 @@
+"""How people spell one number: 1,234.5 and 1 234,5 and (12) and 45 % and n/a."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+MISSING_WORDS = (
+    *("", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan"),
+    *("nat", "null", "none", "nil", "missing", "undefined"),
+)
+
+_NUMBER = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>[$€£¥₹])? ?(?P<late_sign>-)?"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<minus>-)?"
+    r" ?(?P<unit>[%‰$€£¥₹]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?)?(?(open)\))",
+    re.UNICODE,
+)
+_GROUPED = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d+)?"),
+}
+_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+
+
+class Spelled(NamedTuple):
+    """A cell's value under each decimal mark (None where that reading is impossible)."""
+
+    with_point: float | None
+    with_comma: float | None
+    unit: str = ""
+
+    def value(self, mark: str) -> float | None:
+        return self.with_point if mark == "." else self.with_comma
+
+
+def is_missing(cell: str | None) -> bool:
+    return cell is None or cell.strip().lower() in MISSING_WORDS
+
+
+def read_number(cell: str) -> Spelled | None:
+    if len(cell) > 100 or re.search("[²³¹½¼¾]", cell):
+        return None
+    cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
+    if _INFINITY.fullmatch(cell):
+        return Spelled(float(cell), float(cell))
+    if not (match := _NUMBER.fullmatch(cell)):
+        return None
+    signs = [match["open"], match["sign"] == "-", match["late_sign"], match["minus"]]
+    negatives = sum(map(bool, signs))
+    point, comma = (_value(match, mark, negatives) for mark in ".,")
+    if negatives > 1 or (point is None and comma is None):
+        return None
+    return Spelled(point, comma, (match["currency"] or "") + (match["unit"] or ""))
+
+
+def _value(match: re.Match[str], mark: str, negative: int) -> float | None:
+    if not _GROUPED[mark].fullmatch(match["digits"]):
+        return None
+    if match["exponent"] and re.search(rf"[^\d{mark}]", match["digits"]):
+        return None
+    digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(",", ".")
+    return float(("-" if negative else "") + digits + (match["exponent"] or ""))
+
+
+def decimal_evidence(cell: str) -> str | None:
+    """The decimal mark that only this spelling allows, if any."""
+    spelled = read_number(cell)
+    # 19.999.999.999.999.900 is a number that a spreadsheet ruined: it proves nothing.
+    if spelled is None or max(cell.count("."), cell.count(",")) > 3:
+        return None
+    if spelled.with_comma is None:
+        return "."
+    return "," if spelled.with_point is None else None

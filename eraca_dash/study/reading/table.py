@@ -1,0 +1,157 @@
+"""The reader's front door: users' files in, columns named by role out."""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from eraca_dash.errors import EracaError
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.reading.images import ImageStore
+from eraca_dash.study.reading.limits import MAX_ROWS_IN_MEMORY
+from eraca_dash.study.reading.naming import (
+    PATH_PARTS,
+    Naming,
+    are_shards,
+    find_naming,
+    varying_folders,
+)
+from eraca_dash.study.reading.options import NO_COLUMN, Purpose, ReadOptions
+from eraca_dash.study.reading.ordering import check_participants, with_order
+from eraca_dash.study.reading.plan import ROLES_OF, Column, Plan, find_column
+from eraca_dash.study.reading.report import Report, counted, listed
+from eraca_dash.study.reading.sources import find_sources
+from eraca_dash.study.reading.stream import Piece, TableStream
+from eraca_dash.study.reading.times import read_times
+
+
+def read_table(
+    source: Any, options: ReadOptions | None = None, purpose: Purpose = "designs"
+) -> pd.DataFrame:
+    """Read paths or DataFrames whole, and log what was assumed.
+
+    Role columns are renamed (`time`, `text`, ...), metrics are float64 and labels are strings.
+    Rows keep their order. `attrs["sources"]` maps each new name to the file's own.
+    """
+    reading = Reading(source, purpose, options or ReadOptions())
+    frame = reading.frame()
+    check_named_columns([reading])
+    reading.report.log()
+    frame.attrs["sources"] = {column.name: column.source for column in reading.columns}
+    return frame
+
+
+@dataclass
+class Reading:
+    """One table being read. Call `tables` to stream it, or `frame` to have it whole."""
+
+    given: Any
+    purpose: Purpose
+    options: ReadOptions
+    report: Report = field(default_factory=Report)
+    known: Sequence[Column] = ()
+    groups: Sequence[str] | None = None
+    namings: Mapping[str, Naming] = field(default_factory=dict)
+    images: ImageStore | None = None
+    progress: Progress = quiet
+
+    def __post_init__(self) -> None:
+        self.sources = find_sources(self.given)
+        self.plan = Plan(self.purpose, self.options, self.report, self.known, self.groups)
+        self.stream = TableStream(self.sources, self.plan, self._namings(), self.progress)
+
+    @property
+    def columns(self) -> list[Column]:
+        return [self.plan.columns[name] for name in self.plan.headers if name in self.plan.columns]
+
+    @property
+    def namings_used(self) -> dict[str, Naming]:
+        return {role: self.stream.namings[role] for role in self.stream.names_used}
+
+    def tables(self) -> Generator[pa.Table, None, None]:
+        for piece in self._pieces():
+            yield piece.table
+        self._finish()
+
+    def frame(self) -> pd.DataFrame:
+        pieces = []
+        for piece in self._pieces():
+            pieces.append(piece)
+            if self.stream.rows > MAX_ROWS_IN_MEMORY:
+                raise EracaError(
+                    f"There are more than {MAX_ROWS_IN_MEMORY:,} {self.purpose}, which is the "
+                    "limit. A generator's output goes in as the backdrop, which has none."
+                )
+        tables = [piece.table for piece in pieces]
+        frame: pd.DataFrame = pa.concat_tables(tables, promote_options="default").to_pandas()
+        if "time" in frame:
+            frame["time"] = read_times(pieces, self.plan)
+            if timeless := int(frame["time"].isna().sum()):
+                self.report.note(f"No time is given in {counted(timeless, 'row')}.")
+        if self.purpose == "artifacts":
+            check_participants(frame, pieces)
+            frame = with_order(frame, pieces, self.plan)
+        self._finish()
+        return frame
+
+    def describe(self) -> dict[str, Any]:
+        """What the import report and the preview say of this table."""
+        examples = self.stream.examples
+        return {
+            "purpose": self.purpose,
+            "files": [source.label for source in self.sources],
+            "rows": self.stream.rows,
+            "columns": [
+                asdict(column) | {"examples": examples.get(column.source, [])}
+                for column in self.columns
+            ],
+        }
+
+    def _pieces(self) -> Iterator[Piece]:
+        for piece in self.stream.pieces():
+            if self.images and self.plan.with_role("image") and "image" in piece.table.column_names:
+                piece = replace(piece, table=self.images.resolve(piece, self.plan))
+            yield piece
+
+    def _namings(self) -> dict[str, Naming]:
+        """The roles that paths fill, in files that have no column for them."""
+        sources, namings = self.sources, dict(self.namings)
+        if self.purpose == "backdrop" and len(sources) > 1 and not are_shards(sources):
+            namings["group"] = find_naming(sources)
+        if self.purpose == "artifacts" and (len(sources) > 1 or sources[0].path):
+            person = namings.setdefault("participant", find_naming(sources))
+            if list(person.levels) == [-1] and varying_folders(sources):
+                namings.setdefault("condition", find_naming(sources, "folder"))
+        for role in set(ROLES_OF[self.purpose]) & {"participant", "condition", "group"}:
+            wanted = getattr(self.options, role)
+            if wanted in PATH_PARTS and (role != "group" or self.purpose == "backdrop"):
+                namings[role] = find_naming(sources, wanted)
+                self.plan.named.add(wanted)
+            elif wanted == NO_COLUMN:
+                namings.pop(role, None)
+        return namings
+
+    def _finish(self) -> None:
+        for role, names in self.stream.names_used.items():
+            self.report.note(f"Named each {role} after its file or folder: {listed(list(names))}.")
+        self.report.tables.insert(0, self.describe())  # The backdrop ends last, and goes first.
+
+
+def check_named_columns(readings: Sequence[Reading], options: ReadOptions | None = None) -> None:
+    """Every column that the user named must be in one of the tables."""
+    options = options or readings[-1].options
+    headers = list(dict.fromkeys(name for reading in readings for name in reading.plan.headers))
+    found = {name for reading in readings for name in reading.plan.named}
+    wanted = [name for name, _ in options.named_roles() if name not in found]
+    wanted += [name for name, _ in options.missing_rules() if name]
+    for name in wanted:
+        if not find_column(name, headers):
+            near = get_close_matches(name, headers, n=1)
+            hint = (
+                f"Did you mean {near[0]!r}?" if near else f"The columns are {listed(headers, 30)}."
+            )
+            files = listed([source.label for each in readings for source in each.sources], 3)
+            raise EracaError(f"There is no column {name!r} in {files}. {hint}")

@@ -1,0 +1,245 @@
+"""The reading half of an import: the tables of one study, read so that they fit together."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.column_writer import Batch
+from eraca_dash.study.columns import Provenance
+from eraca_dash.study.metrics import Metric, title_from
+from eraca_dash.study.reading.images import ImageStore
+from eraca_dash.study.reading.naming import Naming
+from eraca_dash.study.reading.options import Purpose, ReadOptions
+from eraca_dash.study.reading.plan import Column
+from eraca_dash.study.reading.report import Report, listed
+from eraca_dash.study.reading.table import Reading, check_named_columns
+from eraca_dash.study.study import Study
+from eraca_dash.workflows import import_recipe
+
+READING_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class OwnMetrics:
+    """The user's metric functions, and how to run them."""
+
+    functions: Mapping[str, Callable[[Any], float]]
+    seed: int = 0
+    workers: Any = None
+
+
+class ImportJob:
+    def __init__(
+        self,
+        options: ReadOptions,
+        images: Path | None = None,
+        own: OwnMetrics | None = None,
+        progress: Progress = quiet,
+    ) -> None:
+        self.options, self.own, self.progress = options, own, progress
+        self.images = ImageStore(images)
+        self.report = Report()
+        self.readings: list[Reading] = []
+        self._backdrop: Reading | None = None
+        self._known = [Column(name, "metric") for name in (own.functions if own else ())]
+        self._namings: dict[str, Naming] = {}
+        self._groups: set[str] = set()
+        self._beside_groups = Naming()
+        self._made_kind = "text"
+
+    @property
+    def kind(self) -> str:
+        roles = {column.role for reading in self.readings for column in reading.columns}
+        return next((kind for kind in ("image", "tiles") if kind in roles), self._made_kind)
+
+    def open_backdrop(
+        self, given: Any, folder: Path, count: int | None, cleanup: ExitStack
+    ) -> tuple[Iterator[Batch], Provenance | None]:
+        """Read just enough to know the columns, so that a fault in the artifacts shows at once."""
+        if self.own and not _are_paths(given):
+            return self._generate(given, folder, count, cleanup, self.own)
+        if callable(given):
+            raise EracaError("A generator needs metrics={name: function} to measure its output.")
+        reading = self._backdrop = self._reading(given, "backdrop")
+        tables = cleanup.enter_context(closing(reading.tables()))
+        first = next(tables)
+        if self.own and not set(self.own.functions) <= set(first.column_names):
+            frame = pd.concat([table.to_pandas() for table in chain([first], tables)])
+            return self._generate(frame, folder, count, cleanup, self.own)
+        self._known = import_recipe.shared_columns(reading)
+        if naming := reading.namings_used.get("group"):
+            self._groups |= {naming.name(source) for source in reading.sources}
+            self._beside_groups = naming
+        return self._noting_groups(chain([first], tables), first), None
+
+    def read_artifacts(self, given: Any, purpose: Purpose = "artifacts") -> pd.DataFrame:
+        if self.own and not _are_paths(given):
+            given = self._measure(given, self.options.text, self.own)
+            self.options = replace(self.options, text=None)
+        frame = self._reading(given, purpose).frame()
+        if self.own and not set(self.own.functions) <= set(frame):
+            frame = self._measure(frame, "text", self.own)
+        return frame
+
+    def read_designs(self, given: Any) -> pd.DataFrame:
+        frame = self.read_artifacts(given, "designs")
+        check_named_columns(self.readings)
+        if "time" not in frame or frame["time"].isna().all():
+            headers = listed(list(self.readings[-1].plan.headers), 30)
+            raise EracaError(
+                "Designs need a column of years or dates. "
+                f"Name it with --time; the columns are {headers}."
+            )
+        # A design is the same design wherever it stands, so adding its file again adds nothing.
+        content = pd.util.hash_pandas_object(frame[sorted(frame.columns)], index=False)
+        twin = content.groupby(content).cumcount()
+        return frame.assign(id=content.astype(str) + "-" + twin.astype(str))
+
+    def read_additions(self, study: Study, given: Any) -> pd.DataFrame:
+        """Read artifacts for a study that exists, as its import read them."""
+        as_typed = self.options
+        self.options = import_recipe.with_lasting_options(study, as_typed)
+        self._known = import_recipe.known_columns(study) + self._known
+        self._namings = import_recipe.known_namings(study)
+        self._groups = set(study.backdrop.groups if study.backdrop else ())
+        frame = self.read_designs(given) if study.setting("designs") else self.read_artifacts(given)
+        check_named_columns(self.readings, as_typed)
+        if study.metrics and not study.metrics.keys() & set(frame):
+            raise EracaError(
+                f"These artifacts have none of the study's metrics ({listed(list(study.metrics))})."
+                " Check the file's header, or in Python pass metrics={name: function}."
+            )
+        self._compare(frame, list(study.metrics))
+        return frame
+
+    def check_early(self) -> None:
+        """Catch a misspelt column before the long part, unless a later file may hold it."""
+        if self._backdrop and len(self._backdrop.sources) == 1:
+            check_named_columns(self.readings)
+
+    def check(self, artifacts: pd.DataFrame | None) -> None:
+        """Once everything is read."""
+        if self.readings:
+            check_named_columns(self.readings)
+        if artifacts is None:
+            return
+        if artifacts.select_dtypes(float).columns.difference(["order", "time"]).empty:
+            files = listed([source.label for source in self.readings[-1].sources], 3)
+            raise EracaError(
+                f"There is no numeric column in {files}, so nothing can be plotted. Add the "
+                "metrics as columns, or in Python pass metrics={name: function}."
+            )
+        if self._backdrop:
+            self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
+
+    def described_metrics(self) -> list[Metric]:
+        columns = [column for each in self.readings for column in each.plan.with_role("metric")]
+        metrics = [
+            Metric(column.name, f"{title_from(column.source)} ({column.unit})")
+            if column.unit
+            else Metric(column.name, title_from(column.source))
+            for column in columns
+            if column.unit or column.name != column.source
+        ]
+        if self.own:
+            from eraca_dash.workflows.generate import describe_metrics
+
+            definitions = describe_metrics(self.own.functions).items()
+            metrics += [Metric(name, title_from(name), text) for name, text in definitions]
+        return metrics
+
+    def _reading(self, given: Any, purpose: Purpose) -> Reading:
+        def progress(done: float, message: str) -> None:
+            is_main_work = purpose == "backdrop" or not self._backdrop
+            self.progress(READING_SHARE * done * is_main_work, message)
+
+        reading = Reading(
+            given,
+            purpose,
+            self.options,
+            self.report,
+            known=self._known,
+            groups=sorted(self._groups),
+            namings=self._namings,
+            images=self.images,
+            progress=progress,
+        )
+        # Beside the groups "data - ga" and "data - mc", the one file "data - smb" is smb.
+        if reading.stream.namings.get("participant") == Naming([-1]) and self._beside_groups.prefix:
+            reading.stream.namings["participant"] = Naming([-1], self._beside_groups.prefix)
+        self.readings.append(reading)
+        return reading
+
+    def _noting_groups(self, tables: Iterator[Batch], first: Batch) -> Iterator[Batch]:
+        def note(table: Batch) -> Batch:
+            if "group" in table.column_names:
+                self._groups.update(table["group"].unique().drop_null().to_pylist())
+            return table
+
+        note(first)
+        return map(note, tables)
+
+    def _compare(self, artifacts: pd.DataFrame, metrics: list[str]) -> None:
+        """Say where the artifacts do not fit the backdrop: it is usually a slip in a header."""
+        if lacking := [name for name in metrics if name not in artifacts]:
+            self.report.note(f"The artifacts have no column for {listed(lacking)}.")
+        own = artifacts.select_dtypes(float).columns.difference([*metrics, "order", "time"])
+        if metrics and len(own):
+            self.report.note(
+                f"Only the artifacts have {listed(list(own))}: drawn with no backdrop."
+            )
+        if "group" in artifacts and (unknown := set(artifacts["group"].dropna()) - self._groups):
+            self.report.note(
+                f"The backdrop has no group {listed(sorted(unknown))}. If the column is about "
+                "people, not generators, name it with --condition."
+            )
+
+    def _generate(
+        self, given: Any, folder: Path, count: int | None, cleanup: ExitStack, own: OwnMetrics
+    ) -> tuple[Iterator[Batch], Provenance]:
+        from eraca_dash.workflows.generate import generated_backdrop
+
+        made = cleanup.enter_context(
+            generated_backdrop(
+                folder,
+                given,
+                own.functions,
+                count=count,
+                seed=own.seed,
+                workers=own.workers,
+                progress=self.progress,
+            )
+        )
+        self._made_kind = made.kind
+        for problem in made.problems:
+            self.report.note(problem)
+        tables = iter(made.tables())
+        first = next(tables)
+        if "group" in first.column_names:
+            self._known.append(Column("group", "group"))
+        return self._noting_groups(chain([first], tables), first), made.provenance
+
+    def _measure(self, given: Any, column: str | None, own: OwnMetrics) -> pd.DataFrame:
+        from eraca_dash.workflows.generate import measure_artifacts
+
+        measured = measure_artifacts(
+            given, own.functions, column=column, seed=own.seed, workers=own.workers
+        )
+        for problem in measured.problems:
+            self.report.note(problem)
+        return measured.table
+
+
+def _are_paths(given: Any) -> bool:
+    """Raw artifacts may be strings too, but those name no file."""
+    if isinstance(given, list | tuple) and given:
+        return all(isinstance(item, str | os.PathLike) and os.path.isfile(item) for item in given)  # noqa: PTH113
+    return isinstance(given, str | os.PathLike)
