@@ -77,7 +77,7 @@ def compare_groups(
 
 
 def energy_test(a: Floats, b: Floats, seed: int) -> Result:
-    """2 E|a − b| − E|a − a′| − E|b − b′| on the complete rows, and the same with shuffled labels."""
+    """2 E|a − b| − E|a − a′| − E|b − b′| on complete rows, and the same with shuffled labels."""
     a, b = (points[np.isfinite(points).all(1)] for points in (a, b))
     result: Result = {"rows_a": len(a), "rows_b": len(b)}
     if min(len(a), len(b)) < _FEWEST_ROWS or not a.size:

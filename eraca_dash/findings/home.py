@@ -18,28 +18,30 @@ RANDOM_SETS = 1000
 
 _BLOCK = 1 << 18
 
+Baselines = dict[str, dict[int, Floats]]
 
-def home_measures(work: Work, seed: int) -> list[Result]:
-    """For each series, how near the person comes back, and where that falls among random sets."""
-    runs = [_runs(work, series) for series in work.series]
+
+def baselines(work: Work, seed: int) -> Baselines:
+    """What chance gives, for each group and each length of series that was made under it."""
     sizes = defaultdict(set)
-    for own in runs:
-        for group, rows in own.items():
+    for series in work.series:
+        for group, rows in _runs(work, series).items():
             sizes[group].add(len(rows))
-    chance = {
+    return {
         group: random_returns(reference.points, sizes[group], seed)
         for group, reference in usable(work.references).items()
     }
-    measures = []
-    for own in runs:
-        distances, ranks = [], []
-        for group, rows in own.items():
-            if (baseline := chance.get(group, {}).get(len(rows))) is not None:
-                distance = np.median(np.sqrt(_apart(work.points[rows]).min(1)))
-                distances.append(float(distance))
-                ranks.append(float(mid_rank(baseline, distance)))
-        measures.append({"home_distance": mean_of(distances), "home_percentile": mean_of(ranks)})
-    return measures
+
+
+def home_measures(work: Work, series: Series, chance: Baselines) -> Result:
+    """How near the person comes back, and where that falls among random sets."""
+    distances, ranks = [], []
+    for group, rows in _runs(work, series).items():
+        if (baseline := chance.get(group, {}).get(len(rows))) is not None:
+            distance = np.median(np.sqrt(_apart(work.points[rows]).min(1)))
+            distances.append(float(distance))
+            ranks.append(float(mid_rank(baseline, distance)))
+    return {"home_distance": mean_of(distances), "home_percentile": mean_of(ranks)}
 
 
 def random_returns(points: Floats, sizes: Collection[int], seed: int) -> dict[int, Floats]:

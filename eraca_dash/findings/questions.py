@@ -45,7 +45,7 @@ def answer(
     timed = [name for name in metrics if name in space or artifacts[name].nunique() > 1]
     values = artifacts[timed].to_numpy(float, copy=True)
     values[:, [timed.index(name) for name in space]] = work.points
-    result = run_tests(work, ranked, values, timed, seed)
+    result = run_tests(work, ranked, home.baselines(work, seed), values, timed, seed)
 
     progress(0.8, "Counting the cells reached")
     pair = _best_pair(backdrop, space)
@@ -71,7 +71,12 @@ def answer(
 
 
 def run_tests(
-    work: Work, ranked: Floats, values: Floats, metrics: Sequence[str], seed: int
+    work: Work,
+    ranked: Floats,
+    returns: home.Baselines,
+    values: Floats,
+    metrics: Sequence[str],
+    seed: int,
 ) -> Result:
     """Each series' measures, and the tests across participants. `values` are tested for trends."""
     taus = trends.taus(work, np.column_stack([ranked, values]))
@@ -79,12 +84,10 @@ def run_tests(
         {"participant": each.participant, "condition": each.condition, "artifacts": each.made}
         | typicality.spread(ranked[each.complete])
         | spread_change(work, each)
-        | returns
+        | home.home_measures(work, each, returns)
         | trends.excursions(ranked[each.complete])
         | {"typicality_tau": tau[0], "tau": dict(zip(metrics, tau[1:], strict=True))}
-        for each, returns, tau in zip(
-            work.series, home.home_measures(work, seed), _listed(taus), strict=True
-        )
+        for each, tau in zip(work.series, _listed(taus), strict=True)
     ]
 
     def people(key: str) -> list[float | None]:

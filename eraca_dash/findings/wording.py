@@ -189,11 +189,14 @@ def _judged(test: Result, sentence: str) -> Result:
     return {"verdict": test["verdict"], "sentence": sentence, "caution": " ".join(cautions)}
 
 
-def _too_few(test: Result, artifacts: int, varied: str = "") -> str:
+def _too_few(test: Result, artifacts: int, who: str = "participants", which: str = "") -> str:
     each = (
-        f"at least {artifacts} {varied}artifacts in order" if artifacts > 1 else "a ranked artifact"
+        f"at least {artifacts} artifacts in order{which}" if artifacts > 1 else "a ranked artifact"
     )
-    return f"Too few to tell: the test needs {FEWEST_PEOPLE} participants with {each}, and has {test['people']}."
+    return (
+        f"Too few to tell: the test needs {FEWEST_PEOPLE} {who} with {each}, "
+        f"and has {test['people']}."
+    )
 
 
 def _interval(test: Result, form: str) -> str:
@@ -207,9 +210,12 @@ def _interval(test: Result, form: str) -> str:
 def _coverage(findings: Result, titles: Titles) -> Result:
     grid = next((each for each in findings["coverage"] if each["grid"] == MAIN_GRID), None)
     if grid is None:
-        lack = "an artifact that can be placed on them" if findings["pair"] else "there are fewer"
-        joint = "and" if findings["pair"] else "but"
-        sentence = f"Too few to tell: coverage needs two metrics that the backdrop and the artifacts share, {joint} {lack}."
+        lack = (
+            "an artifact with a group and both values"
+            if findings["pair"]
+            else "two metrics that vary in the backdrop"
+        )
+        sentence = f"Too few to tell: coverage needs {lack}."
         return {"verdict": TOO_FEW, "sentence": sentence, "caution": ""}
     reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
     against = (
@@ -222,7 +228,10 @@ def _coverage(findings: Result, titles: Titles) -> Result:
             f"Participants reached {reached:,} of the {grid['occupied']:,} cells that the backdrop "
             f"fills, {against} {count(grid['artifacts'], 'random draw')} would ({low}–{high})."
         ),
-        "caution": f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}. Not visited does not mean unreachable.",
+        "caution": (
+            f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}. "
+            "Not visited does not mean unreachable."
+        ),
     }
 
 
@@ -235,7 +244,7 @@ def _typicality(test: Result) -> str:
         f"{test['artifacts']:,} in the rarest 5%."
     )
     if test["verdict"] != FOUND:
-        return f"No evidence that the artifacts are more or less typical than the generator's own: {numbers}"
+        return f"No evidence that the artifacts are unusual, or especially typical: {numbers}"
     kind = "unusual" if test["mean"] < 0.5 else "more typical than the generator's own"
     return f"The artifacts are {kind}: {numbers}"
 
@@ -247,24 +256,23 @@ def _style(test: Result) -> str:
             f"{test['carry_over']:.2f}) enough to pass for a lasting style."
         )
     if test["p"] is None:
-        return _too_few(test, style.FEWEST_ARTIFACTS, "").replace(
-            "participants", "comparable participants"
-        )
+        return _too_few(test, style.FEWEST_ARTIFACTS, "participants in the same conditions")
     if test["verdict"] == TOO_FEW:
         return (
             f"Too few to tell: {test['people']} participants can be paired in too few ways for any "
             "result to stand out from chance."
         )
     numbers = (
-        f"a person's late work lies at squared distance {test['distance']:.3g} from their own early "
-        f"work, against {test['chance_mean']:.3g} by chance ({p_text(test['p'])})."
+        f"a person's late work lies at squared distance {test['distance']:.3g} from their own "
+        f"early work, against {test['chance_mean']:.3g} by chance ({p_text(test['p'])})."
     )
-    return f"{'Participants have' if test['verdict'] == FOUND else 'No evidence of'} lasting styles: {numbers}"
+    opening = "Participants have" if test["verdict"] == FOUND else "No evidence of"
+    return f"{opening} lasting styles: {numbers}"
 
 
 def _convergence(test: Result) -> str:
     if test["p"] is None:
-        return _too_few(test, convergence.FEWEST_ARTIFACTS, "not all identical ")
+        return _too_few(test, convergence.FEWEST_ARTIFACTS, which=", not all the same")
     numbers = (
         f"later work is {test['ratio']:.2f} times as spread out as earlier work "
         f"({_interval(test, '.2f')}{p_text(test['p'])})."
@@ -281,7 +289,8 @@ def _home(test: Result) -> str:
         f"on average they come back nearer to their own work than {1 - test['mean']:.0%} of random "
         f"sets do, against 50% by chance (one-sided {p_text(test['p'])})."
     )
-    return f"{'People' if test['verdict'] == FOUND else 'No evidence that people'} return to a home region: {numbers}"
+    opening = "People" if test["verdict"] == FOUND else "No evidence that people"
+    return f"{opening} return to a home region: {numbers}"
 
 
 def _trends(tested: list[Result], titles: Titles) -> str:

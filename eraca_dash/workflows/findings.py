@@ -165,9 +165,8 @@ def methods_paragraph(study: Study, findings: Result, *, reasons: bool = True) -
         parts += [wording.METHODS[key] for key in wording.QUESTIONS]
     if findings["coverage"]:
         ranked = ", the best-ranked on the backdrop alone" * (len(findings["space"]) > 2)
-        parts.append(
-            f"The pair for coverage was {listing([titles[name] for name in findings['pair']])}{ranked}."
-        )
+        pair = listing([titles[name] for name in findings["pair"]])
+        parts.append(f"The pair for coverage was {pair}{ranked}.")
     parts += [wording.METHODS[key] for key in ("conditions", "groups") if findings[key]]
     if rows := max(sampled, default=0):
         each = (

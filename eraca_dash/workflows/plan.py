@@ -66,6 +66,6 @@ def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> dict[
         }
     sentence = (
         "This analysis is exploratory: it departs from using all the metrics or a saved plan, with "
-        "the standard settings, and its p-values are not corrected for other choices that were tried."
+        "the standard settings, and its p-values are not corrected for other choices tried."
     )
     return {"basis": "exploratory", "label": "Exploratory", "sentence": sentence}
