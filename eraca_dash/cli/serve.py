@@ -4,7 +4,9 @@ import os
 import signal
 import socket
 import sys
+import webbrowser
 from pathlib import Path
+from threading import Thread
 
 import click
 
@@ -28,12 +30,15 @@ THREADS = 8
     help=f"Port to listen on.  [default: {USUAL_PORT}, or a free one]",
 )
 @click.option("--login", is_flag=True, help="Turn login on anyway, as a proxy or tunnel needs.")
-def serve(paths: tuple[Path, ...], host: str, port: int | None, login: bool) -> None:
+@click.option("--no-browser", is_flag=True, help="Do not open the page in a browser.")
+def serve(
+    paths: tuple[Path, ...], host: str, port: int | None, login: bool, no_browser: bool
+) -> None:
     """Open the dashboard on studies, or folders of them. With no PATHS, open the demo."""
     with _listen(host, port) as listener:
         import waitress
 
-        from eraca_dash.study.reading.limits import UPLOAD_BYTES
+        from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES
         from eraca_dash.web.app import create_app
         from eraca_dash.web.monitoring import start_logging
         from eraca_dash.web.origin import is_loopback
@@ -50,13 +55,14 @@ def serve(paths: tuple[Path, ...], host: str, port: int | None, login: bool) -> 
             create_app(settings).server,
             sockets=[listener],
             threads=THREADS,
-            max_request_body_size=UPLOAD_BYTES,
+            max_request_body_size=MAX_UPLOAD_BYTES,
             # The guard must see these to notice a proxy in front of a server with no login.
             clear_untrusted_proxy_headers=False,
         )
         start_logging(os.environ.get("ERACA_LOG_LEVEL") or ("info" if login else "warning"))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets requests finish
-        click.echo(settings.url or f"http://{_name_of(address)}:{port}/")
+        url = settings.url or f"http://{_name_of(address)}:{port}/"
+        click.echo(url)
         if login:
             click.echo(
                 "Login is on, and people see only what is shared with them: "
@@ -64,6 +70,8 @@ def serve(paths: tuple[Path, ...], host: str, port: int | None, login: bool) -> 
                 err=True,
             )
         click.echo("Open that address in a browser. Ctrl+C stops the server.", err=True)
+        if not (no_browser or login) and sys.stdout.isatty() and _has_screen():
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()
         server.run()
 
 
@@ -73,9 +81,14 @@ def _listen(host: str, port: int | None) -> socket.socket:
         try:
             return socket.create_server((host, candidate), family=family)
         except OSError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+            reason = str(error.strerror).partition(" (")[0]
     place = host if port is None else f"{host}, port {port}"
     raise EracaError(f"Cannot listen on {place} ({reason}). Choose another --host or --port.")
+
+
+def _has_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
 
 
 def _name_of(address: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
+from wsgiref.types import WSGIApplication
 
 from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
@@ -46,12 +47,12 @@ class Access:
             from eraca_dash.web import login
 
             self._login = login.Login(server, settings)
-        application = server.wsgi_app
+        application: WSGIApplication = server.wsgi_app
         if settings.url:
             application = served_at(settings.url, application)
         if settings.proxies:
             application = ProxyFix(application, x_for=settings.proxies, x_proto=0)
-        server.wsgi_app = application  # type: ignore[method-assign]
+        server.wsgi_app = application  # type: ignore[method-assign, assignment]
         server.before_request(self._guard)
         server.after_request(_keep_private)
 

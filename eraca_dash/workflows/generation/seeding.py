@@ -1,0 +1,73 @@
+"""Give each artifact random numbers of its own, whichever worker makes it and in which batch."""
+
+import hashlib
+import inspect
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+_BITS = np.random.PCG64(0)
+_TURN = threading.RLock()
+
+GENERATORS: dict[type, Any] = {
+    np.random.Generator: np.random.Generator(_BITS),
+    np.random.RandomState: np.random.mtrand._rand,
+    random.Random: random._inst,
+}
+"""The generator of each type that `reseed` sets: `rng`, `numpy.random` and `random`."""
+
+
+def reseed(*key: object) -> int:
+    """Set every generator from the key, and return a seed for libraries with their own."""
+    digest = hashlib.blake2b(repr(key).encode()).digest()
+    state, increment, python = (int.from_bytes(digest[at : at + 16]) for at in (0, 16, 32))
+    _BITS.state = {
+        "bit_generator": "PCG64",
+        "state": {"state": state, "inc": increment | 1},
+        "has_uint32": 0,
+        "uinteger": 0,
+    }
+    random.seed(python)
+    np.random.seed(int.from_bytes(digest[48:52]))
+    return int.from_bytes(digest[52:56]) >> 1
+
+
+@contextmanager
+def borrowed_generators() -> Iterator[None]:
+    """The generators belong to the process: threads take turns, and leave them as they were."""
+    with _TURN:
+        python, numpy = random.getstate(), np.random.get_state()
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
+
+
+def with_randomness(generator: Callable[..., Any]) -> Callable[[int], Any]:
+    """Call a generator with what it asks for: `rng`, `seed`, one other argument, or nothing.
+
+    Raises TypeError if it needs more.
+    """
+    rng = GENERATORS[np.random.Generator]
+    try:
+        signature = inspect.signature(generator)
+    except ValueError:  # a built-in that does not say
+        return lambda seed: generator()
+    names = signature.parameters
+    if "rng" in names:
+        generator = partial(generator, rng=rng)
+    if "seed" in names:
+        inspect.signature(generator).bind(seed=0)
+        return lambda seed: generator(seed=seed)
+    try:
+        inspect.signature(generator).bind()
+    except TypeError:
+        inspect.signature(generator).bind(rng)
+        return lambda seed: generator(rng)
+    return lambda seed: generator()
