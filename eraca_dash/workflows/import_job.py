@@ -20,6 +20,7 @@ from eraca_dash.study.reading.naming import Naming
 from eraca_dash.study.reading.options import Purpose, ReadOptions
 from eraca_dash.study.reading.plan import Column
 from eraca_dash.study.reading.report import Report, listed
+from eraca_dash.study.reading.suspicions import note_near_twins
 from eraca_dash.study.reading.table import Reading, check_named_columns
 from eraca_dash.study.study import Study
 from eraca_dash.workflows import import_recipe
@@ -118,6 +119,9 @@ class ImportJob:
                 " Check the file's header, or in Python pass metrics={name: function}."
             )
         self._compare(frame, list(study.metrics))
+        if "participant" in frame:
+            everyone = dict.fromkeys([*study.participants, *frame["participant"]])
+            note_near_twins("participant", everyone, self.report)
         return frame
 
     def check_early(self) -> None:
@@ -136,6 +140,7 @@ class ImportJob:
             raise EracaError(
                 f"There is no numeric column in {files}, so nothing can be plotted. Add the "
                 "metrics as columns, or in Python pass metrics={name: function}."
+                + "".join(f" {notice}" for notice in self.report.notices if "--sheet" in notice)
             )
         if self._backdrop:
             self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])

@@ -63,8 +63,8 @@ def known_namings(study: Study) -> dict[str, Naming]:
 def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
     lasting = study.setting(RECIPE, {}).get("options", {})
     unset = {name: value for name, value in lasting.items() if not getattr(options, name)}
-    missing = [*lasting.get("missing", ()), *options.missing]
-    return replace(options, **unset | {"missing": missing})
+    unset["missing"] = [*lasting.get("missing", ()), *options.missing]
+    return replace(options, **unset)
 
 
 def report_entry(report: Report, action: str) -> dict[str, Any]:

@@ -111,12 +111,12 @@ def as_labels(cells: pa.Array) -> pa.Array:
         cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
     if may_hold(cells, "\0"):
         cells = pc.replace_substring(cells, "\0", "")
+    if pc.all(pc.string_is_ascii(cells)).as_py() is False:
+        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\N{NO-BREAK SPACE}", " ")
     trimmed = pc.utf8_trim_whitespace(cells)
     shaped = trimmed
     if may_hold(cells, "\n"):
         shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
-    if pc.all(pc.string_is_ascii(shaped)).as_py() is False:
-        shaped = pc.utf8_normalize(shaped, "NFC")
     return pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, pa.string()), shaped)
 
 

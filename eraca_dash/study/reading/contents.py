@@ -55,14 +55,14 @@ class Contents:
         spelled = [read_number(cell) for cell in self.sample]
         units = Counter(number.unit for number in spelled if number)
         words = [cell for cell, number in zip(self.sample, spelled, strict=True) if not number]
+        unit, count = units.most_common(1)[0] if units else ("", 0)
         few = max(len(self.sample) // 5, 1)
         if len(words) > units.total() or (len(words) > few and len(set(words)) > 3):
             mixed = units[""] > few
-            return Verdict(False, remark="mixes numbers with words" if mixed else "")
-        unit, count = units.most_common(1)[0] if units else ("", 0)
+            return Verdict(False, unit, "mixes numbers with words" if mixed else "")
         if units.total() - count > min(few, count - 1):
             named = listed([name or "none" for name in units], 4)
-            return Verdict(False, remark=f"mixes units ({named})")
+            return Verdict(False, unit, f"mixes units ({named})")
         if words and unit:  # Names such as 3D, 2B and Other.
             return Verdict(len(words) <= few, unit)
         if self._has_id_digits():
@@ -72,7 +72,7 @@ class Contents:
     def _has_id_digits(self) -> bool:
         if not all(cell.isdecimal() for cell in self.sample[:20]):
             return False
-        texts = (part for part in self.parts if is_text(part))
+        texts = (part[:10_000] for part in self.parts if is_text(part))
         return any(pc.any(pc.match_substring_regex(part, _ID_DIGITS)).as_py() for part in texts)
 
     @property
@@ -90,8 +90,9 @@ class Contents:
     def is_counter(self) -> bool:
         """Does it count the rows: 1, 2, 3 and so on?"""
         cells = as_labels(self.parts[0][:SAMPLE_CELLS]).to_pylist()
-        counts = ([str(first + row) for row in range(len(cells))] for first in (0, 1))
-        return len(cells) >= 10 and cells in counts
+        values = [number.with_point for cell in cells if (number := read_number(cell or ""))]
+        counts = ([first + row for row in range(len(cells))] for first in (0, 1))
+        return len(cells) >= 10 and values in counts
 
     @property
     def is_years(self) -> bool:

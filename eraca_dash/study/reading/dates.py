@@ -140,7 +140,7 @@ def numbers_as_dates(values: pd.Series, column: str, report: Report) -> pd.Serie
     low, high = values.min(), values.max()
     if 1e9 <= low <= high < 4e9 or 1e12 <= low <= high < 4e12:
         dates, reading = pd.to_datetime(values, unit="s" if low < 4e9 else "ms"), "Unix time"
-    elif not re.search("date|day", column, re.IGNORECASE):
+    elif not re.search("date|day|stamp", column, re.IGNORECASE):
         if 36_000 <= low <= high < 55_000:
             report.note(
                 f"Read {column!r} as plain numbers. If they are a spreadsheet's serial dates, "

@@ -129,6 +129,7 @@ class _Table:
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
+                check_utf8=not self.file.is_ascii,
             ),
         ) as batches:  # fmt: skip
             for batch in batches:
@@ -138,7 +139,8 @@ class _Table:
 
     def _merged(self, columns: list[pa.Array], irregular: deque[tuple[int, str]]) -> Chunk:
         """Put the rows that Arrow set aside back in their places."""
-        count, found = len(columns[0]), []
+        count = len(columns[0])
+        found: list[tuple[int, list[str]]] = []
         while irregular and irregular[0][0] <= self.next_row + count:
             number, text = irregular.popleft()
             found.append((number, next(self.dialect.reader(io.StringIO(text, newline="")), [])))
@@ -164,7 +166,7 @@ class _Table:
         if len(row) < width and "\n" in row[-1].rstrip():
             raise self._open_quote(number, self.header.names[len(row) - 1])
         is_footnote = len(row) == 1 and width > 2 and not read_number(row[0])
-        if is_comment(row) or is_footnote:
+        if is_comment(row[:1]) or is_footnote:
             self.remarks.append(number)
             return [""] * width
         if len(row) > width:

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.reading.header import is_blank, is_comment
+from eraca_dash.study.reading.header import HEAD_ROWS, is_blank, is_comment
 from eraca_dash.study.reading.limits import MAX_ROW_BYTES
 from eraca_dash.study.reading.spelling import read_number
 
@@ -66,12 +67,13 @@ def _regularity(lines: Sequence[str], separator: str) -> float:
         # Tabs with gaps in some rows also split as white space, into the wrong columns.
         if len(usual) < 0.8 * len(rows) or all("\t" in line for line in lines[-3:]):
             return 0.01
-    is_one_column_of_decimals = (
-        (separator, width, len(rows[0]), len(usual)) == (",", 2, 1, len(rows) - 1)
-    ) and all(re.fullmatch(r"-?\d+,\d+", ",".join(row)) for row in usual)
-    return 0 if is_one_column_of_decimals else len(usual) / len(rows)
+    # One name above "0,5" or "12 ms" heads one column.
+    has_one_name = (width, len(rows[0]), len(usual)) == (2, 1, len(rows) - 1)
+    if has_one_name and all(read_number(separator.join(row)) for row in usual):
+        return 0
+    return len(usual) / len(rows)
 
 
 def _table_rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
     rows = Dialect(separator).reader(lines)
-    return (row for row in rows if not is_blank(row) and not is_comment(row))
+    return islice((row for row in rows if not is_blank(row) and not is_comment(row)), HEAD_ROWS)

@@ -33,7 +33,11 @@ def is_blank(row: Row) -> bool:
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].lstrip().startswith(("#", "//", "```"))
+    """Not every # starts one: "#1", "#ff0000" and a tile map start rows that hold numbers."""
+    first = row[0].lstrip() if row else ""
+    if "\n" in first or first.startswith("#N/A") or not first.startswith(("#", "//", "```")):
+        return False
+    return first == "#" or first.startswith("# ") or not any(map(read_number, row[1:50]))
 
 
 def find_header(rows: Sequence[Row], file: str, options: ReadOptions, report: Report) -> Header:
@@ -117,7 +121,7 @@ def _header_row(
         fits = len(row) == width if is_remark else len(row) >= width - 1
         if fits and (not numeric or words >= max(numbers, 1)):
             # A header with gaps still beats the rows of a table that has no numbers.
-            score = distinct if numeric or 2 * distinct <= width else width
+            score: float = distinct if numeric or 2 * distinct <= width else width
             score -= 0.5 * (is_remark and row[0] != "#")
             if score > best_score and (distinct > 1 or len(numeric) <= 1):
                 best, best_score = number, score

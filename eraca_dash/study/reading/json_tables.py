@@ -1,6 +1,7 @@
 """Chunks from JSON and JSON Lines. Numbers stay as typed until their column's role is known."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -11,6 +12,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.chunks import Chunk, column_names, text_array
 from eraca_dash.study.reading.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from eraca_dash.study.reading.report import Report
+from eraca_dash.study.reading.sources import suffix_of
 from eraca_dash.study.reading.text_files import TextFile
 
 RECORDS_A_CHUNK = 10_000
@@ -31,10 +33,12 @@ def json_chunks(file: TextFile, report: Report) -> Iterator[Chunk]:
 
 
 def _is_json_lines(file: TextFile) -> bool:
-    if ".jsonl" in file.path.name.lower() or ".ndjson" in file.path.name.lower():
-        return True
     with file.text() as stream:
         lines = [line.strip() for line in stream.read(MEGABYTE).split("\n") if line.strip()]
+    if not lines:
+        raise EracaError(f"{file.label} is empty. Export it again.")
+    if suffix_of(file.path) in (".jsonl", ".ndjson"):
+        return not re.match(r"\[\s*\{", "".join(lines[:2]))
     return len(lines) > 1 and lines[0][:1] + lines[0][-1:] + lines[1][:1] == "{}{"
 
 
@@ -102,7 +106,7 @@ def _flatten(record: Any, file: str, number: int, prefix: str = "") -> dict[str,
         return {f"column {position}": value for position, value in enumerate(record, 1)}
     if not isinstance(record, dict):
         raise EracaError(f'{file}, row {number} is no record. A row looks like {{"x": 1, "y": 2}}.')
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flatten(value, file, number, f"{prefix}{key}.")

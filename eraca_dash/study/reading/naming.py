@@ -38,8 +38,8 @@ def find_naming(sources: Sequence[Source], part: str | None = None) -> Naming:
         # Where folders differ they are the name, and the files in them are sessions or runs.
         stems = {path[-1] for path in paths}
         are_people = len(stems) > 1 and all(map(_PERSON.fullmatch, stems))
-        in_a_person = len(paths) == 1 and _PERSON.fullmatch(paths[0][-2])
-        in_a_person = in_a_person and not _PERSON.fullmatch(paths[0][-1])
+        are_named = [[bool(_PERSON.fullmatch(name)) for name in path[-2:]] for path in paths]
+        in_a_person = bool(paths) and all(named == [True, False] for named in are_named)
         part = "folder" if (folders and not are_people) or in_a_person else "file"
     levels = (folders or [-2]) if part == "folder" else [-1]
     names = sorted({Naming(levels).name(source) for source in sources if source.path})

@@ -55,7 +55,7 @@ class NumberReader:
         plain = pc.match_substring_regex(bare, _PLAIN.format(mark=mark))
         if unit:
             plain = pc.and_(plain, pc.or_(pc.ends_with(cells, unit), pc.starts_with(cells, unit)))
-        values = np.array(_cast(pc.if_else(plain, bare, _NO_TEXT), mark))
+        values = np.array(_floats(pc.if_else(plain, bare, _NO_TEXT), mark))
         odd = np.flatnonzero(to_mask(pc.invert(plain)))
         spellings = cells.take(odd).dictionary_encode()
         codes = spellings.indices.to_numpy()
@@ -127,15 +127,18 @@ def _holds_pointed_number(cells: pa.Array) -> bool:
 
 def _cast(cells: pa.Array, mark: str) -> np.ndarray | None:
     """The quick way, for columns of plain numbers; None for any other."""
-    if mark == ",":
-        if may_hold(cells, "."):
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
+    if mark == "," and may_hold(cells, "."):
+        return None
     try:
-        cells[:VOTERS].cast(pa.float64())  # A cast that fails is slow, so try a little first.
-        return np.asarray(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        _floats(cells[:VOTERS], mark)  # A cast that fails is slow, so try a little first.
+        return _floats(cells, mark)
     except pa.ArrowInvalid:
         return None
+
+
+def _floats(cells: pa.Array, mark: str) -> np.ndarray:
+    pointed = cells if mark == "." else pc.replace_substring(cells, ",", ".")
+    return np.asarray(pointed.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
 def _read_cell(cell: str, mark: str, unit: str) -> tuple[float, str]:

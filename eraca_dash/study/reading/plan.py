@@ -85,15 +85,15 @@ class Plan:
     groups: Sequence[str] | None = None
     columns: dict[str, Column] = field(default_factory=dict)
     headers: dict[str, None] = field(default_factory=dict)
-    named: set[str] = field(default_factory=set)
+    named: dict[str, str] = field(default_factory=dict)  # The user's word -> the column.
 
     def match(self, names: Sequence[str]) -> dict[str, str]:
         """A file's headers under the spelling that they had first, whatever their case."""
         spellings = dict.fromkeys([*(column.source for column in self.known), *self.headers])
         present = set(names)
-        free = {fold(spelling): spelling for spelling in spellings if spelling not in present}
+        free = {_key(spelling): spelling for spelling in spellings if spelling not in present}
         matched = {
-            name: name if name in spellings else free.pop(fold(name), name) for name in names
+            name: name if name in spellings else free.pop(_key(name), name) for name in names
         }
         self.headers |= dict.fromkeys(matched.values())
         return matched
@@ -103,7 +103,7 @@ class Plan:
         names = list(contents)
         for wanted, role in self.options.named_roles():
             if name := find_column(wanted, names):
-                self.named.add(wanted)
+                self.named[wanted] = name
                 self._add(name, role, contents[name])
         taken = {self.columns[name].name for name in names if name in self.columns}
         for column in self.known:
@@ -128,7 +128,7 @@ class Plan:
         return [column for column in self.columns.values() if column.role == role]
 
     def was_named(self, column: Column) -> bool:
-        return any(find_column(wanted, [column.source]) for wanted in self.named)
+        return column.source in self.named.values()
 
     def _is_refused(self, role: str) -> bool:
         return role in SINGLE_ROLES and getattr(self.options, role) == NO_COLUMN
@@ -177,9 +177,10 @@ class Plan:
 
     def _metric_or_label(self, name: str, cells: Contents, names: Sequence[str]) -> Column:
         header, verdict = in_words(name), cells.verdict
-        is_index = name == "column 1" and not all(map(is_unnamed, names))
-        if is_index and verdict.is_metric and not any("." in cell for cell in cells.sample):
-            return Column(name, "ignore")
+        if is_unnamed(name) and not all(map(is_unnamed, names)):
+            is_whole = all(cell.isdecimal() for cell in cells.sample)
+            if (name == "column 1" and is_whole) or cells.is_counter:
+                return Column(name, "ignore")  # A saved index.
         is_id = _ID_HEADER.fullmatch(header) or name in set(ROLES) - {"time"}
         if is_id or (_COUNTER_HEADER.fullmatch(header) and cells.is_counter):
             return Column(name, "label")
@@ -204,10 +205,15 @@ class Plan:
 
 
 def find_column(wanted: str, names: Sequence[str]) -> str | None:
-    """The column that a user means: by its name in any case, or its number if it has none."""
+    """The column that a user means: by its name in any case, or by its position from 1."""
     if wanted in names:
         return wanted
     for name in names:
-        if fold(name) in (fold(wanted), fold(wanted).removesuffix(" (column)")):
+        if _key(name) == _key(wanted.removesuffix(" (column)")):
             return name
-    return f"column {wanted}" if f"column {wanted}" in names else None
+    is_position = wanted.isdecimal() and 1 <= int(wanted) <= len(names)
+    return names[int(wanted) - 1] if is_position else None
+
+
+def _key(header: str) -> str:
+    return re.sub("[ _]", "", fold(header))

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from eraca_dash.study.reading.chunks import Chunk, may_hold, to_mask
+from eraca_dash.study.reading.header import is_comment
 from eraca_dash.study.reading.options import fold
 from eraca_dash.study.reading.report import Report, listed
 from eraca_dash.study.reading.spelling import read_number
@@ -35,18 +36,18 @@ def _drop_strays(chunk: Chunk, skipped: dict[str, list[int]]) -> Chunk:
     (name, first), *_ = chunk.columns.items()
     dropped = np.ones(len(first), bool)
     for cells in chunk.columns.values():
-        dropped &= ~to_mask(pc.not_equal(pc.utf8_trim_whitespace(cells), ""))
+        trimmed = pc.utf8_trim_whitespace(cells) if may_hold(cells, " \t") else cells
+        dropped &= to_mask(pc.equal(pc.binary_length(trimmed).fill_null(0), 0))
         if not dropped.any():
             break
     suspects = to_mask(pc.equal(first, name))
     if may_hold(first, "#`"):
         suspects = suspects | to_mask(pc.match_substring_regex(first, r"^\s*(#|```)"))
-    for at in np.flatnonzero(suspects):
+    for at in np.flatnonzero(suspects).tolist():
         row = [cell or "" for cell in _row(chunk, at)]
         if sum(fold(a) == fold(b) for a, b in zip(row, chunk.columns, strict=True)) > len(row) / 2:
             skipped["a repeated header"].append(chunk.rows[at])
-        # "#1" and "#ff0000" start real rows, which hold numbers.
-        elif row[0] != name and row[0] != "#N/A" and not any(map(read_number, row[1:])):
+        elif is_comment(row) and (row[0].startswith("# ") or _has_numbers(chunk)):
             skipped["a comment"].append(chunk.rows[at])
         else:
             continue
@@ -66,6 +67,12 @@ def _drop_totals(chunk: Chunk, skipped: list[int]) -> Chunk:
         dropped[at] = True
         skipped.append(chunk.rows[at])
     return chunk.without(dropped) if dropped.any() else chunk
+
+
+def _has_numbers(chunk: Chunk) -> bool:
+    """Without them, a row of text that starts with # looks like any other."""
+    heads = (cell for cells in chunk.columns.values() for cell in cells[:20].to_pylist())
+    return any(read_number(cell) for cell in heads if cell)
 
 
 def _row(chunk: Chunk, at: int) -> list[str | None]:

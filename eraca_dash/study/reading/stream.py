@@ -1,6 +1,6 @@
 """Read a table's files as typed Arrow tables, in flat memory."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -22,10 +22,11 @@ from eraca_dash.study.reading.plan import Column, Plan
 from eraca_dash.study.reading.report import listed
 from eraca_dash.study.reading.sources import Source
 from eraca_dash.study.reading.spelling import read_number
-from eraca_dash.study.reading.stand_ins import note_stand_ins
+from eraca_dash.study.reading.suspicions import note_stand_ins
 
 T = TypeVar("T")
 
+CHUNKS_AHEAD = 3
 # Roles are decided on this much of the table, whichever files it lies in.
 FIRST_LOOK_BYTES = {"backdrop": 2 * MEGABYTE, "artifacts": 64 * MEGABYTE, "designs": 64 * MEGABYTE}
 
@@ -188,9 +189,9 @@ class TableStream:
 
 
 def _prefetched(items: Iterator[T]) -> Iterator[T]:
-    """Parse the next chunk on another core while this one is converted and written."""
+    """Parse the next chunks on another core while this one is converted and written."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+        coming = deque(pool.submit(next, items, None) for _ in range(CHUNKS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
             yield item

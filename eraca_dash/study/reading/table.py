@@ -25,6 +25,7 @@ from eraca_dash.study.reading.plan import ROLES_OF, Column, Plan, find_column
 from eraca_dash.study.reading.report import Report, counted, listed
 from eraca_dash.study.reading.sources import find_sources
 from eraca_dash.study.reading.stream import Piece, TableStream
+from eraca_dash.study.reading.suspicions import note_near_twins
 from eraca_dash.study.reading.times import read_times
 
 
@@ -91,6 +92,12 @@ class Reading:
             frame["time"] = read_times(pieces, self.plan)
             if timeless := int(frame["time"].isna().sum()):
                 self.report.note(f"No time is given in {counted(timeless, 'row')}.")
+        for column in self.columns:
+            if (
+                column.role in ("participant", "condition", "group", "label")
+                and column.name in frame
+            ):
+                note_near_twins(column.source, frame[column.name].dropna().unique(), self.report)
         if self.purpose == "artifacts":
             check_participants(frame, pieces)
             frame = with_order(frame, pieces, self.plan)
@@ -129,7 +136,7 @@ class Reading:
             wanted = getattr(self.options, role)
             if wanted in PATH_PARTS and (role != "group" or self.purpose == "backdrop"):
                 namings[role] = find_naming(sources, wanted)
-                self.plan.named.add(wanted)
+                self.plan.named[wanted] = wanted
             elif wanted == NO_COLUMN:
                 namings.pop(role, None)
         return namings

@@ -14,6 +14,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study.reading import limits
 
 GZIP_MAGIC = b"\x1f\x8b"
+_BLOCK_BYTES = 2**17  # Stays in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class TextFile:
     label: str
     encoding: str
     size: int  # Unpacked.
+    is_ascii: bool
 
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
@@ -45,9 +47,12 @@ def row_too_long(file: str) -> EracaError:
 
 
 def open_bytes(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression="gzip" if _is_packed(path) else None)
+
+
+def _is_packed(path: Path) -> bool:
     with path.open("rb") as file:
-        packed = file.read(2) == GZIP_MAGIC
-    return pa.input_stream(path, compression="gzip" if packed else None)
+        return file.read(2) == GZIP_MAGIC
 
 
 def check_unpacked_size(file: str, unpacked: int, packed: int) -> None:
@@ -61,8 +66,8 @@ def check_unpacked_size(file: str, unpacked: int, packed: int) -> None:
 def inspect_text(path: Path, label: str, encoding: str | None) -> TextFile:
     """One pass for the size and the encoding: the first accent may be on the last line."""
     sample, size, packed = b"", 0, path.stat().st_size
-    with io.BufferedReader(open_bytes(path)) as stream:
-        while block := stream.read(limits.MEGABYTE):
+    with io.BufferedReader(open_bytes(path)) if _is_packed(path) else path.open("rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
             if not sample and (not block.isascii() or (not size and b"\0" in block[:2])):
                 # Read on to the end of the line, so that no character is cut in two.
                 block += stream.readline(limits.MAX_ROW_BYTES)
@@ -80,7 +85,7 @@ def inspect_text(path: Path, label: str, encoding: str | None) -> TextFile:
         name = codecs.lookup(encoding or "utf8").name
     except LookupError:
         raise EracaError(f"{encoding!r} is no encoding. Try utf-8 or cp1252.") from None
-    return TextFile(path, label, "utf8" if name.startswith("utf-8") else name, size)
+    return TextFile(path, label, "utf8" if name.startswith("utf-8") else name, size, not sample)
 
 
 def undecodable(file: str) -> EracaError:

@@ -79,7 +79,7 @@ def _columns_of(data: Any, label: str) -> tuple[list[Any], list[Any]]:
 
 def _spread(data: Mapping[Any, Any]) -> tuple[list[Any], list[Any]]:
     """A field of vectors, as in a pyribs archive, becomes measures_0, measures_1 and so on."""
-    columns = {}
+    columns: dict[Any, Any] = {}
     for name, values in data.items():
         if isinstance(values, np.ndarray) and values.ndim == 2:
             columns |= {f"{name}_{number}": part for number, part in enumerate(values.T)}
