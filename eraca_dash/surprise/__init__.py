@@ -1,0 +1,1 @@
+"""Projections of attributes over time, and the designs that broke them."""

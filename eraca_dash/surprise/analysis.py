@@ -1,0 +1,137 @@
+"""A table of designs under one method: the scores of its attributes, and the tables they make."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.surprise.designs import Designs
+from eraca_dash.surprise.method import Method
+from eraca_dash.surprise.novelty import novelty
+from eraca_dash.surprise.scores import Scores
+from eraca_dash.surprise.timeline import Floats, Indices, make_timeline
+from eraca_dash.surprise.trend import fit_trend
+from eraca_dash.surprise.verdicts import VERDICTS
+
+
+class Analysis:
+    """A design's *place* is its position in `designs.frame`, and indexes every array here."""
+
+    def __init__(self, designs: Designs, method: Method) -> None:
+        self.designs, self.method = designs, method
+        self.timeline = make_timeline(designs.frame["time"], method.period)
+        if not len(self.timeline.periods):
+            raise EracaError(f"No {designs.noun} has a time, so there is no trend to project.")
+        if not designs.attributes:
+            raise EracaError("There is no column of numbers to score, besides the time.")
+        self._scores: dict[str, Scores] = {}
+
+    def scores(self, attribute: str) -> Scores:
+        if attribute not in self._scores:
+            values = self.designs.frame[attribute].to_numpy(float)
+            values = np.where(np.isfinite(values), values, np.nan)
+            self._scores[attribute] = Scores(fit_trend(self.timeline, values, self.method))
+        return self._scores[attribute]
+
+    def names(self, places: Indices) -> list[str]:
+        names = self.designs.frame["text"].iloc[places]
+        return [name or f"Row {row}" for row, name in names.fillna("").items()]
+
+    @cached_property
+    def novelty(self) -> tuple[Floats, Indices]:
+        """Each design's novelty, and the place of its nearest earlier design."""
+        columns = [self.scores(name).trend.y for name in self.designs.attributes]
+        return novelty(columns, self.timeline)
+
+    @cached_property
+    def most_surprising(self) -> Indices:
+        """Each design's attribute of largest |z|, by index. A surprising one always comes first."""
+        best = np.full(len(self.timeline.codes), -1.0)
+        chosen, flagged = np.full(len(best), -1, np.intp), np.zeros(len(best), bool)
+        for index, name in enumerate(self.designs.attributes):
+            scores = self.scores(name)
+            size = np.abs(scores.trend.z)
+            better = np.where(scores.surprising == flagged, size > best, scores.surprising)
+            best[better], chosen[better] = size[better], index
+            flagged |= scores.surprising
+        return chosen
+
+    def table(self, attributes: Sequence[str] | None = None) -> pd.DataFrame:
+        """One row for each design and attribute, in input order."""
+        attributes = attributes or self.designs.attributes
+        size = len(self.timeline.codes)
+        places = np.repeat(np.arange(size), len(attributes))
+        columns = [self._columns(name) for name in attributes]
+        stacked = {key: np.column_stack([c[key] for c in columns]).ravel() for key in columns[0]}
+        return self._frame(places, attributes, np.tile(np.arange(len(attributes)), size), stacked)
+
+    @cached_property
+    def by_design(self) -> pd.DataFrame:
+        """One row for each design: its most surprising attribute, and its novelty."""
+        attributes, chosen = self.designs.attributes, self.most_surprising
+        picked = {key: np.full(len(chosen), np.nan) for key in ("value", "expected", "z", "rarity")}
+        picked["verdict"] = np.full(len(chosen), -1, np.int8)
+        for index, name in enumerate(attributes):
+            for key, column in self._columns(name).items():
+                np.copyto(picked[key], column, where=chosen == index)
+        frame = self._frame(np.arange(len(chosen)), attributes, chosen, picked)
+        return frame.assign(novelty=self.novelty[0])
+
+    def coverage(self) -> pd.DataFrame:
+        """The paper's Table 1: how many designs have each attribute, and what became of them."""
+        rows = []
+        for name in self.designs.attributes:
+            scores = self.scores(name)
+            trend = scores.trend
+            counts = (np.isfinite(trend.values), np.isfinite(trend.z), scores.surprising)
+            rows.append((name, *(int(each.sum()) for each in counts), trend.form))
+        return pd.DataFrame(rows, columns=["attribute", "designs", "scored", "surprising", "form"])
+
+    def _columns(self, attribute: str) -> dict[str, np.ndarray]:
+        scores = self.scores(attribute)
+        trend = scores.trend
+        return {
+            "value": trend.values,
+            "expected": trend.expected,
+            "z": trend.z,
+            "rarity": scores.rarity,
+            "verdict": scores.verdicts.codes,
+        }
+
+    def _frame(
+        self,
+        places: Indices,
+        attributes: Sequence[str],
+        which: Indices,
+        columns: dict[str, np.ndarray],
+    ) -> pd.DataFrame:
+        frame = self.designs.frame
+        time = frame["time"]
+        if (
+            time.dtype.kind == "f"
+            and time.dropna().pipe(lambda t: (t % 1 == 0) & (t.abs() < 2**53)).all()
+        ):
+            time = time.astype("Int64" if time.hasnans else np.int64)
+        forms = [self.scores(name).trend.form for name in attributes]
+        return pd.DataFrame(
+            {
+                "row": frame.index.to_numpy()[places],
+                "label": frame["text"].array.take(places),
+                "time": time.array.take(places),
+                "attribute": _words(attributes, which),
+                "value": columns["value"],
+                "form": _words(forms, which),
+                "expected": columns["expected"],
+                "surprise": columns["value"] - columns["expected"],
+                "z": columns["z"],
+                "rarity": columns["rarity"],
+                "verdict": _words(VERDICTS, columns["verdict"]),
+            },
+            copy=False,
+        )
+
+
+def _words(words: Sequence[str], codes: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    return pd.array(list(words), "str").take(codes, allow_fill=True)

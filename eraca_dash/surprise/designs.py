@@ -1,0 +1,86 @@
+"""The table that is scored, and the ways to narrow it without touching what is stored."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.study.metrics import title_from
+from eraca_dash.study.roles import ROLES
+from eraca_dash.study.study import Study
+from eraca_dash.surprise.timeline import make_timeline
+
+BY_NAME, BY_MODEL = "name", "model"
+
+
+@dataclass(frozen=True)
+class Designs:
+    """`frame` has `time`, `text` (the name) and the attributes; its index is the input row."""
+
+    frame: pd.DataFrame
+    titles: Mapping[str, str]
+    noun: str = "design"
+    # After folding: for each input row, the row that now stands for it.
+    folded_into: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.int64))
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(self.titles)
+
+    def where(self, keep: pd.Series) -> "Designs":
+        return replace(self, frame=self.frame[keep])
+
+    def without_zeros(self, attributes: list[str]) -> "Designs":
+        """Read 0 in these attributes as "not known", as many catalogues mean it."""
+        known = {name: self.frame[name].mask(self.frame[name] == 0) for name in attributes}
+        return replace(self, frame=self.frame.assign(**known))
+
+    def folded(self, by: str, period: str | None) -> "Designs":
+        """One design, with the median of each attribute, for a product's variants in a period."""
+        frame = self.frame
+        names = frame["text"].str.lower().str.strip().str.replace(r"\s+", " ", regex=True)
+        keys = names if by == BY_NAME else names.map(model_of, "ignore") if by == BY_MODEL else None
+        timeline = make_timeline(frame["time"], period)
+        products = pd.DataFrame({"key": frame[by] if keys is None else keys})
+        products = products.assign(period=timeline.of_design, length=names.str.len())
+        # The shortest name is the base model's. A design with no key or no time stays alone.
+        leads = products.reset_index(names="row").set_axis(frame.index)
+        leads = leads.sort_values("length", kind="stable").groupby(["key", "period"])["row"]
+        into = leads.transform("first").reindex(frame.index).fillna(frame.index.to_series())
+        into = into.astype(np.int64)
+        variants = frame[self.attributes].groupby(into)
+        folded = frame.loc[variants.size().index].assign(**variants.median())
+        more = variants.size() - 1
+        folded["text"] = folded["text"].mask(
+            more > 0, folded["text"] + " (+" + more.astype("str") + ")"
+        )
+        return replace(self, frame=folded, folded_into=into)
+
+
+def model_of(name: str) -> str:
+    """A name up to the end of its model number, the longest run of digits: "gtx 1050" of "… ti"."""
+    number = max(re.finditer(r"\d{2,}", name), key=lambda run: len(run[0]), default=None)
+    return name[: number.end()] if number else name
+
+
+def from_table(frame: pd.DataFrame) -> Designs:
+    """Designs from a table whose columns are named by role."""
+    attributes = [name for name in frame if name not in ROLES and frame[name].dtype.kind == "f"]
+    if "text" not in frame:
+        frame = frame.assign(text=pd.Series(index=frame.index, dtype="str"))
+    return Designs(frame, {str(name): title_from(str(name)) for name in attributes})
+
+
+def from_study(study: Study) -> Designs:
+    """A study's designs by their time, or its participants' artifacts by their order."""
+    frame = study.artifacts
+    titles = {
+        name: study.metrics[name].title for name in study.visible_metrics if frame[name].count()
+    }
+    if study.setting("designs"):
+        return Designs(frame, titles)
+    names = frame["participant"] + " #" + frame["order"].astype("str")
+    names += (", " + frame["condition"]).where(frame["condition"] != "", "")
+    return Designs(frame.assign(time=frame["order"].astype(float), text=names), titles, "artifact")

@@ -1,0 +1,45 @@
+"""How rare a z is: by theory, and by what earlier designs did."""
+
+import numpy as np
+from scipy.special import stdtr
+
+from eraca_dash.surprise.timeline import Floats, Indices
+from eraca_dash.surprise.trend import Trend
+
+
+def rarity(trend: Trend) -> Floats:
+    """The larger of the t probability and the share of earlier designs' |z| at least as large."""
+    scored = np.flatnonzero(np.isfinite(trend.z))
+    size, codes = np.abs(trend.z[scored]), trend.timeline.codes[scored]
+    in_period = np.bincount(codes)
+    earlier = (np.cumsum(in_period) - in_period)[codes]
+    share = earlier_at_least(size, codes) / np.maximum(earlier, 1)
+    result = np.full(len(trend.z), np.nan)
+    result[scored] = np.maximum(t_probability(size, trend.freedom[scored]), share)
+    return result
+
+
+def t_probability(z: Floats, freedom: Floats) -> Floats:
+    return np.asarray(2 * stdtr(freedom, -np.abs(z)))
+
+
+def earlier_at_least(size: Floats, codes: Indices) -> Indices:
+    """For each design, how many with a lower code have a size at least as large.
+
+    The designs are lined up largest first, then split by each bit of their code from the top. A
+    design in the later half of its block counts those of the earlier half that stand before it.
+    """
+    # Sizes that differ only by rounding tie, and the earlier of a tie stands first.
+    order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+    order = order[np.argsort(-size[order].round(10), kind="stable")]
+    code, counts = codes[order].astype(np.int32), np.zeros(len(size), np.int32)
+    for bit in reversed(range(int(codes.max(initial=0)).bit_length())):
+        later = (code & (1 << bit)) > 0
+        passed = np.cumsum(~later, dtype=np.int32) - ~later
+        opens_block = np.diff(code >> (bit + 1), prepend=-1) != 0
+        counts += later * (passed - np.maximum.accumulate(passed * opens_block))
+        halves = np.argsort(later, kind="stable")
+        order, code, counts = order[halves], code[halves], counts[halves]
+    result = np.empty(len(size), np.intp)
+    result[order] = counts
+    return result

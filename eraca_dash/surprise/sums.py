@@ -1,0 +1,89 @@
+"""Least-squares lines as running sums, which merge without another look at the designs.
+
+Every sum is kept about its own mean and its own line. Raw sums of squares would cancel, and lose
+the digits of timestamps, of near-perfect fits and of any window that follows a huge value.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eraca_dash.surprise.timeline import Floats, Indices
+
+
+class Lines(NamedTuple):
+    """Many fitted lines, one at each index of the arrays."""
+
+    designs: Floats
+    periods: Floats
+    mean_x: Floats
+    mean_y: Floats
+    sxx: Floats
+    slope: Floats
+    sse: Floats
+
+    def take(self, index: Indices | slice) -> "Lines":
+        return Lines(*(field[index] for field in self))
+
+    def put(self, index: Indices | slice, lines: "Lines") -> None:
+        for field, values in zip(self, lines, strict=True):
+            field[index] = values
+
+    def at(self, x: Floats) -> Floats:
+        return self.mean_y + self.slope * (x - self.mean_x)
+
+    def leverage(self, x: Floats) -> Floats:
+        return 1 / self.designs + (x - self.mean_x) ** 2 / self.sxx
+
+
+def period_sums(x: Floats, codes: Indices, y: Floats) -> Lines:
+    """The sums of each period, at `x`, from its designs' values."""
+    size = len(x)
+    designs = np.bincount(codes, minlength=size).astype(float)
+    # Measuring from one of the period's own values keeps a constant exactly constant.
+    anchor = np.zeros(size)
+    anchor[codes] = y
+    offsets = y - anchor[codes]
+    mean = np.bincount(codes, offsets, size) / np.maximum(designs, 1)
+    offsets -= mean[codes]
+    sse = np.bincount(codes, offsets * offsets, size).astype(float)
+    return Lines(designs, np.sign(designs), x, anchor + mean, np.zeros(size), np.zeros(size), sse)
+
+
+def merge(a: Lines, b: Lines) -> Lines:
+    """The lines through the designs of both."""
+    designs = a.designs + b.designs
+    share = b.designs / np.maximum(designs, 1)
+    weight = a.designs * share
+    dx, dy = b.mean_x - a.mean_x, b.mean_y - a.mean_y
+    sxx = a.sxx + b.sxx + weight * dx**2
+    slope = (a.sxx * a.slope + b.sxx * b.slope + weight * dx * dy) / np.where(sxx > 0, sxx, 1)
+    misfit = a.sxx * (a.slope - slope) ** 2 + b.sxx * (b.slope - slope) ** 2
+    misfit += weight * (dy - slope * dx) ** 2
+    mean_x, mean_y = a.mean_x + share * dx, a.mean_y + share * dy
+    return Lines(designs, a.periods + b.periods, mean_x, mean_y, sxx, slope, a.sse + b.sse + misfit)
+
+
+def running(sums: Lines) -> Lines:
+    """At each index, the line through that period and all before it."""
+    size = len(sums.designs)
+    totals = Lines(*(field.copy() for field in sums))
+    if size > 1:
+        pairs = running(merge(sums.take(slice(0, -1, 2)), sums.take(slice(1, None, 2))))
+        totals.put(slice(1, None, 2), pairs)
+        evens = slice(2, None, 2)
+        totals.put(evens, merge(pairs.take(slice((size - 1) // 2)), sums.take(evens)))
+    return totals
+
+
+def spans(sums: Lines, starts: Indices, stops: Indices) -> Lines:
+    """The line through the periods of each range, pieced together from runs of 1, 2, 4, …"""
+    totals = Lines(*np.zeros((len(sums), len(starts))))
+    starts, lengths, run = starts.copy(), stops - starts, 1
+    while run <= lengths.max(initial=0):
+        users = np.flatnonzero(lengths & run)
+        totals.put(users, merge(totals.take(users), sums.take(starts[users])))
+        starts[users] += run
+        sums = merge(sums.take(slice(-run)), sums.take(slice(run, None)))
+        run *= 2
+    return totals

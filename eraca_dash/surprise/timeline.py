@@ -1,0 +1,77 @@
+"""Group designs' times into numbered periods."""
+
+import calendar
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+PER_YEAR = {"year": 1, "quarter": 4, "month": 12}
+# A decimal year such as 2000.083 stands for February, though it falls a hair short of it.
+_ROUNDING = 0.005
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The periods that hold designs, in order, and each design's index among them (-1: no time).
+
+    Periods are whole numbers that count empty periods too: a year, or 12 × year + month.
+    """
+
+    unit: str
+    periods: Floats
+    codes: Indices
+
+    @cached_property
+    def in_order(self) -> Indices:
+        """The designs that have a time, earliest first."""
+        order = np.argsort(self.codes, kind="stable")
+        return order[np.count_nonzero(self.codes < 0) :]
+
+    @cached_property
+    def of_design(self) -> Floats:
+        return np.append(self.periods, np.nan)[self.codes]
+
+    def name(self, period: float) -> str:
+        """A period as people write it: 1980, 1980 Q2, May 1980 or step 7."""
+        if self.unit == "step":
+            return f"step {int(period)}"
+        year, part = divmod(int(period), PER_YEAR[self.unit])
+        if self.unit == "month":
+            return f"{calendar.month_abbr[part + 1]} {year}"
+        return f"{year} Q{part + 1}" if self.unit == "quarter" else str(year)
+
+    def span(self, periods: int) -> str:
+        return f"{periods:,} {self.unit}{'' if periods == 1 else 's'}"
+
+
+def make_timeline(time: pd.Series, unit: str | None = None) -> Timeline:
+    """Periods for dates or numbers. By default they are years, or whole steps for plain order."""
+    if time.dtype.kind != "M":
+        time = time.where(np.isfinite(time))
+    unit = unit or ("year" if is_calendar(time) else None)
+    codes, periods = pd.factorize(_period_numbers(time, unit).to_numpy(float), sort=True)
+    return Timeline(unit or "step", periods, codes)
+
+
+def is_calendar(time: pd.Series) -> bool:
+    """Whether these are dates or years, and not plain order."""
+    if time.dtype.kind == "M":
+        return True
+    return bool(time.between(1000, 3000).sum() > 0.9 * time.count())
+
+
+def _period_numbers(time: pd.Series, unit: str | None) -> pd.Series:
+    dated = time.dtype.kind == "M"
+    if unit == "step":
+        whole = not dated and (time.dropna() % 1 == 0).all()
+        return time if whole else time.rank(method="dense")
+    per_year = PER_YEAR[unit or "year"]
+    if dated:
+        return time.dt.year * per_year + (time.dt.month - 1) * per_year // 12
+    return np.floor(time * per_year + (_ROUNDING if per_year > 1 else 0))

@@ -1,0 +1,153 @@
+"""Scores in plain sentences, and the reasons why some designs have none."""
+
+import numpy as np
+
+from eraca_dash.study.reading.report import counted
+from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
+from eraca_dash.surprise.verdicts import FOLLOWER, ONE_OFF, TOO_RECENT, TRENDSETTER
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number for reading: whole from 100 up, and to `digits` significant digits below."""
+    if not np.isfinite(value):
+        return "–"
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    if 10 ** (digits - 1) <= abs(rounded) < 1e12:
+        rounded, digits = round(value), 12
+    return f"{rounded:,.{digits}g}".replace("-", "−", 1)
+
+
+def signed(z: float) -> str:
+    return f"{z:+.1f}".replace("-", "−") if np.isfinite(z) else "–"
+
+
+def percent(rarity: float) -> str:
+    if not np.isfinite(rarity):
+        return "–"
+    if rarity < 0.001:
+        return "<0.1%"
+    # Rounding down keeps a surprising 1.99% from showing as the cut itself.
+    return f"{np.floor(rarity * 1000) / 10:.1f}%" if rarity < 0.1 else f"{rarity:.0%}"
+
+
+def contrast(value: float, expected: float) -> tuple[str, str]:
+    """A value as it was given and its expectation, with digits enough to tell them apart."""
+    digits = next((d for d in range(3, 12) if number(value, d) != number(expected, d)), 3)
+    as_given = float(f"{value:.5g}") == value
+    return number(value, max(digits, 5) if as_given else digits), number(expected, digits)
+
+
+def comparison(
+    analysis: Analysis, attribute: str, period: float, value: float, expected: float
+) -> str:
+    """Such as "Mpg: 46.6 in 1980, where earlier designs pointed to 25.2."."""
+    timeline, nouns = analysis.timeline, f"{analysis.designs.noun}s"
+    basis = {
+        "past": f"earlier {nouns} pointed to",
+        "all": f"the line through all {nouns} gives",
+        "window": f"the {timeline.span(analysis.method.window)} before pointed to",
+    }[analysis.method.fit]
+    shown, projected = contrast(value, expected)
+    when = f"{'at' if timeline.unit == 'step' else 'in'} {timeline.name(period)}"
+    return f"{analysis.designs.titles[attribute]}: {shown} {when}, where {basis} {projected}."
+
+
+def sentence(analysis: Analysis, attribute: str, place: int) -> str:
+    """One design's score, or why it has none."""
+    trend, title = analysis.scores(attribute).trend, analysis.designs.titles[attribute]
+    value, period = trend.values[place], analysis.timeline.of_design[place]
+    if np.isfinite(trend.z[place]):
+        return comparison(analysis, attribute, period, value, trend.expected[place])
+    if np.isnan(value):
+        return f"{title} is not known for this {analysis.designs.noun}."
+    if np.isnan(period):
+        return f"{title}: {number(value)}, unscored because it has no time."
+    return f"{title}: {number(value)}, unscored. {why_unscored(analysis, attribute, value)}"
+
+
+def why_unscored(analysis: Analysis, attribute: str, value: float) -> str:
+    trend = analysis.scores(attribute).trend
+    if trend.log_value and value <= 0:
+        return f"The {trend.form} form takes only values above zero."
+    return _needs(analysis)
+
+
+def judgement(z: float, rarity: float) -> str:
+    if abs(z) == BROKEN_FIT_Z:
+        return "Surprising: it breaks a perfect fit."
+    word = "Surprising" if rarity < SURPRISING else "Not surprising"
+    return f"{word}: z {signed(z)}, rarity {percent(rarity)}."
+
+
+def hindsight(analysis: Analysis, attribute: str, place: int) -> str:
+    """A surprising design's verdict."""
+    verdicts = analysis.scores(attribute).verdicts
+    span, noun = analysis.timeline.span(verdicts.horizon), analysis.designs.noun
+    code = verdicts.codes[place]
+    if code == FOLLOWER:
+        leader = verdicts.leaders[place]
+        when = analysis.timeline.name(analysis.timeline.of_design[leader])
+        return f"A follower: {analysis.names(np.array([leader]))[0]} ({when}) went this way first."
+    if code == TRENDSETTER:
+        followers = counted(len(verdicts.followers(place)), noun)
+        return f"A trendsetter: {followers} followed within {span}. That need not be influence."
+    return {
+        TOO_RECENT: f"Too recent for a verdict, which takes {span} of hindsight.",
+        ONE_OFF: f"A one-off: no followers seen within {span}, which is no proof that none came.",
+    }.get(code, "")
+
+
+def lead(analysis: Analysis, attribute: str, place: int) -> str:
+    """How far ahead of its time a design was, if it was."""
+    scores, timeline, noun = analysis.scores(attribute), analysis.timeline, analysis.designs.noun
+    if not scores.ahead[place]:
+        return ""
+    periods, reached = scores.lead(place)
+    when = timeline.name(timeline.of_design[place] + periods)
+    if reached:
+        return f"{timeline.span(periods)} ahead of its time: the median {noun} got there in {when}."
+    return f"Ahead of its time: by {when} the median {noun} had not got there."
+
+
+def table_notes(analysis: Analysis) -> list[str]:
+    """What the reader should know of the table as a whole."""
+    timeline, noun = analysis.timeline, analysis.designs.noun
+    notes = []
+    if timeless := int(np.sum(timeline.codes < 0)):
+        notes.append(f"{counted(timeless, noun)} with no time cannot be scored.")
+    if len(timeline.periods) < MIN_PERIODS + (analysis.method.fit != "all"):
+        finer = " Choose a shorter period, if the times allow." * (noun == "design")
+        notes.append(f"The {noun}s fall in only {timeline.span(len(timeline.periods))}.{finer}")
+    return notes
+
+
+def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
+    """Why some of an attribute's designs have no score, or an unusual one."""
+    trend, noun = analysis.scores(attribute).trend, analysis.designs.noun
+    dated = np.isfinite(trend.values) & (analysis.timeline.codes >= 0)
+    known, scored = trend.values[dated], trend.z[np.isfinite(trend.z)]
+    notes = []
+    if early := int(trend.usable.sum()) - len(scored):
+        notes.append(f"{counted(early, noun)} unscored. {_needs(analysis)}")
+    if left_out := int(np.sum(dated & ~trend.usable)):
+        notes.append(f"{counted(left_out, noun)} left out. {why_unscored(analysis, attribute, 0)}")
+    if len(known) and known.min() == known.max():
+        notes.append(f"It is constant at {number(known[0])}, so nothing is surprising.")
+    elif len(scored) and not scored.any():
+        notes.append(f"Every scored {noun} lies exactly on the line, so nothing is surprising.")
+    if broke := int(np.sum(np.abs(scored) == BROKEN_FIT_Z)):
+        notes.append(
+            f"{counted(broke, noun)} broke a perfect fit. With no spread to divide by, "
+            f"z is given as ±{BROKEN_FIT_Z:.0f}."
+        )
+    return notes
+
+
+def _needs(analysis: Analysis) -> str:
+    timeline, method = analysis.timeline, analysis.method
+    where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}[
+        method.fit
+    ]
+    designs = counted(MIN_DESIGNS, analysis.designs.noun)
+    return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where}."
