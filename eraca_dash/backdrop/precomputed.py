@@ -30,7 +30,7 @@ def precompute(backdrop: Backdrop) -> None:
     corner = [*combinations(metrics, 2), *zip(metrics, metrics, strict=True)]
     grids += [make_grid(backdrop, x, y, columns=coarse) for x, y in corner]
     with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for counts in count_afresh(backdrop, grids):
+        for counts in count_afresh(backdrop, list(dict.fromkeys(grids))):
             parts = [[counts.left_out], counts.x_histogram, counts.y_histogram, counts.hexagons]
             packed = np.concatenate([np.ravel(part) for part in parts]).astype("<i8")
             archive.writestr(grid_key(backdrop, counts.grid), packed.tobytes())

@@ -1,0 +1,46 @@
+"""The kinds, and all that the rest of the product may ask of one.
+
+A kind is a module here with `render(study, row)`. It may also have `panel(study, artifacts, pick)`,
+whose controls set the view's `pick`, together with `picked(study, artifacts, pick)`.
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from numpy.typing import NDArray
+
+from eraca_dash.resources import ASSETS
+from eraca_dash.study.study import Study
+
+KINDS = ("text", "image", "tiles", "erasure")
+
+
+def render(study: Study, row: Mapping[str, Any]) -> Markup:
+    """An artifact or a backdrop row as itself, in HTML that needs only `style_sheet`."""
+    return Markup(_kind(study).render(study, row))
+
+
+def panel(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
+    kind = _kind(study)
+    return Markup(kind.panel(study, artifacts, pick) if hasattr(kind, "panel") else "")
+
+
+def picked(study: Study, artifacts: pd.DataFrame, pick: str) -> NDArray[np.bool_] | None:
+    kind = _kind(study)
+    return (
+        np.asarray(kind.picked(study, artifacts, pick), bool) if hasattr(kind, "picked") else None
+    )
+
+
+def style_sheet() -> str:
+    """The CSS of every kind, for a page that must work offline."""
+    return "\n".join(file.read_text("utf-8") for file in sorted(ASSETS.glob("kind-*.css")))
+
+
+def _kind(study: Study) -> ModuleType:
+    return import_module(f"{__package__}.{study.kind if study.kind in KINDS else 'text'}")

@@ -1,0 +1,212 @@
+"""Artifacts as markers. One trace holds every participant, which draws far faster than one each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eraca_dash.figures import shown
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.shown import Mask, Rows, values
+from eraca_dash.figures.text import counted, plain, wrapped
+from eraca_dash.figures.theme import SYMBOLS
+from eraca_dash.figures.view import ViewState
+from eraca_dash.study.study import Study
+
+Trace = dict[str, Any]
+
+_MOST_SVG_MARKERS = 1_500
+_MOST_HOVER_TEXTS = 5_000
+_MOST_LEGEND_ENTRIES = 24
+
+
+class Marks:
+    """The artifacts of one view, ready to be drawn on any of its panels."""
+
+    def __init__(self, study: Study, state: ViewState, canvas: Canvas, *, copies: int = 1) -> None:
+        self.study, self.state, self.canvas = study, state, canvas
+        self.rows = shown.shown(study, state)
+        self.selected = shown.selection(study, state)
+        self.crowded = len(self.rows) * copies > _MOST_SVG_MARKERS
+        self._type = "scattergl" if self.crowded and not canvas.vector else "scatter"
+
+    def drawable(
+        self, rows: Rows, x: str, y: str, *, x_log: bool = False, y_log: bool = False
+    ) -> Rows:
+        xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
+        return rows[(xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf))]
+
+    def points(self, rows: Rows, x: str, y: str, *, size: float = 11, **more: Any) -> Trace:
+        study, theme = self.study, self.canvas.theme
+        symbols = np.array(SYMBOLS)[shown.codes(study, self.state.colour)[rows] % len(SYMBOLS)]
+        marker = self._coloured(rows) | {
+            "symbol": symbols.tolist(),
+            "size": size * 0.6 if self.crowded else size,
+            "line": {"color": theme.paper, "width": 0.5 if self.crowded or size < 8 else 1},
+        }
+        titles = [plain(study.metrics[name].title) for name in (x, y)]
+        numbers = f"{titles[0]}: %{{x:,.5~g}}<br>{titles[1]}: %{{y:,.5~g}}<extra></extra>"
+        return {
+            "type": self._type,
+            "mode": "markers",
+            "x": values(study, x)[rows],
+            "y": values(study, y)[rows],
+            "customdata": values(study, "id")[rows].tolist(),
+            "hovertext": _hover_texts(study)[rows].tolist(),
+            "hovertemplate": "%{hovertext}<br>" + numbers,
+            "marker": marker,
+            "showlegend": False,
+        } | more
+
+    def rug(self, rows: Rows, metric: str, *, upright: bool = False, **more: Any) -> Trace:
+        """A tick for each artifact under a histogram."""
+        if self.crowded:  # ticks that close together would only merge
+            rows = rows[:: len(rows) // 400 + 1]
+        along, level = values(self.study, metric)[rows], np.full(len(rows), -0.17)
+        marker = self._coloured(rows) | {
+            "symbol": "line-ew-open" if upright else "line-ns-open",
+            "size": 5,
+            "line": {"width": 1.5},
+        }
+        x, y = (level, along) if upright else (along, level)
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "marker": marker,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        } | more
+
+    def notes(self, rows: Rows, x: str, y: str, **more: Any) -> list[Trace]:
+        """Rings round artifacts beyond the backdrop and the one being read; a count on each pile."""
+        theme = self.canvas.theme
+        xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
+        base = {"type": self._type, "hoverinfo": "skip", "showlegend": False} | more
+        traces = []
+        rings = [
+            (beyond(self.study, rows, x, y), "circle-open", 20, "Beyond the backdrop"),
+            (values(self.study, "id")[rows] == self.state.focus, "square-open", 24, ""),
+        ]
+        for marked, symbol, size, name in rings:
+            if marked.any():
+                marker = {
+                    "symbol": symbol,
+                    "size": size / (1 + self.crowded),
+                    "color": theme.ink,
+                    "line": {"width": 1.2},
+                }
+                traces.append(
+                    base
+                    | {
+                        "mode": "markers",
+                        "x": xs[marked],
+                        "y": ys[marked],
+                        "marker": marker,
+                        "name": name,
+                    }
+                )
+        if not self.crowded:
+            spots, sizes = np.unique(xs + 1j * ys, return_counts=True)
+            if (piled := sizes > 1).any():
+                texts = [f"  ×{size}" for size in sizes[piled]]
+                piles = {"x": spots.real[piled], "y": spots.imag[piled], "text": texts}
+                traces.append(base | piles | {"mode": "text", "textposition": "top right"})
+        return traces
+
+    def legend(self) -> list[Trace]:
+        """Empty traces for the key. On a page, the participants' key is the sidebar."""
+        column = self.state.colour
+        if column == "participant" and not self.canvas.standalone:
+            return []
+        names = shown.code_names(self.study, column)
+        present = np.unique(shown.codes(self.study, column)[shown.chosen(self.study, self.state)])
+        entries: list[tuple[str, dict[str, Any]]] = [
+            (
+                wrapped(names[code], 30, 1),
+                {"color": self.canvas.theme.colour(code), "symbol": SYMBOLS[code % len(SYMBOLS)]},
+            )
+            for code in present[:_MOST_LEGEND_ENTRIES].tolist()
+        ]
+        if (others := len(present) - len(entries)) > 0:
+            entries.append((f"and {others:,} more", {"opacity": 0}))
+        return [key_entry(name, marker) for name, marker in entries]
+
+    def caption(self) -> str:
+        total = len(self.study.artifacts)
+        if not total:
+            return "No artifacts yet: add some with “eraca add”"
+        parts = [counted(total, "artifact")]
+        if len(self.rows) < total:
+            parts = [f"{len(self.rows):,} of {parts[0]}"]
+        if self.selected is not None:
+            parts.append(f"{self.selected[self.rows].sum():,} selected")
+        return ", ".join(parts)
+
+    def emptiness(self) -> list[dict[str, Any]]:
+        """An annotation that says so, when the filters leave nothing to draw."""
+        if len(self.rows) or not len(self.study.artifacts):
+            return []
+        text = "No artifact matches. Show more participants,<br>clear a filter or move the time slider."
+        return [self.canvas.theme.message(text)]
+
+    def opacity(self, rows: Rows) -> Any:
+        return 1 if self.selected is None else np.where(self.selected[rows], 1, 0.18)
+
+    def _coloured(self, rows: Rows) -> dict[str, Any]:
+        # As numbers on a stepped scale: Plotly parses colour names again for every point.
+        palette = self.canvas.theme.palette
+        last = len(palette) - 1
+        return {
+            "color": shown.codes(self.study, self.state.colour)[rows] % len(palette),
+            "colorscale": [[index / last, colour] for index, colour in enumerate(palette)],
+            "cmin": 0,
+            "cmax": last,
+            "opacity": self.opacity(rows),
+        }
+
+
+def key_entry(name: str, marker: dict[str, Any]) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [None],
+        "y": [None],
+        "name": name,
+        "marker": {"size": 9} | marker,
+        "showlegend": True,
+    }
+
+
+def beyond(study: Study, rows: Rows, *metrics: str) -> Mask:
+    """Which artifacts lie outside the backdrop's range on any of these metrics."""
+    outside = np.zeros(len(rows), bool)
+    for name in metrics:
+        stats = study.backdrop.stats.get(name) if study.backdrop else None
+        if stats and stats.min is not None and stats.max is not None:
+            # A backdrop that was saved with fewer digits has not been left behind.
+            slack = 1e-9 * (stats.max - stats.min)
+            column = values(study, name)[rows]
+            outside |= (column < stats.min - slack) | (column > stats.max + slack)
+    return outside
+
+
+def _hover_texts(study: Study) -> NDArray[np.object_]:
+    def write() -> NDArray[np.object_]:
+        artifacts = study.artifacts
+        with_text = len(artifacts) <= _MOST_HOVER_TEXTS
+        columns = (
+            artifacts[name].tolist() for name in ("participant", "order", "condition", "text")
+        )
+        return np.array(
+            [
+                f"<b>{plain(participant)}</b> · {order}"
+                + (f" · {plain(condition)}" if condition else "")
+                + (f"<br>{wrapped(text, 48)}" if with_text and isinstance(text, str) else "")
+                for participant, order, condition, text in zip(*columns, strict=True)
+            ],
+            object,
+        )
+
+    return study.remember(_hover_texts, write)

@@ -1,0 +1,160 @@
+"""Every pair of the chosen metrics, with their histograms on the diagonal."""
+
+from itertools import combinations, combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.backdrop.grid import Grid, default_columns, make_grid
+from eraca_dash.figures import choices, hexagons
+from eraca_dash.figures.axes import metric_axis
+from eraca_dash.figures.backdrops import (
+    has_backdrop,
+    hexagon_table,
+    histogram_shape,
+    paint_backdrop,
+)
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.marks import Marks
+from eraca_dash.figures.panels import axis_name, domains, layout_key
+from eraca_dash.figures.plane import caption, explore_layout, view_numbers
+from eraca_dash.figures.shown import Rows
+from eraca_dash.figures.text import counted
+from eraca_dash.figures.theme import Figure
+from eraca_dash.figures.view import ViewState
+from eraca_dash.study.study import Study
+
+State = ViewState
+
+MOST_METRICS = 12
+_MOST_ARTIFACTS = 3_000  # a panel this small shows no more
+
+
+def chosen_metrics(study: Study, state: State) -> list[str]:
+    """In the study's order, in which their pairs were counted at import."""
+    chosen = [name for name in study.metrics if name in state.metrics]
+    return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[: choices.CORNER_METRICS]
+
+
+def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    names, theme = chosen_metrics(study, state), canvas.theme
+    count = len(names)
+    if count < 2:
+        return theme.empty_figure("Choose at least two metrics.")
+    marks = Marks(study, state, canvas, copies=count * (count - 1) // 2)
+    rows = _thinned(study, marks.rows)
+    grids = _grids(study, state, names)
+    painted = paint_backdrop(study, list(grids.values()), state, canvas)
+    panels = dict(zip(grids, painted["panels"], strict=True))
+    layout = explore_layout(study, state, canvas, marks, names) | _axes(study, names, canvas)
+    layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 84}
+    layout["legend"] |= {
+        "orientation": "v",
+        "x": 0.82,
+        "xanchor": "right",
+        "y": 0.94,
+        "yanchor": "top",
+    }
+
+    traces = []
+    for column, row in combinations_with_replacement(range(count), 2):
+        x, y = pair = names[column], names[row]
+        xref, yref = axis_name("x", column), axis_name("y", row + count if x == y else row)
+        layers: hexagons.Layers = {"images": [], "shapes": []}
+        if x == y:
+            if pair in panels:
+                layers["shapes"] = [
+                    histogram_shape(grids[pair].x, panels[pair]["x_histogram"], theme)
+                ]
+            traces.append(marks.rug(rows, x, xaxis=xref, yaxis=yref))
+        else:
+            layers = panels[pair]["layers"] if pair in panels else layers
+            traces.append(marks.points(rows, x, y, size=3 + 20 / count, xaxis=xref, yaxis=yref))
+        hexagons.placed(layout, layers, xref, yref)
+    if painted["most"]:
+        placing = {"x": 0.86, "y": 0.94, "yanchor": "top", "len": 0.42}
+        traces.append(
+            hexagons.colour_bar(painted["starts"], painted["most"], theme, **placing)
+            | {"yaxis": "y2"}
+        )
+
+    key = marks.legend()
+    layout |= {"showlegend": bool(key), "dragmode": "lasso"}
+    layout["meta"]["corner"] = names
+    left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
+    omissions = [
+        f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
+    ] * bool(left_out)
+    omissions += [f"{len(rows):,} of the artifacts drawn, at random"] * (
+        len(rows) < len(marks.rows)
+    )
+    caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
+    return {"data": [*traces, *key], "layout": layout}
+
+
+def numbers(study: Study, state: State) -> pd.DataFrame:
+    names = chosen_metrics(study, state)
+    grids = _grids(study, state, names)
+    pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
+    return view_numbers(study, state, names, hexagon_table(study, pairs, state))
+
+
+def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str], Grid]:
+    backdrop = study.backdrop
+    if backdrop is None:
+        return {}
+    columns = (
+        max(2, state.columns // 2) if state.columns else default_columns(backdrop, corner=True)
+    )
+    return {
+        (x, y): make_grid(backdrop, x, y, columns=columns)
+        for x, y in combinations_with_replacement(names, 2)
+        if has_backdrop(study, x, y)
+    }
+
+
+def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str, object]]:
+    """An x axis for each column, a y axis for each row, and a hidden one for each histogram."""
+    count, theme = len(names), canvas.theme
+    spans = domains(count, 0.014)
+    small = {
+        "nticks": 4,
+        "ticklen": 3,
+        "tickangle": 0,
+        "tickfont": {"size": 9, "color": theme.muted},
+    }
+    axes = {}
+    for index, name in enumerate(names):
+        across = metric_axis(
+            study,
+            name,
+            theme,
+            title_width=max(10, 120 // count),
+            domain=spans[index],
+            anchor=axis_name("y", count - 1),
+            **small,
+        )
+        up = metric_axis(
+            study,
+            name,
+            theme,
+            title_width=max(9, 92 // count),
+            domain=spans[-1 - index],
+            anchor="x",
+            **small,
+        )
+        for axis in (across, up):
+            axis["title"] |= {"font": {"size": 10 if count > 4 else 12}, "standoff": 4}
+        axes[layout_key(axis_name("x", index))] = across
+        if index:
+            axes[layout_key(axis_name("y", index))] = up
+        strip = {"domain": spans[-1 - index], "range": [-0.3, 1.05], "visible": False}
+        axes[layout_key(axis_name("y", index + count))] = strip
+    return axes
+
+
+def _thinned(study: Study, rows: Rows) -> Rows:
+    if len(rows) <= _MOST_ARTIFACTS:
+        return rows
+    luck = study.remember(_thinned, lambda: np.random.default_rng(0).random(len(study.artifacts)))
+    return np.sort(rows[np.argpartition(luck[rows], _MOST_ARTIFACTS)[:_MOST_ARTIFACTS]])

@@ -1,0 +1,172 @@
+"""Every colour of the product, light and dark. Pages take theirs from `css_variables`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Figure = dict[str, Any]
+"""A Plotly figure as plain data, which is many times quicker to build than `go.Figure`."""
+
+FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif'
+
+# Nine shapes against eight colours: the first 72 participants all differ.
+SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "cross",
+    "triangle-down",
+    "x",
+    "star",
+    "pentagon",
+)
+
+# Plotly's own "Share chart" button would send the data to its cloud.
+PLOT_CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    paper: str
+    panel: str
+    border: str
+    ink: str
+    muted: str
+    accent: str
+    warning: str
+    sparse: str  # a hexagon with one row: plainly not the paper
+    dense: str
+    palette: tuple[str, ...]  # after Okabe and Ito, for colour-blind readers
+    sequence: tuple[str, ...]  # from early to late
+
+    def colour(self, index: int) -> str:
+        return self.palette[index % len(self.palette)]
+
+    def shades(self, count: int) -> list[str]:
+        """The backdrop's neutral scale, from sparse to dense."""
+        sparse, dense = (
+            np.array(list(bytes.fromhex(end[1:]))) for end in (self.sparse, self.dense)
+        )
+        shares = np.linspace(0, 1, count) if count > 1 else [0.35]
+        return [
+            "#" + bytes(np.round(sparse + (dense - sparse) * share).astype(np.uint8)).hex()
+            for share in shares
+        ]
+
+    def layout(self, **layout: Any) -> dict[str, Any]:
+        """A figure's layout in this theme."""
+        return {
+            "paper_bgcolor": self.paper,
+            "plot_bgcolor": self.paper,
+            "font": {"family": FONT, "size": 12, "color": self.ink},
+            "colorway": list(self.palette),
+            "hovermode": "closest",
+            "hoverlabel": {
+                "bgcolor": self.panel,
+                "bordercolor": self.muted,
+                "align": "left",
+                "font": {"family": FONT, "size": 13, "color": self.ink},
+            },
+            "modebar": {"bgcolor": self.paper, "color": self.muted, "activecolor": self.accent},
+            "showlegend": False,
+        } | layout
+
+    def axis(self, **axis: Any) -> dict[str, Any]:
+        return {
+            "showgrid": False,
+            "gridcolor": self.border,
+            "zeroline": False,
+            "showline": True,
+            "linecolor": self.muted,
+            "ticks": "outside",
+            "ticklen": 4,
+            "tickcolor": self.muted,
+            "tickfont": {"color": self.muted},
+        } | axis
+
+    def message(self, text: str, **placing: Any) -> dict[str, Any]:
+        """An annotation across the middle of a plot, for when it has nothing to show."""
+        return {
+            "text": text,
+            "xref": "paper",
+            "yref": "paper",
+            "x": 0.5,
+            "y": 0.5,
+            "showarrow": False,
+            "bgcolor": self.panel,
+            "bordercolor": self.border,
+            "borderpad": 8,
+            "font": {"size": 14},
+        } | placing
+
+    def empty_figure(self, text: str) -> Figure:
+        hidden = {"visible": False}
+        layout = self.layout(xaxis=hidden, yaxis=hidden, annotations=[self.message(text)])
+        return {"data": [], "layout": layout}
+
+
+LIGHT = Theme(
+    name="light",
+    paper="#ffffff",
+    panel="#f6f7f9",
+    border="#dde1e6",
+    ink="#1c2128",
+    muted="#59636e",
+    accent="#0b62c4",
+    warning="#8a4b00",
+    sparse="#e3e6ea",
+    dense="#555e6a",
+    palette=(
+        "#0072b2",
+        "#e69f00",
+        "#009e73",
+        "#d55e00",
+        "#cc79a7",
+        "#56b4e9",
+        "#882255",
+        "#b8a800",
+    ),
+    sequence=("#f5c518", "#f0703c", "#c0308c", "#3b1a9c"),
+)
+DARK = Theme(
+    name="dark",
+    paper="#14171c",
+    panel="#1c2027",
+    border="#333a44",
+    ink="#e6e9ee",
+    muted="#a2abb7",
+    accent="#6cb2ff",
+    warning="#f2b866",
+    sparse="#2b313a",
+    dense="#a9b2be",
+    palette=(
+        "#3d9bdc",
+        "#f0ad1c",
+        "#14b88a",
+        "#f0742a",
+        "#e08dbb",
+        "#8fd3f7",
+        "#c2559a",
+        "#f0e442",
+    ),
+    sequence=("#7a5cf0", "#d84fa8", "#ff8a4d", "#ffe45c"),
+)
+THEMES = {"light": LIGHT, "dark": DARK}
+
+
+def css_variables() -> str:
+    """Both themes as CSS. A page follows the system unless its root has `data-theme`."""
+
+    def rules(theme: Theme) -> str:
+        colours = {key: value for key, value in vars(theme).items() if str(value).startswith("#")}
+        colours |= {f"colour-{index}": colour for index, colour in enumerate(theme.palette)}
+        listed = "".join(f"--{key}:{value};" for key, value in colours.items())
+        return f"{{color-scheme:{theme.name};--font:{FONT};{listed}}}"
+
+    return (
+        f":root{rules(LIGHT)}:root[data-theme=dark]{rules(DARK)}"
+        f"@media (prefers-color-scheme:dark){{:root:not([data-theme]){rules(DARK)}}}"
+    )
