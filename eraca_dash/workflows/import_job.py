@@ -1,6 +1,7 @@
 """The reading half of an import: the tables of one study, read so that they fit together."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -133,16 +134,15 @@ class ImportJob:
         """Once everything is read."""
         if self.readings:
             check_named_columns(self.readings)
-        if artifacts is None:
-            return
-        if artifacts.select_dtypes(float).columns.difference(["order", "time"]).empty:
-            files = listed([source.label for source in self.readings[-1].sources], 3)
-            raise EracaError(
-                f"There is no numeric column in {files}, so nothing can be plotted. Add the "
-                "metrics as columns, or in Python pass metrics={name: function}."
-                + "".join(f" {notice}" for notice in self.report.notices if "--sheet" in notice)
-            )
-        if self._backdrop:
+        for reading in self.readings:
+            if not self.own and not reading.plan.with_role("metric"):
+                files = listed([source.label for source in reading.sources], 3)
+                causes = [note for note in self.report.notices if re.search("--sheet|mixes", note)]
+                raise EracaError(
+                    f"There is no numeric column in {files}, so nothing can be plotted. "
+                    + (" ".join(causes) or "Add the metrics as columns, or compute them in Python.")
+                )
+        if self._backdrop and artifacts is not None:
             self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
 
     def described_metrics(self) -> list[Metric]:

@@ -8,7 +8,7 @@ from eraca_dash import add_artifacts, import_study
 
 def test_the_pilot_equals_what_pandas_reads(pilot, samples):
     tables = samples / "redactionist" / "tables"
-    backdrop = pd.read_csv(tables / "backdrop.csv.gz", float_precision="round_trip")
+    backdrop = pd.read_csv(tables / "backdrop.csv.gz")
     assert pilot.backdrop.rows == 57_159
     assert list(pilot.metrics) == list(backdrop.select_dtypes("number"))
     for name in pilot.metrics:

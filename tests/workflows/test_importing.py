@@ -111,7 +111,7 @@ def test_shards_are_not_groups(files, tmp_path):
 
 def test_an_order_that_restarts_gives_way_to_time(files, tmp_path):
     made = files(
-        a="user,run,timestamp,x\nP1,1,2024-03-04 11:00,3\nP1,1,2024-03-04 10:00,1\nP1,2,2024-03-04 10:30,2\n"
+        a="user,run,timestamp,x\nP1,1,2024-03-06,3\nP1,1,2024-03-04,1\nP1,2,2024-03-05,2\n"
     )
     assert rows(import_study(tmp_path / "s", artifacts=made), "order", "x") == [
         (1, 1),

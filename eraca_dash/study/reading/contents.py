@@ -91,8 +91,8 @@ class Contents:
         """Does it count the rows: 1, 2, 3 and so on?"""
         cells = as_labels(self.parts[0][:SAMPLE_CELLS]).to_pylist()
         values = [number.with_point for cell in cells if (number := read_number(cell or ""))]
-        counts = ([first + row for row in range(len(cells))] for first in (0, 1))
-        return len(cells) >= 10 and values in counts
+        counts = (list(range(first, first + len(cells))) for first in (0, 1))
+        return len(cells) >= 10 and any(values == count for count in counts)
 
     @property
     def is_years(self) -> bool:

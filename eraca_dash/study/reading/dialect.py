@@ -60,18 +60,17 @@ def _regularity(lines: Sequence[str], separator: str) -> float:
     if width < 2:
         return 0
     usual = [row for row in rows if len(row) == width]
-    if separator == SPACE:
-        numbers = [cell for cell in usual[-1][:50] if not cell.endswith(".") and read_number(cell)]
-        if not numbers or any(cell[-1:] in (",", ";", "|") for cell in usual[-1]):
-            return 0
-        # Tabs with gaps in some rows also split as white space, into the wrong columns.
-        if len(usual) < 0.8 * len(rows) or all("\t" in line for line in lines[-3:]):
-            return 0.01
     # One name above "0,5" or "12 ms" heads one column.
     has_one_name = (width, len(rows[0]), len(usual)) == (2, 1, len(rows) - 1)
     if has_one_name and all(read_number(separator.join(row)) for row in usual):
         return 0
-    return len(usual) / len(rows)
+    share = len(usual) / len(rows)
+    if separator != SPACE:
+        return share
+    # Sentences and padded cells hold spaces too, so white space needs a stronger case.
+    last = usual[-1][:50]
+    is_table = any(map(read_number, last)) and not any(cell[-1:] in ",;|" for cell in last)
+    return 0.9 * share if is_table and share > 0.5 else 0
 
 
 def _table_rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:

@@ -51,6 +51,7 @@ class TableStream:
     namings: dict[str, Naming] = field(default_factory=dict)
     progress: Progress = quiet
     rows: int = 0
+    is_read: bool = False
     names_used: dict[str, dict[str, None]] = field(default_factory=dict)
     examples: dict[str, list[str]] = field(default_factory=dict)
     _filled: Counter[str] = field(default_factory=Counter)
@@ -72,6 +73,7 @@ class TableStream:
             yield self._convert(raw.source, chunk, numbers[raw.source])
             done = (places[raw.source] + chunk.done) / len(self.sources)
             self.progress(done, f"Reading {raw.source.label}")
+        self.is_read = True
         self._check()
 
     def _chunks(self) -> Iterator[tuple[RawTable, Chunk]]:

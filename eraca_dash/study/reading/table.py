@@ -111,6 +111,7 @@ class Reading:
             "purpose": self.purpose,
             "files": [source.label for source in self.sources],
             "rows": self.stream.rows,
+            "whole": self.stream.is_read,
             "columns": [
                 asdict(column) | {"examples": examples.get(column.source, [])}
                 for column in self.columns

@@ -28,7 +28,9 @@ def workbook_chunks(
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         name = _choose_sheet(book.sheet_names, options.sheet, label, report)
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        knows_merges = path.suffix.lower() != ".ods"
+        sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+        rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile):
         raise EracaError(
             f"{label} is not a workbook that can be read: it may be damaged, locked by a password "
@@ -36,6 +38,11 @@ def workbook_chunks(
         ) from None
     head = [[cell_text(cell) or "" for cell in row] for row in rows[:HEAD_ROWS]]
     header = find_header(head, label, options, report)
+    # A name that is merged down several rows belongs to each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if knows_merges else ():
+        if header.first_data_row <= top < len(rows) and left < len(header.names):
+            for row in rows[top : bottom + 1]:
+                row[left] = rows[top][left]
     body = rows[header.first_data_row :]
     columns = {name: text_array([row[at] for row in body]) for at, name in enumerate(header.names)}
     yield Chunk(columns, np.arange(header.first_data_row + 1, len(rows) + 1))

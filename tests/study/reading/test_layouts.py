@@ -110,6 +110,12 @@ def test_a_pyribs_archive(read):
     assert list(frame.select_dtypes(float)) == ["measures_0", "measures_1", "objective"]
 
 
+def test_a_merged_cell_fills_its_rows(read, tmp_path):
+    table = pd.DataFrame({"participant": ["P1", "P1", "P2"], "order": [1, 2, 1], "x": [5, 6, 7]})
+    table.set_index(["participant", "order"]).to_excel(tmp_path / "t.xlsx", merge_cells=True)
+    assert read(tmp_path / "t.xlsx", "artifacts")[0].to_dict("list") == table.to_dict("list")
+
+
 def test_a_workbook_says_which_sheet_it_read(read, tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame({"x": [1.125, 2]}).to_excel(book, sheet_name="Pilot", index=False)
