@@ -17,6 +17,7 @@ import pyarrow as pa
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
+from eraca_dash.study.tiles import tile_rows
 from eraca_dash.workflows.generation import checkpoint
 from eraca_dash.workflows.generation.pools import Workers
 from eraca_dash.workflows.generation.runner import Finished, Runner
@@ -50,8 +51,8 @@ class Generated:
 
     @property
     def kind(self) -> str:
-        """ "tiles" if the first artifacts are all grids, else "text"."""
-        texts = next(self.tables()).to_pydict().get("text", [None])[:100]
+        """Tile maps, if the first artifacts are all grids."""
+        texts = next(self.tables())[:100].to_pydict().get("text", [None])
         return "tiles" if all(map(_is_grid, texts)) else "text"
 
     def tables(self) -> Iterator[pa.Table]:
@@ -191,5 +192,5 @@ def _join(batches: list[Batch]) -> Batch:
 
 
 def _is_grid(text: str | None) -> bool:
-    lines = (text or "").splitlines()
-    return len(lines) > 1 and len(set(map(len, lines))) == 1
+    rows = tile_rows(text or " ")
+    return len(rows) > 1 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1

@@ -19,6 +19,8 @@ def as_text(artifact: Any) -> str | None:
 def _spell(artifact: Any) -> str | None:
     if isinstance(artifact, str):
         return artifact
+    if artifact is None or (isinstance(artifact, float) and np.isnan(artifact)):
+        return None
     if isinstance(artifact, list | tuple):
         rows = [_row(row) for row in artifact]
         if None not in rows:
