@@ -1,6 +1,7 @@
 """A table of designs under one method: the scores of its attributes, and the tables they make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from eraca_dash.surprise.designs import Designs
 from eraca_dash.surprise.method import Method
 from eraca_dash.surprise.novelty import novelty
 from eraca_dash.surprise.scores import Scores
-from eraca_dash.surprise.timeline import Floats, Indices, make_timeline
+from eraca_dash.surprise.timeline import Floats, Indices, Mask, make_timeline
 from eraca_dash.surprise.trend import fit_trend
 from eraca_dash.surprise.verdicts import VERDICTS
 
@@ -35,6 +36,11 @@ class Analysis:
             self._scores[attribute] = Scores(fit_trend(self.timeline, values, self.method))
         return self._scores[attribute]
 
+    @cached_property
+    def one_line(self) -> "Analysis":
+        """The same designs under the paper's first strategy."""
+        return Analysis(self.designs, replace(self.method, fit="all"))
+
     def names(self, places: Indices) -> list[str]:
         names = self.designs.frame["text"].iloc[places]
         return [name or f"Row {row}" for row, name in names.fillna("").items()]
@@ -45,18 +51,36 @@ class Analysis:
         columns = [self.scores(name).trend.y for name in self.designs.attributes]
         return novelty(columns, self.timeline)
 
-    @cached_property
-    def most_surprising(self) -> Indices:
-        """Each design's attribute of largest |z|, by index. A surprising one always comes first."""
-        best = np.full(len(self.timeline.codes), -1.0)
-        chosen, flagged = np.full(len(best), -1, np.intp), np.zeros(len(best), bool)
-        for index, name in enumerate(self.designs.attributes):
+    def most_surprising(
+        self, attributes: Sequence[str], eligible: Callable[[Scores], Mask] | None = None
+    ) -> pd.DataFrame:
+        """One row for each design, indexed by place: its attribute of largest |z|.
+
+        A surprising attribute beats any other. With `eligible`, only those scores count, and a
+        design that has none is left out.
+        """
+        size = len(self.timeline.codes)
+        best, flagged = np.full(size, -1.0), np.zeros(size, bool)
+        chosen = np.full(size, 0 if len(attributes) == 1 else -1, np.intp)
+        kept = np.full(size, eligible is None)
+        for index, name in enumerate(attributes):
             scores = self.scores(name)
-            size = np.abs(scores.trend.z)
-            better = np.where(scores.surprising == flagged, size > best, scores.surprising)
-            best[better], chosen[better] = size[better], index
-            flagged |= scores.surprising
-        return chosen
+            reach = np.abs(scores.trend.z)
+            better = np.where(scores.surprising == flagged, reach > best, scores.surprising)
+            if eligible:
+                allowed = eligible(scores)
+                better = allowed & (better | ~kept)
+                kept |= allowed
+            best[better], chosen[better] = np.nan_to_num(reach[better], nan=-1), index
+            flagged |= scores.surprising & better
+        places = np.flatnonzero(kept)
+        picked = {key: np.full(size, np.nan) for key in ("value", "expected", "z", "rarity")}
+        picked["verdict"] = np.full(size, -1, np.int8)
+        for index, name in enumerate(attributes):
+            for key, column in self._columns(name).items():
+                np.copyto(picked[key], column, where=chosen == index)
+        picked = {key: column[places] for key, column in picked.items()}
+        return self._frame(places, attributes, chosen[places], picked).set_axis(places)
 
     def table(self, attributes: Sequence[str] | None = None) -> pd.DataFrame:
         """One row for each design and attribute, in input order."""
@@ -70,14 +94,7 @@ class Analysis:
     @cached_property
     def by_design(self) -> pd.DataFrame:
         """One row for each design: its most surprising attribute, and its novelty."""
-        attributes, chosen = self.designs.attributes, self.most_surprising
-        picked = {key: np.full(len(chosen), np.nan) for key in ("value", "expected", "z", "rarity")}
-        picked["verdict"] = np.full(len(chosen), -1, np.int8)
-        for index, name in enumerate(attributes):
-            for key, column in self._columns(name).items():
-                np.copyto(picked[key], column, where=chosen == index)
-        frame = self._frame(np.arange(len(chosen)), attributes, chosen, picked)
-        return frame.assign(novelty=self.novelty[0])
+        return self.most_surprising(self.designs.attributes).assign(novelty=self.novelty[0])
 
     def coverage(self) -> pd.DataFrame:
         """The paper's Table 1: how many designs have each attribute, and what became of them."""

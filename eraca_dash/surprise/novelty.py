@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eraca_dash.surprise.timeline import Floats, Indices, Timeline
+from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
 
 # Past this many designs each is compared with its likeliest neighbours, not with all.
 EXACT_DESIGNS = 20_000
@@ -41,7 +41,7 @@ def _standardised(column: Floats) -> Floats:
     return np.asarray((column - known.mean()) / known.std())
 
 
-def _closest(points: Floats, has: np.ndarray, codes: Indices) -> Indices:
+def _closest(points: Floats, has: Mask, codes: Indices) -> Indices:
     """The index of the nearest earlier point. The points are in order of time."""
     exact = len(points) <= EXACT_DESIGNS
     # The product of these is the squared distance, less a term that every candidate shares.

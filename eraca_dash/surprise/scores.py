@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from eraca_dash.surprise.method import MIN_DESIGNS, MIN_PERIODS, SURPRISING
 from eraca_dash.surprise.rarity import rarity, t_probability
-from eraca_dash.surprise.timeline import Floats, Indices
+from eraca_dash.surprise.timeline import Floats, Indices, Mask
 from eraca_dash.surprise.trend import Trend, standardise
 from eraca_dash.surprise.verdicts import Verdicts
 
@@ -34,7 +33,7 @@ class Scores:
         return rarity(self.trend)
 
     @cached_property
-    def surprising(self) -> NDArray[np.bool_]:
+    def surprising(self) -> Mask:
         return self.rarity < SURPRISING
 
     @cached_property
@@ -57,7 +56,7 @@ class Scores:
         return int(np.sign(line.slope[0]) * (abs(line.slope[0]) > _CLEAR_SLOPE * error[0]))
 
     @cached_property
-    def ahead(self) -> NDArray[np.bool_]:
+    def ahead(self) -> Mask:
         """The surprising designs that lay on the side towards which history moved."""
         return self.surprising & (self.direction * self.trend.residual > 0)
 

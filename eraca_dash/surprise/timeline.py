@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 PER_YEAR = {"year": 1, "quarter": 4, "month": 12}
 # A decimal year such as 2000.083 stands for February, though it falls a hair short of it.
@@ -45,6 +46,15 @@ class Timeline:
         if self.unit == "month":
             return f"{calendar.month_abbr[part + 1]} {year}"
         return f"{year} Q{part + 1}" if self.unit == "quarter" else str(year)
+
+    def period_at(self, time: float) -> float:
+        """The period of a typed time: a step, or a year with decimals for its quarter or month."""
+        return float(
+            _period_numbers(pd.Series([time // 1 if self.unit == "step" else time]), self.unit)[0]
+        )
+
+    def time_at(self, period: float) -> float:
+        return round(period / PER_YEAR.get(self.unit, 1), 4)
 
     def span(self, periods: int) -> str:
         return f"{periods:,} {self.unit}{'' if periods == 1 else 's'}"

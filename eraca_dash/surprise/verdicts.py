@@ -7,10 +7,9 @@ from collections import deque
 from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from eraca_dash.surprise.timeline import Floats, Indices
+from eraca_dash.surprise.timeline import Floats, Indices, Mask
 from eraca_dash.surprise.trend import Trend
 
 VERDICTS = ("trendsetter", "follower", "one-off", "too recent")
@@ -24,7 +23,7 @@ _LEVEL = 0.05
 class Verdicts:
     """`codes` holds each design's index into `VERDICTS`, and `leaders` whom it follows; else -1."""
 
-    def __init__(self, trend: Trend, surprising: NDArray[np.bool_]) -> None:
+    def __init__(self, trend: Trend, surprising: Mask) -> None:
         self._trend = trend
         timeline = trend.timeline
         self._rows = timeline.in_order[trend.usable[timeline.in_order]]
@@ -71,7 +70,7 @@ class Verdicts:
                         leaders.pop()
                     leaders.append(boldest)
 
-    def _adopted(self, code: int, side: int, reach: Floats) -> NDArray[np.bool_]:
+    def _adopted(self, code: int, side: int, reach: Floats) -> Mask:
         """Whether more designs went about this far from the frozen line afterwards than before."""
         before, after = (np.sort(side * self._from_line(code, part)) for part in self._around(code))
         alike_before, alike_after = (

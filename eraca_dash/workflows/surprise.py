@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -19,6 +19,9 @@ from eraca_dash.surprise import words
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.designs import Designs, from_study, from_table
 from eraca_dash.surprise.method import DEFAULT_WINDOW, Method
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,58 @@ def score_surprise(
     scores = analysis.by_design if by_design else analysis.table()
     _report(analysis)
     return scores
+
+
+def surprise_plot(
+    table: Any,
+    attribute: str | None = None,
+    *,
+    time: str | None = None,
+    plot: str = "projection",
+    at: float | None = None,
+    all_lines: bool = False,
+    project: int = 3,
+    fit: str | None = None,
+    window: int | None = None,
+    form: str = "auto",
+    period: str | None = None,
+    horizon: int | None = None,
+    **reading: Any,
+) -> "go.Figure":
+    """A plot of the Surprise tab, by default for the first attribute.
+
+    `plot` is "projection", "attributes", "heat", "novelty" or "strategies". A projection can stand
+    `at` a year or step, show `all_lines`, and `project` some periods past the data. The other
+    options are those of `score_surprise`.
+
+        eraca.surprise_plot("data/auto-mpg.csv", "mpg", time="year", at=1980).show()
+    """
+    from eraca_dash.figures.canvas import Canvas
+    from eraca_dash.figures.pages.surprise import draw_scene
+    from eraca_dash.figures.private_figure import PrivateFigure
+    from eraca_dash.figures.surprise.scene import Scene
+    from eraca_dash.figures.surprise.state import PLOTS, State
+
+    if plot not in PLOTS:
+        raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(PLOTS)}.")
+    method = _method(fit, window, form=form, period=period, horizon=horizon)
+    state = State(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
+    designs = _designs(table, time, attribute, reading)
+    analysis = Analysis(designs, replace(method, fit=state.method.fit))
+    step = 0 if at is None else _step(analysis, at)
+    state = replace(state, attribute=designs.attributes[0], step=step)
+    return PrivateFigure(draw_scene(Scene(analysis, state), Canvas()))
+
+
+def _step(analysis: Analysis, time: float) -> int:
+    timeline = analysis.timeline
+    periods, period = timeline.periods.tolist(), timeline.period_at(time)
+    if period not in periods:
+        first, last = timeline.name(periods[0]), timeline.name(periods[-1])
+        raise EracaError(
+            f"Nothing is dated {timeline.name(period)}. The data span {first} to {last}."
+        )
+    return periods.index(period) + 1
 
 
 def _method(fit: str | None, window: int | None, **others: Any) -> Method:

@@ -1,0 +1,74 @@
+"""Name designs on a plot, so that no name covers another or a named design."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.figures.surprise.dots import Dots
+from eraca_dash.figures.text import plain
+from eraca_dash.study.reading.report import shorten
+from eraca_dash.surprise.timeline import Indices
+
+MOST_NAMES = 8
+# In pixels, on about the smallest plot that the page draws: on a larger one names lie wider apart.
+_WIDTH, _HEIGHT, _LETTER, _LINE = 560, 290, 6.0, 16
+_OFFSETS = sorted(
+    product((-14, 14, -44, 44), range(-4 * _LINE, 5 * _LINE, _LINE // 2)),
+    key=lambda offset: abs(offset[0]) + 1.2 * abs(offset[1] + 6),
+)
+
+Box = tuple[float, float, float, float]
+
+
+def name_tags(
+    dots: Dots,
+    places: Indices,
+    x_range: Sequence[float],
+    y_range: Sequence[float],
+    log: bool = False,
+) -> list[dict[str, Any]]:
+    """Annotations for the selected design and the first of these. Ranges are on the axes' scale."""
+    scene, theme = dots.scene, dots.canvas.theme
+    places = np.array([*dict.fromkeys([scene.focus, *places[:MOST_NAMES].tolist()])], float)
+    places = places[np.isfinite(places)].astype(np.intp)
+    places = places[dots.drawable[places]]
+    xs, ys = dots.x[places], np.log10(dots.y[places]) if log else dots.y[places]
+    across, down = np.interp(xs, x_range, (0, _WIDTH)), np.interp(ys, y_range, (_HEIGHT, 0))
+    taken: list[Box] = [(x - 6, x + 6, y - 6, y + 6) for x, y in zip(across, down, strict=True)]
+    tags = []
+    for index, name in enumerate(shorten(each, 30) for each in scene.analysis.names(places)):
+        for dx, dy in _OFFSETS:
+            left = across[index] + dx - (dx < 0) * _LETTER * len(name)
+            middle = down[index] + dy
+            box = (left, left + _LETTER * len(name), middle - _LINE / 2, middle + _LINE / 2)
+            if _is_free(box, taken):
+                taken.append(box)
+                text = f"<b>{plain(name)}</b>" if places[index] == scene.focus else plain(name)
+                tags.append(
+                    {
+                        "text": text,
+                        "x": float(xs[index]),
+                        "y": float(ys[index]),
+                        "ax": dx,
+                        "ay": dy,
+                        "xanchor": "right" if dx < 0 else "left",
+                        "font": {"size": 11},
+                        "bgcolor": theme.paper,
+                        "borderpad": 0,
+                        "arrowcolor": theme.muted,
+                        "arrowhead": 0,
+                        "arrowwidth": 0.8,
+                        "standoff": 5,
+                    }
+                )
+                break
+    return tags
+
+
+def _is_free(box: Box, taken: list[Box]) -> bool:
+    left, right, top, bottom = box
+    if left < 0 or right > _WIDTH or top < 0 or bottom > _HEIGHT:
+        return False
+    return not any(left < r and right > x and top < b and bottom > y for x, r, y, b in taken)

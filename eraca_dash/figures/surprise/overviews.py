@@ -1,0 +1,107 @@
+"""The plots of all attributes at once: small multiples, and a heat map of z."""
+
+import math
+
+import numpy as np
+
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.surprise.dots import key, keyed_layout
+from eraca_dash.figures.surprise.ranking import page_of, ranking
+from eraca_dash.figures.surprise.scene import Scene
+from eraca_dash.figures.surprise.time_plot import TimePlot
+from eraca_dash.figures.text import plain, wrapped
+from eraca_dash.figures.theme import Figure
+from eraca_dash.study.reading.report import shorten
+from eraca_dash.surprise import words
+
+_STRONGEST_Z = 5
+
+
+def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
+    theme, attributes = canvas.theme, scene.attributes
+    columns = math.ceil(math.sqrt(len(attributes)))
+    rows = math.ceil(len(attributes) / columns)
+    layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
+    traces = key(theme)
+    for index, attribute in enumerate(attributes):
+        row, column = divmod(index, columns)
+        number = str(index + 1) if index else ""
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        plot = TimePlot(scene, canvas, attribute, copies=len(attributes), axes=axes)
+        expected = plot.circles(plot.periods, 4, mode="lines", line={"color": theme.accent}, **axes)
+        traces += [*plot.dots.traces(), expected]
+        across = [column * 1.07 / columns, min(1, (column + 1) * 1.07 / columns - 0.07)]
+        up = [
+            1 - (row + 1) / rows + 0.07 * (rows - 1 - row) / rows,
+            1 - row / rows - 0.06 - 0.07 * row / rows,
+        ]
+        small = {"tickfont": {"size": 10, "color": theme.muted}, "automargin": False}
+        layout[f"xaxis{number}"] = plot.x_axis(
+            plot.x_range(plot.last), 4, domain=across, anchor=axes["yaxis"], **small
+        )
+        layout[f"yaxis{number}"] = plot.y_axis(
+            plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
+        )
+        title = f"<b>{plain(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
+        place = {"x": across[0], "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "left"}
+        layout["annotations"].append(
+            {"text": title, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}} | place
+        )
+    traces.insert(0, expected | {"x": [None], "y": [None], "name": "Expected", "showlegend": True})
+    return {"data": traces, "layout": layout}
+
+
+def heat_map(scene: Scene, canvas: Canvas) -> Figure:
+    """The designs of the table's page, by attribute. A surprising cell has a star."""
+    theme, analysis, attributes = canvas.theme, scene.analysis, scene.attributes
+    places = page_of(ranking(scene), scene.state.rows)[0].index.to_numpy()
+    if not len(places):
+        return theme.empty_figure(f"No {scene.nouns} match. Clear the search, or show all.")
+    scores = [analysis.scores(name) for name in attributes]
+    z = np.column_stack([each.trend.z[places] for each in scores])
+    stars = np.column_stack([np.where(each.surprising[places], " ★", "") for each in scores])
+    cells = {
+        "type": "heatmap",
+        "z": z.tolist(),
+        "text": np.char.add(np.vectorize(words.signed)(z), stars).tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11},
+        "customdata": [[[each, name] for name in attributes] for each in scene.ids(places)],
+        "hovertext": [
+            [wrapped(words.sentence(analysis, name, place), 48) for name in attributes]
+            for place in places
+        ],
+        "hoverinfo": "text",
+        "colorscale": [[0, theme.colour(0)], [0.5, theme.panel], [1, theme.colour(3)]],
+        "zmin": -_STRONGEST_Z,
+        "zmax": _STRONGEST_Z,
+        "xgap": 2,
+        "ygap": 1,
+        "colorbar": {
+            "title": {"text": "z; ★ is surprising", "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+    }
+    names = [plain(shorten(name, 34)) for name in analysis.names(places)]
+    names = [
+        f"<b>▸ {name}</b>" if place == scene.focus else name
+        for name, place in zip(names, places, strict=True)
+    ]
+    titles = [
+        wrapped(analysis.designs.titles[name], max(8, 80 // len(attributes)), 3)
+        for name in attributes
+    ]
+
+    def axis(labels: list[str], **more: object) -> dict[str, object]:
+        ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": {"size": 11}}
+        return theme.axis(
+            showline=False, ticks="", automargin=True, fixedrange=True, **ticks, **more
+        )
+
+    layout = theme.layout(
+        xaxis=axis(titles, side="top", tickangle=0),
+        yaxis=axis(names, autorange="reversed"),
+        margin={"l": 8, "r": 8, "t": 34, "b": 6},
+    )
+    return {"data": [cells], "layout": layout}

@@ -1,0 +1,138 @@
+"""The paper's two figures: one line for all history, or a line and a circle for each period.
+
+All that the scrubber moves is a shape or an annotation, so a step leaves the dots as they are.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.marks import Trace, key_entry
+from eraca_dash.figures.surprise.dots import key, keyed_layout
+from eraca_dash.figures.surprise.names import name_tags
+from eraca_dash.figures.surprise.scene import Scene
+from eraca_dash.figures.surprise.time_plot import TimePlot
+from eraca_dash.figures.text import wrapped
+from eraca_dash.figures.theme import Figure
+from eraca_dash.surprise.timeline import Floats
+
+Shape = dict[str, Any]
+
+
+class Projection:
+    def __init__(self, scene: Scene, canvas: Canvas) -> None:
+        self.scene, self.theme = scene, canvas.theme
+        self.plot = plot = TimePlot(scene, canvas, scene.state.attribute)
+        self.draft = scene.state.drafted.get(scene.state.attribute, np.nan)
+        self.end = float(plot.timeline.periods[-1])
+        self.until = self.end + scene.state.project
+        if np.isfinite(self.draft):
+            self.until = max(self.until, scene.draft_period)
+        self.x_range = plot.x_range(self.until)
+        self.y_range = plot.y_range(
+            self.draft, plot.band(self.end + 1, self.end, self.until)[2][-1]
+        )
+
+    def figure(self) -> Figure:
+        scene, plot, theme = self.scene, self.plot, self.theme
+        traces = plot.dots.traces()
+        if len(scene.followers):
+            traces.append(plot.dots.rings(scene.followers, "circle-open", 14))
+        entries = key(theme)
+        if scene.can_scrub:
+            if scene.state.all_lines:
+                traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
+            periods = np.append(plot.periods, self.end + 1 + np.arange(scene.state.project))
+            traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
+            entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
+        entries.insert(
+            0,
+            key_entry(
+                "98&#37; band",
+                {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2},
+            ),
+        )
+        form = f"{plot.trend.form} form" + ", log scale" * plot.trend.log_value
+        across = f"{plot.timeline.unit.capitalize()}. {plot.dots.caption()}".removesuffix(". ")
+        zoom: dict[str, Any] = {"uirevision": repr((plot.title, self.x_range, self.y_range))}
+        layout = keyed_layout(
+            theme,
+            xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, **zoom),
+            yaxis=plot.y_axis(
+                self.y_range,
+                title={"text": f"{wrapped(plot.title, 50, 1)} ({form})", "standoff": 8},
+                **zoom,
+            ),
+            **self.moving(),
+        )
+        return {"data": [*traces, *self._draft(), *entries], "layout": layout}
+
+    def moving(self) -> dict[str, list[Shape]]:
+        """The parts of the layout that follow the scrubber."""
+        scene, plot = self.scene, self.plot
+        now, shapes = scene.now, []
+        tags = name_tags(
+            plot.dots, scene.surprises, self.x_range, self.y_range, plot.trend.log_value
+        )
+        if now is None:
+            start = plot.start_of(self.end + 1)
+            shapes += self._line(self.end + 1, start, self.end)
+            shapes += self._line(self.end + 1, self.end, self.until, dash="dash")
+            if not np.isfinite(plot.trend.z).any():
+                tags.append(self.theme.message(f"Too few {scene.nouns} to score any.", y=0.95))
+        else:
+            start = plot.start_of(now)
+            shapes += [self._veil(now + 0.5, self.x_range[1]), *self._line(now, start, now)]
+            if start > plot.first:
+                shapes.append(self._veil(self.x_range[0], start - 0.5))
+            shapes += self._circle(now)
+            stamp = {
+                "font": {"size": 26, "color": self.theme.muted},
+                "bgcolor": None,
+                "bordercolor": None,
+            }
+            corner = {"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+            tags.append(self.theme.message(plot.timeline.name(now), **stamp, **corner))
+        return {"shapes": shapes, "annotations": tags}
+
+    def _line(self, period: float, start: float, end: float, dash: str = "solid") -> list[Shape]:
+        """The line that judges a period, in its band."""
+        x, low, centre, high = self.plot.band(period, start, end)
+        if np.isnan(centre).any() or start >= end:
+            return []
+        accent, outline = self.theme.accent, self._path(np.r_[x, x[::-1]], np.r_[low, high[::-1]])
+        band = {"fillcolor": accent, "opacity": 0.1, "line": {"width": 0}, "layer": "below"}
+        line = {"line": {"color": accent, "width": 2, "dash": dash}}
+        return [
+            {"type": "path", "path": outline + "Z"} | band,
+            {"type": "path", "path": self._path(x, centre)} | line,
+        ]
+
+    def _path(self, x: Floats, y: Floats) -> str:
+        # Plotly splits a path at every letter, so no number may have an exponent.
+        digits = np.format_float_positional
+        return "M" + "L".join(
+            f"{digits(a, trim='-')},{digits(b, trim='-')}" for a, b in zip(x, y, strict=True)
+        )
+
+    def _circle(self, period: float) -> list[Shape]:
+        centre = float(self.plot.band(period, period, period)[2][0])
+        if np.isnan(centre):
+            return []
+        at = {"xanchor": period, "yanchor": centre, "xsizemode": "pixel", "ysizemode": "pixel"}
+        box = {"x0": -8, "x1": 8, "y0": -8, "y1": 8}
+        style = {"fillcolor": self.theme.paper, "line": {"color": self.theme.accent, "width": 3}}
+        return [{"type": "circle"} | at | box | style]
+
+    def _veil(self, start: float, end: float) -> Shape:
+        """Dims the designs that the line does not know."""
+        box = {"type": "rect", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
+        return box | {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}
+
+    def _draft(self) -> list[Trace]:
+        if np.isnan(self.draft):
+            return []
+        marker = {"symbol": "x", "size": 13, "color": self.theme.ink}
+        spot = {"x": [self.scene.draft_period], "y": [self.draft], "cliponaxis": False}
+        return [key_entry("New design", marker) | spot | {"hoverinfo": "name+y"}]
