@@ -17,6 +17,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 CHUNK_CELLS = 1_000_000
+NO_TEXT = pa.scalar(None, pa.string())
 
 # How far the format itself says that 1.234 has a decimal point.
 Point = Literal["certain", "likely", "open"]
@@ -117,7 +118,7 @@ def as_labels(cells: pa.Array) -> pa.Array:
     shaped = trimmed
     if may_hold(cells, "\n"):
         shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
-    return pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, pa.string()), shaped)
+    return pc.if_else(pc.equal(trimmed, ""), NO_TEXT, shaped)
 
 
 def check_cell_sizes(chunk: Chunk, file: str) -> None:

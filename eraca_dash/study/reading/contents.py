@@ -16,6 +16,7 @@ from eraca_dash.study.tiles import tile_rows
 
 SAMPLE_CELLS = 300
 _IMAGE_NAME = re.compile(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)")
+_NUMBER_LIST = re.compile(r"\d+([ ,]\d+)+")
 # Leading zeros, or more digits than a float keeps.
 _ID_DIGITS = r"^\s*(0\d+|\d{17,})\s*$"
 
@@ -57,6 +58,9 @@ class Contents:
         words = [cell for cell, number in zip(self.sample, spelled, strict=True) if not number]
         unit, count = units.most_common(1)[0] if units else ("", 0)
         few = max(len(self.sample) // 5, 1)
+        lists = [cell for cell in self.sample if _NUMBER_LIST.fullmatch(cell)]
+        if 2 * len(lists) > len(self.sample) and len(set(lists) & set(words)) > len(lists) // 20:
+            return Verdict(False)  # Among "3 7 12", "5 106 200" is no five million.
         if len(words) > units.total() or (len(words) > few and len(set(words)) > 3):
             mixed = units[""] > few
             return Verdict(False, unit, "mixes numbers with words" if mixed else "")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.options import DATE_ORDERS
@@ -24,6 +25,10 @@ CLOCK = r"^\d{1,3}:\d\d(?::\d\d(?:\.\d+)?)?$"
 _IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
+Dates = NDArray[np.datetime64]
+Readings = dict[str, Dates]
+
+
 @dataclass
 class DateCells:
     """One file's time cells, none of them missing, indexed by row number."""
@@ -36,69 +41,83 @@ def read_dates(
     files: Sequence[DateCells], column: str, order: str | None, report: Report
 ) -> list[pd.Series]:
     """Each file's dates (NaT where ruined). A file that is unclear follows others spelled alike."""
-    parts = [file.cells.str.extract(NUMERIC_DATE).dropna(subset=[0]) for file in files]
-    readings = [_readings(part, order) for part in parts]
-    settled: dict[str, set[str]] = {}
-    for part, possible in zip(parts, readings, strict=True):
-        if len(possible) == 1:
-            settled.setdefault(part[1].iloc[0], set()).update(possible)
+    codes, distinct = pd.concat([file.cells for file in files]).factorize()
+    spellings = pd.Series(distinct)
+    is_clear = spellings.str.contains(CLEAR_DATE)
+    clear = _parse(spellings.where(is_clear)).to_numpy()
+    parts = spellings[~is_clear].str.extract(NUMERIC_DATE).dropna(subset=[0])
+    marks = parts[1].reindex(spellings.index).fillna("").to_numpy(str)
+    every = {
+        name: _assemble(parts, name).reindex(spellings.index).to_numpy() for name in DATE_ORDERS
+    }
+
+    by_file = np.split(codes, np.cumsum([len(file.cells) for file in files])[:-1])
+    unclear = [own[marks[own] != ""] for own in by_file]
+    readings = [
+        _possible({name: dates[own] for name, dates in every.items()}, marks[own[0]], order)
+        if len(own)
+        else {}
+        for own in unclear
+    ]
+    settled = {
+        (marks[own[0]], *one) for own, one in zip(unclear, readings, strict=True) if len(one) == 1
+    }
+
     results = []
-    for file, part, possible in zip(files, parts, readings, strict=True):
-        dates = _parse(file.cells.where(file.cells.str.contains(CLEAR_DATE)))
+    for file, own, possible in zip(files, by_file, readings, strict=True):
+        dates, is_unclear = clear[own], marks[own] != ""
         if possible:
-            alike = settled.get(part[1].iloc[0], set())
-            chosen = order if order in possible else _choose(file, column, part, possible, alike)
+            mark = marks[own][is_unclear][0]
+            elsewhere = {name for other, name in settled if other == mark}
+            cells = DateCells(file.file, file.cells[is_unclear])
+            chosen = (
+                order if order in possible else _choose(cells, column, mark, possible, elsewhere)
+            )
             report.note(f"read the dates in {column!r} {_IN_WORDS[chosen]}.", file.file)
-            dates.loc[part.index] = possible[chosen]
-        results.append(dates)
+            dates[is_unclear] = possible[chosen]
+        results.append(pd.Series(dates, file.cells.index))
     return results
 
 
-def _readings(parts: pd.DataFrame, order: str | None) -> dict[str, pd.Series]:
-    """The orders of day, month and year that fit the cells, with the dates that they give."""
-    if parts.empty:
-        return {}
-    readings = {name: _assemble(parts, name) for name in DATE_ORDERS}
-    valid = {name: int(dates.count()) for name, dates in readings.items()}
-    # A two-digit year comes first only between dashes, or where nothing else fits.
+def _possible(readings: Readings, mark: str, order: str | None) -> Readings:
+    """The orders of day, month and year that fit a file's cells."""
+    fits = {name: ~np.isnat(dates) for name, dates in readings.items()}
+    valid = {name: int(fit.sum()) for name, fit in fits.items()}
     if order and valid[order] == max(valid.values()):
         return {order: readings[order]}
-    if parts[1].iloc[0] != "-" and valid["ymd"] <= max(valid["dmy"], valid["mdy"]):
-        del readings["ymd"]
-    best = max(readings, key=valid.__getitem__)
-    tolerated = len(parts) // 100
+    # A two-digit year comes first only between dashes, or where nothing else fits.
+    if mark != "-" and valid["ymd"] <= max(valid["dmy"], valid["mdy"]):
+        del valid["ymd"]
+    best = max(valid, key=valid.__getitem__)
+    tolerated = len(fits[best]) // 100
     return {
-        name: dates
-        for name, dates in readings.items()
-        if valid[name] == valid[best] or (dates.notna() & readings[best].isna()).sum() > tolerated
+        name: readings[name]
+        for name in valid
+        if valid[name] == valid[best] or (fits[name] & ~fits[best]).sum() > tolerated
     }
 
 
 def _choose(
-    file: DateCells,
-    column: str,
-    parts: pd.DataFrame,
-    possible: dict[str, pd.Series],
-    in_other_files: set[str],
+    file: DateCells, column: str, mark: str, possible: Readings, elsewhere: set[str]
 ) -> str:
     (name, first), *others = possible.items()
-    if all(dates.equals(first) for _, dates in others):
+    rivals = [dates for _, dates in others if not np.array_equal(dates, first, equal_nan=True)]
+    if not rivals:
         return name
-    rival = next(dates for _, dates in others if not dates.equals(first))
-    if (first.isna() != rival.isna()).any():
-        row, cause = first.index[first.isna() != rival.isna()][0], "disagrees with other rows on"
-    else:
-        if len(in_other_files) == 1 and in_other_files <= possible.keys():
-            return next(iter(in_other_files))
-        if parts[1].iloc[0] == "." and "dmy" in possible:
+    differs, cause = np.isnat(first) != np.isnat(rivals[0]), "disagrees with other rows on"
+    if not differs.any():
+        if len(elsewhere) == 1 and elsewhere <= possible.keys():
+            return next(iter(elsewhere))
+        if mark == "." and "dmy" in possible:
             return "dmy"
         for name, dates in possible.items():
-            several = dates.nunique() >= 3 and dates.dt.year.nunique() >= 2
-            if several and (dates.dropna().dt.day == 1).all():
+            days = pd.DatetimeIndex(dates).dropna().unique()
+            if len(days) >= 3 and days.year.nunique() >= 2 and (days.day == 1).all():
                 return name
-        row, cause = first.index[first.notna() & (first != rival)][0], "does not show"
+        differs, cause = ~np.isnat(first) & (first != rivals[0]), "does not show"
+    row, cell = next(iter(file.cells[differs].items()))
     raise EracaError(
-        f"{file.file}, row {row}, column {column!r}: the date {file.cells[row]} {cause} the order "
+        f"{file.file}, row {row}, column {column!r}: the date {cell} {cause} the order "
         "of day, month and year. Give it: --dates dmy, --dates mdy or --dates ymd."
     )
 
@@ -109,7 +128,7 @@ def _assemble(parts: pd.DataFrame, order: str) -> pd.Series:
     this_year = datetime.date.today().year
     recent = year + np.where(year + 2000 > this_year + 10, 1900, 2000)
     year = year.where(year >= 100, recent)
-    day = year.astype(str) + "-" + fields["m"].str.zfill(2) + "-" + fields["d"].str.zfill(2)
+    day = year.astype("str") + "-" + fields["m"].str.zfill(2) + "-" + fields["d"].str.zfill(2)
     real = pd.to_datetime(day, format="%Y-%m-%d", errors="coerce").notna()
     return _parse((day + " " + parts[4].fillna("")).str.strip().where(real))
 

@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.reading.chunks import CHUNK_CELLS, Chunk, Point, may_hold, text_array, to_mask
+from eraca_dash.study.reading.chunks import (
+    CHUNK_CELLS,
+    NO_TEXT,
+    Chunk,
+    Point,
+    may_hold,
+    text_array,
+    to_mask,
+)
 from eraca_dash.study.reading.dialect import Dialect, find_dialect
 from eraca_dash.study.reading.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
 from eraca_dash.study.reading.limits import MAX_ROW_BYTES
@@ -38,7 +46,7 @@ def delimited_chunks(file: TextFile, options: ReadOptions, report: Report) -> It
 
 def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     lines = _head(file)
-    if sum(line.count("\0") for line in lines[:20]) > 20:
+    if "\0" in "".join(lines[:1]) or sum(line.count("\0") for line in lines[:20]) > 40:
         raise undecodable(file.label)
     dialect = find_dialect(lines, options.separator)
     reader = dialect.reader(lines)
@@ -155,7 +163,8 @@ class _Table:
 
     def _columns(self, rows: Iterable[tuple[int, list[str]]]) -> list[pa.Array]:
         fitted = [self._fit(number, row) for number, row in rows]
-        return [text_array(cells) for cells in zip(*fitted, strict=True)]
+        columns = (pa.array(cells, pa.string()) for cells in zip(*fitted, strict=True))
+        return [pc.if_else(pc.equal(cells, ""), NO_TEXT, cells) for cells in columns]
 
     def _fit(self, number: int, row: list[str]) -> list[str]:
         width = len(self.header.names)

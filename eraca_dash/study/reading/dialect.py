@@ -43,7 +43,7 @@ def find_dialect(lines: Sequence[str], given: str | None) -> Dialect:
         irregular = r"^[ \t]|\t|  | \r?$"
         body = (line for line in lines if not line.startswith("#"))
         return Dialect(SPACE, any(re.search(irregular, line) for line in body))
-    return Dialect(separator, any(f'{separator} "' in line for line in lines))
+    return Dialect(separator, any(f'{separator} "' in line for line in lines[1:]))
 
 
 def _likeliest_separator(lines: Sequence[str]) -> str:

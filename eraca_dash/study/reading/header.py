@@ -18,6 +18,8 @@ _UNIT = re.compile(
     r"|px|min|sec|h|hp|lbs?|mpg|count|years?|units?"
 )
 
+_YEAR = re.compile(r"(19|20)\d\d")
+
 Row = Sequence[str]
 
 
@@ -127,7 +129,24 @@ def _header_row(
                 best, best_score = number, score
     if best is None and numeric and _names_are_numbers(rows[filled[0]], rows[filled[-1]], numeric):
         return filled[0]
+    if (
+        best is None
+        and len(filled) > 1
+        and _is_too_short_a_header(rows[filled[0]], rows[filled[0] + 1], numeric)
+    ):
+        return filled[0]
     return best
+
+
+def _is_too_short_a_header(row: Row, below: Row, numeric: list[int]) -> bool:
+    """As in `x,y` above `0,5,0,7`. Taking it for a title would hide the fault in the rows."""
+    names = sum(bool(cell.strip()) for cell in row)
+    return (
+        names > 1
+        and not is_comment(row)
+        and not _tally(row, numeric)[0]
+        and bool(_tally(below, numeric)[0])
+    )
 
 
 def _wordy_row_follows(rows: Sequence[Row], number: int, width: int, numeric: list[int]) -> bool:
@@ -140,7 +159,10 @@ def _wordy_row_follows(rows: Sequence[Row], number: int, width: int, numeric: li
 
 
 def _names_are_numbers(first: Row, last: Row, numeric: list[int]) -> bool:
-    """As in `x,1,2`: a word heads a column of numbers, and the other names are whole numbers."""
+    """As in `name,2019,2020`, or in `x,1,2`, where a word heads one column of numbers."""
+    names = [first[column].strip() for column in numeric if column < len(first)]
+    if len(names) > 1 and names == sorted(set(names)) and all(map(_YEAR.fullmatch, names)):
+        return True
     whole = all(not read_number(cell) or cell.strip().isdigit() for cell in first)
     return len(first) == len(last) and _tally(first, numeric)[1] > 0 and whole
 

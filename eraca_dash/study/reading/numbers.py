@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.reading.chunks import Chunk, is_text, may_hold, to_mask
+from eraca_dash.study.reading.chunks import NO_TEXT, Chunk, is_text, may_hold, to_mask
 from eraca_dash.study.reading.options import ReadOptions
 from eraca_dash.study.reading.report import Report
 from eraca_dash.study.reading.spelling import MISSING_WORDS, decimal_evidence, read_number
@@ -17,7 +17,6 @@ from eraca_dash.study.reading.spelling import MISSING_WORDS, decimal_evidence, r
 VOTERS = 200
 _PLAIN = r"^-?(\d+(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?$"
 _AMBIGUOUS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
-_NO_TEXT = pa.scalar(None, pa.string())
 
 
 @dataclass
@@ -49,13 +48,15 @@ class NumberReader:
     ) -> np.ndarray:
         cells = pc.utf8_trim_whitespace(chunk.columns[name])
         words = pa.array([*MISSING_WORDS, *(word.lower() for word in declared)])
-        cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), words), _NO_TEXT, cells)
+        cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), words), NO_TEXT, cells)
+        if not unit and (values := _cast(cells, mark)) is not None:
+            return values
         bare = pc.replace_substring(cells, unit, "") if unit else cells
         bare = pc.utf8_trim_whitespace(bare)
         plain = pc.match_substring_regex(bare, _PLAIN.format(mark=mark))
         if unit:
             plain = pc.and_(plain, pc.or_(pc.ends_with(cells, unit), pc.starts_with(cells, unit)))
-        values = np.array(_floats(pc.if_else(plain, bare, _NO_TEXT), mark))
+        values = np.array(_floats(pc.if_else(plain, bare, NO_TEXT), mark))
         odd = np.flatnonzero(to_mask(pc.invert(plain)))
         spellings = cells.take(odd).dictionary_encode()
         codes = spellings.indices.to_numpy()
@@ -78,7 +79,9 @@ class NumberReader:
 
     def _settle(self, chunk: Chunk, name: str) -> str | None:
         cells = chunk.columns[name]
-        if chunk.point == "certain" and _holds_pointed_number(cells):
+        if chunk.point == "certain" and _holds(cells, r"^-?\d*\.\d+$"):
+            return "."
+        if not may_hold(cells, ",") and _holds(cells[:VOTERS], r"^-?0\.\d+$|^-?\d+\.\d\d?$"):
             return "."
         # The option speaks only where cells do not, since it covers files from many hands.
         if mark := _vote([cells]) or self.options.decimal:
@@ -121,8 +124,8 @@ def _vote(columns: Iterable[pa.Array]) -> str | None:
     return "," if votes[","] > votes["."] else "."
 
 
-def _holds_pointed_number(cells: pa.Array) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, r"^-?\d*\.\d+$")).as_py())
+def _holds(cells: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def _cast(cells: pa.Array, mark: str) -> np.ndarray | None:

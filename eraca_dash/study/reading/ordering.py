@@ -7,6 +7,7 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.plan import Plan
+from eraca_dash.study.reading.report import counted
 from eraca_dash.study.reading.stream import Piece
 
 
@@ -43,7 +44,9 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.D
     name = columns[0].source
     if not repeats.any() and not np.isnan(orders).all():
         if gaps := int(np.isnan(orders).sum()):
-            plan.report.note(f"{gaps:,} rows have no {name!r}; they come last for their person.")
+            plan.report.note(
+                f"{name!r} is empty in {counted(gaps, 'row')}, put last for that person."
+            )
         return frame.assign(order=orders)
     fault = "holds no numbers"
     if repeats.any():

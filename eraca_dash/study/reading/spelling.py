@@ -19,7 +19,7 @@ _GROUPED = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d+)?"),
 }
-_UNMISTAKABLE = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
@@ -40,8 +40,9 @@ def is_missing(cell: str | None) -> bool:
 
 
 def read_number(cell: str) -> Spelled | None:
-    if _UNMISTAKABLE.fullmatch(cell):
-        return Spelled(float(cell), None if "." in cell else float(cell))
+    if _PLAIN.fullmatch(cell):  # Nearly all cells, so worth a short cut.
+        is_grouped = "." not in cell or _GROUPED[","].fullmatch(cell.removeprefix("-"))
+        return Spelled(float(cell), float(cell.replace(".", "")) if is_grouped else None)
     if len(cell) > 100 or re.search("[²³¹½¼¾]", cell):
         return None
     cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()

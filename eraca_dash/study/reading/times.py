@@ -1,6 +1,7 @@
 """The time column of a table that is held in memory: dates, or else plain numbers."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ import pyarrow as pa
 from eraca_dash.study.reading.chunks import is_text
 from eraca_dash.study.reading.contents import Contents
 from eraca_dash.study.reading.dates import DateCells, clock_seconds, numbers_as_dates, read_dates
-from eraca_dash.study.reading.plan import Plan
-from eraca_dash.study.reading.sources import Source
+from eraca_dash.study.reading.plan import Plan, in_words
 from eraca_dash.study.reading.spelling import MISSING_WORDS
 from eraca_dash.study.reading.stream import Piece
 
@@ -35,7 +35,17 @@ def read_times(pieces: Sequence[Piece], plan: Plan) -> pd.Series:
         values = _joined(pieces, parts)
         dates = numbers_as_dates(values, sources[0], plan.report)
         return values if dates is None else dates
-    return _read_text([pieces[number] for number in held], pieces, sources[0], plan)
+    if 2 * clock_seconds(pd.Series(contents.sample)).count() <= len(contents.sample):
+        return _read_text(pieces, "time", sources[0], plan)
+    # The clock alone would put one day's morning before the last day's afternoon.
+    seconds = _read_text(pieces, "time", sources[0], plan, are_clocks=True)
+    for column in plan.with_role("label"):
+        if in_words(column.source).split()[-1:] in (["date"], ["datum"]):
+            plan.report.note(f"Joined {column.source!r} and {sources[0]!r} into one time.")
+            days = _read_text(pieces, column.name, column.source, plan)
+            return days.dt.normalize() + pd.to_timedelta(seconds, unit="s")
+    plan.report.note(f"Read the clock times in {sources[0]!r} as seconds since midnight.")
+    return seconds
 
 
 def _has_dates(contents: Contents) -> bool:
@@ -43,25 +53,35 @@ def _has_dates(contents: Contents) -> bool:
     return any(cell[1:].count("-") + cell.count("/") == 2 for cell in contents.sample)
 
 
-def _read_text(held: Sequence[Piece], pieces: Sequence[Piece], name: str, plan: Plan) -> pd.Series:
-    by_file: dict[Source, list[pd.Series]] = {}
-    for piece in held:
-        cells = piece.table["time"].cast(pa.string()).to_pandas().set_axis(piece.rows).dropna()
-        absent = cells.str.lower().isin(MISSING_WORDS) | cells.isin(plan.options.missing_in(name))
-        by_file.setdefault(piece.source, []).append(cells[~absent])
-    files = [DateCells(key.label, pd.concat(parts)) for key, parts in by_file.items()]
-    times = [clock_seconds(file.cells[:20]) for file in files]
-    if 2 * sum(part.count() for part in times) > sum(map(len, times)):
-        plan.report.note(f"Read the clock times in {name!r} as seconds since midnight.")
+def _read_text(
+    pieces: Sequence[Piece], name: str, header: str, plan: Plan, *, are_clocks: bool = False
+) -> pd.Series:
+    parts = [
+        piece.table[name]
+        if name in piece.table.column_names
+        else pa.nulls(len(piece.rows), "string")
+        for piece in pieces
+    ]
+    cells = pa.concat_tables([pa.table({name: part}) for part in parts])[name].to_pandas()
+    absent = cells.str.lower().isin(
+        [*MISSING_WORDS, *map(str.lower, plan.options.missing_in(header))]
+    )
+    is_filled = (cells.notna() & ~absent).to_numpy()
+    cells.index = np.concatenate([piece.rows for piece in pieces])
+    files, start = [], 0
+    for source, own in groupby(pieces, lambda piece: piece.source):
+        end = start + sum(len(piece.rows) for piece in own)
+        files.append(DateCells(source.label, cells.iloc[start:end][is_filled[start:end]]))
+        start = end
+    if are_clocks:
         times = [clock_seconds(file.cells) for file in files]
     else:
-        times = read_dates(files, name, plan.options.dates, plan.report)
+        times = read_dates(files, header, plan.options.dates, plan.report)
     for file, read in zip(files, times, strict=True):
-        ruined = file.cells[read.isna()]
-        plan.report.ruin(file.file, name, "is no date", ruined.index.tolist(), ruined)
-    by_source = dict(zip(by_file, times, strict=True))
-    parts = [by_source.get(piece.source, times[0][:0]).reindex(piece.rows) for piece in pieces]
-    return pd.concat(parts, ignore_index=True)
+        if read.hasnans:
+            ruined = file.cells[read.isna()]
+            plan.report.ruin(file.file, header, "is no date or time", list(ruined.index), ruined)
+    return pd.concat(times).set_axis(np.flatnonzero(is_filled)).reindex(range(len(cells)))
 
 
 def _joined(pieces: Sequence[Piece], parts: dict[int, np.ndarray]) -> pd.Series:

@@ -136,6 +136,8 @@ def test_a_workbook_says_which_sheet_it_read(read, tmp_path):
         ("x\n0,5\n1,25\n", {"x": [0.5, 1.25]}),
         ("0,1\n0.5,2.5\n", {"0": [0.5], "1": [2.5]}),
         ("x,1,2\n5,6,7\n8,9,3\n", {"x": [5, 8], "1": [6, 9], "2": [7, 3]}),
+        ("name,2019,2020\na,1,2\n", {"name": ["a"], "2019": [1], "2020": [2]}),
+        ("w\n3 7 12\n5 106 200\n10 100\n", {"w": ["3 7 12", "5 106 200", "10 100"]}),
         ("a,a,A\n1,2,3\n", {"a": [1], "a (2)": [2], "A": [3]}),
         ("tag,x\n#1,2\n#ff0,3\n", {"tag": ["#1", "#ff0"], "x": [2, 3]}),
         ("tag,x\nmean,2\nmean,3\n", {"tag": ["mean", "mean"], "x": [2, 3]}),
@@ -164,6 +166,8 @@ def test_a_short_row_keeps_its_place_and_is_reported(read):
     [
         ("", "is empty"),
         ("x,y\n", "no rows of data"),
+        ("x,y\n0,5,0,7\n0,2,0,1\n", "row 2 has 4 cells"),
+        ("x,y\n1,2\n".encode("utf-16-le"), "--encoding"),
         ("x,y", "no rows of data"),
         ("x,y\n1,2\n3,4\n5,6,7\n", "row 4 has 3 cells"),
         ('x,y,text\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "row 3, column 'text': a quote opens"),

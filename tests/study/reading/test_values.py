@@ -154,6 +154,11 @@ def test_one_file_settles_the_dates_of_another(read, tmp_path):
     assert read(tmp_path, "artifacts")[0]["time"][0] == pd.Timestamp("2024-04-03")
 
 
+def test_a_date_column_and_a_clock_column_make_one_time(read):
+    frame, _ = read("Date,Time,x\n2024-01-02,09:00,1\n2024-01-01,10:00:30,2\n", "artifacts")
+    assert frame["time"].astype(str).tolist() == ["2024-01-02 09:00:00", "2024-01-01 10:00:30"]
+
+
 def test_a_frame_keeps_its_types(read):
     table = pd.DataFrame(
         {
