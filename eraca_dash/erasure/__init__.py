@@ -1,0 +1,1 @@
+"""Redactionist: the tags, grammar, poemspace and metrics of erasure poems."""
