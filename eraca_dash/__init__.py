@@ -15,6 +15,8 @@ _HOMES = {
     "pair_plot": "workflows.notebook",
     "corner_plot": "workflows.notebook",
     "trajectory_plot": "workflows.notebook",
+    "erasure_study": "workflows.erasure",
+    "export": "workflows.export",
     "analyze": "workflows.findings",
     "score_surprise": "workflows.surprise",
     "surprise_plot": "workflows.surprise",

@@ -18,7 +18,9 @@ def progress_bar() -> Iterator[Progress]:
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-    with tqdm(total=1.0, bar_format=layout, file=sys.stderr, leave=False, delay=0.5) as bar:
+    with tqdm(
+        total=1.0, bar_format=layout, file=sys.stderr, leave=False, delay=0.5, disable=None
+    ) as bar:
 
         def report(done: float, message: str) -> None:
             bar.set_description_str(message, refresh=False)

@@ -85,3 +85,11 @@ def eraca():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Keep accounts, caches and the demo out of the real user's folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ERACA_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

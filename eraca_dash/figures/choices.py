@@ -2,6 +2,7 @@
 
 from itertools import chain, permutations
 
+from eraca_dash.figures.kinds.registry import plain_labels
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
@@ -37,7 +38,7 @@ def facets(study: Study) -> list[str]:
     def find() -> list[str]:
         artifacts = study.all_artifacts
         roles = [role for role in ("condition", "group") if artifacts[role].fillna("").ne("").any()]
-        return ["participant", *roles, *study.labels]
+        return ["participant", *roles, *plain_labels(study)]
 
     return study.remember(facets, find)
 

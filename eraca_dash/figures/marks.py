@@ -80,7 +80,7 @@ class Marks:
         } | more
 
     def notes(self, rows: Rows, x: str, y: str, **more: Any) -> list[Trace]:
-        """Rings round artifacts beyond the backdrop and the one being read; a count on each pile."""
+        """Rings on artifacts beyond the backdrop and on the one being read; a count on piles."""
         theme = self.canvas.theme
         xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
         base = {"type": self._type, "hoverinfo": "skip", "showlegend": False} | more
@@ -148,7 +148,7 @@ class Marks:
         """An annotation that says so, when the filters leave nothing to draw."""
         if len(self.rows) or not len(self.study.artifacts):
             return []
-        text = "No artifact matches. Show more participants,<br>clear a filter or move the time slider."
+        text = "No artifact matches.<br>Show more participants, clear a filter or move the slider."
         return [self.canvas.theme.message(text)]
 
     def opacity(self, rows: Rows) -> Any:

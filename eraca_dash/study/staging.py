@@ -36,17 +36,17 @@ def staging(place: Path, study_name: str) -> Iterator[Path]:
 
 def move_in(source: Path, target: Path) -> None:
     """Rename a file or folder once its content is on disk, so a power cut cannot leave half."""
-    for path in [*source.rglob("*"), source]:
-        _flush(path)
+    flush(*source.rglob("*"), source)
     source.replace(target)
-    _flush(target.parent)
+    flush(target.parent)
 
 
-def _flush(path: Path) -> None:
-    if path.is_dir() and os.name == "nt":
-        return  # Windows cannot open a folder
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def flush(*paths: Path) -> None:
+    for path in paths:
+        if path.is_dir() and os.name == "nt":
+            continue  # Windows cannot open a folder
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

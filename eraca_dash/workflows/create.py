@@ -3,7 +3,9 @@
 import json
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from eraca_dash.study.artifacts import replace_artifacts
 from eraca_dash.study.column_writer import Batch, ColumnWriter
 from eraca_dash.study.columns import Backdrop, Provenance
 from eraca_dash.study.metrics import Metric
-from eraca_dash.study.staging import move_in, staging
+from eraca_dash.study.staging import flush, move_in, staging
 from eraca_dash.study.study import Study, open_study
 
 Files = Mapping[str, bytes | Path]
@@ -34,13 +36,16 @@ def create_study(
     kind: str = "text",
     settings: Mapping[str, Any] | None = None,
     files: Files | None = None,
+    also: Callable[[sqlite3.Connection], None] | None = None,
     replace: bool = False,
     progress: Progress = quiet,
 ) -> Study:
     """Write a study from tables whose columns are named by role.
 
     `metrics`, `settings` and `files` are read after the last batch, so the backdrop's source may
-    still fill them. Name each file by its content. With `replace`, a study that is already there
+    still fill them. Name each file by its content. `also` runs in the same transaction.
+
+    With `replace`, a study that is already there
     keeps its notes, links, saved views and metric names, and its artifacts unless new ones come.
     """
     folder = Path(folder).expanduser().resolve()
@@ -61,7 +66,11 @@ def create_study(
             store_files(home / "files", files or {})
             fixed = {"designs": False, **(settings or {}), "kind": kind, "backdrop": stored}
             try:
-                _record(home, fixed, metrics, artifacts)
+                # The one transaction in which the study turns from the old into the new.
+                with database.transaction(home, write=True) as db:
+                    _record(db, fixed, metrics, artifacts)
+                    if also:
+                        also(db)
             finally:
                 _remove_unused_backdrops(home)
             if not exists:
@@ -108,30 +117,31 @@ def _write_backdrop(
     writer = ColumnWriter(folder)
     writer.write(batches)
     progress(0.9, "Summarising the metrics")
-    writer.finish(provenance)
-    backdrop = Backdrop(folder)
-    progress(0.93, "Counting hexagons")
-    (folder / "pairs.json").write_text(json.dumps(rank_pairs(backdrop)), "utf-8")
-    precompute(backdrop)
+    with ThreadPoolExecutor(1) as beside:
+        flushed = beside.submit(flush, *folder.iterdir())  # the disk works while the cores do
+        writer.finish(provenance)
+        backdrop = Backdrop(folder)
+        progress(0.93, "Counting hexagons")
+        (folder / "pairs.json").write_text(json.dumps(rank_pairs(backdrop)), "utf-8")
+        precompute(backdrop)
+        flushed.result()
 
 
 def _record(
-    folder: Path,
+    db: sqlite3.Connection,
     settings: Mapping[str, Any],
     metrics: Iterable[Metric],
     artifacts: pd.DataFrame | None,
 ) -> None:
-    """The one transaction in which the study turns from the old into the new."""
-    with database.transaction(folder, write=True) as db:
-        if artifacts is not None:
-            replace_artifacts(db, artifacts)
-        for key, value in settings.items():
-            database.put_setting(db, key, value)
-        db.executemany(
-            "INSERT OR IGNORE INTO metrics VALUES (?, ?, ?, ?)",
-            [(m.name, m.title, m.definition, m.hidden) for m in metrics],
-        )
-        database.new_revision(db)
+    if artifacts is not None:
+        replace_artifacts(db, artifacts)
+    for key, value in settings.items():
+        database.put_setting(db, key, value)
+    db.executemany(
+        "INSERT OR IGNORE INTO metrics VALUES (?, ?, ?, ?)",
+        [(m.name, m.title, m.definition, m.hidden) for m in metrics],
+    )
+    database.new_revision(db)
 
 
 def _remove_unused_backdrops(folder: Path) -> None:

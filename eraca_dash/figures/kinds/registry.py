@@ -1,7 +1,8 @@
 """The kinds, and all that the rest of the product may ask of one.
 
 A kind is a module here with `render(study, row)`. It may also have `panel(study, artifacts, pick)`,
-whose controls set the view's `pick`, together with `picked(study, artifacts, pick)`.
+whose controls set the view's `pick`, together with `picked(study, artifacts, pick)`; and `LABELS`,
+the label columns that hold the artifact itself.
 """
 
 from collections.abc import Mapping
@@ -35,6 +36,11 @@ def picked(study: Study, artifacts: pd.DataFrame, pick: str) -> NDArray[np.bool_
     return (
         np.asarray(kind.picked(study, artifacts, pick), bool) if hasattr(kind, "picked") else None
     )
+
+
+def plain_labels(study: Study) -> list[str]:
+    """The labels that describe an artifact, without those in which its kind stores it."""
+    return [name for name in study.labels if name not in getattr(_kind(study), "LABELS", ())]
 
 
 def style_sheet() -> str:

@@ -1,0 +1,112 @@
+// What the pointer does on an Explore plot, and the sidebar's shortcuts.
+(() => {
+  const eraca = (window.eraca ??= {});
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const plot = () => document.querySelector("#explore-plot .js-plotly-plot");
+  const tidy = (value) => Number(Number(value).toPrecision(12));
+  const axisIndex = (name) => Number(name.slice(1) || 1) - 1;
+
+  (window.dash_clientside ??= {}).explore = {
+    clicked(click) {
+      if (!click) return;
+      window.dash_clientside.set_props("explore-plot", { clickData: null }); // so it can repeat
+      const artifact = click.points.find((point) => point.customdata)?.customdata;
+      const { corner } = eraca.meta;
+      if (corner) {
+        const [x, y] = [click.xaxes_id, click.yaxes_id].map((name) => corner[axisIndex(name)]);
+        const elsewhere = { zoom: null, spot: null, outline: null, x_log: null, y_log: null };
+        if (y) eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...elsewhere });
+      } else if (artifact) eraca.update({ focus: artifact, spot: null });
+      else if (!isMarginal(click)) {
+        eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] });
+      }
+    },
+    lassoed(selection) {
+      if (!selection?.range && !selection?.lassoPoints) return;
+      const ids = new Set(selection.points.map((point) => point.customdata).filter(Boolean));
+      eraca.update({ selected: [...ids], pick: null, rows: null });
+    },
+    zoomed(change) {
+      const keys = Object.keys(change ?? {});
+      if (eraca.meta.corner) return;
+      if (keys.some((key) => key.endsWith(".autorange"))) return eraca.update({ zoom: null });
+      if (!keys.some((key) => key.includes(".range"))) return;
+      const ends = ({ range, type }) => range.map((end) => tidy(type === "log" ? 10 ** end : end));
+      const { xaxis, yaxis } = plot().layout;
+      eraca.update({ zoom: [...ends(xaxis), ...ends(yaxis)], spot: null });
+    },
+  };
+
+  function isMarginal({ xaxes_id: x, yaxes_id: y }) {
+    return [x, y].some((name) => plot().layout[`${name[0]}axis${name.slice(1)}`].fixedrange);
+  }
+
+  let hexagons;
+  addEventListener("eraca:drawn", () => {
+    hexagons = undefined;
+    const pager = document.querySelector("[data-sheets]");
+    const [sheet, sheets] = eraca.meta.sheets ?? [1, 1];
+    if (!pager) return;
+    pager.hidden = sheets < 2;
+    pager.querySelector("span").textContent = `${sheet} of ${sheets}`;
+  });
+
+  // The count under the pointer, by the nearest centre, as the server bins.
+  function hexagonCount(event) {
+    const [x, y] = event.target.dataset.subplot?.match(/[xy]\d*/g) ?? [];
+    if (!x || !eraca.meta.hexagons || isMarginal({ xaxes_id: x, yaxes_id: y })) return;
+    const { origin, spacing, counts } = (hexagons ??= JSON.parse(eraca.meta.hexagons));
+    const box = event.target.getBoundingClientRect();
+    const shares = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
+    const place = [plot().layout.xaxis.range, plot().layout.yaxis.range].map(
+      ([low, high], side) => (2 * (low + shares[side] * (high - low) - origin[side])) / spacing[side],
+    );
+    const [even, odd] = [0, 1].map((offset) => place.map((at) => 2 * Math.round((at - offset) / 2) + offset));
+    const distance = ([column, row]) => (column - place[0]) ** 2 + 3 * (row - place[1]) ** 2;
+    const [column, row] = distance(even) < distance(odd) ? even : odd;
+    return counts[column]?.[row] ?? 0;
+  }
+
+  document.addEventListener("mousemove", (event) => {
+    const readOut = document.querySelector("[data-hexagon]");
+    if (!readOut) return;
+    const count = event.target.matches?.("#explore-plot .nsewdrag") ? hexagonCount(event) : undefined;
+    readOut.textContent = count === undefined ? "" : `${count.toLocaleString("en")} in this hexagon`;
+  });
+
+  // Plotly has no hover for an axis's title, so the browser's own tooltip gives the definition.
+  document.addEventListener("mouseover", ({ target }) => {
+    const figure = target.closest?.(".plot");
+    if (!figure) return;
+    const squeezed = (text) => text.replace(/[\s…]/g, "");
+    const title = target.closest("text[class$=title]")?.textContent;
+    const found = title && Object.entries(eraca.meta.definitions ?? {}).filter(([name]) => squeezed(name).startsWith(squeezed(title)));
+    figure.title = found?.length ? found.sort(([a], [b]) => a.length - b.length)[0].join(": ") : "";
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const { only, turn, swap } = target.dataset ?? {};
+    if (only) {
+      const everyone = all("[data-field=hidden]").map((box) => box.value);
+      eraca.update({ hidden: only === "all" ? null : everyone.filter((id) => id !== only), sheet: null });
+    } else if (turn) {
+      const [sheet, sheets] = eraca.meta.sheets;
+      eraca.update({ sheet: ((sheet - 1 + Number(turn) + sheets) % sheets) + 1 });
+    } else if (swap !== undefined) {
+      const turned = (field) => {
+        const values = eraca.getAll(field);
+        return [...values.slice(values.length / 2), ...values.slice(0, values.length / 2)];
+      };
+      const [x, y, x_log, y_log] = ["y", "x", "y_log", "x_log"].map(eraca.get);
+      eraca.update({ x, y, x_log, y_log, zoom: turned("zoom"), outline: turned("outline"), spot: null });
+    }
+  });
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches("[data-find-participant]")) return;
+    const wanted = target.value.trim().toLowerCase();
+    for (const name of all(".participants .name")) {
+      name.closest("li").hidden = !name.textContent.toLowerCase().includes(wanted);
+    }
+  });
+})();

@@ -1,0 +1,219 @@
+// The view lives in the URL's fragment, and the controls are bound to it here.
+//
+//   data-field="x"          an input or select that sets one field; data-default is its value when
+//                           the field is absent, and data-resets lists fields that it clears
+//   data-many, data-absent  a checkbox whose value is in a list field, or is not in it
+//   data-view='{"x": 1}'    a click sets these fields; null clears one
+//   data-when="zoom pick"   shown only while one of these fields is set
+//   data-play="step"        plays the slider of that field
+//   data-meta="time"        shows that text from the figure's layout.meta
+(() => {
+  const SETTLE_MS = 150;
+  const PLAY_MS = 700;
+  const PLAY_FRAMES = 60;
+  const eraca = (window.eraca ??= {});
+  const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+  let view = new URLSearchParams(location.hash.slice(1));
+  let settling, playing;
+  let loading = true;
+
+  eraca.get = (field) => view.get(field);
+  eraca.getAll = (field) => view.getAll(field);
+  eraca.meta = {};
+
+  eraca.update = (changes) => {
+    const before = view.toString();
+    const moves = ["page", "study"].some((field) => field in changes && changes[field] !== view.get(field));
+    for (const [field, value] of Object.entries(changes)) {
+      const values = [value].flat().filter((each) => each !== null && each !== false && each !== "");
+      if (values.length === 1) view.set(field, values[0] === true ? 1 : values[0]);
+      else {
+        view.delete(field);
+        values.forEach((each) => view.append(field, each));
+      }
+    }
+    const fragment = view.toString();
+    if (fragment === before) return;
+    if (moves || loading) return void (location.hash = fragment);
+    setProps("view", { data: fragment });
+    showView();
+    showSelects(changes);
+    // Safari allows only so many history writes a second, and tables must not delay the plot.
+    clearTimeout(settling);
+    settling = setTimeout(settle, SETTLE_MS);
+  };
+
+  function settle() {
+    history.replaceState(null, "", `#${view}`);
+    setProps("settled", { data: view.toString() });
+  }
+
+  function route() {
+    clearTimeout(settling);
+    pause();
+    loading = true;
+    view = new URLSearchParams(location.hash.slice(1));
+    return { fragment: view.toString(), at: Date.now() };
+  }
+  addEventListener("hashchange", () => setProps("route", { data: route() }));
+
+  function showView(root = document) {
+    for (const control of all("[data-field]", root)) {
+      const { field, default: absentValue = "" } = control.dataset;
+      const value = view.get(field) ?? absentValue;
+      if ("many" in control.dataset || "absent" in control.dataset) {
+        control.checked = view.has(field, control.value) !== "absent" in control.dataset;
+      } else if (control.type === "checkbox") control.checked = value === "1";
+      else if (control.type === "radio") control.checked = value === control.value;
+      else if (control.value !== value) control.value = value;
+    }
+    for (const element of all("[data-when]", root)) {
+      element.hidden = !element.dataset.when.split(" ").some((field) => view.has(field));
+    }
+  }
+
+  function showMeta(root = document) {
+    for (const element of all("[data-meta]", root)) {
+      const text = eraca.meta[element.dataset.meta] ?? "";
+      if (element.textContent !== text) element.textContent = text;
+    }
+    for (const slider of all(".scrubber input", root)) slider.ariaValueText = eraca.meta.time ?? null;
+  }
+
+  // A select that Dash draws says in its id how it is bound.
+  const selectValues = new Map();
+  function showSelects(changes) {
+    for (const element of all("[id*='\"resets\":'][id$='}']")) {
+      const id = JSON.parse(element.id);
+      const value = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
+      if (id.field in changes && selectValues.get(id.field) !== String(value)) {
+        selectValues.set(id.field, String(value));
+        setProps(id, { value });
+      }
+    }
+  }
+
+  function set(field, value, resets = "") {
+    const cleared = resets.split(" ").filter(Boolean).map((name) => [name, null]);
+    eraca.update({ ...Object.fromEntries(cleared), [field]: value });
+  }
+
+  document.addEventListener("input", ({ target: control }) => {
+    const { field, resets, default: absentValue } = control.dataset ?? {};
+    if (!field) return;
+    if (playing?.field === field) pause();
+    let value = control.value === absentValue ? null : control.value;
+    if ("many" in control.dataset || "absent" in control.dataset) {
+      const others = view.getAll(field).filter((each) => each !== control.value);
+      value = control.checked !== "absent" in control.dataset ? [...others, control.value] : others;
+    } else if (control.type === "checkbox") value = control.checked;
+    set(field, value, resets);
+  });
+
+  document.addEventListener("click", (event) => {
+    const closest = (selector) => event.target.closest?.(selector);
+    const setter = closest("[data-view]");
+    if (setter && !(setter.href && (event.ctrlKey || event.metaKey || event.shiftKey))) {
+      if (setter.href) event.preventDefault();
+      if (!loading) history.replaceState(null, "", `#${view}`); // so that Back returns to this
+      eraca.update(JSON.parse(setter.dataset.view));
+    }
+    if (closest("[data-play]")) playing ? pause() : play(closest("[data-play]").dataset.play);
+    closest("[data-dismiss]")?.parentElement.remove();
+    if (closest("[data-switch-theme]")) {
+      localStorage.theme = theme() === "dark" ? "light" : "dark";
+      setProps("theme", { data: theme() });
+    }
+  });
+
+  function play(field) {
+    const advance = (restart) => {
+      const slider = document.querySelector(`input[type=range][data-field="${field}"]`);
+      if (!slider) return pause();
+      const [low, high, now] = [slider.min, slider.max, slider.value].map(Number);
+      const next = restart && now >= high ? low : Math.min(high, now + Math.ceil((high - low) / PLAY_FRAMES));
+      set(field, String(next) === slider.dataset.default ? null : next);
+      if (next >= high) pause();
+    };
+    playing = { field, timer: setInterval(advance, PLAY_MS) };
+    showPlaying();
+    advance(true);
+  }
+
+  function pause() {
+    clearInterval(playing?.timer);
+    playing = null;
+    showPlaying();
+  }
+
+  function showPlaying() {
+    for (const button of all("[data-play]")) button.textContent = playing ? "Pause" : "Play";
+  }
+
+  const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  const theme = () => localStorage.theme ?? (systemIsDark.matches ? "dark" : "light");
+  systemIsDark.addEventListener("change", () => setProps("theme", { data: theme() }));
+  document.documentElement.dataset.theme = theme();
+
+  eraca.Html = ({ id, html, className }) => {
+    const ref = React.useRef();
+    React.useLayoutEffect(() => {
+      const root = ref.current;
+      // Someone at the keyboard keeps their place when the block is drawn again.
+      const focusable = () => all("a, button, input, select, summary, [tabindex]", root);
+      const place = focusable().indexOf(document.activeElement);
+      const scrolled = all(".scroll", root).map((each) => [each.scrollLeft, each.scrollTop]);
+      root.innerHTML = html ?? "";
+      showView(root);
+      showMeta(root);
+      if (playing) showPlaying();
+      all(".scroll", root).forEach((each, index) => scrolled[index] && each.scrollTo(...scrolled[index]));
+      focusable()[place]?.focus({ preventScroll: true });
+    }, [html]);
+    return React.createElement("div", { id: typeof id === "string" ? id : undefined, className, ref });
+  };
+
+  // Backdrop layers by digest. The server sends only those that the last figure lacked.
+  const layers = new Map();
+  const MOST_LAYERS = 400;
+
+  (window.dash_clientside ??= {}).eraca = {
+    start(go) {
+      if (go) history.pushState(null, "", go.link);
+      return [route(), theme()];
+    },
+    applyTheme: (name) => (document.documentElement.dataset.theme = name),
+    arrived(_, fragment) {
+      view = new URLSearchParams(fragment);
+      history.replaceState(null, "", `#${view}`);
+      loading = false;
+      eraca.meta = {};
+      selectValues.clear();
+      showView();
+    },
+    selectChanged() {
+      const { triggered, triggered_id: id } = window.dash_clientside.callback_context;
+      if (loading || triggered.length !== 1 || !id) return;
+      const value = triggered[0].value ?? "";
+      const current = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
+      selectValues.set(id.field, String(value));
+      if (String(value) !== String(current)) set(id.field, value === id.default ? null : value, id.resets);
+    },
+    assemble({ figure, layers: sent }) {
+      for (const [key, content] of Object.entries(sent)) {
+        const layer = content ?? layers.get(key);
+        layers.delete(key);
+        layers.set(key, layer);
+      }
+      [...layers.keys()].slice(0, -MOST_LAYERS).forEach((key) => layers.delete(key));
+      const { images, meta = {} } = figure.layout;
+      eraca.meta = { ...meta, hexagons: layers.get(meta.hexagons) };
+      showMeta();
+      dispatchEvent(new Event("eraca:drawn"));
+      const layout = { ...figure.layout, images: images.map((image) => ({ ...image, source: layers.get(image.source) })) };
+      return [{ ...figure, layout }, Object.keys(sent)];
+    },
+  };
+})();

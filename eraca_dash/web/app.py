@@ -1,0 +1,96 @@
+"""The app factory."""
+
+import logging
+
+from dash import Dash
+from flask import Flask, Response
+from markupsafe import Markup
+from werkzeug.exceptions import HTTPException
+
+from eraca_dash.errors import EracaError
+from eraca_dash.figures import theme
+from eraca_dash.figures.text import counted, number
+from eraca_dash.resources import ASSETS
+from eraca_dash.web.access import Access
+from eraca_dash.web.cache import SharedCache
+from eraca_dash.web.components import toast
+from eraca_dash.web.faults import explain_faults
+from eraca_dash.web.monitoring import monitor
+from eraca_dash.web.settings import Settings
+from eraca_dash.web.shell import install_shell
+from eraca_dash.web.site import Site
+from eraca_dash.web.studies import Studies
+
+log = logging.getLogger(__name__)
+
+# Dash loads every other script and style sheet in assets/ into the researcher's page.
+_NOT_FOR_THE_DASHBOARD = "participant"
+
+
+def create_app(settings: Settings) -> Dash:
+    server = Flask(__package__, static_folder=None)
+    access = Access(server, settings)
+    monitor(server, settings, access)
+    explain_faults(server)
+    server.jinja_env.filters |= {"number": number, "counted": counted}
+    server.jinja_env.globals |= {
+        "colours": len(theme.LIGHT.palette),
+        "shapes": len(theme.SYMBOLS),
+        "theme_css": Markup(theme.css_variables()),
+    }
+    icon = f"{settings.prefix}assets/icon.svg"
+    app = Dash(
+        __package__,
+        server=server,
+        title="eraca",
+        update_title="",
+        index_string=server.jinja_env.get_template("index.html").render(icon=icon),
+        meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        assets_folder=str(ASSETS),
+        assets_path_ignore=[_NOT_FOR_THE_DASHBOARD],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=settings.prefix,
+        serve_locally=True,
+        compress=settings.login,  # on loopback it only costs time
+        suppress_callback_exceptions=True,  # pages come and go; this also keeps them out of "/"
+        add_log_handler=False,
+        enable_mcp=False,
+        on_error=_tell_the_visitor,
+    )
+    site = Site(app, settings, access, Studies(settings), SharedCache(server, settings))
+    server.extensions["eraca"] = site
+    install_shell(site)
+    _add_security_headers(app)
+    return app
+
+
+def _tell_the_visitor(error: Exception) -> None:
+    if isinstance(error, HTTPException):
+        raise error
+    if isinstance(error, EracaError):
+        toast(str(error))
+        return
+    log.error("A callback failed", exc_info=error)
+    toast("The server could not do that. Try again; if it fails again, its log says where.")
+
+
+def _add_security_headers(app: Dash) -> None:
+    policy = "; ".join(
+        [
+            "default-src 'self'",
+            # Plotly's WebGL traces, used for thousands of markers, compile code as they run.
+            f"script-src 'self' 'unsafe-eval' {' '.join(app.csp_hashes())}",
+            "style-src 'self' 'unsafe-inline'",  # Plotly and Mantine style elements directly
+            "img-src 'self' data: blob:",  # the backdrop and artifacts' images are data URLs
+            "frame-ancestors 'none'",
+            "form-action 'self'",
+            "base-uri 'none'",
+        ]
+    )
+
+    @app.server.after_request
+    def secure(response: Response) -> Response:
+        response.headers.setdefault("Content-Security-Policy", policy)
+        response.headers.setdefault("Referrer-Policy", "same-origin")
+        response.headers.setdefault("X-Content-Type-Options", "nosniff")
+        return response

@@ -1,0 +1,128 @@
+"""The two components that pages are mostly made of: a block of HTML, and a plot of the view."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from dash import ClientsideFunction, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+from flask import render_template
+from markupsafe import Markup, escape
+
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.theme import PLOT_CONFIG, Figure
+from eraca_dash.web.site import Site
+
+VIEW = Input("view", "data")
+"""The view's fragment, as soon as it changes."""
+SETTLED = Input("settled", "data")
+"""The same once the plot has had its turn: for tables and side panels."""
+REVISION = Input("revision", "data")
+"""Changes when the study does. A callback that writes sets it with `changed`."""
+THEME = Input("theme", "data")
+CURRENT_VIEW = State("view", "data")
+
+
+class Html(Component):
+    """Server-rendered HTML as one component; hundreds of Dash components slow every click.
+
+    `html` is `Markup`, from `template` say. Any other text is escaped. A callback that sets
+    the property must return `Markup` too. assets/view.js describes the attributes that bind it.
+    """
+
+    _namespace = "eraca"
+    _type = "Html"
+    _children_props: ClassVar[list[str]] = []
+    _base_nodes: ClassVar[list[str]] = ["children"]
+
+    def __init__(self, html: Markup | str = "", **props: Any) -> None:
+        self._prop_names = self.available_properties = ["id", "html", "className"]
+        self._valid_wildcard_attributes: list[str] = []
+        self.available_wildcard_properties: list[str] = []
+        super().__init__(html=str(escape(html)), **props)
+
+
+def template(name: str, **context: Any) -> Markup:
+    """A file in web/templates, with users' text escaped."""
+    return Markup(render_template(name, **context))
+
+
+def toast(message: str) -> None:
+    """From inside a callback, show a message at the foot of the window."""
+    set_props("toast", {"html": str(template("toast.html", message=message))})
+
+
+def changed(revision: str) -> None:
+    """From inside a callback that wrote to the study, redraw all that listens to `REVISION`."""
+    set_props("revision", {"data": revision})
+
+
+def navigate(link: str) -> None:
+    """From inside a callback, go to another view, or build this one's page again."""
+    set_props("go", {"data": {"link": link}})
+
+
+def plot(name: str, label: str, **config: Any) -> html.Div:
+    """A graph, with the id `name`, that fills its place and is drawn by `draws`."""
+    settings = PLOT_CONFIG | {
+        "displayModeBar": True,
+        "modeBarButtons": [["zoom2d", "pan2d", "lasso2d", "select2d", "autoScale2d"]],
+        "doubleClick": "autosize",
+        "showTips": False,
+    }
+    blank = {"visible": False}
+    waiting = {
+        "xaxis": blank,
+        "yaxis": blank,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+    }
+    graph = dcc.Graph(
+        name,
+        figure={"data": [], "layout": waiting},
+        config=settings | config,
+        responsive=True,
+        className="graph",
+    )
+    described: dict[str, Any] = {"aria-label": label}
+    stores = [dcc.Store(f"{name}-drawn"), dcc.Store(f"{name}-held")]
+    return html.Div([graph, *stores], className="plot", role="figure", **described)
+
+
+def draws(site: Site, name: str, draw: Callable[[str, Canvas], Figure]) -> None:
+    """Redraw a `plot` with `draw(fragment, canvas)` whenever the view, study or theme changes.
+
+    Backdrop layers that the browser holds are not sent again. Each text in the layout's `meta`
+    is shown in the page's element whose `data-meta` names it.
+    """
+
+    @site.app.callback(
+        Output(f"{name}-drawn", "data"), VIEW, THEME, REVISION, State(f"{name}-held", "data")
+    )
+    def redraw(fragment: str, theme: str, _: str, held: list[str] | None) -> dict[str, Any]:
+        return _without_held_layers(draw(fragment, site.canvas(theme)), set(held or ()))
+
+    site.app.clientside_callback(
+        ClientsideFunction("eraca", "assemble"),
+        Output(name, "figure"),
+        Output(f"{name}-held", "data"),
+        Input(f"{name}-drawn", "data"),
+        prevent_initial_call=True,
+    )
+
+
+def _without_held_layers(figure: Figure, held: set[str]) -> dict[str, Any]:
+    layers: dict[str, str | None] = {}
+
+    def key_for(content: str) -> str:
+        key = hashlib.sha256(content.encode()).hexdigest()[:16]
+        layers[key] = None if key in held else content
+        return key
+
+    layout = dict(figure["layout"])
+    layout["images"] = [
+        image | {"source": key_for(image["source"])} for image in layout.get("images", ())
+    ]
+    if hexagons := layout.get("meta", {}).get("hexagons"):
+        layout["meta"] = layout["meta"] | {"hexagons": key_for(hexagons)}
+    return {"figure": figure | {"layout": layout}, "layers": layers}

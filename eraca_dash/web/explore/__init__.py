@@ -1,0 +1,1 @@
+"""The parts of the Explore pages: their sidebar, details panel and table."""
