@@ -10,5 +10,5 @@ from eraca_dash.web.settings import Settings
 try:
     start_logging(os.environ.get("ERACA_LOG_LEVEL"))
     server = create_app(Settings.from_environment()).server
-except EracaError as error:
+except (EracaError, OSError) as error:
     raise SystemExit(f"Error: {error}") from None

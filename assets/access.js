@@ -3,3 +3,46 @@ window.eracaCsrf = () => {
   const token = document.cookie.match(/(?:^|; )_csrf_token=([^;]+)/);
   return token ? { "X-CSRFToken": token[1] } : {};
 };
+
+// Dash says nothing when a callback gets no answer, so a lost change would pass for a saved one.
+(() => {
+  const send = window.fetch;
+  let banner, missedAction;
+
+  function tell(message, action = "Dismiss") {
+    if (banner?.dataset.message === message) return;
+    banner?.remove();
+    banner = Object.assign(document.createElement("div"), { className: "toast", role: "alert" });
+    banner.dataset.message = message;
+    const button = Object.assign(document.createElement("button"), { className: "link", textContent: action });
+    button.onclick = () => (action === "Dismiss" ? banner.remove() : location.reload());
+    banner.appendChild(document.createElement("p")).append(message, button);
+    document.body.append(banner);
+  }
+
+  function recovered() {
+    if (missedAction) tell("The server is answering again. Check your last change: it may not have been saved.");
+    else if (banner?.dataset.passing) banner.remove();
+    if (!banner?.isConnected) banner = null;
+    missedAction = false;
+  }
+
+  function failed(status, request) {
+    missedAction ||= !/"changedPropIds":\["[^"]*\.n_intervals"\]/.test(request.body);
+    if (status === 401) tell("You are signed out, so nothing more is shown or saved.", "Sign in");
+    else if (status === 403) tell("This page is out of date.", "Reload");
+    else tell("The server is not answering, so changes are not being saved.");
+    banner.dataset.passing = true;
+  }
+
+  window.fetch = (url, request) => {
+    const answer = send(url, request);
+    if (String(url).includes("_dash-update-component")) {
+      answer.then(
+        ({ ok, status }) => (ok ? recovered() : failed(status, request)),
+        ({ name }) => name === "AbortError" || failed(0, request),
+      );
+    }
+    return answer;
+  };
+})();

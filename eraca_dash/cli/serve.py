@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import webbrowser
+from dataclasses import replace
 from pathlib import Path
 from threading import Thread
 
@@ -43,14 +44,14 @@ def serve(
         from eraca_dash.web.monitoring import start_logging
         from eraca_dash.web.origin import is_loopback
         from eraca_dash.web.settings import Settings
+        from eraca_dash.workflows.demo import CARS, POEMS, demo_folder
 
         address, port = listener.getsockname()[:2]
         login = login or not is_loopback(address) or bool(os.environ.get("ERACA_URL"))
-        if not paths:
-            from eraca_dash.workflows.demo import demo_folder
-
-            paths = (demo_folder(),)
-        settings = Settings.from_environment(paths) if login else Settings.local(paths)
+        # The demos are named one by one, so that a study made in the browser goes elsewhere.
+        studies = paths or [demo_folder() / name for name in (POEMS, CARS)]
+        settings = Settings.from_environment(studies) if login else Settings.local(studies)
+        settings = replace(settings, opens_on="" if paths else POEMS)
         server = waitress.create_server(
             create_app(settings).server,
             sockets=[listener],

@@ -55,7 +55,7 @@ class Accounts:
     def __init__(self, home: Path) -> None:
         self.path = private_folder(home) / FILE_NAME
         self._hasher = argon2.PasswordHasher()
-        self.path.touch(mode=0o600)
+        self.path.touch(mode=0o600)  # SQLite would make it readable by all
         with self.connect() as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
@@ -65,9 +65,17 @@ class Accounts:
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
-            db.execute("PRAGMA foreign_keys = ON")
-            yield db
+        try:
+            with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
+                db.execute("PRAGMA foreign_keys = ON")
+                yield db
+        except sqlite3.IntegrityError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise EracaError(
+                f"Could not use {FILE_NAME} in ERACA_HOME: {error}. Check the disk's free space "
+                "and the file's permissions, or restore it from a backup."
+            ) from error
 
     def secret_key(self) -> str:
         """The key that signs cookies: made on first use, then kept."""

@@ -4,7 +4,6 @@ import logging
 import shutil
 import time
 import traceback
-from types import TracebackType
 
 from flask import Flask, Response, g, jsonify, request
 
@@ -16,6 +15,7 @@ log = logging.getLogger(__name__)
 
 LEAST_FREE_BYTES = 20 << 20
 SLOW_SECONDS = 2.0
+_NO_TRACEBACK = {"exc_info": None, "exc_text": None}
 
 
 def monitor(server: Flask, settings: Settings, access: Access) -> None:
@@ -60,15 +60,14 @@ class DiscreetFormatter(logging.Formatter):
     def __init__(self) -> None:
         super().__init__("%(asctime)s [%(process)d] %(levelname)s %(message)s")
 
-    def formatException(
-        self,
-        ei: tuple[type[BaseException], BaseException, TracebackType | None]
-        | tuple[None, None, None],
-    ) -> str:
-        _, error, trace = ei
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(logging.makeLogRecord(vars(record) | _NO_TRACEBACK))
+        if not record.exc_info:
+            return line
+        _, error, trace = record.exc_info
         code = getattr(error, "sqlite_errorname", None) or getattr(error, "strerror", None)
         kind = type(error).__name__ + (f" ({code})" if code else "")
-        return "Traceback:\n" + "".join(traceback.format_tb(trace)) + kind
+        return f"{line}\nTraceback:\n{''.join(traceback.format_tb(trace))}{kind}"
 
 
 def start_logging(level: str | None = None) -> None:

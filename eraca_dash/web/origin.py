@@ -1,5 +1,6 @@
 """Where a request came from, and the address under which it was made."""
 
+import re
 from collections.abc import Iterable
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ def from_this_machine(request: Request) -> bool:
     """False also for a name rebound to 127.0.0.1, and for a proxy or tunnel that says so."""
     return (
         is_loopback(request.remote_addr or "")
-        and is_loopback(urlsplit(f"//{request.host}").hostname or "")
+        and is_loopback(re.sub(r":\d+$", "", request.host).strip("[]"))
         and not any(header in request.headers for header in PROXY_HEADERS)
     )
 

@@ -1,6 +1,7 @@
 """What a server serves and how, from arguments or from the environment."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,8 @@ class Settings:
     """How many proxies add themselves to X-Forwarded-For."""
     cache: dict[str, Any] = field(default_factory=dict)
     """The configuration of flask-caching."""
+    opens_on: str = ""
+    """The study that `/` shows when there are several."""
 
     @property
     def prefix(self) -> str:
@@ -84,12 +87,14 @@ def _url() -> str | None:
     url = os.environ.get("ERACA_URL")
     if not url:
         return None
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+    if not (parts := re.fullmatch(r"(https?)://([\w.:\[\]-]+)(/[\w./~-]*)?", url, re.ASCII)):
         raise EracaError(
             f"ERACA_URL is {url!r}. Give the whole address, such as https://lab.example.org/eraca/."
         )
-    return url.rstrip("/") + "/"
+    # As browsers spell it in the Origin header.
+    scheme, host, path = parts.groups("")
+    host = host.lower().removesuffix(":443" if scheme == "https" else ":80")
+    return f"{scheme}://{host}{path.rstrip('/')}/"
 
 
 def _whole_number(name: str, *, default: int) -> int:

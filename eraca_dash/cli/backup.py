@@ -1,0 +1,80 @@
+"""`eraca backup` and `eraca restore`: a server's studies and accounts."""
+
+from pathlib import Path
+
+import click
+
+from eraca_dash.errors import EracaError
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command()
+@click.argument("target", type=click.Path(resolve_path=True, path_type=Path))
+@click.argument("paths", nargs=-1, type=FOLDER)
+def backup(target: Path, paths: tuple[Path, ...]) -> None:
+    """Copy studies and accounts to the new folder TARGET, also while they are in use.
+
+    PATHS are studies or folders of them; without any, those of ERACA_STUDIES.
+    """
+    from eraca_dash.web.accounts import FILE_NAME
+    from eraca_dash.web.settings import Settings, server_home, study_paths
+    from eraca_dash.web.studies import Studies
+    from eraca_dash.workflows.backup import back_up
+
+    paths = paths or study_paths()
+    served, accounts = Studies(Settings(paths, server_home())), server_home() / FILE_NAME
+    studies = {name: study.folder for name in served.names() if (study := served.get(name))}
+    if not studies and not accounts.exists():
+        places = ", ".join(map(str, paths))
+        raise EracaError(f"There is no study in {places}. Name its folder, or set ERACA_STUDIES.")
+    back_up(target, studies, accounts if accounts.exists() else None)
+    copied = [*studies, "the accounts"] if accounts.exists() else studies
+    click.echo(f"Backed up to {target}: {', '.join(copied)}.")
+
+
+@click.command()
+@click.argument("source", type=FOLDER)
+@click.option("--study", "only", multiple=True, help="Restore only this study, and no accounts.")
+@click.option(
+    "--into",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="The folder for the studies.  [default: where ERACA_STUDIES serves them]",
+)
+@click.option("--replace", is_flag=True, help="Set aside what is in the way.")
+def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: bool) -> None:
+    """Check the backup SOURCE and put it back. Stop the server first."""
+    from eraca_dash.web.accounts import FILE_NAME
+    from eraca_dash.web.settings import private_folder, server_home
+    from eraca_dash.workflows import backup
+
+    names = backup.studies_in(source)
+    if unknown := sorted(set(only) - set(names)):
+        raise EracaError(f"The backup has no study {unknown[0]}. It has: {', '.join(names)}.")
+    studies = {name: into / name if into else _served_place(name, names) for name in only or names}
+    with_accounts = not only and (source / backup.ACCOUNTS).exists()
+    accounts = private_folder(server_home()) / FILE_NAME if with_accounts else None
+    set_aside = backup.restore(source, studies, accounts, replace=replace)
+    for place in filter(None, [*studies.values(), accounts]):
+        click.echo(f"Restored {place}")
+    for place in set_aside:
+        click.echo(f"What was there is in {place}. Delete it once you are sure.", err=True)
+    click.echo(
+        "Repeat any withdrawal, revoked link or removal of a user made since the backup.", err=True
+    )
+
+
+def _served_place(name: str, backed_up: list[str]) -> Path:
+    from eraca_dash.study.database import is_study
+    from eraca_dash.web.settings import study_paths
+
+    paths = study_paths()
+    own = [path for path in paths if is_study(path) or path.name in backed_up]
+    folders = [path for path in paths if path not in own]
+    places = [path for path in own if path.name == name] + [path / name for path in folders]
+    if not places:
+        raise EracaError(f"ERACA_STUDIES has no place for the study {name}. Give one with --into.")
+    return next((place for place in places if place.exists()), places[0])
+
+
+COMMANDS = [backup, restore]
