@@ -1,10 +1,22 @@
 """What the tests of the lab server share."""
 
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 import argon2
 import pytest
+import requests
 
+ROOT = Path(__file__).parents[1]
 PASSWORD = "a long password"
 
 
@@ -13,3 +25,116 @@ def quick_hashes(monkeypatch):
     """Import this into a test module: real Argon2, at a cost that suits a hundred sign-ins."""
     cheap = partial(argon2.PasswordHasher, time_cost=1, memory_cost=8, parallelism=1)
     monkeypatch.setattr(argon2, "PasswordHasher", cheap)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=60):
+    """The first true value of a check on another process."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@contextmanager
+def running(words, port, log, **options):
+    """A server, from when it listens. What it prints goes to the file `log`."""
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            list(map(str, words)), stdout=output, stderr=output, start_new_session=True, **options
+        )
+    try:
+        eventually(lambda: is_listening(port) or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def gunicorn(home, *options, port=None, **environment):
+    """`gunicorn app:server` with the shipped configuration."""
+    port = port or free_port()
+    words = [sys.executable, "-m", "gunicorn", "app:server", *options]
+    settings = {"ERACA_HOME": home, "ERACA_BIND": f"127.0.0.1:{port}", "ERACA_WORKERS": 2}
+    environment = os.environ | {key: str(value) for key, value in (settings | environment).items()}
+    log = home.parent / f"gunicorn-{port}.log"
+    with running(words, port, log, cwd=ROOT, env=environment) as process:
+        process.url, process.log = f"http://127.0.0.1:{port}/", log
+        yield process
+
+
+def callback_body(callback, values, changed=None):
+    """What Dash's page would send. `values` maps "id" or "id.property" to a value."""
+
+    def filled(part):
+        name, prop = part["id"], part["property"]
+        return {
+            "id": name,
+            "property": prop,
+            "value": values.get(f"{name}.{prop}", values.get(name)),
+        }
+
+    named = [each.rsplit(".", 1) for each in callback["output"].strip(".").split("...")]
+    outputs = [{"id": name, "property": prop} for name, prop in named]
+    first = callback["inputs"][0]
+    return {
+        "output": callback["output"],
+        "outputs": []
+        if callback["no_output"]
+        else outputs
+        if ".." in callback["output"]
+        else outputs[0],
+        "inputs": list(map(filled, callback["inputs"])),
+        "state": list(map(filled, callback["state"])),
+        "changedPropIds": [changed or f"{first['id']}.{first['property']}"],
+    }
+
+
+class Researcher(requests.Session):
+    """Someone signed in, who makes the requests that their browser would."""
+
+    def __init__(self, url, name, password=PASSWORD):
+        super().__init__()
+        self.url, self.trust_env = url, False
+        self.headers["Connection"] = "close"  # so that requests spread over the workers
+        token = re.search(r'name="csrf_token" value="([^"]+)"', self.get(f"{url}login").text)[1]
+        form = {"name": name, "password": password, "csrf_token": token}
+        self.post(f"{url}login", data=form).raise_for_status()
+        self.headers["X-CSRFToken"] = self.cookies["_csrf_token"]
+        self.callbacks = self.get(f"{url}_dash-dependencies").json()
+
+    def body(self, wired_to, values):
+        """For the server's callback that `wired_to` ("id.property") triggers or comes from."""
+
+        def ends(callback):
+            inputs = [f"{each['id']}.{each['property']}" for each in callback["inputs"]]
+            return [*inputs, *callback["output"].strip(".").split("...")]
+
+        on_server = [each for each in self.callbacks if not each["clientside_function"]]
+        callback = next(each for each in on_server if wired_to in ends(each))
+        return callback_body(callback, values, None if wired_to in callback["output"] else wired_to)
+
+    def call(self, wired_to, values):
+        body = self.body(wired_to, values)
+        return self.post(f"{self.url}_dash-update-component", json=body, timeout=60)
+
+    def plot(self, fragment):
+        answer = self.call("explore-plot-drawn.data", {"view": fragment, "theme": "light"})
+        return answer.json()["response"]["explore-plot-drawn"]["data"]
