@@ -69,15 +69,15 @@ def findings(
 @click.option("--drop", is_flag=True, help="Go back to all the metrics.")
 def plan(folder: Path, metrics: str | None, drop: bool) -> None:
     """Show or save the metrics that the study's findings are to rest on."""
+    from eraca_dash.findings.plan import basis, choose_metrics, save_plan
     from eraca_dash.study.study import open_study
-    from eraca_dash.workflows.plan import basis, default_metrics, save_plan
 
     if drop and metrics is not None:
         raise EracaError("Give either --metrics or --drop.")
     study = open_study(folder)
     if drop or metrics is not None:
         save_plan(study, _names(study, metrics))
-    chosen = default_metrics(study)
+    chosen = choose_metrics(study)
     click.echo(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False)['sentence']}")
 
 
@@ -146,7 +146,9 @@ def _report(found: dict[str, Any]) -> str:
     ]
     for card in found["cards"]:
         heading = f"{card['key'].replace('_', ' ').upper()}{mark}: {card['question']}"
-        sections.append(section(heading, [card["sentence"], card["caution"]], card["key"]))
+        sections.append(
+            section(heading, [card["sentence"], card["aside"], card["caution"]], card["key"])
+        )
     for key in ("conditions", "groups"):
         if found[key]:
             sections.append(

@@ -17,6 +17,7 @@ MAIN_GRID = 10
 RANDOM_SETS = 2000
 
 _FINEST = max(GRIDS)  # every grid's cells are blocks of this one's
+_ROUNDING = 1e-9  # of a range: a value this near its end lies within it
 _CURVE_POINTS = 50
 _REGIONS, _EXAMPLES = 3, 3
 
@@ -35,11 +36,14 @@ class Plane:
 
     def cells(self, values: Floats, grid: int) -> Indices:
         """Each row's cell, or −1 outside the range."""
-        inside = ((values >= self.low) & (values <= self.high)).all(1)
-        x, y = _place(np.where(inside[:, None], values, self.low), self.low, self.high).T // (
+        slack = _ROUNDING * (self.high - self.low)
+        inside = np.all(
+            (values >= self.low - slack) & (values <= self.high + slack), axis=1, keepdims=True
+        )
+        x, y = _place(np.where(inside, values, self.low), self.low, self.high).T // (
             _FINEST // grid
         )
-        return np.where(inside, x * grid + y, -1)
+        return np.where(inside[:, 0], x * grid + y, -1)
 
 
 def planes(backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]) -> dict[str, Plane]:
@@ -120,7 +124,7 @@ def coverage(work: Work, values: Floats, grids: dict[str, Plane], seed: int) -> 
         )
         if grid == MAIN_GRID:
             result["coverage_curve"] = curve
-    regions = [
+    regions: list[Result] = [
         {"group": group or None} | region
         for group, plane in grids.items()
         for region in unvisited(plane, values[own[group]])
@@ -183,9 +187,10 @@ def beyond(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) 
     outside: list[list[str]] = [[] for _ in range(len(artifacts))]
     for name in metrics:
         stats = backdrop.stats.get(name)
-        if stats and stats.min is not None:
+        if stats and stats.min is not None and stats.max is not None:
             values = artifacts[name].to_numpy()
-            for row in np.flatnonzero((values < stats.min) | (values > stats.max)):
+            slack = _ROUNDING * (stats.max - stats.min)
+            for row in np.flatnonzero((values < stats.min - slack) | (values > stats.max + slack)):
                 outside[row].append(name)
     return outside
 

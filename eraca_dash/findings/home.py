@@ -1,14 +1,15 @@
 """Question 4, its other half: do people keep returning to a home region?"""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from eraca_dash.findings.inference import Result, mean_of
+from eraca_dash.findings.inference import FOUND, NO_CLAIM, Result, mean_of, percentile_test
 from eraca_dash.findings.reference import mid_rank
 from eraca_dash.findings.sampling import Floats, Indices, thinned
 from eraca_dash.findings.series import Series, Work, squared_distances
+from eraca_dash.findings.style import STRONG_CARRY_OVER, carry_over
 from eraca_dash.findings.typicality import usable
 
 STEPS = 3
@@ -42,6 +43,16 @@ def home_measures(work: Work, series: Series, chance: Baselines) -> Result:
             distances.append(float(distance))
             ranks.append(float(mid_rank(baseline, distance)))
     return {"home_distance": mean_of(distances), "home_percentile": mean_of(ranks)}
+
+
+def home_test(work: Work, percentiles: Sequence[float | None]) -> Result:
+    test = percentile_test(percentiles, RANDOM_SETS, below=True)
+    runs = [each.complete for each in work.series if len(each.complete) >= FEWEST_ARTIFACTS]
+    test["carry_over"] = carry_over([work.points[rows] for rows in runs])[0] if runs else None
+    # Someone who only ever takes small steps is near their earlier work without having left it.
+    if test["verdict"] == FOUND and test["carry_over"] >= STRONG_CARRY_OVER:
+        test |= {"p": None, "verdict": NO_CLAIM}
+    return test
 
 
 def random_returns(points: Floats, sizes: Collection[int], seed: int) -> dict[int, Floats]:

@@ -10,7 +10,7 @@ import pandas as pd
 from eraca_dash.findings import coverage, home, style, trends, typicality
 from eraca_dash.findings.conditions import common_count, compare_conditions
 from eraca_dash.findings.convergence import convergence_test, spread_change
-from eraca_dash.findings.inference import Result, percentile_test
+from eraca_dash.findings.inference import Result
 from eraca_dash.findings.pairs import rank_pairs
 from eraca_dash.findings.reference import FEWEST_ROWS, groups_of, references
 from eraca_dash.findings.sampling import SEED, Floats
@@ -97,7 +97,7 @@ def run_tests(
         "typicality": typicality.typicality_test(work, ranked, people("typicality")),
         "style": style.style_test(work, seed),
         "convergence": convergence_test(people("log_spread_ratio")),
-        "home_regions": percentile_test(people("home_percentile"), home.RANDOM_SETS, below=True),
+        "home_regions": home.home_test(work, people("home_percentile")),
         "trends": trends.trend_tests(work, taus[:, 1:], metrics),
         "series": series,
     }

@@ -28,7 +28,9 @@ def style_test(work: Work, seed: int) -> Result:
     strata = _strata(work, spans)
     people = sum(len(early) for early, _ in strata)
     result: Result = {"people": people, "p": None, "verdict": TOO_FEW}
-    result |= dict.fromkeys(("distance", "chance_mean", "chance_low", "chance_high", "carry_over"))
+    result |= dict.fromkeys(
+        ("distance", "chance_mean", "chance_low", "chance_high", "chance", "carry_over")
+    )
     if people < FEWEST_PEOPLE:
         return result
 
@@ -40,6 +42,12 @@ def style_test(work: Work, seed: int) -> Result:
     carry, variance = carry_over([work.points[each.complete] for each, _, _ in spans])
     result |= {"p": p, "verdict": verdict(p), "carry_over": carry, "distance": observed / people}
     result |= {"chance_mean": chance.mean() / people, "chance_low": low, "chance_high": high}
+    counts, edges = np.histogram(
+        chance / people,
+        min(30, len(chance) // 2),
+        (0, chance.max() / people or 1) if np.ptp(chance) < slack else None,
+    )
+    result["chance"] = {"counts": counts.tolist(), "edges": edges.tolist()}
 
     # Editing the last artifact also keeps late work near early work: by this correlation.
     echoes = [_echo(carry, early, late) for _, early, late in spans]
@@ -77,7 +85,7 @@ def describe_styles(
     work: Work, metrics: Sequence[str]
 ) -> tuple[float | None, dict[str, list[Result]]]:
     """The share of variance that lies between people, and the metrics that mark each one."""
-    rows = defaultdict(list)
+    rows: dict[str, list[int]] = defaultdict(list)
     for each in work.series:
         rows[each.participant].extend(each.complete)
     own = {person: work.points[listed] for person, listed in rows.items() if listed}

@@ -14,7 +14,7 @@ _whole, _share, _two, _short = "{:,}".format, "{:.0%}".format, "{:.2f}".format, 
 
 
 def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
-    """The tables of one question, or of "conditions" or "groups", by title. None is empty."""
+    """The tables of a question, or of "conditions", "participants" or "groups", by title."""
     titles, people = findings["titles"], findings["participants"]
     person: dict[str, Column] = {"Participant": ("participant", str)}
     series = person | (
@@ -144,6 +144,17 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
                 | _INTERVAL,
             )
         },
+        "participants": {
+            "By participant": (
+                findings["series"],
+                series
+                | {
+                    "Cells reached": ("cells_at_common_count", _whole),
+                    "Mean percentile": ("typicality", _share),
+                    "Later ÷ earlier spread": ("spread_ratio", _two),
+                },
+            )
+        },
         "groups": {
             "Groups": (
                 findings["groups"],
@@ -163,6 +174,16 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
     }
     made = {title: _table(*layout) for title, layout in layouts[key].items()}
     return {title: table for title, table in made.items() if len(table)}
+
+
+def measures_table(findings: Result) -> pd.DataFrame:
+    """A row for each participant in each condition, with every measure: for R or a spreadsheet."""
+    rows = [
+        {key: value for key, value in row.items() if key != "tau"}
+        | {f"tau_{metric}": tau for metric, tau in row["tau"].items()}
+        for row in findings["series"]
+    ]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["participant", "condition"])
 
 
 def metric_differences(test: Result, titles: dict[str, str]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eraca_dash.findings.inference import Result, holm, mean_test
-from eraca_dash.findings.sampling import Floats, thinned
+from eraca_dash.findings.sampling import Floats, Indices, thinned
 from eraca_dash.findings.series import Work
 from eraca_dash.findings.typicality import RARE
 
@@ -17,7 +17,7 @@ LONGEST = 1000
 def taus(work: Work, values: Floats) -> Floats:
     """Kendall's τ-b with order: a row for each series, a column for each column of `values`."""
     found = np.full((len(work.series), values.shape[1]), np.nan)
-    by_length = defaultdict(dict)  # type: ignore[var-annotated]
+    by_length: dict[int, dict[int, Indices]] = defaultdict(dict)
     for place, series in enumerate(work.series):
         rows = thinned(series.rows, LONGEST)
         by_length[len(rows)][place] = rows

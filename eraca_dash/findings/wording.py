@@ -52,7 +52,8 @@ METHODS = {
     "home_regions": (
         "Return to a home region is the median distance from an artifact to the person's nearest "
         f"one at least three steps away, as a percentile among {home.RANDOM_SETS:,} sets of as "
-        "many backdrop rows, tested against 50% (one-sided t test)."
+        "many backdrop rows, tested against 50% (one-sided t test), with no claim "
+        "under strong carry-over."
     ),
     "trends": (
         "A trend is Kendall's τ-b between a metric and order, within each person, tested against 0 "
@@ -87,7 +88,11 @@ def cards(findings: Result, titles: Titles) -> list[Result]:
         "home_regions": _judged(findings["home_regions"], _home(findings["home_regions"])),
         "trends": _judged(trend, _trends(tested, titles)),
     }
-    return [{"key": key, "question": QUESTIONS[key]} | answers[key] for key in QUESTIONS]
+    asides = _asides(findings)
+    return [
+        {"key": key, "question": question, "aside": asides.get(key, "")} | answers[key]
+        for key, question in QUESTIONS.items()
+    ]
 
 
 def notes(findings: Result, titles: Titles) -> list[str]:
@@ -140,13 +145,13 @@ def condition_sentence(test: Result, common_count: int) -> str:
     return f"{what.capitalize()} is {side} in {b} than in {a} ({numbers})."
 
 
-def group_sentence(test: Result, titles: Titles) -> str:
+def group_sentence(test: Result, titles: Titles, *, planned: bool = True) -> str:
     pair = f"{test['a']} and {test['b']}"
     if test["p"] is None:
         return f"Too few complete rows to tell whether {pair} differ."
     numbers = (
         f"energy distance {test['energy']:.3g}, where 95% of shuffles give under "
-        f"{test['chance_high']:.2g}; corrected {p_text(test['p_holm'])}"
+        f"{test['chance_high']:.2g}; {'' if planned else 'un'}corrected {p_text(test['p_holm'])}"
     )
     if test["verdict"] != FOUND:
         return f"No evidence that {pair} differ ({numbers})."
@@ -181,6 +186,22 @@ def listing(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def _asides(findings: Result) -> dict[str, str]:
+    """Description that goes with an answer, and has no test."""
+    asides = {}
+    if (r2 := findings["style"]["r2"]) is not None:
+        asides["style"] = f"{r2:.0%} of the variance lies between people."
+    if radii := [home["radius"] for home in findings["homes"]]:
+        span = " to ".join(dict.fromkeys(f"{radius:.2f}" for radius in (min(radii), max(radii))))
+        asides["home_regions"] = f"The regions drawn have a radius of {span} standard deviations."
+    if went := [each["came_back"] for each in findings["participants"] if each["excursions"]]:
+        people = count(len(findings["participants"]), "participant")
+        asides["trends"] = (
+            f"{len(went)} of {people} went out to the rarest 5%, and {sum(went)} came back."
+        )
+    return asides
+
+
 def _judged(test: Result, sentence: str) -> Result:
     cautions = []
     if test["verdict"] not in (TOO_FEW, NO_CLAIM):
@@ -196,6 +217,13 @@ def _too_few(test: Result, artifacts: int, who: str = "participants", which: str
     return (
         f"Too few to tell: the test needs {FEWEST_PEOPLE} {who} with {each}, "
         f"and has {test['people']}."
+    )
+
+
+def _no_claim(test: Result, what: str) -> str:
+    return (
+        "No claim: each artifact resembles the one before (lag-1 correlation "
+        f"{test['carry_over']:.2f}) enough to pass for {what}."
     )
 
 
@@ -251,10 +279,7 @@ def _typicality(test: Result) -> str:
 
 def _style(test: Result) -> str:
     if test["verdict"] == NO_CLAIM:
-        return (
-            "No claim: each artifact resembles the one before (lag-1 correlation "
-            f"{test['carry_over']:.2f}) enough to pass for a lasting style."
-        )
+        return _no_claim(test, "a lasting style")
     if test["p"] is None:
         return _too_few(test, style.FEWEST_ARTIFACTS, "participants in the same conditions")
     if test["verdict"] == TOO_FEW:
@@ -283,6 +308,8 @@ def _convergence(test: Result) -> str:
 
 
 def _home(test: Result) -> str:
+    if test["verdict"] == NO_CLAIM:
+        return _no_claim(test, "returning to a home region")
     if test["p"] is None:
         return _too_few(test, home.FEWEST_ARTIFACTS)
     numbers = (

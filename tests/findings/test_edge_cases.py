@@ -116,7 +116,7 @@ def test_names_and_the_order_of_rows_change_nothing(find, people, random):
     )
     first, second = find(artifacts), find(coded)
     for key in ("typicality", "style", "convergence", "home_regions"):
-        assert first[key] == approx(second[key])
+        assert dict(first[key], chance=0) == approx(dict(second[key], chance=0))
     for key in ("cards", "coverage_curve", "trends", "unvisited", "methods"):
         assert first[key] == second[key]
 
@@ -179,9 +179,10 @@ def test_a_person_in_two_conditions_counts_once(find, people, random):
     } == {4}
 
 
-def test_a_random_walk_gets_no_claim_of_style(find, people, random):
+def test_a_random_walk_is_neither_a_style_nor_a_home(find, people, random):
     found = find(people(0.3 * random.standard_normal((24, 10, 2)).cumsum(1)))
     assert (verdicts(found)["style"], found["style"]["p"]) == ("no claim", None)
+    assert verdicts(found)["home_regions"] == "no claim"
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,13 @@ import pytest
 
 import eraca_dash
 from eraca_dash.errors import EracaError
+from eraca_dash.findings.paragraph import methods_paragraph
+from eraca_dash.findings.plan import save_plan
+from eraca_dash.findings.tables import measures_table
 from eraca_dash.study.artifacts import exclude, include
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric
-from eraca_dash.workflows.findings import analyze, measures_table, methods_paragraph
-from eraca_dash.workflows.plan import save_plan
+from eraca_dash.workflows.findings import analyze
 
 
 def marked(findings):

@@ -29,7 +29,10 @@ def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
             database.put_setting(db, "plans", [*plans, plan])
 
 
-def default_metrics(study: Study) -> list[str]:
+def choose_metrics(study: Study, metrics: Sequence[str] | None = None) -> list[str]:
+    """The metrics asked for; by default the plan's, or else all that are not hidden."""
+    if metrics is not None:
+        return in_study_order(study, metrics)
     plan = current_plan(study)
     return in_study_order(study, plan["metrics"]) if plan else study.visible_metrics
 

@@ -1,0 +1,41 @@
+// The Findings and Compare tabs.
+//
+//   data-findings='{"do": "save"}'  a click asks the server for this change
+//   data-copy="id"                  a click copies that element's text
+//   data-settings='["0.1", "0.5"]'  a slider over these groups, which sets group B
+(() => {
+  const COPIED_MS = 2000;
+
+  document.addEventListener("click", ({ target }) => {
+    const { findings, copy } = target.dataset ?? {};
+    if (findings) {
+      window.dash_clientside.set_props("findings-act", { data: { ...JSON.parse(findings), at: Date.now() } });
+    }
+    if (copy) copyText(target, document.getElementById(copy));
+  });
+
+  async function copyText(button, source) {
+    const label = (button.dataset.label ??= button.textContent);
+    try {
+      await navigator.clipboard.writeText(source.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page served without TLS has no clipboard.
+      source.closest("details").open = true;
+      getSelection().selectAllChildren(source);
+      button.textContent = "Selected: press Ctrl+C";
+    }
+    setTimeout(() => (button.textContent = label), COPIED_MS);
+  }
+
+  document.addEventListener("input", ({ target: slider }) => {
+    if (slider.dataset?.settings) window.eraca.update({ b: JSON.parse(slider.dataset.settings)[slider.value] });
+  });
+
+  addEventListener("eraca:drawn", () => {
+    const slider = document.querySelector("[data-settings]");
+    if (!slider) return;
+    slider.ariaValueText = window.eraca.get("b");
+    slider.value = JSON.parse(slider.dataset.settings).indexOf(slider.ariaValueText);
+  });
+})();

@@ -1,0 +1,390 @@
+"""Each question's plots, with what chance would give drawn in. Each has one pair of axes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.marks import Trace
+from eraca_dash.figures.plane import Plane
+from eraca_dash.figures.text import plain, wrapped
+from eraca_dash.figures.theme import SYMBOLS, Figure, Theme
+from eraca_dash.figures.view import ViewState
+from eraca_dash.findings.inference import FOUND, Result
+from eraca_dash.findings.typicality import RARE
+from eraca_dash.study.study import Study
+
+Plot = Callable[[Study, Result, Canvas], Figure | None]
+
+_MOST_NAMED = 12
+_MOST_REGIONS = 24
+_MOST_POINTS = 1500
+
+
+def coverage_curve(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    if not (curve := findings["coverage_curve"]):
+        return None
+    theme = canvas.theme
+    made, reached, low, high = (
+        [0, *(point[key] for point in curve)]
+        for key in ("artifacts", "reached", "random_low", "random_high")
+    )
+    band = {
+        "x": made + made[::-1],
+        "y": high + low[::-1],
+        "fill": "toself",
+        "fillcolor": theme.sparse,
+    }
+    line = {"x": made, "y": reached, "line": {"color": theme.accent, "width": 2.5}}
+    traces = [
+        band | {"mode": "none", "name": "Random draws (95%)", "hoverinfo": "skip"},
+        line
+        | {
+            "mode": "lines",
+            "name": "Participants",
+            "hovertemplate": "%{y} cells by %{x} artifacts<extra></extra>",
+        },
+    ]
+    key = {
+        "x": 0.02,
+        "y": 1,
+        "bgcolor": "rgba(0,0,0,0)",
+        "traceorder": "reversed",
+        "itemclick": False,
+    }
+    x, y = _titled("Artifacts made, in order"), _titled("Cells reached", rangemode="tozero")
+    return _figure(theme, traces, x, y, showlegend=True, legend=key)
+
+
+def coverage_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    if not findings["unvisited"]:
+        return None
+    figure, theme = _map(study, findings, canvas), canvas.theme
+    for number, region in enumerate(findings["unvisited"], 1):
+        x0, x1, y0, y1 = region["outline"]
+        line = {"color": theme.ink, "width": 1.5, "dash": "3px,2px"}
+        figure["layout"]["shapes"].append(
+            {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": line}
+        )
+        label = {
+            "x": (x0 + x1) / 2,
+            "y": (y0 + y1) / 2,
+            "text": f"<b>{number}</b>",
+            "bgcolor": theme.paper,
+        }
+        figure["layout"]["annotations"].append(label | {"showarrow": False, "font": {"size": 10}})
+    return figure
+
+
+def typicality(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    theme, axis = canvas.theme, _share_axis("Percentile: rare ← → typical")
+    test = findings["typicality"]
+    figure = _people(study, findings, "typicality", test["mean"], test, 0.5, axis, theme)
+    if figure:
+        people = _ranked(findings, "typicality")
+        spans = [(each["typicality_q1"], each["typicality_q3"], None) for each in people]
+        quartiles = {
+            "x": np.ravel(np.array(spans, float)),
+            "y": np.repeat(np.arange(len(people)), 3),
+        }
+        line = {"color": theme.shades(1)[0], "width": 4 if len(people) <= _MOST_NAMED else 1}
+        figure["data"].insert(
+            0, quartiles | {"type": "scatter", "mode": "lines", "line": line, "hoverinfo": "skip"}
+        )
+    return figure
+
+
+def style(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    test, theme = findings["style"], canvas.theme
+    if not test["chance"]:
+        return None
+    edges, counts = np.array(test["chance"]["edges"]), test["chance"]["counts"]
+    bars = {
+        "type": "bar",
+        "x": (edges[1:] + edges[:-1]) / 2,
+        "y": counts,
+        "width": np.diff(edges) * 0.92,
+    }
+    figure = _figure(
+        theme,
+        [bars | {"marker": {"color": theme.shades(1)[0]}, "hoverinfo": "skip"}],
+        _titled("Squared distance, early to late work: alike ← → unlike"),
+        _titled("Pairings by chance"),
+    )
+    _rule(figure, test["distance"], "own work", {"color": theme.accent, "width": 2.5})
+    return figure
+
+
+def convergence(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    test = findings["convergence"]
+    logs = {key: test[key] and float(np.log(test[key])) for key in ("ratio", "low", "high")}
+    ends = [each["log_spread_ratio"] for each in findings["participants"]] + list(logs.values())
+    reach = 1.1 * max([np.log(2), *(abs(end) for end in ends if end is not None)])
+    factors = [1.5, 2] if reach < np.log(3) else [2, 4] if reach < np.log(10) else [3, 10, 100]
+    axis = _titled(
+        "Later ÷ earlier spread: together ← → apart",
+        range=[-reach, reach],
+        tickvals=[0, *np.log(factors), *-np.log(factors)],
+        ticktext=[
+            "1",
+            *(f"×{factor}" for factor in factors),
+            *(f"÷{factor}" for factor in factors),
+        ],
+    )
+    return _people(study, findings, "log_spread_ratio", logs["ratio"], logs, 0, axis, canvas.theme)
+
+
+def home_percentiles(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    test, axis = findings["home_regions"], _share_axis("Among random sets: near ← → far")
+    return _people(study, findings, "home_percentile", test["mean"], test, 0.5, axis, canvas.theme)
+
+
+def home_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    if not findings["homes"]:
+        return None
+    figure = _map(study, findings, canvas)
+    for home in sorted(findings["homes"], key=lambda home: home["radius"])[:_MOST_REGIONS]:
+        colour = canvas.theme.colour(study.participants[home["participant"]] - 1)
+        box = dict(zip(("x0", "x1", "y0", "y1"), home_outline(home), strict=True))
+        label = {
+            "text": wrapped(home["participant"], 12, 1),
+            "textposition": "top center",
+            "yanchor": "bottom",
+            "padding": 0,
+        }
+        named = (
+            {"label": label | {"font": {"size": 10}}}
+            if len(findings["homes"]) <= _MOST_NAMED
+            else {}
+        )
+        figure["layout"]["shapes"].append(
+            {"type": "circle", "line": {"color": colour, "width": 2}} | box | named
+        )
+    return figure
+
+
+def home_outline(home: Result) -> list[float]:
+    return [
+        centre + side * radius
+        for centre, radius in zip(home["centre"], home["radii"], strict=True)
+        for side in (-1, 1)
+    ]
+
+
+def trends(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    tests = [test for test in findings["trends"] if test["tau"] is not None]
+    tests = sorted(tests, key=lambda test: (test["p"] is None, test["p"]))[:_MOST_NAMED]
+    if not tests:
+        return None
+    theme, names = canvas.theme, [findings["titles"][test["metric"]] for test in tests]
+    symbols = ["diamond" if test["verdict"] == FOUND else "circle-open" for test in tests]
+    trace = estimates([test["tau"] for test in tests], tests, theme) | {
+        "y": list(range(len(tests))),
+        "hovertext": list(map(plain, names)),
+    }
+    trace["marker"] |= {"symbol": symbols, "size": 8}
+    x = _titled("Mean τ: falls ← → rises", range=[-1.05, 1.05])
+    figure = _figure(
+        theme, [trace], x, _rows([wrapped(name, 28, 1 if len(names) > 5 else 2) for name in names])
+    )
+    _chance(figure, 0, theme)
+    return figure
+
+
+def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    ranked = [each for each in findings["artifacts"] if each["percentile"] is not None]
+    if not ranked:
+        return None
+    theme = canvas.theme
+    order, percentile = (
+        np.array([each[key] for each in ranked]) for key in ("order", "percentile")
+    )
+    steps, step = np.unique(order, return_inverse=True)
+    means = {"x": steps, "y": np.bincount(step, percentile) / np.bincount(step), "mode": "lines"}
+    shown = np.sort(np.random.default_rng(0).permutation(len(ranked))[:_MOST_POINTS])
+    names = [ranked[row]["participant"] for row in shown]
+    dots = {
+        "x": order[shown],
+        "y": percentile[shown],
+        "mode": "markers",
+        "hovertext": list(map(plain, names)),
+    }
+    dots["marker"] = person_marker(study, names, theme, size=6 if len(shown) < 200 else 3)
+    traces = [
+        dots | {"hovertemplate": "%{hovertext} · %{x}: %{y:.0%}<extra></extra>"},
+        means | {"line": {"color": theme.ink, "width": 1.5}, "hoverinfo": "skip"},
+    ]
+    figure = _figure(
+        theme, traces, _titled("Order (line: mean; band: rarest 5%)"), _share_axis("Typicality")
+    )
+    across = {"xref": "x domain", "x0": 0, "x1": 1, "layer": "below"}
+    figure["layout"]["shapes"] += [
+        across
+        | {
+            "type": "rect",
+            "y0": -0.04,
+            "y1": RARE,
+            "fillcolor": theme.sparse,
+            "line": {"width": 0},
+        },
+        across
+        | {
+            "type": "line",
+            "y0": 0.5,
+            "y1": 0.5,
+            "line": {"color": theme.muted, "width": 1, "dash": "dot"},
+        },
+    ]
+    return figure
+
+
+# For each question, its plots by name, the one with the baseline first.
+PLOTS: dict[str, dict[str, Plot]] = {
+    "coverage": {"coverage": coverage_curve, "unvisited": coverage_map},
+    "typicality": {"typicality": typicality},
+    "style": {"style": style},
+    "convergence": {"convergence": convergence},
+    "home_regions": {"home_regions": home_percentiles, "homes": home_map},
+    "trends": {"trends": trends, "excursions": typicality_by_order},
+}
+
+
+TITLES = {
+    "coverage": "Cells reached over time, against random draws",
+    "unvisited": "The largest unvisited regions",
+    "typicality": "Typicality by participant",
+    "style": "Early to late distance, against chance",
+    "convergence": "Change of spread by participant",
+    "home_regions": "Return distance by participant",
+    "homes": "Home regions",
+    "trends": "Trends by metric",
+    "excursions": "Typicality against order",
+}
+
+
+def person_marker(study: Study, names: list[str], theme: Theme, *, size: float) -> dict[str, Any]:
+    """The colour and shape that each person has in every view."""
+    codes = [study.participants[name] - 1 for name in names]
+    symbols = [SYMBOLS[code % len(SYMBOLS)] for code in codes]
+    return {
+        "color": list(map(theme.colour, codes)),
+        "symbol": symbols,
+        "size": size,
+        "line": {"width": 0},
+    }
+
+
+def estimates(means: list[float], tests: list[Result], theme: Theme) -> Trace:
+    """Means with their 95% intervals, along x."""
+    low, high = (np.array([test[end] for test in tests], float) for end in ("low", "high"))
+    bars = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
+    return {
+        "x": means,
+        "mode": "markers",
+        "marker": {"color": theme.ink, "symbol": "diamond", "size": 10},
+        "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
+        "hoverinfo": "text",
+    }
+
+
+def _ranked(findings: Result, key: str) -> list[Result]:
+    people = [each for each in findings["participants"] if each[key] is not None]
+    return people if len(people) <= _MOST_NAMED else sorted(people, key=lambda each: each[key])
+
+
+def _people(
+    study: Study,
+    findings: Result,
+    key: str,
+    mean: float,
+    interval: Result,
+    chance: float,
+    axis: dict[str, Any],
+    theme: Theme,
+) -> Figure | None:
+    """A row for each person, and under them their mean with its interval."""
+    if not (people := _ranked(findings, key)):
+        return None
+    names, few = [each["participant"] for each in people], len(people) <= _MOST_NAMED
+    dots = {"x": [each[key] for each in people], "y": list(range(len(people))), "mode": "markers"}
+    dots |= {
+        "marker": person_marker(study, names, theme, size=9 if few else 5),
+        "hovertext": list(map(plain, names)),
+    }
+    last = len(people) * (1 if few else 1.12) + 0.2
+    together = estimates([mean], [interval], theme) | {
+        "y": [last],
+        "hovertext": "Mean and 95% interval",
+    }
+    labels = [wrapped(name, 14, 1) for name in names] if few else [f"{len(people)} people"]
+    rows = _rows([*labels, "<b>Mean</b>"])
+    rows |= {
+        "tickvals": [*(range(len(people)) if few else [len(people) / 2]), last],
+        "range": [last * 1.05 + 0.5, -0.5 - last * 0.03],
+    }
+    figure = _figure(theme, [dots | {"hoverinfo": "text"}, together], axis, rows)
+    _chance(figure, chance, theme)
+    return figure
+
+
+def _map(study: Study, findings: Result, canvas: Canvas) -> Figure:
+    x, y = findings["pair"]
+    plane = Plane(study, ViewState(x=x, y=y), canvas)
+    rows = np.sort(np.random.default_rng(0).permutation(plane.rows)[:_MOST_POINTS])
+    points = plane.marks.points(rows, x, y, size=5) | {"type": "scatter"}
+    plane.lay_backdrop()
+    axes = plane.x_axis(title_width=40, nticks=5), plane.y_axis(title_width=28, nticks=5)
+    return _figure(
+        canvas.theme, [points], *axes, images=plane.layout["images"], shapes=plane.layout["shapes"]
+    )
+
+
+def _figure(
+    theme: Theme, traces: list[Any], x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> Figure:
+    still = {"fixedrange": True, "automargin": True}
+    frame = theme.layout(
+        xaxis=theme.axis(**x | still),
+        yaxis=theme.axis(**y | still),
+        margin={"l": 8, "r": 14, "t": 18, "b": 8},
+        shapes=[],
+        annotations=[],
+    )
+    frame["font"] = frame["font"] | {"size": 11}
+    for axis in ("xaxis", "yaxis"):
+        frame[axis]["title"] = frame[axis].get("title", {"text": ""}) | {"font": {"size": 11}}
+    return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": frame | layout}
+
+
+def _titled(title: str, **axis: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}} | axis
+
+
+def _share_axis(title: str) -> dict[str, Any]:
+    return _titled(title, range=[-0.04, 1.04], tickformat=".0%", dtick=0.25)
+
+
+def _rows(labels: list[str]) -> dict[str, Any]:
+    places = list(range(len(labels)))
+    return {
+        "tickvals": places,
+        "ticktext": labels,
+        "range": [len(labels) - 0.4, -0.6],
+        "showline": False,
+        "ticks": "",
+    }
+
+
+def _chance(figure: Figure, x: float, theme: Theme) -> None:
+    _rule(figure, x, "chance", {"color": theme.muted, "width": 1, "dash": "dot"})
+
+
+def _rule(figure: Figure, x: float, label: str, line: dict[str, Any]) -> None:
+    figure["layout"]["shapes"].append(
+        {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
+    )
+    text = {"text": label, "font": {"color": line["color"]}, "showarrow": False}
+    figure["layout"]["annotations"].append(
+        text | {"x": x, "yref": "y domain", "y": 1, "yanchor": "bottom"}
+    )

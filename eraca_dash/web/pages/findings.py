@@ -1,0 +1,54 @@
+"""Findings: a card for each of the five questions."""
+
+import zlib
+from typing import Any
+
+from dash import Output, State, dcc, html
+from dash.exceptions import PreventUpdate
+
+from eraca_dash.figures.findings.plots import TITLES
+from eraca_dash.figures.findings.state import FindingsState, findings_key
+from eraca_dash.study.study import Study
+from eraca_dash.web import controls
+from eraca_dash.web.components import REVISION, SETTLED, THEME, Html, template
+from eraca_dash.web.findings import choices
+from eraca_dash.web.findings.cards import cards
+from eraca_dash.web.findings.running import awaited, findings_for, while_running
+from eraca_dash.web.page import Page
+from eraca_dash.web.site import Site
+
+
+def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
+    plots = {"": "One for each question"} | TITLES
+    export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
+    stage = html.Div([awaited("findings-cards"), dcc.Store("findings-shown")], className="findings")
+    return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
+
+
+def register(site: Site) -> None:
+    choices.register(site)
+
+    @site.app.callback(
+        Output("findings-cards", "children"),
+        Output("findings-shown", "data"),
+        SETTLED,
+        REVISION,
+        THEME,
+        State("findings-shown", "data"),
+        running=while_running(site, "findings-cards"),
+    )
+    def show(fragment: str, _: str, theme: str, shown: int | None) -> tuple[Any, int]:
+        study, state = site.view(fragment, FindingsState)
+        wanted = zlib.crc32(f"{findings_key(study, state)}{theme}".encode())
+        if wanted == shown or state.page != "findings":
+            raise PreventUpdate
+        if study.artifacts.empty:
+            return Html(template("findings/empty.html", study=study)), wanted
+        return cards(study, state, findings_for(site, study, state), site.canvas(theme)), wanted
+
+
+def _has_backdrop(study: Study) -> bool:
+    return study.backdrop is not None
+
+
+PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=_has_backdrop)]
