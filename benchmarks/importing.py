@@ -89,7 +89,7 @@ def browser(scratch, csv):
         page.goto(f"{url}import")
 
         def upload():
-            page.get_by_label("Choose backdrop files").set_input_files(csv)
+            page.get_by_label("Choose files: backdrop").set_input_files(csv)
             page.get_by_role("button", name="Import").click()
             page.wait_for_selector(".js-plotly-plot image", timeout=120_000)
 

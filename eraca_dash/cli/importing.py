@@ -85,6 +85,7 @@ def _role_options(command: Callable[..., None]) -> Any:
 @click.option("--backdrop", metavar="FILE...", multiple=True, help="What the generator made.")
 @click.option("--artifacts", metavar="FILE...", multiple=True, help="What participants made.")
 @click.option("--designs", metavar="FILE...", multiple=True, help="A table to score for surprise.")
+@click.option("--deposit", metavar="FILE", help="A .zip that `eraca export` wrote.")
 @_role_options
 @file_options
 @click.option("--enumerated", is_flag=True, help="The backdrop is all that the generator can make.")

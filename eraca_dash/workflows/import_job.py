@@ -110,10 +110,22 @@ class ImportJob:
         as_typed = self.options
         self.options = import_recipe.with_lasting_options(study, as_typed)
         self._known = import_recipe.known_columns(study) + self._known
+        if study.kind == "erasure":
+            self._known.append(Column("words", "label"))
         self._namings = import_recipe.known_namings(study)
         self._groups = set(study.backdrop.groups if study.backdrop else ())
         frame = self.read_designs(given) if study.setting("designs") else self.read_artifacts(given)
         check_named_columns(self.readings, as_typed)
+        by_path = self.readings[-1].stream.names_used if self.readings else {}
+        if any("artifacts" in names for names in by_path.values()) and self._names_by_folder():
+            raise EracaError(
+                "This study names people or conditions after their folders. Give the file in its "
+                "folder, or use its own name with --participant file."
+            )
+        if study.kind == "erasure" and not study.metrics.keys() <= set(frame):
+            from eraca_dash.workflows.erasure import score_artifacts
+
+            frame = score_artifacts(study, frame)
         if study.metrics and not study.metrics.keys() & set(frame):
             raise EracaError(
                 f"These artifacts have none of the study's metrics ({listed(list(study.metrics))})."
@@ -160,6 +172,9 @@ class ImportJob:
             definitions = describe_metrics(self.own.functions).items()
             metrics += [Metric(name, title_from(name), text) for name, text in definitions]
         return metrics
+
+    def _names_by_folder(self) -> bool:
+        return any(-1 not in naming.levels for naming in self.readings[-1].namings_used.values())
 
     def _reading(self, given: Any, purpose: Purpose) -> Reading:
         def progress(done: float, message: str) -> None:
@@ -243,8 +258,13 @@ class ImportJob:
         return measured.table
 
 
+def _is_table_place(item: str | os.PathLike[str]) -> bool:
+    # A level made of dots names a folder too.
+    return isinstance(item, os.PathLike) or (bool(item.strip("./")) and os.path.exists(item))  # noqa: PTH110
+
+
 def _are_paths(given: Any) -> bool:
     """Raw artifacts may be strings too, but those name no file."""
     if isinstance(given, list | tuple) and given:
-        return all(isinstance(item, str | os.PathLike) and os.path.isfile(item) for item in given)  # noqa: PTH113
+        return all(isinstance(item, str | os.PathLike) and _is_table_place(item) for item in given)
     return isinstance(given, str | os.PathLike)

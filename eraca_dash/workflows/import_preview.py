@@ -8,8 +8,10 @@ from typing import Any
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.options import ReadOptions
+from eraca_dash.study.reading.report import Report
 from eraca_dash.study.study import Study
 from eraca_dash.workflows.import_job import ImportJob
+from eraca_dash.workflows.importing import lone_deposit
 
 # A backdrop is previewed as far as this; the import itself reports on the rest.
 PREVIEW_ROWS = 100_000
@@ -23,6 +25,9 @@ def preview_import(
 
     The columns are there even with an error, since correcting a role may be the remedy.
     """
+    if not study and lone_deposit(*tables.values()):
+        notice = "This is a deposit: it holds a whole study, so there is nothing to correct."
+        return Report().to_json() | {"notices": [notice], "error": None}
     job, error = ImportJob(options), None
     with ExitStack() as cleanup:
         try:
@@ -37,7 +42,7 @@ def _read(
     job: ImportJob, tables: Mapping[str, Path], study: Study | None, cleanup: ExitStack
 ) -> None:
     if study:
-        job.read_additions(study, *tables.values())
+        job.read_additions(study, [*tables.values()])
         return
     frame = None
     if "backdrop" in tables:

@@ -97,6 +97,7 @@ def forget_in_reports(db: sqlite3.Connection, participant: str) -> None:
         report["notices"] = [hide(notice) for notice in report["notices"]]
         for table in report["tables"]:
             table["files"] = [hide(file) for file in table["files"]]
+            table["named"] = {role: hide(names) for role, names in table["named"].items()}
         for cell in report["cells"]:
             cell.update(file=hide(cell["file"]), value="…")
     put_setting(db, REPORTS, reports)

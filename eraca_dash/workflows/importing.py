@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ def import_study(
     artifacts: Any = None,
     *,
     designs: Any = None,
+    deposit: Folder | None = None,
     metrics: Metrics = None,
     generator: Any = None,
     count: int | None = None,
@@ -50,8 +52,13 @@ def import_study(
     `metrics` names the columns to take, or maps names to functions of one artifact. With
     functions, `artifacts` and `backdrop` may be raw artifacts, or a `generator` makes `count`
     of them, on `workers` processes or a Dask `client`. `method` says whether a backdrop table
-    was "enumerated" or "sampled". Other keywords are the options of `eraca import`.
+    was "enumerated" or "sampled". `deposit` is a .zip from `eraca export`. Other keywords are
+    the options of `eraca import`.
     """
+    if deposit := deposit or lone_deposit(backdrop, artifacts, designs):
+        from eraca_dash.workflows.exports.deposit_in import import_deposit
+
+        return import_deposit(Path(folder), Path(deposit), replace=replace, progress=progress)
     if generator is not None and backdrop is not None:
         raise EracaError("Give a backdrop or a generator, not both.")
     backdrop = generator if backdrop is None else backdrop
@@ -141,6 +148,22 @@ def add_artifacts(
                 put_setting(db, "kind", job.kind)
     job.report.log()
     return added
+
+
+def lone_deposit(*tables: Any) -> Path | None:
+    """The deposit, if one .zip of that kind is all that was given."""
+    given = [table for table in tables if table is not None]
+    paths = given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given
+    if len(paths) != 1 or not isinstance(paths[0], str | os.PathLike):
+        return None
+    path = Path(paths[0])
+    if path.is_dir() and len(inside := list(islice(path.iterdir(), 2))) == 1:
+        path = inside[0]
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return None
+    from eraca_dash.workflows.exports.deposit_in import is_deposit
+
+    return path if is_deposit(path) else None
 
 
 def _job(

@@ -34,7 +34,7 @@ class Cancelled(Exception):
 
 def start_upload(home: Path, owner: str) -> str:
     """Make room for an upload, and clear those that were abandoned."""
-    home.mkdir(mode=0o700, exist_ok=True)
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
     for old in home.iterdir():
         if time.time() - old.stat().st_mtime > KEPT_SECONDS:
             Upload(old).discard()
@@ -87,6 +87,11 @@ class Upload:
             partial.unlink(missing_ok=True)
             self._count(-1, -size)
             raise
+
+    def check_room(self, files: int, size: int) -> None:
+        """Refuse too much before any of it is sent."""
+        self._count(files, size)
+        self._count(-files, -size)
 
     def remove(self, table: str, name: str) -> None:
         """Take back one file, or with no name all of a table's."""

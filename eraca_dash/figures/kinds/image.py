@@ -9,6 +9,8 @@ from markupsafe import Markup
 
 from eraca_dash.study.study import Study
 
+LABELS = ("image",)
+
 _STORED = re.compile(r"[0-9a-f]{32}\.(png|jpg|gif|webp|svg)")
 _MEDIA = {"jpg": "jpeg", "svg": "svg+xml"}
 

@@ -13,6 +13,12 @@ Purpose = Literal["backdrop", "artifacts", "designs"]
 # At most one column has each of these roles.
 SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "text", "image", "tiles")
 ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
+# In the order in which they are guessed.
+ROLES_OF: dict[Purpose, tuple[str, ...]] = {
+    "backdrop": ("group", "image", "tiles", "text"),
+    "artifacts": ("participant", "time", "order", "condition", "group", "image", "tiles", "text"),
+    "designs": ("time", "image", "tiles", "text"),
+}
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_COLUMN = "none"
 

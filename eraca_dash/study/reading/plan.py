@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.chunks import is_unnamed
 from eraca_dash.study.reading.contents import Contents
-from eraca_dash.study.reading.options import NO_COLUMN, SINGLE_ROLES, Purpose, ReadOptions, fold
+from eraca_dash.study.reading.options import (
+    NO_COLUMN,
+    ROLES_OF,
+    SINGLE_ROLES,
+    Purpose,
+    ReadOptions,
+    fold,
+)
 from eraca_dash.study.reading.report import Report
 from eraca_dash.study.roles import ROLES
 
-ROLES_OF: dict[Purpose, tuple[str, ...]] = {
-    "backdrop": ("group", "image", "tiles", "text"),
-    "artifacts": ("participant", "time", "order", "condition", "group", "image", "tiles", "text"),
-    "designs": ("time", "image", "tiles", "text"),
-}
 MOST_GUESSED_GROUPS = 50
 
 # Patterns for a header in plain words, likeliest first.

@@ -75,6 +75,7 @@ def _summary(table: dict[str, Any]) -> str:
         by_role.setdefault(column["role"], []).append(column["source"])
     plurals = {"metric": "metrics", "label": "labels", "ignore": "left out"}
     lines = [f"  {plurals.get(role, role)}: {listed(names, 12)}" for role, names in by_role.items()]
+    lines += [f"  {role}, by file or folder: {names}" for role, names in table["named"].items()]
     rows, files = counted(table["rows"], "row"), listed(table["files"], 3)
     return "\n".join([f"{table['purpose'].capitalize()}: {rows} from {files}", *lines])
 

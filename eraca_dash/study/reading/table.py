@@ -19,9 +19,9 @@ from eraca_dash.study.reading.naming import (
     find_naming,
     varying_folders,
 )
-from eraca_dash.study.reading.options import NO_COLUMN, Purpose, ReadOptions
+from eraca_dash.study.reading.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions
 from eraca_dash.study.reading.ordering import check_participants, with_order
-from eraca_dash.study.reading.plan import ROLES_OF, Column, Plan, find_column
+from eraca_dash.study.reading.plan import Column, Plan, find_column
 from eraca_dash.study.reading.report import Report, counted, listed
 from eraca_dash.study.reading.sources import find_sources
 from eraca_dash.study.reading.stream import Piece, TableStream
@@ -112,6 +112,7 @@ class Reading:
             "files": [source.label for source in self.sources],
             "rows": self.stream.rows,
             "whole": self.stream.is_read,
+            "named": {role: listed(list(names)) for role, names in self.stream.names_used.items()},
             "columns": [
                 asdict(column) | {"examples": examples.get(column.source, [])}
                 for column in self.columns
@@ -143,8 +144,6 @@ class Reading:
         return namings
 
     def _finish(self) -> None:
-        for role, names in self.stream.names_used.items():
-            self.report.note(f"Named each {role} after its file or folder: {listed(list(names))}.")
         self.report.tables.insert(0, self.describe())  # The backdrop ends last, and goes first.
 
 

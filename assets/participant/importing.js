@@ -1,0 +1,238 @@
+// The import page: upload files, preview what the reader makes of them, import.
+(() => {
+  const form = document.querySelector("form.importing");
+  if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+
+  const address = form.dataset.address;
+  const PARALLEL_UPLOADS = 4;
+  const LISTED_FILES = 6;
+  const POLL_MS = 150;
+  const SINGLE_ROLES = form.dataset.singleRoles.split(" ");
+  const part = (name) => form.querySelector(`[data-part="${name}"]`);
+  const zones = [...form.querySelectorAll("[data-table]")];
+  const files = Object.fromEntries(zones.map((zone) => [zone.dataset.table, []]));
+  const transfers = new Set();
+  let roles = {};
+  let token, previewing, previews = 0, foreseen = 0, phase = "idle", stopped = false, ready = false;
+
+  async function ask(path, body, method = "POST", options = {}) {
+    const headers = { ...window.eracaCsrf(), "X-Upload": token ?? "", "Content-Type": "application/json" };
+    const response = await fetch(`${address}/${path}`, { method, headers, body: JSON.stringify(body), ...options })
+      .catch(() => { throw new Error("The server does not answer. Check that it is running, then try again."); });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+
+  const shownTables = () => zones.filter((zone) => !zone.hidden).map((zone) => zone.dataset.table);
+
+  function choices() {
+    const { name, kind, ...options } = Object.fromEntries(new FormData(form));
+    return { name, options, roles, tables: shownTables(), study: form.dataset.study };
+  }
+
+  function enter(next, message = "", done = 0) {
+    phase = next;
+    const busy = next !== "idle";
+    part("progress").hidden = !busy;
+    part("progress").querySelector("progress").value = done;
+    part("status").textContent = message;
+    part("inputs").inert = busy;
+    part("submit").disabled = busy || !ready;
+  }
+
+  function fail(error) {
+    part("error").textContent = error?.message ?? "";
+    pointAtOptions(part("error").textContent);
+  }
+
+  // Messages name an option as the command line spells it; show its field here.
+  function pointAtOptions(message) {
+    for (const field of part("options").querySelectorAll("[name]")) {
+      const named = message.includes(`--${field.name}`);
+      field.closest("label").classList.toggle("importing-wanted", named);
+      if (named) part("options").open = true;
+    }
+  }
+
+  function send(table, { name, file }, onProgress) {
+    return new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open("PUT", `${address}/file`);
+      const headers = { ...window.eracaCsrf(), "X-Upload": token, "X-Table": table, "X-Name": encodeURIComponent(name) };
+      for (const [header, value] of Object.entries(headers)) request.setRequestHeader(header, value);
+      request.upload.onprogress = (event) => onProgress(event.loaded);
+      request.onloadend = () => {
+        transfers.delete(request);
+        if (request.status === 204) return resolve();
+        const tooLarge = request.status === 413 && `${name} is larger than this server accepts.`;
+        reject(new Error(tooLarge || request.responseText || `${name} did not arrive. Add it again.`));
+      };
+      transfers.add(request);
+      request.send(file);
+    });
+  }
+
+  async function upload(table, found) {
+    const waiting = found.filter(({ name }) => !name.split("/").some((step) => step.startsWith(".")));
+    const total = waiting.reduce((sum, { file }) => sum + file.size, 0);
+    let sent = 0, fault;
+    stopped = false;
+    fail();
+    enter("uploading", "Uploading");
+    async function work() {
+      while (waiting.length && !stopped && !fault) {
+        const item = waiting.shift();
+        let before = 0;
+        await send(table, item, (loaded) => {
+          sent += loaded - before;
+          before = loaded;
+          enter("uploading", `Uploading ${item.name}`, sent / (total || 1));
+        }).then(() => files[table].push(item.name), (error) => { fault ??= error; });
+      }
+    }
+    try {
+      token ??= (await ask("start", { study: form.dataset.study })).token;
+      await ask("room", { files: waiting.length, size: total });
+      await Promise.all(Array.from({ length: PARALLEL_UPLOADS }, work));
+    } catch (error) {
+      fault = error;
+    }
+    suggestName(found[0]?.name);
+    enter("idle", stopped ? "Upload cancelled." : "");
+    if (fault && !stopped) fail(fault);
+    await changed();
+  }
+
+  function suggestName(path = "") {
+    const field = form.elements.name;
+    if (field && !field.value) field.value = path.split(/[/.]/)[0].replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60);
+  }
+
+  async function remove(zone, name) {
+    const table = zone.dataset.table;
+    await ask("remove", { table, name }).catch(fail);
+    files[table] = name ? files[table].filter((other) => other !== name) : [];
+    roles = {};
+    zone.querySelector("input").focus();
+    await changed();
+  }
+
+  function listFiles(zone) {
+    const names = files[zone.dataset.table].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
+    const lines = names.length > LISTED_FILES ? [[`${names.length} files, from ${names[0]}`, ""]] : names.map((name) => [name, name]);
+    zone.querySelector("ul").replaceChildren(...lines.map(([text, name]) => {
+      const item = part("file").content.cloneNode(true);
+      item.querySelector("span").textContent = text;
+      item.querySelector("button").ariaLabel = `Remove ${text}`;
+      item.querySelector("button").onclick = () => remove(zone, name);
+      return item;
+    }));
+  }
+
+  async function changed() {
+    zones.forEach(listFiles);
+    const mine = ++previews, preview = part("preview");
+    ready = part("empty").hidden = shownTables().some((table) => files[table].length);
+    part("submit").disabled = !ready || phase !== "idle";
+    if (!ready) return preview.replaceChildren();
+    preview.ariaBusy = "true";
+    previewing = ask("preview", choices()).catch((error) => void fail(error));
+    const answer = await previewing;
+    if (mine !== previews) return;
+    preview.ariaBusy = "false";
+    if (!answer) return;
+    const focused = document.activeElement.id;
+    preview.innerHTML = answer.html; // Jinja has escaped it.
+    if (focused) document.getElementById(focused)?.focus();
+    pointAtOptions(answer.error ?? "");
+    ready = !answer.error;
+    foreseen = answer.problems;
+    part("submit").disabled = !ready || phase !== "idle";
+  }
+
+  async function run() {
+    fail();
+    enter("importing", "Starting");
+    try {
+      await previewing;
+      let status = await ask("run", choices());
+      part("cancel").focus();
+      while (status.state === "running") {
+        enter("importing", status.message, status.done);
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        status = await ask("status", {});
+      }
+      if (status.state === "done") return finish(status);
+      if (status.state === "failed") throw new Error(status.message);
+      enter("idle", status.message);
+    } catch (error) {
+      enter("idle");
+      fail(error);
+    }
+    part("submit").focus();
+  }
+
+  // A fault beyond the previewed rows must not go unseen.
+  function finish({ url, html, problems }) {
+    if (problems <= foreseen) return location.assign(url);
+    form.innerHTML = html;
+    form.querySelector("a").focus();
+  }
+
+  async function filesIn(entry) {
+    if (entry.isFile) {
+      return [{ name: entry.fullPath.slice(1), file: await new Promise((resolve, reject) => entry.file(resolve, reject)) }];
+    }
+    const reader = entry.createReader(), found = [];
+    // A folder hands over its entries a hundred at a time.
+    for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+      found.push(...(await Promise.all(batch.map(filesIn))).flat());
+    }
+    return found;
+  }
+
+  const named = (file) => ({ name: file.webkitRelativePath || file.name, file });
+
+  for (const zone of zones) {
+    zone.ondragover = () => zone.classList.add("importing-over");
+    zone.ondragleave = () => zone.classList.remove("importing-over");
+    zone.ondrop = async (event) => {
+      zone.classList.remove("importing-over");
+      const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+      const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : [named(item.getAsFile())]));
+      upload(zone.dataset.table, (await Promise.all(found)).flat());
+    };
+  }
+  // A file that misses its target must not take the place of this page.
+  for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+
+  form.onchange = async ({ target }) => {
+    if (target.type === "file") {
+      const found = [...target.files].map(named);
+      target.value = "";
+      await upload(target.closest("[data-table]").dataset.table, found);
+      return target.focus();
+    }
+    if (target.name === "name") return;
+    if (target.name === "kind") {
+      for (const zone of zones) zone.hidden = (zone.dataset.table === "designs") !== (target.value === "designs");
+      roles = {};
+    } else if (target.dataset.column) {
+      const others = Object.entries(roles).filter(([, role]) => role !== target.value || !SINGLE_ROLES.includes(role));
+      roles = { ...Object.fromEntries(others), [target.dataset.column]: target.value };
+    }
+    fail();
+    changed();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    run();
+  };
+  part("cancel").onclick = () => {
+    stopped = true;
+    transfers.forEach((request) => request.abort());
+    if (phase === "importing") ask("cancel", {}).catch(fail);
+  };
+  addEventListener("pagehide", () => token && ask("discard", {}, "POST", { keepalive: true }).catch(() => {}));
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+})();

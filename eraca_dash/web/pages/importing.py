@@ -1,0 +1,176 @@
+"""Import in the browser: a page of its own, with routes that stream files to disk."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from flask import Blueprint, copy_current_request_context, render_template, request
+from flask.typing import ResponseReturnValue
+
+from eraca_dash.errors import EracaError
+from eraca_dash.figures.view import ViewState
+from eraca_dash.progress import Progress
+from eraca_dash.study.reading.options import ROLES_OF, SINGLE_ROLES, ReadOptions
+from eraca_dash.study.study import Study
+from eraca_dash.web.site import Refused, Site
+from eraca_dash.workflows.uploads import Upload, find_upload, start_upload
+
+Tables = dict[str, Any]
+
+_STUDY_NAME = re.compile(r"\w([\w -]{0,78}\w)?")
+_MOST_JSON_BYTES = 1 << 20
+# Never `images`, `metrics` or the like: a visitor names no path and no code on the server.
+_TEXT_OPTIONS = (
+    *("participant", "order", "condition", "group"),
+    *("decimal", "dates", "separator", "encoding", "sheet"),
+)
+
+
+def register(site: Site) -> None:
+    routes = Blueprint("importing", __name__, url_prefix="/import")
+    home = site.settings.home / "uploads"
+
+    def upload() -> Upload:
+        return find_upload(home, request.headers.get("X-Upload", ""), site.access.user_name or "")
+
+    @routes.get("")
+    def page() -> str:
+        study = _target(site, request.args.get("study"))
+        return render_template(
+            "importing/page.html",
+            study=study,
+            back=site.settings.prefix + _link(study),
+            prefix=site.settings.prefix,
+            single_roles=SINGLE_ROLES,
+        )
+
+    @routes.post("/start")
+    def start() -> ResponseReturnValue:
+        _target(site, _asked("study", str))
+        return {"token": start_upload(home, site.access.user_name or "")}
+
+    @routes.post("/room")
+    def room() -> ResponseReturnValue:
+        upload().check_room(_asked("files", int), _asked("size", int))
+        return {}
+
+    @routes.put("/file")
+    def receive() -> ResponseReturnValue:
+        table, name = request.headers.get("X-Table", ""), request.headers.get("X-Name", "")
+        upload().receive(table, unquote(name), request.stream, request.content_length or 0)
+        return "", 204
+
+    @routes.post("/remove")
+    def remove() -> ResponseReturnValue:
+        upload().remove(_asked("table", str), _asked("name", str))
+        return {}
+
+    @routes.post("/preview")
+    def preview() -> ResponseReturnValue:
+        from eraca_dash.workflows.import_preview import preview_import
+
+        study = _target(site, _asked("study", str))
+        report = preview_import(_tables(upload()), ReadOptions(**_options()), study)
+        html = render_template("importing/preview.html", report=report, roles=ROLES_OF)
+        return {"html": html, "error": report["error"], "problems": _problems(report)}
+
+    @routes.post("/run")
+    def run() -> ResponseReturnValue:
+        files = upload()
+        # The job outlives the request, and still needs to know whose study it makes.
+        files.run(copy_current_request_context(_job(site, _tables(files))))
+        return files.status()
+
+    @routes.post("/status")
+    def status() -> ResponseReturnValue:
+        return upload().status()
+
+    @routes.post("/cancel")
+    def cancel() -> ResponseReturnValue:
+        upload().cancel()
+        return {}
+
+    @routes.post("/discard")
+    def discard() -> ResponseReturnValue:
+        upload().discard()
+        return {}
+
+    site.app.server.register_blueprint(routes)
+
+
+def _target(site: Site, name: str | None) -> Study | None:
+    """The study that is added to, or None for a new one, if this visitor may do that."""
+    if name:
+        return site.study_named(name, edit=True)
+    if not site.access.may_create():
+        raise Refused("Your account cannot make studies. Ask whoever runs this server.")
+    return None
+
+
+def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
+    from eraca_dash.workflows.import_recipe import REPORTS
+    from eraca_dash.workflows.importing import add_artifacts, import_study
+
+    target, options = _target(site, _asked("study", str)), _options()
+    folder = target.folder if target else _new_folder(site, _asked("name", str).strip())
+
+    def job(progress: Progress) -> dict[str, Any]:
+        if target:
+            study = Study(folder)
+            if not add_artifacts(study, [*tables.values()], progress=progress, **options).ids:
+                raise EracaError("Nothing was added: the study already has all of these rows.")
+        else:
+            study = import_study(folder, progress=progress, **tables, **options)
+            site.access.grant_creator(study.name)
+        report = (study.setting(REPORTS) or [{}])[-1]
+        url = site.settings.prefix + _link(study)
+        html = render_template("importing/done.html", report=report, url=url)
+        return {"url": url, "html": html, "problems": _problems(report)}
+
+    return job
+
+
+def _new_folder(site: Site, name: str) -> Path:
+    if not _STUDY_NAME.fullmatch(name):
+        raise EracaError("Name the study with up to 80 letters, digits, spaces or dashes.")
+    if name.casefold() in map(str.casefold, site.studies.names()):
+        raise EracaError(f"The name “{name}” is taken. Choose another.")
+    return site.studies.folder_for_new / name
+
+
+def _link(study: Study | None) -> str:
+    return (ViewState(study=study.name) if study else ViewState(page="home")).link()
+
+
+def _problems(report: dict[str, Any]) -> int:
+    return len(report.get("notices", ())) + int(report.get("ruined", 0))
+
+
+def _asked(field: str, kind: type) -> Any:
+    request.max_content_length = _MOST_JSON_BYTES
+    body = request.get_json()
+    value = body.get(field) or kind() if isinstance(body, dict) else None
+    if not isinstance(value, kind):
+        raise EracaError("This page is out of date. Reload it, then try again.")
+    return value
+
+
+def _tables(upload: Upload) -> Tables:
+    shown = _asked("tables", list)
+    if tables := {name: folder for name, folder in upload.tables().items() if name in shown}:
+        return tables
+    raise EracaError("Add a file first.")
+
+
+def _options() -> dict[str, Any]:
+    typed = {name: str(value).strip() for name, value in _asked("options", dict).items()}
+    options: dict[str, Any] = {name: typed[name] for name in _TEXT_OPTIONS if typed.get(name)}
+    for name, separator in (("missing", ";"), ("names", ",")):
+        options[name] = [
+            part.strip() for part in typed.get(name, "").split(separator) if part.strip()
+        ]
+    if typed.get("header", "").isdecimal():
+        options["header"] = int(typed["header"])
+    return options | {"roles": _asked("roles", dict)}

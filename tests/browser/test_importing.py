@@ -1,0 +1,139 @@
+import re
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from eraca_dash import import_study, open_study
+from eraca_dash.workflows import importing
+
+BACKDROP = "width;height\n" + "".join(f"{n % 7},5;{n % 5}\n" for n in range(40))
+
+
+def csv(name, content):
+    return {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
+
+
+@pytest.fixture
+def studies(tmp_path):
+    (tmp_path / "studies").mkdir()
+    return tmp_path / "studies"
+
+
+def uploaded(tmp_path):
+    return [path.name for path in (tmp_path / "server" / "uploads").rglob("*.csv")]
+
+
+def test_from_files_to_a_plot(page, serve, studies, tmp_path, assert_accessible):
+    for person in ("P1", "P2"):
+        (tmp_path / "made" / person).mkdir(parents=True)
+        (tmp_path / "made" / person / "log.csv").write_text(
+            "Width,Height,<b>n</b>,date\n1,2,2,03/04/05\n3,oops,1,03/04/05\n2,2,3,03/04/05\n"
+        )
+    page.goto(serve(studies))
+    page.get_by_role("link", name="Import files").click()
+    expect(page.get_by_role("button", name="Import")).to_be_disabled()
+    assert_accessible(page)
+    page.get_by_label("Choose files: backdrop").set_input_files(
+        [csv("ga.csv", BACKDROP), csv("mc.csv", BACKDROP)]
+    )
+    expect(page.get_by_text("Each group is named after its file or folder: ga, mc")).to_be_visible()
+    page.get_by_label("Choose a folder: artifacts").set_input_files(tmp_path / "made")
+
+    expect(page.get_by_role("alert").first).to_contain_text("03/04/05 does not show the order")
+    expect(page.get_by_role("button", name="Import")).to_be_disabled()
+    page.get_by_label("Date order").select_option("dmy")
+    expect(page.get_by_role("row", name="P2/log.csv 3 height “oops” is no number")).to_be_visible()
+    role = page.get_by_label("Role of <b>n</b> in the artifacts")
+    expect(role).to_have_value("metric")
+    role.focus()
+    page.keyboard.press("o")
+    expect(page.get_by_text("There is no order column")).to_be_hidden()
+    expect(role).to_be_focused()
+    assert_accessible(page)
+
+    page.get_by_label("Study name").fill("my rooms")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="my rooms")).to_be_visible()
+    expect(page.get_by_role("figure").locator("image").first).to_be_attached()
+    study = open_study(studies / "my rooms")
+    assert study.backdrop.groups == {"ga": 40, "mc": 40}
+    assert study.artifacts.query("participant == 'P2'")["width"].tolist() == [3, 1, 2]
+    assert uploaded(tmp_path) == []
+
+
+def test_dropped_designs(page, serve, studies):
+    page.goto(serve(studies) + "import")
+    page.get_by_role("radio", name="A table of designs").check()
+    dropped = page.evaluate_handle(
+        """() => {
+            const data = new DataTransfer();
+            data.items.add(new File(["model,year,weight\\na,1990,0\\nb,1991,5\\n"], "cameras.csv"));
+            return data;
+        }"""
+    )
+    page.get_by_role("region", name="Designs").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.get_by_label("Role of year")).to_have_value("time")
+    page.get_by_text("How the files are written").click()
+    page.get_by_label("Values that mean missing").fill("weight=0")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="cameras")).to_be_visible()
+    assert open_study(studies / "cameras").artifacts["weight"].count() == 1
+
+
+def test_a_cancelled_import_leaves_nothing(page, serve, studies, tmp_path, monkeypatch):
+    asked, create = threading.Event(), importing.create_study
+
+    def slowly(*arguments, **options):
+        asked.wait(20)
+        return create(*arguments, **options)
+
+    monkeypatch.setattr(importing, "create_study", slowly)
+    page.goto(serve(studies) + "import")
+    page.get_by_label("Choose files: backdrop").set_input_files(csv("ga.csv", BACKDROP))
+    with page.expect_response(re.compile("/status$")):
+        page.get_by_role("button", name="Import").click()
+    with page.expect_response(re.compile("/cancel$")):
+        page.get_by_role("button", name="Cancel").click()
+    asked.set()
+    expect(page.get_by_role("status")).to_have_text("Cancelled. Nothing was imported.")
+    assert list(studies.iterdir()) == []
+    page.get_by_role("button", name="Remove ga.csv").click()
+    expect(page.get_by_text("Add files to see a preview")).to_be_visible()
+    assert uploaded(tmp_path) == []
+
+
+def test_a_fault_beyond_the_preview_is_shown(page, serve, studies, monkeypatch):
+    monkeypatch.setattr("eraca_dash.workflows.import_preview.PREVIEW_PIECES", 1)
+    page.goto(serve(studies) + "import")
+    page.get_by_label("Choose files: backdrop").set_input_files(
+        [csv("a.csv", BACKDROP), csv("b.csv", BACKDROP + "late;1\n")]
+    )
+    expect(page.get_by_text("The first 40 rows")).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("row", name="b.csv 42 width “late” is no number")).to_be_visible()
+    expect(page.get_by_role("link", name="Open the study")).to_be_focused()
+
+
+def test_the_data_tab_renames_hides_reports_and_adds(page, serve, tmp_path, assert_accessible):
+    (tmp_path / "P1.csv").write_text("a,b,c\n1,2,3\n2,<i>oops</i>,1\n3,1,2\n")
+    study = import_study(tmp_path / "s", artifacts=tmp_path / "P1.csv")
+    page.goto(serve(study) + "#page=data")
+    expect(page.get_by_role("row", name="P1.csv 3 b “<i>oops</i>” is no number")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_label("Name of a").fill("b")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Two metrics would be called “b”")).to_be_visible()
+    page.get_by_label("Name of a").fill("<b>Area</b>")
+    page.get_by_label("Definition of a").fill("Floor tiles")
+    page.get_by_label("Show c").uncheck()
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    study.refresh()
+    assert (study.metrics["a"].definition, study.visible_metrics) == ("Floor tiles", ["a", "b"])
+
+    page.get_by_role("link", name="Add artifacts").click()
+    page.get_by_label("Choose files: artifacts").set_input_files(csv("P2.csv", "A,B,C\n5,5,5\n"))
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("figure").get_by_text("<b>Area</b>")).to_be_visible()
+    assert list(open_study(study.folder).participants) == ["P1", "P2"]
