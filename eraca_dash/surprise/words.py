@@ -70,7 +70,7 @@ def why_unscored(analysis: Analysis, attribute: str, value: float) -> str:
     trend = analysis.scores(attribute).trend
     if trend.log_value and value <= 0:
         return f"The {trend.form} form takes only values above zero."
-    return _needs(analysis)
+    return needs(analysis)
 
 
 def judgement(z: float, rarity: float) -> str:
@@ -129,7 +129,7 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
     known, scored = trend.values[dated], trend.z[np.isfinite(trend.z)]
     notes = []
     if early := int(trend.usable.sum()) - len(scored):
-        notes.append(f"{counted(early, noun)} unscored. {_needs(analysis)}")
+        notes.append(f"{counted(early, noun)} unscored. {needs(analysis)}")
     if left_out := int(np.sum(dated & ~trend.usable)):
         notes.append(f"{counted(left_out, noun)} left out. {why_unscored(analysis, attribute, 0)}")
     if len(known) and known.min() == known.max():
@@ -144,7 +144,7 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
     return notes
 
 
-def _needs(analysis: Analysis) -> str:
+def needs(analysis: Analysis) -> str:
     timeline, method = analysis.timeline, analysis.method
     where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}[
         method.fit

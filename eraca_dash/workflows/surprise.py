@@ -84,12 +84,12 @@ def surprise_plot(
     from eraca_dash.figures.pages.surprise import draw_scene
     from eraca_dash.figures.private_figure import PrivateFigure
     from eraca_dash.figures.surprise.scene import Scene
-    from eraca_dash.figures.surprise.state import PLOTS, State
+    from eraca_dash.figures.surprise.state import SurpriseState
 
-    if plot not in PLOTS:
-        raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(PLOTS)}.")
+    if plot not in SurpriseState.PLOTS:
+        raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
     method = _method(fit, window, form=form, period=period, horizon=horizon)
-    state = State(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
+    state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
     designs = _designs(table, time, attribute, reading)
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
     step = 0 if at is None else _step(analysis, at)

@@ -1,17 +1,23 @@
 """The Surprise page's plots, and the numbers behind them."""
 
+from typing import Any
+
 import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.surprise import comparisons, overviews
+from eraca_dash.figures.surprise.analyses import analysis_of
+from eraca_dash.figures.surprise.captions import captions
 from eraca_dash.figures.surprise.projection import Projection
 from eraca_dash.figures.surprise.ranking import against_one_line
 from eraca_dash.figures.surprise.scene import Scene
-from eraca_dash.figures.surprise.state import State, analysis_of
+from eraca_dash.figures.surprise.state import SurpriseState
 from eraca_dash.figures.text import wrapped
 from eraca_dash.figures.theme import Figure
 from eraca_dash.study.study import Study
+
+State = SurpriseState
 
 _DRAW = {
     "projection": lambda scene, canvas: Projection(scene, canvas).figure(),
@@ -22,7 +28,7 @@ _DRAW = {
 }
 
 
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
     try:
         return draw_scene(Scene(analysis_of(study, state), state), canvas)
     except EracaError as error:
@@ -30,10 +36,19 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
 
 
 def draw_scene(scene: Scene, canvas: Canvas) -> Figure:
-    return _DRAW[scene.state.plot](scene, canvas)
+    figure = _DRAW[scene.state.plot](scene, canvas)
+    figure["layout"]["meta"] = captions(scene) | {"aspect": 0.6}
+    return figure
 
 
-def numbers(study: Study, state: State) -> pd.DataFrame:
+def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> dict[str, Any]:
+    """The part of the layout that differs between two steps of the scrubber."""
+    scene = Scene(analysis_of(study, state), state)
+    moving = Projection(scene, canvas).moving() if state.plot == "projection" else {}
+    return moving | {"meta": captions(scene)}
+
+
+def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:
     scene = Scene(analysis_of(study, state), state)
     if state.plot == "novelty":
         return scene.analysis.by_design

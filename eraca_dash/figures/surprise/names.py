@@ -1,4 +1,4 @@
-"""Name designs on a plot, so that no name covers another or a named design."""
+"""Name designs on a plot, so that no name covers another or a surprising design."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -9,17 +9,16 @@ import numpy as np
 from eraca_dash.figures.surprise.dots import Dots
 from eraca_dash.figures.text import plain
 from eraca_dash.study.reading.report import shorten
-from eraca_dash.surprise.timeline import Indices
+from eraca_dash.surprise.timeline import Floats, Indices
 
 MOST_NAMES = 8
+_MOST_AVOIDED = 150
 # In pixels, on about the smallest plot that the page draws: on a larger one names lie wider apart.
 _WIDTH, _HEIGHT, _LETTER, _LINE = 560, 290, 6.0, 16
 _OFFSETS = sorted(
     product((-14, 14, -44, 44), range(-4 * _LINE, 5 * _LINE, _LINE // 2)),
     key=lambda offset: abs(offset[0]) + 1.2 * abs(offset[1] + 6),
 )
-
-Box = tuple[float, float, float, float]
 
 
 def name_tags(
@@ -34,9 +33,11 @@ def name_tags(
     places = np.array([*dict.fromkeys([scene.focus, *places[:MOST_NAMES].tolist()])], float)
     places = places[np.isfinite(places)].astype(np.intp)
     places = places[dots.drawable[places]]
-    xs, ys = dots.x[places], np.log10(dots.y[places]) if log else dots.y[places]
+    marked = np.flatnonzero(dots.drawable & (dots.groups >= 0))[:_MOST_AVOIDED]
+    spots = np.append(places, marked)
+    xs, ys = dots.x[spots], np.log10(dots.y[spots]) if log else dots.y[spots]
     across, down = np.interp(xs, x_range, (0, _WIDTH)), np.interp(ys, y_range, (_HEIGHT, 0))
-    taken: list[Box] = [(x - 6, x + 6, y - 6, y + 6) for x, y in zip(across, down, strict=True)]
+    taken = np.column_stack([across - 5, across + 5, down - 4, down + 4])
     tags = []
     for index, name in enumerate(shorten(each, 30) for each in scene.analysis.names(places)):
         for dx, dy in _OFFSETS:
@@ -44,7 +45,7 @@ def name_tags(
             middle = down[index] + dy
             box = (left, left + _LETTER * len(name), middle - _LINE / 2, middle + _LINE / 2)
             if _is_free(box, taken):
-                taken.append(box)
+                taken = np.vstack([taken, box])
                 text = f"<b>{plain(name)}</b>" if places[index] == scene.focus else plain(name)
                 tags.append(
                     {
@@ -67,8 +68,9 @@ def name_tags(
     return tags
 
 
-def _is_free(box: Box, taken: list[Box]) -> bool:
+def _is_free(box: tuple[float, float, float, float], taken: Floats) -> bool:
     left, right, top, bottom = box
     if left < 0 or right > _WIDTH or top < 0 or bottom > _HEIGHT:
         return False
-    return not any(left < r and right > x and top < b and bottom > y for x, r, y, b in taken)
+    lefts, rights, tops, bottoms = taken.T
+    return not np.any((left < rights) & (right > lefts) & (top < bottoms) & (bottom > tops))

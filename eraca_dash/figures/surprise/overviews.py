@@ -10,7 +10,7 @@ from eraca_dash.figures.surprise.ranking import page_of, ranking
 from eraca_dash.figures.surprise.scene import Scene
 from eraca_dash.figures.surprise.time_plot import TimePlot
 from eraca_dash.figures.text import plain, wrapped
-from eraca_dash.figures.theme import Figure
+from eraca_dash.figures.theme import Figure, Theme
 from eraca_dash.study.reading.report import shorten
 from eraca_dash.surprise import words
 
@@ -52,33 +52,33 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
 
 
 def heat_map(scene: Scene, canvas: Canvas) -> Figure:
-    """The designs of the table's page, by attribute. A surprising cell has a star."""
+    """The designs of the table's page, by attribute. A surprising cell has a dot."""
     theme, analysis, attributes = canvas.theme, scene.analysis, scene.attributes
     places = page_of(ranking(scene), scene.state.rows)[0].index.to_numpy()
     if not len(places):
         return theme.empty_figure(f"No {scene.nouns} match. Clear the search, or show all.")
     scores = [analysis.scores(name) for name in attributes]
     z = np.column_stack([each.trend.z[places] for each in scores])
-    stars = np.column_stack([np.where(each.surprising[places], " ★", "") for each in scores])
+    flags = np.column_stack([np.where(each.surprising[places], " ●", "") for each in scores])
     cells = {
         "type": "heatmap",
         "z": z.tolist(),
-        "text": np.char.add(np.vectorize(words.signed)(z), stars).tolist(),
+        "text": np.char.add(np.vectorize(words.signed)(z), flags).tolist(),
         "texttemplate": "%{text}",
-        "textfont": {"size": 11},
+        "textfont": {"size": 11, "color": theme.ink},
         "customdata": [[[each, name] for name in attributes] for each in scene.ids(places)],
         "hovertext": [
             [wrapped(words.sentence(analysis, name, place), 48) for name in attributes]
             for place in places
         ],
         "hoverinfo": "text",
-        "colorscale": [[0, theme.colour(0)], [0.5, theme.panel], [1, theme.colour(3)]],
+        "colorscale": [[0, _tint(theme, 0)], [0.5, theme.panel], [1, _tint(theme, 3)]],
         "zmin": -_STRONGEST_Z,
         "zmax": _STRONGEST_Z,
         "xgap": 2,
         "ygap": 1,
         "colorbar": {
-            "title": {"text": "z; ★ is surprising", "side": "right"},
+            "title": {"text": "z; ● is surprising", "side": "right"},
             "thickness": 10,
             "outlinewidth": 0,
         },
@@ -105,3 +105,9 @@ def heat_map(scene: Scene, canvas: Canvas) -> Figure:
         margin={"l": 8, "r": 8, "t": 34, "b": 6},
     )
     return {"data": [cells], "layout": layout}
+
+
+def _tint(theme: Theme, colour: int) -> str:
+    """A colour mixed with enough of the paper for ink to read on it."""
+    pure, paper = (bytes.fromhex(each[1:]) for each in (theme.colour(colour), theme.paper))
+    return "#" + bytes(round(0.6 * a + 0.4 * b) for a, b in zip(pure, paper, strict=True)).hex()

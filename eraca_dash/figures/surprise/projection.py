@@ -11,6 +11,7 @@ from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Trace, key_entry
 from eraca_dash.figures.surprise.dots import key, keyed_layout
 from eraca_dash.figures.surprise.names import name_tags
+from eraca_dash.figures.surprise.ranking import ranking
 from eraca_dash.figures.surprise.scene import Scene
 from eraca_dash.figures.surprise.time_plot import TimePlot
 from eraca_dash.figures.text import wrapped
@@ -46,24 +47,16 @@ class Projection:
             periods = np.append(plot.periods, self.end + 1 + np.arange(scene.state.project))
             traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
             entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
-        entries.insert(
-            0,
-            key_entry(
-                "98&#37; band",
-                {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2},
-            ),
-        )
+        swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
+        entries.insert(0, key_entry("98&#37; band", swatch))
         form = f"{plot.trend.form} form" + ", log scale" * plot.trend.log_value
+        up = f"{wrapped(plot.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
         across = f"{plot.timeline.unit.capitalize()}. {plot.dots.caption()}".removesuffix(". ")
         zoom: dict[str, Any] = {"uirevision": repr((plot.title, self.x_range, self.y_range))}
         layout = keyed_layout(
             theme,
             xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, **zoom),
-            yaxis=plot.y_axis(
-                self.y_range,
-                title={"text": f"{wrapped(plot.title, 50, 1)} ({form})", "standoff": 8},
-                **zoom,
-            ),
+            yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, **zoom),
             **self.moving(),
         )
         return {"data": [*traces, *self._draft(), *entries], "layout": layout}
@@ -71,19 +64,19 @@ class Projection:
     def moving(self) -> dict[str, list[Shape]]:
         """The parts of the layout that follow the scrubber."""
         scene, plot = self.scene, self.plot
-        now, shapes = scene.now, []
-        tags = name_tags(
-            plot.dots, scene.surprises, self.x_range, self.y_range, plot.trend.log_value
-        )
+        now, log = scene.now, plot.trend.log_value
+        is_narrowed = scene.state.search or scene.state.show != "all"
+        named = ranking(scene).index.to_numpy() if is_narrowed else scene.surprises
+        tags = name_tags(plot.dots, named, self.x_range, self.y_range, log)
         if now is None:
-            start = plot.start_of(self.end + 1)
-            shapes += self._line(self.end + 1, start, self.end)
-            shapes += self._line(self.end + 1, self.end, self.until, dash="dash")
+            shapes = self._overview()
             if not np.isfinite(plot.trend.z).any():
                 tags.append(self.theme.message(f"Too few {scene.nouns} to score any.", y=0.95))
         else:
             start = plot.start_of(now)
-            shapes += [self._veil(now + 0.5, self.x_range[1]), *self._line(now, start, now)]
+            x, low, centre, high = plot.band(now, start, now)
+            shapes = [self._veil(now + 0.5, self.x_range[1])]
+            shapes += self._band(x, low, high) + self._line(x, centre)
             if start > plot.first:
                 shapes.append(self._veil(self.x_range[0], start - 0.5))
             shapes += self._circle(now)
@@ -96,18 +89,36 @@ class Projection:
             tags.append(self.theme.message(plot.timeline.name(now), **stamp, **corner))
         return {"shapes": shapes, "annotations": tags}
 
-    def _line(self, period: float, start: float, end: float, dash: str = "solid") -> list[Shape]:
-        """The line that judges a period, in its band."""
-        x, low, centre, high = self.plot.band(period, start, end)
-        if np.isnan(centre).any() or start >= end:
+    def _overview(self) -> list[Shape]:
+        """The band that each period was judged by, and the last line carried past the data."""
+        plot, after = self.plot, self.end + 1
+        future = np.linspace(after, max(after, self.until), 12)
+        periods = np.append(plot.periods, future if self.until > self.end else [])
+        low, _, high = plot.trend.band(plot.trend.lines_for(periods), periods)
+        shapes = self._band(periods, low, high)
+        for start, end, dash in (
+            (plot.start_of(after), self.end, "solid"),
+            (self.end, self.until, "dash"),
+        ):
+            x, _, centre, _ = plot.band(after, start, end)
+            shapes += self._line(x, centre, dash)
+        return shapes
+
+    def _band(self, x: Floats, low: Floats, high: Floats) -> list[Shape]:
+        """One shape for each stretch of time that has a line."""
+        stretches = np.ma.clump_unmasked(np.ma.masked_invalid(low))
+        style = {"fillcolor": self.theme.accent, "opacity": 0.1, "line": {"width": 0}}
+        outlines = (
+            self._path(np.r_[x[part], x[part][::-1]], np.r_[low[part], high[part][::-1]])
+            for part in stretches
+        )
+        return [{"type": "path", "path": f"{path}Z", "layer": "below"} | style for path in outlines]
+
+    def _line(self, x: Floats, y: Floats, dash: str = "solid") -> list[Shape]:
+        if np.isnan(y).any() or x[0] >= x[-1]:
             return []
-        accent, outline = self.theme.accent, self._path(np.r_[x, x[::-1]], np.r_[low, high[::-1]])
-        band = {"fillcolor": accent, "opacity": 0.1, "line": {"width": 0}, "layer": "below"}
-        line = {"line": {"color": accent, "width": 2, "dash": dash}}
-        return [
-            {"type": "path", "path": outline + "Z"} | band,
-            {"type": "path", "path": self._path(x, centre)} | line,
-        ]
+        line = {"color": self.theme.accent, "width": 2, "dash": dash}
+        return [{"type": "path", "path": self._path(x, y), "line": line}]
 
     def _path(self, x: Floats, y: Floats) -> str:
         # Plotly splits a path at every letter, so no number may have an exponent.

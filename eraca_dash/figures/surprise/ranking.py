@@ -12,7 +12,7 @@ from eraca_dash.surprise.timeline import Mask
 from eraca_dash.surprise.verdicts import VERDICTS
 
 ROWS_A_PAGE = 20
-FLAGGED_BY = ("neither", "this fit only", "one line only", "both")
+FLAGGED_BY = ("neither", "own time only", "all history only", "both")
 
 
 def ranking(scene: Scene) -> pd.DataFrame:

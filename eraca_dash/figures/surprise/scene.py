@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eraca_dash.figures.surprise.state import State
+from eraca_dash.figures.surprise.state import SurpriseState
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.timeline import Indices
@@ -17,7 +17,7 @@ ATTRIBUTES_A_SHEET = 12
 @dataclass(frozen=True)
 class Scene:
     analysis: Analysis
-    state: State
+    state: SurpriseState
 
     @property
     def scores(self) -> Scores:
@@ -79,13 +79,17 @@ class Scene:
         return -(-len(self.analysis.designs.attributes) // ATTRIBUTES_A_SHEET)
 
     @property
+    def sheet(self) -> int:
+        return min(max(self.state.sheet, 1), self.sheets)
+
+    @property
     def attributes(self) -> list[str]:
         """The attributes that the plot shows."""
         if self.state.plot in ("projection", "strategies"):
             return [self.state.attribute]
         if self.state.plot == "novelty":
             return self.analysis.designs.attributes
-        start = (min(max(self.state.sheet, 1), self.sheets) - 1) * ATTRIBUTES_A_SHEET
+        start = (self.sheet - 1) * ATTRIBUTES_A_SHEET
         return self.analysis.designs.attributes[start : start + ATTRIBUTES_A_SHEET]
 
     def ids(self, places: Indices) -> list[str]:

@@ -1,43 +1,42 @@
-"""What the Surprise page remembers, and the analysis that it stands for."""
+"""What the Surprise page remembers."""
 
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Self
+from typing import ClassVar, Self
 
-from eraca_dash.errors import EracaError
-from eraca_dash.figures import choices, shown
+import pandas as pd
+
+from eraca_dash.figures import choices
 from eraca_dash.figures.view import ViewState
 from eraca_dash.study.study import Study
-from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
 from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
 
-PLOTS = {
-    "projection": "Projection",
-    "attributes": "All attributes",
-    "heat": "Heat map",
-    "novelty": "Novelty",
-    "strategies": "Two strategies",
-}
-SHOWS = {
-    "all": "All",
-    "surprising": "Surprising",
-    "ahead": "Ahead of their time",
-    "trendsetter": "Trendsetters",
-    "follower": "Followers",
-    "one-off": "One-offs",
-    "too recent": "Too recent",
-}
 MOST_PROJECTED = 50
 _MOST_PERIODS = 10**12
-_REMEMBERED_ANALYSES = 6
 
 
 @dataclass(frozen=True)
-class State(ViewState):
+class SurpriseState(ViewState):
     """`step` is the scrubber, from 1, with 0 for all of history; `focus` is the selected design."""
+
+    PLOTS: ClassVar = {
+        "projection": "Projection",
+        "attributes": "All attributes",
+        "heat": "Heat map",
+        "novelty": "Novelty",
+        "strategies": "Two strategies",
+    }
+    SHOWS: ClassVar = {
+        "all": "All",
+        "surprising": "Surprising",
+        "ahead": "Ahead of their time",
+        "trendsetter": "Trendsetters",
+        "follower": "Followers",
+        "one-off": "One-offs",
+        "too recent": "Too recent",
+    }
 
     plot: str = "projection"
     attribute: str = ""
@@ -49,6 +48,7 @@ class State(ViewState):
     all_lines: bool = False
     project: int = 3  # periods past the data
     person: int = 0  # the id of the participant whose own trend this is
+    makers: tuple[str, ...] = ()  # the first words of the names to keep
     excluded: tuple[str, ...] = ()  # designs' ids
     no_zeros: tuple[str, ...] = ()  # attributes in which 0 means "not known"
     fold: str = ""
@@ -79,7 +79,7 @@ class State(ViewState):
             state,
             x=self.x,  # the pair belongs to the other pages
             y=self.y,
-            plot=self.plot if self.plot in PLOTS else "projection",
+            plot=self.plot if self.plot in self.PLOTS else "projection",
             attribute=self.attribute
             if self.attribute in attributes
             else next(iter(attributes), ""),
@@ -90,10 +90,11 @@ class State(ViewState):
             horizon=min(max(self.horizon, 0), _MOST_PERIODS),
             project=min(max(self.project, 0), MOST_PROJECTED),
             person=self.person if self.person in study.participants.values() else 0,
+            makers=tuple(each for each in self.makers if each in makers(study).cat.categories),
             excluded=excluded,
             no_zeros=tuple(name for name in attributes if name in self.no_zeros),
             fold=self.fold if self.fold in folds(study) else "",
-            show=self.show if self.show in SHOWS else "all",
+            show=self.show if self.show in self.SHOWS else "all",
         )
         return resolved, notices
 
@@ -123,34 +124,20 @@ def stored_designs(study: Study) -> Designs:
     return study.remember(from_study, lambda: from_study(study))
 
 
+def makers(study: Study) -> pd.Series:
+    """The first word of each design's name, if that sorts the designs into a few categories."""
+
+    def find() -> pd.Series:
+        names = study.artifacts["text"]
+        first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
+        few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
+        return first.where(first.notna() & (few and bool(study.setting("designs")))).astype(
+            "category"
+        )
+
+    return study.remember(makers, find)
+
+
 def folds(study: Study) -> list[str]:
     """What the variants of a product may have in common."""
     return [BY_MODEL, BY_NAME, *study.labels] if study.setting("designs") else []
-
-
-def analysis_of(study: Study, state: State) -> Analysis:
-    """The last few analyses are kept, so that scrubbing and selecting compute nothing again."""
-    recent = study.remember(
-        analysis_of, lambda: lru_cache(_REMEMBERED_ANALYSES)(partial(_analyse, study))
-    )
-    narrowing = State(
-        where=state.where,
-        person=state.person,
-        excluded=state.excluded,
-        no_zeros=state.no_zeros,
-        fold=state.fold,
-    )
-    return recent(narrowing, state.method)
-
-
-def _analyse(study: Study, state: State, method: Method) -> Analysis:
-    designs = stored_designs(study)
-    if designs.frame.empty:
-        raise EracaError("There are no artifacts to score yet. Add some with “eraca add”.")
-    keep = ~designs.frame["id"].isin(state.excluded) & shown.chosen(study, state)
-    if state.person:
-        keep &= shown.codes(study, "participant") + 1 == state.person
-    if not keep.any():
-        raise EracaError(f"No {designs.noun} is left. Clear a filter, or put back an excluded one.")
-    designs = designs.where(keep).without_zeros(list(state.no_zeros))
-    return Analysis(designs.folded(state.fold, method.period) if state.fold else designs, method)

@@ -1,0 +1,45 @@
+// What the Surprise page does in the browser: scrubbing, picking a design, and typing one in.
+(() => {
+  const eraca = (window.eraca ??= {});
+  const drafts = () => [...document.querySelectorAll("[data-draft]")];
+  let whole, lastListed;
+
+  (window.dash_clientside ??= {}).surprise = {
+    // A step of the scrubber brings only shapes and names, so Plotly leaves the dots alone.
+    assemble({ key, figure, moving }) {
+      whole = figure ?? whole;
+      const layout = { ...whole.layout, ...moving, images: [] };
+      const [drawn] = window.dash_clientside.eraca.assemble({ figure: { ...whole, layout }, layers: {} });
+      return [drawn, key];
+    },
+    // The table shows the selected design, or else the top of a new list.
+    listed() {
+      requestAnimationFrame(() => {
+        const list = document.querySelector("#surprise-table .scroll");
+        if (!list) return;
+        if (list.dataset.last !== lastListed) list.scrollTop = 0;
+        lastListed = list.dataset.last;
+        list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+      });
+    },
+    clicked(click) {
+      const [focus, attribute] = click?.points.find((point) => point.customdata)?.customdata ?? [];
+      if (!focus) return;
+      window.dash_clientside.set_props("surprise-plot", { clickData: null }); // so it can repeat
+      eraca.update(attribute ? { focus, attribute } : { focus });
+    },
+  };
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches("[data-draft]")) return;
+    const typed = drafts().filter((input) => input.value !== "");
+    const draft = typed.map((input) => `${input.dataset.draft}=${input.value}`);
+    eraca.update({ draft, attribute: target.dataset.draft, focus: null });
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches?.("[data-clear-draft]")) return;
+    drafts().forEach((input) => (input.value = ""));
+    eraca.update({ draft: null, draft_time: null });
+  });
+})();

@@ -1,0 +1,91 @@
+"""Surprise through each interface, beside a statsmodels fit for each period."""
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+import eraca_dash as eraca
+from benchmarks.harness import Result, command, timed
+from eraca_dash.resources import DATA
+from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.designs import from_table
+from eraca_dash.surprise.method import MIN_DESIGNS, MIN_PERIODS, Method
+
+CARS = DATA / "auto-mpg.csv"
+ATTRIBUTES = [f"a{index}" for index in range(9)]
+PEER = "statsmodels loop"
+
+
+def catalogue(designs, periods=100, missing=0.0):
+    random = np.random.default_rng(0)
+    t = random.integers(0, periods, designs)
+    values = 50 + 0.1 * t[:, None] + random.standard_t(5, (designs, len(ATTRIBUTES)))
+    values[random.random(values.shape) < missing] = np.nan
+    return pd.DataFrame(values, columns=ATTRIBUTES).assign(time=1920.0 + t)
+
+
+def ours(frame):
+    analysis = Analysis(from_table(frame), Method(form="linear"))
+    trends = [analysis.scores(name).trend for name in ATTRIBUTES]
+    return [(trend.expected, trend.z) for trend in trends]
+
+
+def statsmodels_loop(frame):
+    """Sorted once, so that each period's history is a slice and not a copy."""
+    order = np.argsort(frame["time"].to_numpy(), kind="stable")
+    time = frame["time"].to_numpy()[order]
+    x, starts = sm.add_constant(time), np.unique(time, return_index=True)[1]
+    scores = np.full((len(ATTRIBUTES), 2, len(frame)), np.nan)
+    for name, (expected, z) in zip(ATTRIBUTES, scores, strict=True):
+        y = frame[name].to_numpy()[order]
+        for start, end in list(zip(starts, [*starts[1:], len(y)], strict=True))[MIN_PERIODS:]:
+            if start >= MIN_DESIGNS:
+                prediction = sm.OLS(y[:start], x[:start]).fit().get_prediction(x[start:end])
+                expected[order[start:end]] = prediction.predicted_mean
+                z[order[start:end]] = (y[start:end] - prediction.predicted_mean) / prediction.se_obs
+    return scores
+
+
+def run(scratch):
+    large = catalogue(100_000)
+    np.testing.assert_allclose(ours(large), statsmodels_loop(large), atol=1e-6)
+    peer = timed(lambda: statsmodels_loop(large), repeats=1, warm=False)
+    size = "100,000 designs × 9 × 100 periods"
+    yield Result(
+        f"Expected values and z, {size}", "Python", timed(lambda: ours(large)), PEER, peer, "50×"
+    )
+    seconds = timed(lambda: eraca.score_surprise(large, time="time"), repeats=3)
+    note = "the peer gives no form, rarity or verdict"
+    yield Result(f"score_surprise, {size}", "Python", seconds, PEER, peer, note=note)
+    yield Result("score_surprise, 398 cars", "Python", timed(lambda: eraca.score_surprise(CARS)))
+
+    for work, frame in {
+        "1M designs × 9, a third missing": catalogue(1_000_000, missing=1 / 3),
+        "1M designs × 1, in 1M steps": catalogue(1_000_000, periods=1_000_000)[["a0", "time"]],
+    }.items():
+        seconds = timed(
+            lambda frame=frame: eraca.score_surprise(frame, time="time", by_design=True),
+            repeats=1,
+            warm=False,
+        )
+        yield Result(f"Rarity, verdicts and novelty, {work}", "Python", seconds, target="seconds")
+
+    large.to_csv(scratch / "designs.csv", index=False)
+    for work, path in {"398 cars": CARS, size: scratch / "designs.csv"}.items():
+        seconds = timed(lambda path=path: command("surprise", path), repeats=1, warm=False)
+        yield Result(f"eraca surprise, {work}", "CLI", seconds)
+
+    for work, table in {"398 cars": CARS, "100,000 designs": large}.items():
+        study = eraca.import_study(scratch / work.replace(" ", "-").replace(",", ""), designs=table)
+        yield from in_the_browser(work, study.folder)
+
+
+def in_the_browser(work, folder):
+    slide = """{{ const slider = document.querySelector(".scrubber input"); slider.value = {};
+        slider.dispatchEvent(new Event("input", {{bubbles: true}})); }}"""
+    with served(folder) as url, browser_page() as page:
+        page.goto(url)
+        page.get_by_role("button", name="Play").wait_for()
+        page.get_by_text("surprising among").wait_for()
+        seconds = click_to_paint(page, [slide.format(step) for step in range(4, 14)])
+        yield Result(f"A scrubber step, {work}", "browser", seconds, target="about 50 ms")
