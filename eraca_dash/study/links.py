@@ -53,6 +53,8 @@ def create_link(
             f"Give the participant a name, such as P1. A name or a condition has at most "
             f"{LONGEST_NAME} characters."
         )
+    if condition and purpose == "debrief":
+        raise EracaError("A debrief shows all of a person's conditions. Leave the condition out.")
     hours = DEFAULT_HOURS[purpose] if hours is None else hours
     if not 0 < hours <= MOST_HOURS:
         raise EracaError(f"A link lasts more than 0 and at most {MOST_HOURS:,.0f} hours (a year).")
@@ -92,7 +94,7 @@ def list_links(study: Study, purpose: str | None = None) -> list[Link]:
 
 def revoke_link(study: Study, link_id: int) -> None:
     with study.write(redraw=False) as db:
-        if not db.execute("UPDATE links SET revoked = 1 WHERE id = ?", (link_id,)).rowcount:
+        if not db.execute("UPDATE links SET revoked = 1 WHERE id = ?", (str(link_id),)).rowcount:
             raise EracaError(f"The study has no link {link_id}. `eraca link list` shows its links.")
 
 

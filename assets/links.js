@@ -1,0 +1,59 @@
+// The list of participants' links: web/templates/links.html.
+customElements.define("eraca-links", class extends HTMLElement {
+  connectedCallback() {
+    const form = this.querySelector("form");
+    if (form) {
+      form.onsubmit = (event) => {
+        event.preventDefault();
+        const fields = Object.fromEntries(new FormData(form));
+        this.ask({ participant: this.dataset.participant, ...fields, hours: Number(fields.hours) });
+      };
+      this.querySelector("[name=copy]").onclick = ({ target }) => {
+        this.querySelector("[readonly]").select();
+        // The clipboard API is missing on a lab's plain http.
+        if (document.execCommand("copy")) target.textContent = "Copied";
+      };
+    }
+    this.ask();
+  }
+
+  async ask(body) {
+    const status = this.querySelector("[role=status]");
+    try {
+      const { links, made } = await eracaAsk(this.dataset.url, body);
+      const only = this.dataset.participant;
+      this.list(links.filter((link) => !only || link.participant === only));
+      status.textContent = "";
+      if (!body) return;
+      const address = this.querySelector("[readonly]");
+      this.querySelector(".links-made").hidden = !made;
+      this.querySelector("[name=copy]").textContent = "Copy";
+      address.value = made ?? "";
+      (made ? address : this.querySelector("form button")).focus();
+      address.select();
+    } catch (error) {
+      status.textContent = error.message;
+    }
+  }
+
+  list(links) {
+    const table = this.querySelector("table");
+    table.hidden = !links.length;
+    this.querySelector(".links-none").hidden = links.length > 0;
+    table.tBodies[0].replaceChildren();
+    for (const link of links) {
+      const row = table.tBodies[0].insertRow();
+      const ends = new Date(link.expires * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+      const condition = table.querySelector("[data-column=condition]") ? [link.condition] : [];
+      for (const text of [link.participant, ...condition, ends, link.status]) row.insertCell().textContent = text;
+      const action = this.querySelector("form") && row.insertCell();
+      if (!action || link.status !== "active") continue;
+      action.append(Object.assign(document.createElement("button"), {
+        className: "link",
+        textContent: "Revoke",
+        ariaLabel: `Revoke the link of ${link.participant} that ends ${ends}`,
+        onclick: () => this.ask({ revoke: link.id }),
+      }));
+    }
+  }
+});

@@ -1,0 +1,165 @@
+"""What is worth asking a participant about. The reasons are for the researcher alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eraca_dash.backdrop.examples import rows_in_hexagon
+from eraca_dash.backdrop.precomputed import counts_for
+from eraca_dash.figures.debrief import Debrief, Picture
+from eraca_dash.figures.text import number
+from eraca_dash.findings.sampling import Floats
+from eraca_dash.findings.typicality import percentiles
+
+ASK = "Tell me about this one."
+
+# Distances are in standard deviations: the backdrop's, or the person's where it lacks the metric.
+_LEAST_EXCURSION = 0.5
+_RETURN_SHARE = 1 / 3  # of the way out
+_CLEAR_OF_THEIR_WORK = 1.0
+
+
+@dataclass(frozen=True)
+class Question:
+    """About an artifact (`at`), a row of the backdrop (`example`) or, with neither, the picture."""
+
+    prompt: str = ASK
+    at: int | None = None
+    example: int = -1
+    reasons: tuple[tuple[str, str], ...] = ()  # each a heading and a sentence
+
+
+def questions(debrief: Debrief, pair: int) -> list[Question]:
+    """Artifacts worth asking about in one picture, and then the study's own prompts."""
+
+    def find() -> list[Question]:
+        suggested = _suggest(debrief, debrief.pictures[pair]) if debrief.pictures else []
+        return [*suggested, *(Question(prompt) for prompt in debrief.plan.prompts)]
+
+    return debrief.study.remember((questions, debrief, pair), find)
+
+
+def screen_questions(debrief: Debrief) -> list[list[dict[str, Any]]]:
+    """Each picture's questions as a screen may hold them: without the reasons."""
+    return [
+        [
+            {
+                "prompt": question.prompt,
+                "at": question.at,
+                "example": picture and debrief.example(picture, question.example),
+            }
+            for question in questions(debrief, pair)
+        ]
+        for pair, picture in enumerate(debrief.pictures or [None])
+    ]
+
+
+def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
+    rows = np.flatnonzero(np.isfinite(picture.points).all(1))
+    scale = _scale(debrief, picture, rows)
+    points = picture.points / scale
+    series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
+    reasons: dict[int, list[tuple[str, str]]] = {}
+    for at, heading, sentence in (
+        *_most_unusual(debrief, picture, points, rows),
+        *_biggest_jump(debrief, picture, points, series),
+        *_clearest_return(points, series),
+    ):
+        reasons.setdefault(at, []).append((heading, sentence))
+    own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
+    return [*own, *_never_made(debrief, picture, scale, rows)]
+
+
+Found = Iterator[tuple[int, str, str]]
+Rows = NDArray[np.intp]
+
+
+def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
+    stats = debrief.study.backdrop.stats if debrief.study.backdrop else {}
+    own = picture.points[rows].std(0)
+    return np.array(
+        [
+            (stats[name].std if name in stats else 0) or spread or 1
+            for name, spread in zip((picture.x, picture.y), own, strict=True)
+        ]
+    )
+
+
+def _most_unusual(debrief: Debrief, picture: Picture, points: Floats, rows: Rows) -> Found:
+    backdrop = debrief.study.backdrop
+    apart = np.linalg.norm(points[rows] - points[rows].mean(0), axis=1)
+    if backdrop and picture.grid:
+        ranked = percentiles(backdrop, debrief.artifacts.iloc[rows], [picture.x, picture.y])
+        if np.isfinite(ranked).any():
+            rarest = np.lexsort((-apart, ranked))[0]  # NaN sorts last
+            share = min(int(100 * (1 - ranked[rarest])), 99)
+            sentence = f"It lies in a sparser place than {share}% of what the tool makes."
+            yield int(rows[rarest]), "Most unusual", sentence
+            return
+    if len(rows) > 2 and np.ptp(points[rows], axis=0).any():
+        yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
+
+
+def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: list[Rows]) -> Found:
+    before = np.concatenate([rows[:-1] for rows in series])
+    after = np.concatenate([rows[1:] for rows in series])
+    steps = points[after] - points[before]
+    if not steps.any():
+        return
+    longest = np.linalg.norm(steps, axis=1).argmax()
+    axis = int(np.abs(steps[longest]).argmax())
+    start, end = (number(picture.points[rows[longest], axis]) for rows in (before, after))
+    title = debrief.title((picture.x, picture.y)[axis])
+    sentence = f"After number {before[longest] + 1}, “{title}” went from {start} to {end}."
+    yield int(after[longest]), "Biggest jump", sentence
+
+
+def _clearest_return(points: Floats, series: list[Rows]) -> Found:
+    """The artifact that comes back nearest to an earlier one, after going farthest from it."""
+    best, found = 0.0, None
+    for rows in series:
+        for start in range(len(rows) - 2):
+            distances = np.hypot(*(points[rows[start + 1 :]] - points[rows[start]]).T)
+            away = np.maximum.accumulate(distances)
+            scores = (_RETURN_SHARE * away - distances) * (away >= _LEAST_EXCURSION)
+            back = int(scores.argmax())
+            if scores[back] > best:
+                later = rows[start + 1 :]
+                best, found = (
+                    scores[back],
+                    (rows[start], later[distances[:back].argmax()], later[back]),
+                )
+    if found:
+        earlier, farthest, returned = map(int, found)
+        sentence = (
+            f"It is close to number {earlier + 1}, after going as far as number {farthest + 1}."
+        )
+        yield returned, "A return", sentence
+
+
+def _never_made(
+    debrief: Debrief, picture: Picture, scale: Floats, rows: Rows
+) -> Iterator[Question]:
+    """A row from the fullest hexagon that is well clear of all their artifacts."""
+    backdrop, grid = debrief.study.backdrop, picture.grid
+    if not backdrop or not grid:
+        return
+    counts = counts_for(backdrop, [grid], debrief.groups)[0].hexagons
+    columns, lines = np.nonzero(counts)
+    centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
+    nearest = np.full(len(centres), np.inf)
+    for point in picture.points[rows]:
+        nearest = np.minimum(nearest, np.hypot(*((centres - point) / scale).T))
+    theirs = set(zip(*grid.locate(*picture.points[rows].T), strict=True))
+    free = np.array([cell not in theirs for cell in zip(columns, lines, strict=True)])
+    if not free.any():
+        return
+    clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
+    fullest = (counts[columns, lines] * clear).argmax()
+    cell = (int(columns[fullest]), int(lines[fullest]))
+    for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups):
+        sentence = "Of the places far from all their work, the tool makes the most here."
+        yield Question(example=int(row), reasons=(("Never made", sentence),))

@@ -1,0 +1,1 @@
+"""The debrief's routes: the screen that a participant sees, and the researcher's side."""

@@ -1,0 +1,107 @@
+"""The researcher's Debrief tab. The interview itself is run by assets/debrief-room.js."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from dash import Output, html
+from markupsafe import Markup
+
+from eraca_dash.figures.theme import LIGHT
+from eraca_dash.figures.view import ViewState
+from eraca_dash.study.debrief_plan import LONGEST_TEXT, MOST_PAIRS, debrief_plan
+from eraca_dash.study.notes import LONGEST_NOTE
+from eraca_dash.study.study import Study
+from eraca_dash.web.components import REVISION, VIEW, Html, template
+from eraca_dash.web.debrief.room import room_routes
+from eraca_dash.web.debrief.screen import screen_routes
+from eraca_dash.web.link_panel import links_markup, register_links
+from eraca_dash.web.page import Page
+from eraca_dash.web.site import Site
+
+
+@dataclass(frozen=True)
+class State(ViewState):
+    person: int = 0
+
+
+def layout(site: Site, study: Study, state: State) -> html.Div:
+    people, room = _people_and_room(site, study, state)
+    plan = debrief_plan(study)
+    setup = template(
+        "debrief/setup.html",
+        **_shared(site, study),
+        plan=plan,
+        pairs=[*plan.pairs, *[("", "")] * MOST_PAIRS][:MOST_PAIRS],
+        metrics=study.metrics,
+        longest=LONGEST_TEXT,
+    )
+    return html.Div(
+        [
+            html.Div(
+                [Html(people, id="debrief-people"), Html(setup)],
+                className="sidebar debrief-sidebar",
+            ),
+            Html(room, id="debrief-room", className="debrief-holder"),
+        ],
+        className="debrief",
+    )
+
+
+def register(site: Site) -> None:
+    site.app.server.register_blueprint(screen_routes(site))
+    site.app.server.register_blueprint(room_routes(site))
+    register_links(site)
+
+    # A block whose HTML is unchanged is left alone, so a note in progress is not disturbed.
+    @site.app.callback(
+        Output("debrief-people", "html"),
+        Output("debrief-room", "html"),
+        VIEW,
+        REVISION,
+        prevent_initial_call=True,
+    )
+    def redraw(fragment: str, _: str) -> tuple[Markup, Markup]:
+        return _people_and_room(site, site.study(fragment), State.parse(fragment))
+
+
+def _people_and_room(site: Site, study: Study, state: State) -> tuple[Markup, Markup]:
+    with study.read() as db:
+        people = db.execute(
+            "SELECT id, name, (SELECT count(*) FROM artifacts WHERE participant_id = p.id) "
+            "FROM participants p ORDER BY id DESC"
+        ).fetchall()
+    shared = _shared(site, study)
+    name = next((name for person, name, _ in people if person == state.person), None)
+    listed = template("debrief/people.html", **shared, people=people, chosen=state.person)
+    if name is None:
+        return listed, template("debrief/welcome.html", **shared, anyone=bool(people))
+    return listed, template(
+        "debrief/room.html",
+        **shared,
+        name=name,
+        person=state.person,
+        user=site.access.user_name or "",
+        links=links_markup(site, study, "debrief", name),
+        light=LIGHT,
+        longest=LONGEST_NOTE,
+    )
+
+
+def _shared(site: Site, study: Study) -> dict[str, object]:
+    return {
+        "root": f"{site.settings.prefix}debrief",
+        "query": urlencode({"study": study.name}),
+        "may_edit": site.may_edit(study),
+    }
+
+
+PAGES = [
+    Page(
+        "debrief",
+        "Debrief",
+        layout,
+        place=41,
+        state=State,
+        applies=lambda study: not study.setting("designs"),
+    )
+]

@@ -1,0 +1,44 @@
+"""Letting a participant in by their link. Its token comes in a header, so no log sees it."""
+
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+from flask import abort, request
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.links import Link, find_link, link_address
+from eraca_dash.study.study import Study
+from eraca_dash.web.access import plain
+from eraca_dash.web.site import Site
+
+T = TypeVar("T")
+
+HEADER = "X-Eraca-Link"
+"""Holds the fragment of the link, without its "#"."""
+ENDED = "This link has ended, or is not complete. Please ask the researcher for a new one."
+
+
+def admit(site: Site, purpose: str) -> tuple[Study, Link]:
+    """The study and link of this request. Every refusal is the same, so none tells what exists."""
+    fields = dict(parse_qsl(request.headers.get(HEADER, "")))
+    study = site.studies.get(fields.get("study", ""))
+    link = find_link(study, fields.get("key", ""), purpose) if study else None
+    if not study or not link:
+        abort(plain(ENDED, 403))
+    return study, link
+
+
+def link_url(site: Site, study: Study, purpose: str, token: str) -> str:
+    return link_address(site.settings.url or request.url_root, study, purpose, token)
+
+
+def sent(name: str, kind: type[T], default: Any = None) -> T:
+    """A field of the request's JSON object. Without a default, it must be there."""
+    body = request.get_json()
+    value: Any = body.get(name, default) if isinstance(body, dict) else None
+    if kind is float and type(value) is int:
+        kind = int  # type: ignore[assignment]
+    if type(value) is not kind or (kind in (int, float) and not abs(value) < 2**53):
+        raise EracaError(f"The request has no usable {name!r}. Reload the page, then try again.")
+    # Half an emoji, as a browser can send it, is not text that SQLite takes.
+    return value.encode(errors="replace").decode() if kind is str else value

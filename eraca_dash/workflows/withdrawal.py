@@ -1,0 +1,34 @@
+"""A participant's withdrawal, from every part of a study that may name them."""
+
+from collections.abc import Callable
+
+from eraca_dash.errors import EracaError
+from eraca_dash.figures.text import counted
+from eraca_dash.study.study import Study
+from eraca_dash.study.views import forget_in_views
+from eraca_dash.study.withdrawal import Holdings, delete_participant
+from eraca_dash.workflows.import_recipe import forget_in_reports
+
+BEYOND_REACH = (
+    "Your own files, exports and backups are untouched: delete the person from them too, "
+    "or importing them again brings the person back."
+)
+
+
+def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) -> Holdings:
+    """Delete the person for good. `clear_cache` says whether it could reach the cache."""
+    unreachable = "The server's cache could not be emptied, so {}. Start it (Redis?), then {}."
+    # First too: while the person is still there, a withdrawal that failed can be made again.
+    if not clear_cache():
+        raise EracaError(unreachable.format("nothing was deleted", "try again"))
+    deleted = delete_participant(study, participant, [forget_in_reports, forget_in_views])
+    if not clear_cache():
+        raise EracaError(unreachable.format("it may still hold the deleted data", "flush it"))
+    return deleted
+
+
+def in_words(held: Holdings) -> str:
+    parts = [counted(held.artifacts, "artifact")]
+    parts += [counted(held.images, "image")] if held.images else []
+    parts += [counted(held.notes, "note"), counted(held.links, "link")]
+    return f"{', '.join(parts)} and the log of what was shown"
