@@ -1,0 +1,172 @@
+// Lays a figure out for a paper and writes it as SVG or PNG. The dashboard, the report and the
+// headless browser behind `eraca export` all run this. A sheet comes from exports/sheets.py.
+window.eracaPaper = (() => {
+  const GROWTHS = [1, 1.12, 1.25, 1.45, 1.7, 2, 2.5];
+  const SMALL_POINTS = 5.5;
+  const PADDING = 3;
+  const LOWEST_PLOT = 110;
+  const DOTS_AN_INCH = 600;
+  // The PNG chunk that says 600 dots an inch, with its checksum. It goes after the header.
+  const RESOLUTION_CHUNK = atob("AAAACXBIWXMAAFxGAABcRgEUlENB");
+  const PNG_HEADER_BYTES = 33;
+
+  const boxOf = (node) => node.getBoundingClientRect();
+  const lettering = (plot) =>
+    [...plot.querySelectorAll("text")].filter(
+      (text) => text.textContent.trim() && boxOf(text).width && !text.closest(".textpoint"),
+    );
+
+  // A slanted label's box is mostly empty, so it is left to Plotly.
+  function isUpright(text) {
+    const { a, b } = text.getCTM();
+    return Math.abs(a * b) < 0.01;
+  }
+
+  function touch(one, other) {
+    const shared = (low, high) => Math.min(one[high], other[high]) - Math.max(one[low], other[low]);
+    return shared("left", "right") > -2 && shared("top", "bottom") > 2;
+  }
+
+  // A number on a scale can go, as long as two stay. A category's name cannot.
+  function isSpare(text, plot) {
+    const [, axis] = text.parentNode.getAttribute("class")?.match(/^([xy]\w*?)tick$/) ?? [];
+    if (!axis || text.parentNode.parentNode.querySelectorAll("[class$=tick] > text").length < 3)
+      return false;
+    const scale = plot._fullLayout[`${axis[0]}axis${axis.slice(1)}`];
+    return Boolean(text.closest(".colorbar")) || (scale.type !== "category" && !scale.ticktext);
+  }
+
+  // Drops crowded numbers from the scales, and counts the lettering that still collides.
+  function untangle(plot) {
+    const labels = lettering(plot).filter(isUpright).map((text) => ({ text, box: boxOf(text) }));
+    let count = 0;
+    labels.forEach((one, place) => {
+      for (const other of labels.slice(0, place)) {
+        if (!one.text.isConnected || !other.text.isConnected || !touch(one.box, other.box)) continue;
+        const spare = [one.text, other.text].find((text) => isSpare(text, plot));
+        spare ? spare.remove() : count++;
+      }
+    });
+    return count;
+  }
+
+  function centreTitle(plot, letter) {
+    const title = lettering(plot).find((text) => text.matches(`[class^=${letter}][class$=title]`));
+    const [box, origin] = [boxOf(title), boxOf(plot)];
+    const { l, t, w, h } = plot._fullLayout._size;
+    const dx = letter === "x" ? origin.left + l + w / 2 - (box.left + box.right) / 2 : 0;
+    const dy = letter === "y" ? origin.top + t + h / 2 - (box.top + box.bottom) / 2 : 0;
+    const moved = title.parentNode.getAttribute("transform") ?? "";
+    title.parentNode.setAttribute("transform", `translate(${dx},${dy}) ${moved}`);
+  }
+
+  async function layOut(plot, sheet, growth) {
+    const { data, layout } = structuredClone(sheet.figure);
+    const width = Math.round(sheet.pixels * growth);
+    const { l = 80, r = 80, t = 100, b = 80 } = layout.margin ?? {};
+    const tall = (wide) => Math.max(wide * sheet.aspect, LOWEST_PLOT);
+    const height = tall(width - l - r) + t + b;
+    await Plotly.newPlot(plot, data, { ...layout, width, height }, { staticPlot: true });
+    // The plot gets the margin that will be cropped, and the height that a key took from it.
+    const { w, h } = plot._fullLayout._size;
+    const wider = Math.max(0, width - extent(plot).width);
+    const taller = tall(w + wider) - h;
+    if (wider > 0.06 * width || Math.abs(taller) > 0.1 * h)
+      await Plotly.relayout(plot, { width: width + wider, height: height + taller });
+    sheet.sharedTitles.forEach((letter) => centreTitle(plot, letter));
+    return untangle(plot);
+  }
+
+  // Where lettering collides, lay out on a wider canvas, which prints with smaller type.
+  async function fit(plot, sheet) {
+    let best = { count: Infinity };
+    for (const growth of GROWTHS) {
+      const count = await layOut(plot, sheet, growth);
+      if (count === 0) return 0;
+      if (count < best.count) best = { count, growth };
+    }
+    return layOut(plot, sheet, best.growth);
+  }
+
+  // All that is drawn, wherever it lies, so that nothing is clipped and no margin is wasted.
+  function extent(plot) {
+    const origin = boxOf(plot.querySelector("svg"));
+    const { l, t, w, h } = plot._fullLayout._size;
+    const boxes = [...plot.querySelectorAll("text, .legend, .cbfills")]
+      .map(boxOf)
+      .filter((box) => box.width);
+    const xs = [l, l + w, ...boxes.flatMap((b) => [b.left - origin.left, b.right - origin.left])];
+    const ys = [t, t + h, ...boxes.flatMap((b) => [b.top - origin.top, b.bottom - origin.top])];
+    const [x, y] = [Math.min(...xs) - PADDING, Math.min(...ys) - PADDING];
+    return { x, y, width: Math.max(...xs) + PADDING - x, height: Math.max(...ys) + PADDING - y };
+  }
+
+  function cropped(markup, box, sheet, size) {
+    const svg = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+    svg.setAttribute("viewBox", [box.x, box.y, box.width, box.height].join(" "));
+    for (const side of ["width", "height"]) svg.setAttribute(side, `${size[side].toFixed(2)}pt`);
+    const paper = svg.querySelector(":scope > rect");
+    for (const [name, value] of Object.entries(box)) paper.setAttribute(name, value);
+    for (const [tag, text] of Object.entries({ desc: sheet.description, title: sheet.title })) {
+      const element = svg.ownerDocument.createElementNS(svg.namespaceURI, tag);
+      element.textContent = text;
+      svg.prepend(element);
+    }
+    svg.setAttribute("role", "img");
+    return new XMLSerializer().serializeToString(svg);
+  }
+
+  async function draw(sheet) {
+    const plot = document.body.appendChild(document.createElement("div"));
+    plot.style.cssText = "position: fixed; top: 0; left: -9999px";
+    plot.inert = true;
+    try {
+      const colliding = await fit(plot, sheet);
+      const box = extent(plot);
+      const scale = sheet.points / box.width;
+      const size = { width: sheet.points, height: box.height * scale };
+      const sizes = lettering(plot).map((text) => parseFloat(getComputedStyle(text).fontSize));
+      const smallest = Math.min(...sizes) * scale;
+      const remedy = "Export it wider, show fewer panels, or shorten the metrics' names.";
+      const notices = [...sheet.notices];
+      if (colliding) notices.push(`Some labels overlap at this width. ${remedy}`);
+      else if (smallest < SMALL_POINTS)
+        notices.push(`At this width the smallest type is ${smallest.toFixed(1)} pt. ${remedy}`);
+      const svg = cropped(Plotly.Snapshot.toSVG(plot, "svg"), box, sheet, size);
+      return { svg, ...size, smallest, notices, title: sheet.title };
+    } finally {
+      Plotly.purge(plot);
+      plot.remove();
+    }
+  }
+
+  const address = (drawn) => `data:image/svg+xml,${encodeURIComponent(drawn.svg)}`;
+
+  async function png(drawn) {
+    const image = new Image();
+    image.src = address(drawn);
+    await image.decode();
+    const canvas = document.createElement("canvas");
+    for (const side of ["width", "height"])
+      canvas[side] = Math.round((drawn[side] / 72) * DOTS_AN_INCH);
+    const context = canvas.getContext("2d");
+    context.fillStyle = "white";
+    context.fillRect(0, 0, canvas.width, canvas.height);
+    context.drawImage(image, 0, 0, canvas.width, canvas.height);
+    const [type, encoded] = canvas.toDataURL("image/png").split(",");
+    const bytes = atob(encoded);
+    const sized = bytes.slice(0, PNG_HEADER_BYTES) + RESOLUTION_CHUNK + bytes.slice(PNG_HEADER_BYTES);
+    return `${type},${btoa(sized)}`;
+  }
+
+  // Makes the whole document this one figure, ready to print.
+  function fillPage(drawn) {
+    const size = `${drawn.width}pt ${Math.ceil(drawn.height)}pt`;
+    document.head.innerHTML = `<style>@page { size: ${size}; margin: 0 } body { margin: 0 }
+      body > svg { position: fixed; top: 0; left: 0 }</style>`;
+    document.title = drawn.title;
+    document.body.innerHTML = drawn.svg;
+  }
+
+  return { draw, address, png, fillPage };
+})();

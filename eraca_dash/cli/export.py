@@ -1,0 +1,76 @@
+"""`eraca export`, and the saved views that it can draw."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eraca_dash.progress import progress_bar
+
+_STUDY = click.argument("study", type=click.Path(path_type=Path))
+_VIEW_HELP = "A link from the dashboard (in quotes), a saved view's name, or a page such as corner."
+
+
+@click.command()
+@_STUDY
+@click.option("-o", "--output", metavar="FILE", required=True, help="Its suffix says what to make.")
+@click.option("--view", metavar="VIEW", multiple=True, help=_VIEW_HELP)
+@click.option("--width", metavar="one|two|MM", help="A paper's columns. Default: what suits.")
+@click.option(
+    "--names/--codes",
+    default=None,
+    help="How participants appear. Default: names, but codes in a report and a deposit.",
+)
+@click.option("--content", is_flag=True, help="Put the artifacts themselves in a deposit.")
+@click.option("--labels", metavar="A,B", default="", help="Text columns to put in a deposit.")
+def export(study: Path, output: str, labels: str, **options: Any) -> None:
+    """Write a figure, a table, a report or a deposit.
+
+    \b
+    .svg .pdf .png  a view, for a paper
+    .csv            a view's numbers; with no --view, a row for each
+                    participant in each condition, with every measure
+    .html           a report that works offline: each --view, or else the
+                    saved ones, with the findings and methods
+    .zip            a deposit for a data archive, which imports again
+    """
+    from eraca_dash.workflows.export import export as write
+
+    kept = [name.strip() for name in labels.split(",") if name.strip()]
+    with progress_bar() as progress:
+        path = write(study, output, labels=kept, progress=progress, **options)
+    click.echo(f"Wrote {path}")
+
+
+@click.command()
+@_STUDY
+@click.option("--save", metavar="NAME", help="Keep --view under this name.")
+@click.option("--view", metavar="VIEW", default="", help=_VIEW_HELP)
+@click.option("--caption", metavar="TEXT", default="", help="What the report prints under it.")
+@click.option("--replace", is_flag=True, help="Save over a view of that name.")
+@click.option("--delete", metavar="NAME", help="Forget this view.")
+def views(
+    study: Path, save: str | None, view: str, caption: str, replace: bool, delete: str | None
+) -> None:
+    """List, save or delete the study's saved views."""
+    if save is None and (view or caption or replace):
+        raise click.UsageError("Name the view to keep with --save NAME.")
+    from eraca_dash.study.study import open_study
+    from eraca_dash.study.views import delete_view, saved_views
+    from eraca_dash.workflows.exports.views import save_view
+
+    opened = open_study(study)
+    if save is not None:
+        save_view(opened, save, view, caption=caption, replace=replace)
+    if delete is not None:
+        delete_view(opened, delete)
+    listed = [
+        "\n  ".join(filter(None, [each.name, each.caption, f"#{each.fragment}"]))
+        for each in saved_views(opened)
+    ]
+    text = "\n".join(listed) or "No saved views. Keep one with --save NAME --view LINK."
+    # A caption must not be able to send the terminal a control code.
+    click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+
+
+COMMANDS = [export, views]

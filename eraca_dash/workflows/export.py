@@ -1,0 +1,167 @@
+"""From a study to a file: a figure, its numbers, a report or a deposit."""
+
+import logging
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from eraca_dash.errors import EracaError
+from eraca_dash.figures.canvas import Canvas
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.names import participant_codes
+from eraca_dash.study.study import Study, StudyLike, open_study
+from eraca_dash.study.views import saved_views
+from eraca_dash.workflows.exports.coded import CodedStudy, labels_shown
+from eraca_dash.workflows.exports.sheets import Sheet, Width, make_sheet
+from eraca_dash.workflows.exports.tables import csv_bytes, measures
+from eraca_dash.workflows.exports.views import PRINT, View, find_view, open_saved
+
+log = logging.getLogger(__name__)
+
+FIGURES = (".svg", ".pdf", ".png")
+FORMATS = (*FIGURES, ".csv", ".html", ".zip")
+_FORMATS_OF_OPTION = {
+    "view": (*FIGURES, ".csv", ".html"),
+    "width": FIGURES,
+    "names": (*FIGURES, ".csv", ".html"),
+    "content": (".zip",),
+    "labels": (".zip",),
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to export. `export` explains the fields."""
+
+    suffix: str
+    view: Sequence[str] = ()
+    width: Width = None
+    names: bool | None = None
+    content: bool = False
+    labels: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.suffix not in FORMATS:
+            raise EracaError(f"The file's name must end in one of {', '.join(FORMATS)}.")
+        for option, formats in _FORMATS_OF_OPTION.items():
+            if getattr(self, option) and self.suffix not in formats:
+                raise EracaError(
+                    f"The option {option} is for {', '.join(formats)} files, not {self.suffix}."
+                )
+        if len(self.view) > 1 and self.suffix != ".html":
+            raise EracaError(f"A {self.suffix} file holds one view. A .html report holds several.")
+
+    @property
+    def coded(self) -> bool:
+        return self.suffix == ".html" if self.names is None else not self.names
+
+
+def export(
+    study: StudyLike,
+    file: str | os.PathLike[str],
+    view: str | Sequence[str] = (),
+    *,
+    width: Width = None,
+    names: bool | None = None,
+    content: bool = False,
+    labels: Sequence[str] = (),
+    progress: Progress = quiet,
+) -> Path:
+    """Write a file whose suffix says what it is. It is written whole or not at all.
+
+    .svg .pdf .png  the `view`, at a `width` of "one" or "two" columns, or in millimetres
+    .csv            the numbers behind the `view`; with none, a row a participant and condition
+    .html           a report of these views; with none, of the saved ones
+    .zip            a deposit, with the artifacts' `content` and `labels` only if asked for
+
+    A view is a link from the dashboard, a saved view's name or a page's name. `names=False` puts
+    participants under codes, as a report does by default and a deposit always.
+
+    >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
+    """
+    path = Path(file).expanduser()
+    views, kept = ([each] if isinstance(each, str) else list(each) for each in (view, labels))
+    order = Order(path.suffix.lower(), views, width, names, content, kept)
+    study = open_study(study)
+    partial = path.with_name(f".{secrets.token_hex(8)}.exporting")
+    try:
+        with partial.open("wb") as out:
+            notices = write_export(study, order, out, progress)
+        partial.replace(path)
+    except OSError as error:
+        raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+    for notice in notices:
+        log.warning("%s", notice)
+    return path
+
+
+def write_export(
+    study: Study, order: Order, out: IO[bytes], progress: Progress = quiet
+) -> list[str]:
+    """Write what was ordered, and return what its maker should know of it."""
+    if order.suffix == ".zip":
+        from eraca_dash.workflows.exports.deposit_out import write_deposit
+
+        write_deposit(study, out, content=order.content, labels=order.labels, progress=progress)
+        return []
+    if order.suffix in FIGURES:
+        from eraca_dash.workflows.exports.chrome import render
+
+        data, notices = render(figure_sheet(study, order), order.suffix)
+    elif order.suffix == ".html":
+        data, notices = _report(study, order, progress)
+    elif order.view or study.setting("designs"):
+        shown, (view,), notices = _chosen(study, order)
+        data = csv_bytes(view.numbers(shown))
+    else:
+        data, notices = _measures(study, order, progress), []
+    out.write(data)
+    return notices
+
+
+def figure_sheet(study: Study, order: Order, canvas: Canvas = PRINT) -> Sheet:
+    """A figure ready for whichever browser is to draw it."""
+    shown, (view,), notices = _chosen(study, order)
+    # A cache knows the study by its revision, which the coded one shares.
+    sheet = make_sheet(view.draw(shown, PRINT if order.coded else canvas), view.title, order.width)
+    return sheet | {"notices": [*notices, *sheet["notices"]]}
+
+
+def _chosen(
+    study: Study, order: Order, default: Sequence[View] = ()
+) -> tuple[Study, list[View], list[str]]:
+    """The study and the views as they are to be shown, and what no longer applies in them."""
+    views = [find_view(study, each) for each in order.view] or list(default) or [find_view(study)]
+    notices = [f"{view.title}: {notice}" for view in views for notice in view.notices]
+    if not order.coded:
+        return study, views, notices
+    coded = CodedStudy(study, labels=labels_shown(study, views))
+    return coded, [coded.translate(view) for view in views], notices
+
+
+def _report(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
+    from eraca_dash.workflows.exports.report import report, usual_views
+
+    saved = [] if order.view else [open_saved(study, each) for each in saved_views(study)]
+    shown, views, notices = _chosen(study, order, saved or usual_views(study))
+    return report(shown, views, progress).encode(), notices
+
+
+def _measures(study: Study, order: Order, progress: Progress) -> bytes:
+    if not len(study.artifacts):
+        raise EracaError(
+            f"The study {study.name} has no participants to list. For the numbers behind a plot, "
+            "name its view, as in --view pair."
+        )
+    if order.coded:
+        return csv_bytes(measures(CodedStudy(study), progress))
+    table = measures(study, progress)
+    # The key that joins the lab's own records to a report or a deposit.
+    table.insert(1, "code", table["participant"].map(participant_codes(study)))
+    return csv_bytes(table)

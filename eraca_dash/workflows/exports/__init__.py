@@ -1,0 +1,1 @@
+"""The parts of an export: figure files, the report and the deposit."""
