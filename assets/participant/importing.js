@@ -105,7 +105,7 @@
 
   function suggestName(path = "") {
     const field = form.elements.name;
-    if (field && !field.value) field.value = path.split(/[/.]/)[0].replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60);
+    if (field && !field.value) field.value = path.split(/[/.]/)[0].replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "");
   }
 
   async function remove(zone, name) {
@@ -119,7 +119,7 @@
 
   function listFiles(zone) {
     const names = files[zone.dataset.table].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
-    const lines = names.length > LISTED_FILES ? [[`${names.length} files, from ${names[0]}`, ""]] : names.map((name) => [name, name]);
+    const lines = names.length > LISTED_FILES ? [[`${names.length} files`, ""]] : names.map((name) => [name, name]);
     zone.querySelector("ul").replaceChildren(...lines.map(([text, name]) => {
       const item = part("file").content.cloneNode(true);
       item.querySelector("span").textContent = text;

@@ -23,8 +23,10 @@ CELLS_AN_ADDITION = 100
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
 
-def recipe_of(readings: Sequence[Reading]) -> dict[str, Any]:
-    """`readings` ends with the artifacts, whose roles are the ones to repeat."""
+def recipe_of(readings: Sequence[Reading], kept: Study | None = None) -> dict[str, Any]:
+    """`readings` ends with the artifacts, unless the artifacts are those of the study `kept`."""
+    if kept and len(kept.all_artifacts):
+        return dict(kept.setting(RECIPE, {}))
     if not readings:
         return {}
     last = readings[-1]

@@ -70,7 +70,9 @@ def import_study(
     if method not in ("unknown", "enumerated", "sampled"):
         raise EracaError(f'The method is "enumerated", "sampled" or "unknown", not {method!r}.')
     target = Path(folder).expanduser().resolve()
-    check_target(target, replace=replace)
+    exists = check_target(target, replace=replace)
+    # A new backdrop alone leaves the artifacts, and so how they were read.
+    kept = open_study(target) if exists and artifacts is None and designs is None else None
     job = _job(options, metrics, images, progress, seed, client or workers)
     provenance, batches, frame = Provenance(method), None, None
     settings: dict[str, Any] = {"designs": designs is not None}
@@ -79,7 +81,7 @@ def import_study(
     def finish() -> None:
         job.check(frame)
         described.extend(job.described_metrics())
-        settings[import_recipe.RECIPE] = import_recipe.recipe_of(job.readings)
+        settings[import_recipe.RECIPE] = import_recipe.recipe_of(job.readings, kept)
         settings[import_recipe.REPORTS] = [import_recipe.report_entry(job.report, "import")]
 
     def then_finish(tables: Iterator[Batch]) -> Iterator[Batch]:
@@ -104,7 +106,7 @@ def import_study(
             artifacts=frame,
             provenance=provenance,
             metrics=described,
-            kind=job.kind,
+            kind=kept.kind if kept and kept.kind in ("image", "tiles") else job.kind,
             settings=settings,
             files=job.images.files,
             replace=replace,

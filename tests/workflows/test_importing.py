@@ -233,3 +233,51 @@ def test_own_metrics_measure_generated_and_raw_artifacts(files, tmp_path):
         ("P2", 4, 2),
         ("P3", 3, 1),
     ]
+
+
+def test_a_copy_of_a_file_is_skipped(files, tmp_path):
+    content = "participant,order,x\nP1,1,\nP1,2,5\n"
+    study = import_study(tmp_path / "s", artifacts=files(a=content, copy=content))
+    assert rows(study, "order") == [(1,), (2,)]
+    assert study.setting("import_reports")[0]["notices"] == [
+        "copy.csv: skipped, as a copy of a.csv."
+    ]
+
+
+def test_an_order_that_repeats_in_an_addition_doubles_nothing(files, tmp_path):
+    first, more = files(a="user,run,x\nP1,1,1\n", b="user,run,x\nP2,1,1\nP2,1,2\n")
+    study = import_study(tmp_path / "s", artifacts=first)
+    with pytest.raises(EracaError, match="'run' repeats"):
+        add_artifacts(study, [first, more])
+
+
+def test_a_new_backdrop_keeps_how_artifacts_are_read(files, tmp_path):
+    backdrop, first, more = files(a=BACKDROP, b="who,Width\nP1,1\n", c="who,Width\nP2,1\n")
+    import_study(tmp_path / "s", backdrop, first, participant="who")
+    study = import_study(tmp_path / "s", backdrop, replace=True)
+    add_artifacts(study, more)
+    assert list(study.participants) == ["P1", "P2"]
+
+
+def test_a_lone_file_is_not_named_after_a_folder_of_artifacts(files, tmp_path):
+    *early, late = files(ana__log="x\n1\n", bo__log="x\n2\n", artifacts__cy="x\n3\n")
+    study = import_study(tmp_path / "s", artifacts=early)
+    with pytest.raises(EracaError, match="--participant file"):
+        add_artifacts(study, late)
+    add_artifacts(study, late, participant="file")
+    assert list(study.participants) == ["ana", "bo", "cy"]
+
+
+def test_an_erasure_study_computes_the_metrics_of_what_is_added(eraca, files, tmp_path):
+    (tmp_path / "text.txt").write_text("The old cat sees a small bird. Dogs are happy.")
+    eraca("erasure", tmp_path / "s", "--text", tmp_path / "text.txt")
+    eraca("add", tmp_path / "s", *files(P1="words\n0 2 3 4 6\n7 8 9\n"))
+    assert rows(open_study(tmp_path / "s"), "avgWordPosition") == [(3,), (8,)]
+
+
+def test_a_deposit_imports_under_any_option(eraca, small_study, tmp_path):
+    eraca("export", small_study.folder, "-o", tmp_path / "deposit.zip")
+    for option in ("deposit", "backdrop"):
+        eraca("import", tmp_path / option, f"--{option}", tmp_path / "deposit.zip")
+        study = open_study(tmp_path / option)
+        assert (study.backdrop.rows, len(study.artifacts)) == (2000, 24)

@@ -16,7 +16,7 @@ EMPTY = {" ", ".", "-", "_", "0", "False"}
 SOLID = {"#", "X", "1", "█", "True"}
 TILE_PIXELS = 20
 # A side-scroller is cut into strips, like lines of text, or its tiles would be specks.
-STRIP_COLUMNS = 50
+STRIP_COLUMNS = 32
 MOST_LETTERED_COLUMNS = 64
 MOST_TILES = 100_000
 

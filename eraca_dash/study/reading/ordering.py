@@ -51,7 +51,7 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.D
     fault = "holds no numbers"
     if repeats.any():
         fault = f"repeats for one person ({place_of(int(repeats.argmax()), pieces)})"
-    if plan.was_named(columns[0]):
+    if plan.was_named(columns[0]) or (repeats.any() and columns[0] in plan.known):
         raise EracaError(
             f"The order column {name!r} {fault}. Name the column that separates the runs with "
             f"--condition, or give --order none to follow {instead}."

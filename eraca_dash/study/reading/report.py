@@ -54,8 +54,9 @@ class Report:
         }
 
     def log(self) -> None:
+        """All as warnings, which a notebook shows: a wrong guess must not pass unseen."""
         for table in self.tables:
-            log.info("%s", _summary(table))
+            log.warning("%s", _summary(table))
         for notice in self.notices:
             log.warning("%s", notice)
         if count := self.ruined.total():

@@ -97,7 +97,9 @@ class TableStream:
             if size > FIRST_LOOK_BYTES[self.plan.purpose]:
                 break
         contents = self._contents([chunk for _, chunk in first])
-        self.examples = {name: cells.sample[:3] for name, cells in contents.items()}
+        self.examples = {
+            name: [*dict.fromkeys(cells.sample)][:3] for name, cells in contents.items()
+        }
         for names in dict.fromkeys(tuple(chunk.columns) for _, chunk in first):
             self.plan.decide({name: contents[name] for name in names})
         return first
@@ -160,7 +162,7 @@ class TableStream:
     def _watch_for_numbers(self, column: Column, cells: pa.Array) -> None:
         """A column may say "pending" for its first million rows."""
         began = self.examples.get(column.source, [])
-        if column.role == "label" and len(set(began)) == 1 and not read_number(began[0]):
+        if column.role == "label" and began and not any(map(read_number, began)):
             tail = cells[-20:].cast(pa.string()).to_pylist()
             if len(tail) == 20 and all(cell and read_number(cell) for cell in tail):
                 self._late_numbers.add(column.source)

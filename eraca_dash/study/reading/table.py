@@ -1,5 +1,6 @@
 """The reader's front door: users' files in, columns named by role out."""
 
+import hashlib
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
@@ -23,7 +24,7 @@ from eraca_dash.study.reading.options import NO_COLUMN, ROLES_OF, Purpose, ReadO
 from eraca_dash.study.reading.ordering import check_participants, with_order
 from eraca_dash.study.reading.plan import Column, Plan, find_column
 from eraca_dash.study.reading.report import Report, counted, listed
-from eraca_dash.study.reading.sources import find_sources
+from eraca_dash.study.reading.sources import Source, find_sources
 from eraca_dash.study.reading.stream import Piece, TableStream
 from eraca_dash.study.reading.suspicions import note_near_twins
 from eraca_dash.study.reading.times import read_times
@@ -78,8 +79,15 @@ class Reading:
         self._finish()
 
     def frame(self) -> pd.DataFrame:
-        pieces = []
+        pieces: list[Piece] = []
+        seen: dict[bytes, Source] = {}
+        may_repeat = self.purpose != "backdrop" and len(self.sources) > 1
         for piece in self._pieces():
+            first = seen.setdefault(_digest(piece), piece.source) if may_repeat else None
+            if first and first is not piece.source:
+                self.report.note(f"skipped, as a copy of {first.label}.", piece.source.label)
+                self.stream.rows -= len(piece.rows)
+                continue
             pieces.append(piece)
             if self.stream.rows > MAX_ROWS_IN_MEMORY:
                 raise EracaError(
@@ -145,6 +153,11 @@ class Reading:
 
     def _finish(self) -> None:
         self.report.tables.insert(0, self.describe())  # The backdrop ends last, and goes first.
+
+
+def _digest(piece: Piece) -> bytes:
+    batches = piece.table.to_batches()
+    return hashlib.sha256(b"".join(batch.serialize().to_pybytes() for batch in batches)).digest()
 
 
 def check_named_columns(readings: Sequence[Reading], options: ReadOptions | None = None) -> None:

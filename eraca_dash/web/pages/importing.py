@@ -1,8 +1,6 @@
 """Import in the browser: a page of its own, with routes that stream files to disk."""
 
-import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,12 +12,12 @@ from eraca_dash.figures.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.study.reading.options import ROLES_OF, SINGLE_ROLES, ReadOptions
 from eraca_dash.study.study import Study
-from eraca_dash.web.site import Refused, Site
+from eraca_dash.web.new_studies import check_may_create, new_study_folder
+from eraca_dash.web.site import Site
 from eraca_dash.workflows.uploads import Upload, find_upload, start_upload
 
 Tables = dict[str, Any]
 
-_STUDY_NAME = re.compile(r"\w([\w -]{0,78}\w)?")
 _MOST_JSON_BYTES = 1 << 20
 # Never `images`, `metrics` or the like: a visitor names no path and no code on the server.
 _TEXT_OPTIONS = (
@@ -104,8 +102,7 @@ def _target(site: Site, name: str | None) -> Study | None:
     """The study that is added to, or None for a new one, if this visitor may do that."""
     if name:
         return site.study_named(name, edit=True)
-    if not site.access.may_create():
-        raise Refused("Your account cannot make studies. Ask whoever runs this server.")
+    check_may_create(site)
     return None
 
 
@@ -114,7 +111,7 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
     from eraca_dash.workflows.importing import add_artifacts, import_study
 
     target, options = _target(site, _asked("study", str)), _options()
-    folder = target.folder if target else _new_folder(site, _asked("name", str).strip())
+    folder = target.folder if target else new_study_folder(site, _asked("name", str))
 
     def job(progress: Progress) -> dict[str, Any]:
         if target:
@@ -130,14 +127,6 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
         return {"url": url, "html": html, "problems": _problems(report)}
 
     return job
-
-
-def _new_folder(site: Site, name: str) -> Path:
-    if not _STUDY_NAME.fullmatch(name):
-        raise EracaError("Name the study with up to 80 letters, digits, spaces or dashes.")
-    if name.casefold() in map(str.casefold, site.studies.names()):
-        raise EracaError(f"The name “{name}” is taken. Choose another.")
-    return site.studies.folder_for_new / name
 
 
 def _link(study: Study | None) -> str:
