@@ -13,6 +13,8 @@ from eraca_dash.erasure.words import Words
 from eraca_dash.errors import EracaError
 
 NEARBY_WORDS = 3
+# A hint of "the" or "and" opens nothing new.
+_TELLING = {"noun", "plural", "name", "adjective", "verb", "verb-s", "past", "gerund"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Composer:
         """One of the nearest offered words that are not among those `used`."""
         known = {self.words[at].spelling for at in used}
         fresh = [at for at in draft.offered if self.words[at].spelling not in known]
-        nearest = sorted(fresh, key=lambda at: abs(at - near))[:NEARBY_WORDS]
+        telling = [at for at in fresh if _TELLING.intersection(self.words[at].readings)]
+        nearest = sorted(telling or fresh, key=lambda at: abs(at - near))[:NEARBY_WORDS]
         # Seeded by the draft, so that undoing a step brings back the same hint.
         return random.Random(f"{near} {fresh}").choice(nearest) if nearest else None
 

@@ -55,3 +55,6 @@ METRICS = (
     _variant("avg", "WordPairProb"),
     *(_variant(prefix, name) for name in _AVERAGED for prefix in ("min", "max")),
 )
+
+# Where in the text a poem lies: the pair that the paper reads most from.
+OPENING_PAIR = ("avgWordPosition", "distBetweenFirstAndLastWords")

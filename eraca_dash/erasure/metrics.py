@@ -132,7 +132,7 @@ def _variants(name: str, mean: Floats, least: Floats, most: Floats) -> Iterator[
 def _blocks(poems: Poems) -> Iterator[tuple[NDArray[np.intp], Block]]:
     """Poems of equal length, in blocks that stay in the processor's cache."""
     lengths = (poems != NO_WORD).sum(axis=1)
-    for length in np.flatnonzero(np.bincount(lengths)):
+    for length in np.flatnonzero(np.bincount(lengths)).tolist():
         rows = np.flatnonzero(lengths == length)
         for these in np.array_split(rows, min(len(rows), 1 + len(rows) * length // _BLOCK_CELLS)):
             yield these, np.ascontiguousarray(poems[these, :length].T, np.intp)

@@ -36,7 +36,7 @@ def _roamer(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
     return -np.min([choices.distance(*place) for place in visited], axis=0)
 
 
-def _word_hunter(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _hunter(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
     return choices.commonness
 
 
@@ -58,12 +58,12 @@ def _dice(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
 
 
 HABITS: dict[str, tuple[_Habit, str]] = {
-    "Homebody": (_homebody, "stays with the opening lines"),
-    "Roamer": (_roamer, "goes as far as possible from every earlier poem"),
-    "Word hunter": (_word_hunter, "looks for the words that are rarest in English"),
-    "Drifter": (_drifter, "works through the text from start to end"),
-    "Tinkerer": (_tinkerer, "changes one word of the last poem"),
-    "Dice": (_dice, "is the generator: any poem, each as likely"),
+    "Homebody (simulated)": (_homebody, "keeps to the opening"),
+    "Roamer (simulated)": (_roamer, "always goes far"),
+    "Hunter (simulated)": (_hunter, "seeks rare words"),
+    "Drifter (simulated)": (_drifter, "moves through the text"),
+    "Tinkerer (simulated)": (_tinkerer, "swaps one word"),
+    "Dice (simulated)": (_dice, "picks at random"),
 }
 
 
@@ -84,5 +84,5 @@ def simulate(poems: Poems, english: list[float], seed: int = 0) -> dict[str, lis
             costs[made] = np.inf
             cheap = np.isfinite(costs) & (costs <= np.partition(costs, _SHORTLIST)[_SHORTLIST])
             made.append(int(generator.choice(np.flatnonzero(cheap))))
-        people[f"{name} (simulated)"] = [positions[row].compressed().tolist() for row in made]
+        people[name] = [positions[row].compressed().tolist() for row in made]
     return people

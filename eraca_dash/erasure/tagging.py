@@ -56,9 +56,9 @@ def tag_text(text: str) -> list[Word]:
     """A text's words, tagged. Contractions, numbers and words that make bad poems get no tag."""
     words = split_words(text)
     listed: dict[str, tuple[str, ...]] = dict.fromkeys(_MAKE_BAD_POEMS.split(), ())
-    for reading, spellings in _LISTED.items():
+    for key, spellings in _LISTED.items():
         for spelling in spellings.split():
-            listed[spelling] = (*listed.get(spelling, ()), reading)
+            listed[spelling] = (*listed.get(spelling, ()), key)
     after = {spelling: fix for spellings, fix in _AFTER.items() for spelling in spellings.split()}
 
     tagged = []

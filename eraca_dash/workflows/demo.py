@@ -42,7 +42,9 @@ def _build_poems(folder: Path) -> None:
     words = tag_text((DATA / "demo-text.txt").read_text("utf-8"))
     poems, provenance = backdrop_poems(Poemspace(words))
     made = simulate(poems, english_frequencies(words, None))
-    write_study(folder, words, poems, provenance, made=made, settings={"guide": True})
+    write_study(
+        folder, words, poems, provenance, made=made, settings={"simulated": True, "guide": True}
+    )
 
 
 def _build_cars(folder: Path) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from eraca_dash.erasure.definitions import METRICS
+from eraca_dash.erasure.definitions import METRICS, OPENING_PAIR
 from eraca_dash.erasure.english import english_frequencies
 from eraca_dash.erasure.metrics import PairCounts, Scorer
 from eraca_dash.erasure.poemspace import Poemspace, as_poems
@@ -163,7 +163,7 @@ def write_study(
         ),
         metrics=METRICS,
         kind=KIND,
-        settings={KIND: source.as_setting(), **(settings or {})},
+        settings={KIND: source.as_setting(), "pair": OPENING_PAIR, **(settings or {})},
         files={counts_file.name: stored},
         replace=replace,
         progress=progress,

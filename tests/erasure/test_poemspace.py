@@ -149,7 +149,7 @@ def test_a_jump_shares_no_word_even_from_elsewhere_in_the_text():
 def test_a_hint_is_offered_near_and_unused():
     composer = Composer(tag_text(f"{TEXT} {TEXT}"))
     draft = composer.draft([])
-    assert composer.hint(draft, near=0, used=[14, 15, 16]) in (3, 4, 5)
+    assert composer.hint(draft, near=0, used=[14, 15, 16]) in (3, 5, 6)
     assert composer.hint(draft, near=0, used=range(14)) is None
 
 

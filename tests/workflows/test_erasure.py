@@ -144,7 +144,7 @@ def test_the_demo_is_built_once_and_its_people_keep_their_habits():
     people = study.artifacts.groupby(study.artifacts["participant"].str.split(" \\(").str[0])
     assert people["avgWordPosition"].max().idxmin() == "Homebody"
     assert people["distBetweenFirstAndLastWords"].std().idxmax() == "Roamer"
-    assert people["avgEnglishWordFreq"].max().idxmin() == "Word hunter"
+    assert people["avgEnglishWordFreq"].max().idxmin() == "Hunter"
     assert people.get_group("Drifter")[["order", "avgWordPosition"]].corr().iloc[0, 1] > 0.95
     tinkered = [set(words.split()) for words in people.get_group("Tinkerer")["words"]]
     assert {len(a - b) for a, b in zip(tinkered[1:], tinkered, strict=False)} == {1}

@@ -1,5 +1,6 @@
 """An artifact that is an erasure poem, and a map of the words that poems use."""
 
+import json
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any
@@ -68,19 +69,19 @@ def panel(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
     top = shares.max()
     # By square root, or a few small words would leave all the others in the lightest shade.
     shades = np.ceil(_SHADES * np.sqrt(shares / top)).astype(int)
-    is_live = shares.any(axis=0)
+    is_live = shares.max(axis=0) > 0
     tab_stop = chosen[0] if chosen and chosen[0] < len(words) else int(is_live.argmax())
 
     def word(side: int, at: int) -> Markup:
         if not is_live[at]:
             return Markup("<span>{}</span>").format(words[at].text)
         return Markup(
-            '<button type="button" class="shade-{}" data-field="pick" data-value="{}" '
+            '<button type="button" class="shade-{}" data-view="{}" '
             'aria-pressed="{}" tabindex="{}" title="In {} of the generator’s poems and {} of '
             'the participants’">{}</button>'
         ).format(
             shades[side, at],
-            "" if at in chosen else at,
+            json.dumps({"pick": None if at in chosen else str(at), "selected": None}),
             str(at in chosen).lower(),
             0 if at == tab_stop else -1,
             *map(_percent, shares[:, at]),
@@ -98,12 +99,12 @@ def panel(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
         for n in range(1, _SHADES + 1)
     )
     return Markup(
-        '<div class="word-map"><div class="word-map-texts">{}{}</div>'
+        '<div class="word-map"><h2>Who uses which words</h2><div class="word-map-texts">{}{}</div>'
         '<p class="word-map-legend">Share of poems with the word, up to {} '
         "Choose a word to pick out the poems that hold it.</p>{}</div>"
     ).format(
-        text(0, "Words the generator uses"),
-        text(1, "Words the participants use"),
+        text(0, "The generator"),
+        text(1, "The participants"),
         legend,
         _differences(words, shares) if len(artifacts) else "",
     )

@@ -1,0 +1,150 @@
+// The participant's Compose page. The server alone knows the grammar; this shows what it allows.
+(() => {
+  const page = document.querySelector(".compose-page");
+  const part = (name) => page.querySelector(`[data-part="${name}"]`);
+  const action = (name) => page.querySelector(`[data-action="${name}"]`);
+  const link = location.hash.slice(1);
+  addEventListener("hashchange", () => location.reload());
+
+  let words = []; // [text, paragraph], by position
+  const buttons = new Map();
+  // `kept` maps a position to the aid that gave it, or to "". `key` makes a repeated save count once.
+  let draft;
+  let lastSaved = [];
+  const earlier = [];
+
+  const ask = (name, body = {}) =>
+    eracaAsk(`${page.dataset.api}/${name}`, body, { headers: { "X-Eraca-Link": link } });
+
+  const positions = (kept) => [...kept.keys()].sort((a, b) => a - b);
+
+  function become(kept, answer) {
+    if (draft) earlier.push(draft);
+    const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
+    draft = { ...answer, kept, offered: new Set(answer.offered), key };
+  }
+
+  function poemOf(kept) {
+    const space = (at, before) => (words[at][1] === words[before][1] ? " " : "\n");
+    return positions(kept)
+      .map((at, n, all) => (n ? space(at, all[n - 1]) : "") + words[at][0])
+      .join("");
+  }
+
+  function progress() {
+    if (draft.whole) return "✓ This poem is whole. You can save it.";
+    if (draft.sentences > 1) {
+      return `Keep a sentence in each paragraph: ${draft.whole_sentences} of ${draft.sentences} done.`;
+    }
+    return draft.kept.size ? "Not whole yet: keep more words." : "Choose a word to begin.";
+  }
+
+  function show() {
+    let tabStop;
+    for (const [at, button] of buttons) {
+      const isKept = draft.kept.has(at);
+      const isOff = !isKept && !draft.offered.has(at);
+      if (button.disabled !== isOff) button.disabled = isOff;
+      if (button.ariaPressed !== String(isKept)) button.ariaPressed = String(isKept);
+      button.classList.toggle("is-hint", at === draft.hint);
+      if (!isOff && (!tabStop || button.tabIndex === 0)) tabStop = button;
+    }
+    for (const button of part("text").querySelectorAll('[tabindex="0"]')) button.tabIndex = -1;
+    tabStop.tabIndex = 0;
+    part("poem").textContent = poemOf(draft.kept);
+    part("progress").textContent = progress();
+    part("hint").textContent = draft.hint == null ? "" : `Perhaps try “${words[draft.hint][0]}”`;
+    part("poem").tabIndex = draft.sentences > 1 ? 0 : -1; // a long poem scrolls
+    page.classList.toggle("is-whole", draft.whole);
+    // Not `disabled`, which would drop the keyboard's focus.
+    for (const [name, { allowed }] of Object.entries(ACTIONS)) {
+      action(name).ariaDisabled = String(!allowed());
+    }
+  }
+
+  async function toggle(at) {
+    const kept = new Map(draft.kept);
+    if (!kept.delete(at)) {
+      if (!draft.offered.has(at)) return;
+      kept.set(at, at === draft.hint ? "hint" : "");
+    }
+    become(kept, await ask("draft", { kept: positions(kept), near: [at] }));
+  }
+
+  async function takeHelp(aid, from) {
+    const answer = await ask(aid, { kept: from });
+    const own = aid === "finish" ? draft.kept : new Map();
+    become(new Map(answer.kept.map((at) => [at, own.get(at) ?? aid])), answer);
+  }
+
+  async function save() {
+    const { kept, key } = draft;
+    const answer = await ask("save", { kept: positions(kept), helps: [...new Set(kept.values())], key });
+    become(new Map(), answer);
+    earlier.length = 0;
+    lastSaved = positions(kept);
+    part("saved").prepend(Object.assign(document.createElement("li"), { textContent: poemOf(kept) }));
+    part("count").textContent = `Saved. ${tally(answer.saved)}`;
+  }
+
+  const tally = (saved) => `You have made ${saved} poem${saved === 1 ? "" : "s"}.`;
+
+  const ACTIONS = {
+    undo: { allowed: () => earlier.length > 0, run: () => (draft = earlier.pop()) },
+    clear: {
+      allowed: () => draft.kept.size > 0,
+      run: async () => become(new Map(), await ask("draft")),
+    },
+    finish: { allowed: () => !draft.whole, run: () => takeHelp("finish", positions(draft.kept)) },
+    jump: {
+      allowed: () => true,
+      run: () => takeHelp("jump", draft.kept.size ? positions(draft.kept) : lastSaved),
+    },
+    save: { allowed: () => draft.whole, run: save },
+  };
+
+  // One step at a time, each on the outcome of the last, however fast the clicks come.
+  let steps = Promise.resolve();
+  function next(step) {
+    steps = steps.then(async () => {
+      part("problem").textContent = "";
+      try {
+        await step();
+      } catch (error) {
+        part("problem").textContent = error.message + (error.status === 0 ? " Please try that again." : "");
+      }
+      if (draft) show();
+    });
+  }
+
+  const act = (name) => next(() => ACTIONS[name].allowed() && ACTIONS[name].run());
+
+  function wordElement(text, at, isUsable) {
+    const word = document.createElement(isUsable ? "button" : "span");
+    word.textContent = text;
+    if (!isUsable) return Object.assign(word, { ariaHidden: "true" });
+    buttons.set(at, Object.assign(word, { type: "button", tabIndex: -1 }));
+    word.onclick = () => {
+      word.ariaPressed = String(word.ariaPressed !== "true"); // at once, even on a slow line
+      next(() => toggle(at));
+    };
+    return word;
+  }
+
+  next(async () => {
+    const answer = await ask("start").finally(() => part("loading").remove());
+    words = answer.words;
+    become(new Map(), answer);
+    words.forEach(([text, paragraph], at) => {
+      if (paragraph !== words[at - 1]?.[1]) part("text").append(document.createElement("p"));
+      part("text").lastChild.append(wordElement(text, at, draft.offered.has(at)), " ");
+    });
+    for (const name of Object.keys(ACTIONS)) action(name).onclick = () => act(name);
+    document.addEventListener("keydown", (event) => {
+      if ((event.ctrlKey || event.metaKey) && event.key === "z") act("undo");
+    });
+    action("jump").hidden = !answer.nudges.includes("jump");
+    part("count").textContent = answer.saved ? tally(answer.saved) : "";
+    part("work").hidden = false;
+  });
+})();

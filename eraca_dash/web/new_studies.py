@@ -1,0 +1,25 @@
+"""Where a study that is named in the browser goes."""
+
+import re
+from pathlib import Path
+
+from eraca_dash.errors import EracaError
+from eraca_dash.web.site import Refused, Site
+
+_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
+
+
+def check_may_create(site: Site) -> None:
+    if not site.access.may_create():
+        raise Refused("Only an editor may start a study.")
+
+
+def new_study_folder(site: Site, name: str) -> Path:
+    """The folder for a new study of this name, if the visitor may make one."""
+    check_may_create(site)
+    name = name.strip()
+    if not _NAME.fullmatch(name):
+        raise EracaError("Name the study with up to 60 letters, digits, spaces and hyphens.")
+    if name.casefold() in map(str.casefold, site.studies.names()):
+        raise EracaError(f"The name “{name}” is taken. Choose another.")
+    return site.studies.folder_for_new / name
