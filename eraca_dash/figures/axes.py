@@ -61,7 +61,7 @@ def metric_axis(
         autorangeoptions={"minallowed": low, "maxallowed": high},
         uirevision=repr((name, log, span)),
         exponentformat="SI",
-        minexponent=4,
+        minexponent=3,
     )
     return axis | more
 

@@ -88,7 +88,6 @@ class Plane:
                 key_entry("Beyond the backdrop", {"symbol": "circle-open", "color": theme.ink}),
             ]
         layout["showlegend"] = bool(key)
-        layout["meta"]["pair"] = [self.state.x, self.state.y]
         caption(layout, self.canvas, self._contents(), self._omissions())
         return {"data": [*traces, *key], "layout": layout}
 
@@ -165,12 +164,13 @@ def view_numbers(
         for name in ("id", "participant", "condition", "group", "order", "time", "text")
         if artifacts[name].replace("", np.nan).notna().any()
     ]
-    artifacts = artifacts[list(dict.fromkeys([*about, *metrics]))].convert_dtypes(
-        convert_floating=False
-    )
+    artifacts = artifacts[list(dict.fromkeys([*about, *metrics]))]
     if selected is not None:
         artifacts = artifacts.assign(selected=selected[rows])
     layers = pd.concat([artifacts, *hexagon_tables], ignore_index=True)
+    # Whole numbers stay whole beside the other layer's empty cells.
+    whole = [name for part in (artifacts, *hexagon_tables) for name in part.select_dtypes("int")]
+    layers = layers.astype(dict.fromkeys(whole, "Int64"))
     kinds = np.where(np.arange(len(layers)) < len(artifacts), "artifact", "hexagon")
     layers.insert(0, "layer", kinds, allow_duplicates=True)
     return layers

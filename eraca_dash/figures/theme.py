@@ -1,6 +1,6 @@
 """Every colour of the product, light and dark. Pages take theirs from `css_variables`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 Figure = dict[str, Any]
 """A Plotly figure as plain data, which is many times quicker to build than `go.Figure`."""
 
-FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif'
+FONT = '-apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 
 # Nine shapes against eight colours: the first 72 participants all differ.
 SYMBOLS = (
@@ -55,6 +55,10 @@ class Theme:
             "#" + bytes(np.round(sparse + (dense - sparse) * share).astype(np.uint8)).hex()
             for share in shares
         ]
+
+    def faded(self) -> "Theme":
+        """With a fainter backdrop, over which thin lines can be followed."""
+        return replace(self, dense=self.shades(5)[2])
 
     def layout(self, **layout: Any) -> dict[str, Any]:
         """A figure's layout in this theme."""
@@ -141,7 +145,7 @@ DARK = Theme(
     accent="#6cb2ff",
     warning="#f2b866",
     sparse="#2b313a",
-    dense="#a9b2be",
+    dense="#949eab",
     palette=(
         "#3d9bdc",
         "#f0ad1c",

@@ -47,7 +47,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     painted = paint_backdrop(study, list(grids.values()), state, canvas)
     panels = dict(zip(grids, painted["panels"], strict=True))
     layout = explore_layout(study, state, canvas, marks, names) | _axes(study, names, canvas)
-    layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 84}
+    layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 66}
     layout["legend"] |= {
         "orientation": "v",
         "x": 0.82,
@@ -69,7 +69,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
             traces.append(marks.rug(rows, x, xaxis=xref, yaxis=yref))
         else:
             layers = panels[pair]["layers"] if pair in panels else layers
-            traces.append(marks.points(rows, x, y, size=3 + 20 / count, xaxis=xref, yaxis=yref))
+            traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
         hexagons.placed(layout, layers, xref, yref)
     if painted["most"]:
         placing = {"x": 0.86, "y": 0.94, "yanchor": "top", "len": 0.42}
@@ -129,7 +129,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str,
             study,
             name,
             theme,
-            title_width=max(10, 120 // count),
+            title_width=max(10, 112 // count),
             domain=spans[index],
             anchor=axis_name("y", count - 1),
             **small,

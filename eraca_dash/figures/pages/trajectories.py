@@ -1,5 +1,6 @@
 """A panel for each participant, in which colour and arrows show the order of their artifacts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ _MARKER = 10
 def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    plane = Plane(study, state, canvas)
+    plane = Plane(study, state, replace(canvas, theme=canvas.theme.faded()))
     marks, x, y = plane.marks, state.x, state.y
     traces = []
     for rows, axes in lay_panels(plane, "participant"):
@@ -65,7 +66,7 @@ def _arrows(plane: Plane, rows: Rows) -> Trace:
             "opacity": 1,
             "line": {"width": 0},
         },
-        "opacity": 0.75 if plane.marks.selected is None else 0.25,
+        "opacity": 0.85 if plane.marks.selected is None else 0.25,
         "hoverinfo": "skip",
         "showlegend": False,
     }

@@ -1,9 +1,7 @@
 """Explore: the pair, corner and trajectory views, which share their controls and selection."""
 
-import zlib
-from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Input, Output, State, html
 from markupsafe import Markup
 
 from eraca_dash.figures import choices, shown
@@ -13,15 +11,12 @@ from eraca_dash.figures.theme import Figure
 from eraca_dash.figures.view import ViewState
 from eraca_dash.study.study import Study
 from eraca_dash.web import controls
-from eraca_dash.web.components import REVISION, SETTLED, Html, draws, plot, template
+from eraca_dash.web.components import CURRENT_VIEW, REVISION, SETTLED, Html, draws, plot, template
 from eraca_dash.web.explore.details import details, kind_panel
 from eraca_dash.web.explore.sidebar import participants, sidebar
 from eraca_dash.web.explore.table import artifact_table
 from eraca_dash.web.page import Page
 from eraca_dash.web.site import Site
-
-# The blocks of HTML that follow the view and the study.
-_PARTS = ("reading", "kind-panel", "artifact-table", "timeline", "participants")
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
@@ -36,7 +31,6 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         Html(template("explore/status.html"), className="status"),
         Html(_timeline(study, state), id="timeline", className="timeline"),
         Html(id="artifact-table", className="drawer"),
-        dcc.Store("explore-parts"),
     ]
     return controls.workbench(
         sidebar(study, state), stage, [Html(id="reading"), Html(id="kind-panel")]
@@ -53,30 +47,26 @@ def register(site: Site) -> None:
     draws(site, "explore-plot", draw)
 
     @site.app.callback(
-        [*(Output(part, "html") for part in _PARTS), Output("explore-parts", "data")],
+        [Output(part, "html") for part in ("reading", "kind-panel", "artifact-table", "timeline")],
         SETTLED,
         REVISION,
         State("theme", "data"),
-        State("explore-parts", "data"),
     )
-    def follow(fragment: str, _: str, theme: str, held: list[int] | None) -> list[Any]:
+    def follow(fragment: str, _: str, theme: str) -> list[Markup]:
         study, state = site.view(fragment, ViewState)
-        parts = [
-            details(study, state, site.canvas(theme)),
+        reading = details(study, state, site.canvas(theme))
+        return [
+            reading,
             kind_panel(study, state),
             artifact_table(study, state),
             _timeline(study, state),
-            participants(study),
         ]
-        digests = [zlib.crc32(part.encode()) for part in parts]
-        before = held or [None] * len(parts)
-        return [
-            *(
-                no_update if new == old else part
-                for part, new, old in zip(parts, digests, before, strict=True)
-            ),
-            digests,
-        ]
+
+    @site.app.callback(
+        Output("participants", "html"), REVISION, CURRENT_VIEW, prevent_initial_call=True
+    )
+    def list_participants(_: str, fragment: str) -> Markup:
+        return participants(site.study(fragment))
 
     for event, function in (
         ("clickData", "clicked"),

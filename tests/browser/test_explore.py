@@ -1,0 +1,234 @@
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from eraca_dash.study.artifacts import append_artifacts
+from eraca_dash.study.metrics import Metric
+
+PLOT = "document.querySelector('.js-plotly-plot')"
+
+
+def status(page):
+    return page.get_by_role("status").filter(has_text="artifact")
+
+
+def details(page):
+    return page.get_by_role("complementary", name="Details")
+
+
+@pytest.fixture
+def explore(page, serve, small_study):
+    def go(fragment="x=width&y=height", study=small_study):
+        page.goto(f"{serve(study)}#{fragment}")
+        expect(status(page)).to_be_visible()
+        page.wait_for_function(f"{PLOT}?._fullData?.length > 0")
+        return page
+
+    return go
+
+
+def pixel(page, x, y, axes=("xaxis", "yaxis")):
+    """Where a point in data units is on the screen."""
+    return page.evaluate(
+        f"""([x, y, axes]) => {{
+            const box = {PLOT}.getBoundingClientRect();
+            const [across, up] = axes.map(name => {PLOT}._fullLayout[name]);
+            return [box.x + across._offset + across.d2p(x), box.y + up._offset + up.d2p(y)];
+        }}""",
+        [x, y, axes],
+    )
+
+
+def drag(page, *points):
+    page.mouse.move(*pixel(page, *points[0]))
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*pixel(page, *point), steps=4)
+    page.mouse.up()
+
+
+def ranges(page):
+    return page.evaluate(f"[{PLOT}.layout.xaxis.range, {PLOT}.layout.yaxis.range]")
+
+
+def test_toggles_and_steps_hold_the_axes_and_never_send_the_backdrop_again(explore):
+    page = explore()
+    before, answers = ranges(page), []
+    page.on("response", lambda response: answers.append(response))
+    page.get_by_role("checkbox", name="P2").uncheck()
+    expect(status(page)).to_contain_text("18 of 24 artifacts")
+    page.get_by_role("slider", name="Time").press("ArrowLeft")
+    expect(status(page)).to_contain_text("15 of 24 artifacts")
+    page.get_by_role("button", name="Show only P3").click()
+    expect(status(page)).to_contain_text("5 of 24 artifacts")
+    page.get_by_role("combobox", name="Time span").select_option("Last 2")
+    expect(page.get_by_text("From order 4 to order 5")).to_be_visible()
+    page.get_by_role("button", name="Show no participant").click()
+    expect(page.get_by_text("No artifact matches")).to_be_visible()
+    assert ranges(page) == before
+    bodies = [answer.text() for answer in list(answers) if answer.status == 200]
+    assert len(bodies) >= 5
+    assert not any("data:image" in body or "generated room" in body for body in bodies)
+    assert page.evaluate(f"{PLOT}.layout.images[0].source").startswith("data:image/svg")
+
+
+def test_a_reload_gives_the_same_picture(explore):
+    page = explore()
+    page.get_by_role("textbox", name="Up").fill("doo")
+    page.get_by_role("option", name="Doors").click()
+    page.get_by_role("button", name="Swap axes").click()
+    expect(page.get_by_role("textbox", name="Across")).to_have_value("Doors")
+    page.get_by_role("checkbox", name="Log up").check()
+    page.get_by_role("textbox", name="Show only").click()
+    page.get_by_role("option", name="condition: plain").click()
+    expect(status(page)).to_contain_text("12 of 24")
+    expect(page).to_have_url(re.compile("where=condition"))
+    figure = f"JSON.stringify([{PLOT}.data, {PLOT}.layout.images, {PLOT}.layout.yaxis.type])"
+    before = page.evaluate(figure)
+    assert "P1" not in page.url
+    page.reload()
+    page.wait_for_function(f"before => {PLOT}?.data?.length && {figure} === before", arg=before)
+    expect(page.get_by_role("checkbox", name="Log up")).to_be_checked()
+
+
+def test_a_url_that_names_what_is_missing_opens_with_a_notice(explore):
+    page = explore("x=width&y=gone&hidden=77&step=nonsense")
+    expect(page.get_by_text("no metric “gone”")).to_be_visible()
+    expect(page.get_by_text("no participant number “77”")).to_be_visible()
+    expect(status(page)).to_contain_text("24 artifacts")
+
+
+def test_zooming_bins_afresh_and_a_double_click_goes_back(explore, small_study):
+    page = explore()
+    whole = ranges(page)
+    drag(page, (8, 4), (12, 14))
+    expect(status(page)).to_contain_text("in this zoom")
+    (x0, x1), (y0, y1) = ranges(page)
+    rows = small_study.backdrop.take(range(2000))
+    inside = rows["width"].between(x0, x1) & rows["height"].between(y0, y1)
+    expect(status(page)).to_contain_text(f"{inside.sum():,} generated")
+    page.mouse.dblclick(*pixel(page, 10, 10))
+    expect(status(page)).to_contain_text("2,000 generated")
+    assert ranges(page) == [pytest.approx(side) for side in whole]
+
+
+@pytest.mark.parametrize("scale", ["", "&x_log=1&y_log=1"])
+def test_artifacts_and_hexagons_can_be_read(explore, make_study, scale):
+    backdrop = {
+        "x": [1.0, 7.3, 7.3, 7.3, 13.7],
+        "y": [1.0, 5.1, 5.1, 5.1, 9.9],
+        "text": list("abbbc"),
+    }
+    artifacts = {"participant": list("VWXYZ"), "x": 3.0, "y": 8.0, "text": "piled"}
+    page = explore(f"x=x&y=y{scale}", make_study(backdrop, artifacts))
+    page.mouse.move(*pixel(page, 7.3, 5.1))
+    expect(page.get_by_text("3 in this hexagon")).to_be_visible()
+    page.mouse.click(*pixel(page, 7.3, 5.1), delay=30)
+    expect(details(page)).to_contain_text("3 generated artifacts here")
+    expect(details(page).get_by_text("b", exact=True)).to_have_count(3)
+
+    expect(page.get_by_text("×5")).to_be_visible()
+    page.mouse.move(*pixel(page, 3, 8))
+    expect(page.get_by_role("figure").get_by_text("piled")).to_be_visible()
+    page.mouse.click(*pixel(page, 3, 8))
+    expect(details(page).get_by_role("button", name=re.compile("[V-Z] · 1"))).to_have_count(4)
+
+
+def test_a_lasso_shows_in_every_view_and_in_a_sortable_table(explore, small_study):
+    page = explore()
+    page.get_by_role("button", name="Lasso Select").click()
+    drag(page, (4.5, 0.5), (10, 0.5), (10, 26), (4.5, 26), (4.5, 0.6))
+    expected = small_study.artifacts.query("width < 10").sort_values("height", ascending=False)
+    expect(status(page)).to_contain_text(f"{len(expected)} selected")
+    table = page.get_by_role("table")
+    for order in ("ascending", "descending"):
+        table.get_by_role("button", name="Height").click()
+        expect(table.get_by_role("columnheader", name="Height")).to_have_attribute(
+            "aria-sort", order
+        )
+    expect(table.get_by_role("cell", name="room")).to_have_text(expected["text"].tolist())
+    page.get_by_role("checkbox", name="P1").uncheck()
+    expect(status(page)).to_contain_text("18 of 24")
+    page.get_by_role("checkbox", name="P1").check()
+    for tab, drawn in (("Corner", "meta.corner"), ("Trajectories", "meta.sheets")):
+        page.get_by_role("link", name=tab).click()
+        page.wait_for_function(f"{PLOT}?.layout?.meta && {PLOT}.layout.{drawn}")
+        expect(status(page)).to_contain_text(f"24 artifacts, {len(expected)} selected")
+    page.get_by_role("button", name="Clear selection").click()
+    expect(table).to_be_hidden()
+
+
+def test_a_click_in_the_corner_opens_that_pair_and_back_returns(explore):
+    page = explore("page=corner")
+    page.mouse.click(*pixel(page, 25, 28, ("xaxis2", "yaxis3")))
+    expect(page.get_by_role("textbox", name="Across")).to_have_value("Height")
+    expect(page.get_by_role("textbox", name="Up")).to_have_value("Doors")
+    page.go_back()
+    expect(page.get_by_role("link", name="Corner")).to_have_attribute("aria-current", "page")
+
+
+def test_play_runs_by_timestamp_until_it_is_paused(explore):
+    page = explore()
+    page.get_by_role("combobox", name="Time runs by").select_option("By timestamp")
+    expect(page.get_by_role("slider", name="Time")).to_have_attribute("max", "24")
+    page.get_by_role("button", name="Play").click()
+    expect(status(page)).to_contain_text(re.compile(r"^[2-9] of 24"))
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    expect(page.get_by_text("Up to 2026-03-02 10:")).to_be_visible()
+
+
+def test_users_text_stays_text_and_new_artifacts_show_without_a_restart(explore, small_study):
+    name = "<b>%{x}</b>"
+    small_study.save_metrics(Metric("width", "<i>$w$</i> & co", "Tiles from wall to wall"))
+    page = explore("page=trajectories&x=width&y=height")
+    new = {"participant": [name], "width": 10.0, "height": 9.0, "text": "<img src=x>"}
+    append_artifacts(small_study, pd.DataFrame(new))
+    expect(page.get_by_role("checkbox", name=name)).to_be_checked()
+    figure = page.get_by_role("figure")
+    expect(figure.get_by_text(name, exact=True)).to_be_visible()
+    figure.get_by_text("<i>$w$</i> & co").first.hover()
+    expect(figure).to_have_attribute("title", re.compile("Tiles from wall to wall"))
+    page.mouse.move(*pixel(page, 10, 9, ("xaxis2", "yaxis2")))
+    expect(figure.get_by_text(f"{name} · 1")).to_be_visible()
+    expect(figure.get_by_text("<img src=x>")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("share", re.I))).to_have_count(0)
+
+
+def test_two_hundred_participants_can_be_found_and_paged(explore, make_study):
+    people = [f"P{number}" for number in range(1, 201)] * 10
+    artifacts = {
+        "participant": people,
+        "x": [i % 97 / 9 for i in range(2000)],
+        "y": [i % 89 / 9 for i in range(2000)],
+    }
+    page = explore("page=trajectories", make_study({"x": [0.0, 11.1], "y": [0.0, 10.1]}, artifacts))
+    page.get_by_role("button", name="Next panels").click()
+    expect(page.get_by_role("figure").get_by_text("P13", exact=True)).to_be_visible()
+    page.get_by_role("searchbox", name="Find a participant").fill("p177")
+    expect(page.get_by_role("button", name="Show only")).to_have_count(1)
+    page.get_by_role("button", name="Show only P177").click()
+    expect(status(page)).to_contain_text("10 of 2,000")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_each_view_is_accessible(explore, page, small_study, assert_accessible, scheme):
+    page.emulate_media(color_scheme=scheme)
+    explore(f"table=1&focus={small_study.artifacts['id'][0]}")
+    for tab in ("Pair", "Corner", "Trajectories"):
+        page.get_by_role("link", name=tab).click()
+        expect(page.get_by_role("link", name=tab)).to_have_attribute("aria-current", "page")
+        expect(page.get_by_role("table")).to_be_visible()
+        assert_accessible(page)
+    page.get_by_role("link", name="Studies", exact=True).click()
+    expect(page.get_by_text("24 artifacts by 4 participants")).to_be_visible()
+    assert_accessible(page)
+
+
+def test_the_pilot_opens_on_a_plot(page, serve, pilot):
+    page.goto(serve(pilot))
+    expect(status(page)).to_have_text("40 artifacts · 57,159 generated")
+    best = pilot.backdrop.pair_ranking["pairs"][0]
+    expect(page.get_by_role("textbox", name="Across")).to_have_value(pilot.metrics[best["x"]].title)
