@@ -68,10 +68,10 @@ def running(words, port, log, **options):
 
 
 @contextmanager
-def gunicorn(home, *options, port=None, **environment):
+def gunicorn(home, *, port=None, under=(), **environment):
     """`gunicorn app:server` with the shipped configuration."""
     port = port or free_port()
-    words = [sys.executable, "-m", "gunicorn", "app:server", *options]
+    words = [*under, sys.executable, "-m", "gunicorn", "app:server"]
     settings = {"ERACA_HOME": home, "ERACA_BIND": f"127.0.0.1:{port}", "ERACA_WORKERS": 2}
     environment = os.environ | {key: str(value) for key, value in (settings | environment).items()}
     log = home.parent / f"gunicorn-{port}.log"
@@ -84,27 +84,24 @@ def callback_body(callback, values, changed=None):
     """What Dash's page would send. `values` maps "id" or "id.property" to a value."""
 
     def filled(part):
-        name, prop = part["id"], part["property"]
-        return {
-            "id": name,
-            "property": prop,
-            "value": values.get(f"{name}.{prop}", values.get(name)),
-        }
+        return part | {"value": values.get(_address(part), values.get(part["id"]))}
 
-    named = [each.rsplit(".", 1) for each in callback["output"].strip(".").split("...")]
+    named = [
+        each.rsplit(".", 1) for each in callback["output"].strip(".").split("...") if "." in each
+    ]
     outputs = [{"id": name, "property": prop} for name, prop in named]
-    first = callback["inputs"][0]
+    is_list = callback["no_output"] or callback["output"].startswith("..")
     return {
         "output": callback["output"],
-        "outputs": []
-        if callback["no_output"]
-        else outputs
-        if ".." in callback["output"]
-        else outputs[0],
+        "outputs": outputs if is_list else outputs[0],
         "inputs": list(map(filled, callback["inputs"])),
         "state": list(map(filled, callback["state"])),
-        "changedPropIds": [changed or f"{first['id']}.{first['property']}"],
+        "changedPropIds": [changed or _address(callback["inputs"][0])],
     }
+
+
+def _address(part):
+    return f"{part['id']}.{part['property']}"
 
 
 class Researcher(requests.Session):
@@ -124,8 +121,7 @@ class Researcher(requests.Session):
         """For the server's callback that `wired_to` ("id.property") triggers or comes from."""
 
         def ends(callback):
-            inputs = [f"{each['id']}.{each['property']}" for each in callback["inputs"]]
-            return [*inputs, *callback["output"].strip(".").split("...")]
+            return [*map(_address, callback["inputs"]), *callback["output"].strip(".").split("...")]
 
         on_server = [each for each in self.callbacks if not each["clientside_function"]]
         callback = next(each for each in on_server if wired_to in ends(each))
@@ -138,3 +134,18 @@ class Researcher(requests.Session):
     def plot(self, fragment):
         answer = self.call("explore-plot-drawn.data", {"view": fragment, "theme": "light"})
         return answer.json()["response"]["explore-plot-drawn"]["data"]
+
+    def upload(self, **tables):
+        """Send a CSV file for each table, and give the headers that name the upload."""
+        upload = {"X-Upload": self.post(f"{self.url}import/start", json={}).json()["token"]}
+        for table, content in tables.items():
+            named = upload | {"X-Table": table, "X-Name": f"{table}.csv"}
+            self.put(f"{self.url}import/file", content, headers=named).raise_for_status()
+        return upload
+
+    def start_import(self, upload, name, *tables):
+        asked = {"name": name, "tables": tables}
+        self.post(f"{self.url}import/run", json=asked, headers=upload).raise_for_status()
+
+    def import_status(self, upload):
+        return self.post(f"{self.url}import/status", json={}, headers=upload).json()

@@ -70,6 +70,8 @@ def serve(
                 "eraca user add NAME --study STUDY",
                 err=True,
             )
+        if not is_loopback(address) and not url.startswith("https:"):
+            click.echo("This is not encrypted: use it only on a network that you trust.", err=True)
         click.echo("Open that address in a browser. Ctrl+C stops the server.", err=True)
         if not (no_browser or login) and sys.stdout.isatty() and _has_screen():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()

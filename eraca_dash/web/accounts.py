@@ -1,9 +1,11 @@
 """The server's accounts, what is shared with each, and who is signed in."""
 
 import hashlib
+import os
 import re
 import secrets
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -22,6 +24,7 @@ FILE_NAME = "accounts.sqlite"
 FORMAT_VERSION = 1
 SHORTEST_PASSWORD = 10
 SESSION_SECONDS = 7 * 24 * 3600
+_WAIT_SECONDS = 10
 NAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,63}")
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -55,6 +58,7 @@ class Accounts:
     def __init__(self, home: Path) -> None:
         self.path = private_folder(home) / FILE_NAME
         self._hasher = argon2.PasswordHasher()
+        self._thread = threading.local()
         self.path.touch(mode=0o600)  # SQLite would make it readable by all
         with self.connect() as db:
             (version,) = db.execute("PRAGMA user_version").fetchone()
@@ -65,17 +69,18 @@ class Accounts:
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=10)) as db, db:
-                db.execute("PRAGMA foreign_keys = ON")
-                yield db
-        except sqlite3.IntegrityError:
-            raise
-        except sqlite3.DatabaseError as error:
-            raise EracaError(
-                f"Could not use {FILE_NAME} in ERACA_HOME: {error}. Check the disk's free space "
-                "and the file's permissions, or restore it from a backup."
-            ) from error
+        with _explained(), closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as db, db:
+            db.execute("PRAGMA foreign_keys = ON")
+            yield db
+
+    def _reader(self) -> sqlite3.Connection:
+        """This thread's connection, since opening one for each request would cost a tenth of it."""
+        identity = os.getpid(), self.path.stat().st_ino  # a restore puts another file in its place
+        if getattr(self._thread, "identity", None) != identity:
+            self._thread.db = sqlite3.connect(self.path, _WAIT_SECONDS)
+            self._thread.identity = identity
+        db: sqlite3.Connection = self._thread.db
+        return db
 
     def secret_key(self) -> str:
         """The key that signs cookies: made on first use, then kept."""
@@ -172,13 +177,15 @@ class Accounts:
         return token if opened.rowcount else None
 
     def signed_in(self, token: str) -> User | None:
-        with self.connect() as db:
-            row = db.execute(
-                "SELECT name, role FROM sessions JOIN users ON name = user"
-                " WHERE token_hash = ? AND expires > ?",
-                [digest(token), time.time()],
-            ).fetchone()
-            return _user(db, *row) if row else None
+        query = (
+            "SELECT name, users.role, study, shares.role FROM sessions"
+            " JOIN users ON name = sessions.user LEFT JOIN shares ON shares.user = name"
+            " WHERE token_hash = ? AND expires > ?"
+        )
+        with _explained():
+            rows = self._reader().execute(query, [digest(token), time.time()]).fetchall()
+        studies = {study: role for _, _, study, role in rows if study is not None}
+        return User(rows[0][0], rows[0][1], studies) if rows else None
 
     def sign_out(self, token: str) -> None:
         with self.connect() as db:
@@ -199,6 +206,19 @@ def fold(name: str) -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.IntegrityError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise EracaError(
+            f"Could not use {FILE_NAME} in ERACA_HOME: {error}. Check the disk's free space "
+            "and the file's permissions, or restore it from a backup."
+        ) from error
 
 
 def _user(db: sqlite3.Connection, name: str, role: Role) -> User:

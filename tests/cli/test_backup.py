@@ -90,7 +90,11 @@ def test_restoring_loses_nothing(home, tmp_path, eraca):
     assert (len(open_study(rooms).artifacts), len(open_study(set_aside).artifacts)) == (0, 1)
     assert len(Accounts(home).users()) == 2
 
+    running = Accounts(home)
+    session = running.sign_in("later", PASSWORD)
+    assert running.signed_in(session)
     eraca("restore", tmp_path / "backup", "--replace")
+    assert running.signed_in(session) is None
     assert [user.name for user in Accounts(home).users()] == ["viewer"]
 
 

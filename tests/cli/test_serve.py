@@ -35,9 +35,7 @@ def serving(tmp_path):
     return start
 
 
-def test_by_default_only_this_machine_is_served_with_no_login_loaded(
-    serving, small_study, tmp_path
-):
+def test_by_default_only_this_machine_is_served(serving, small_study, tmp_path):
     with serving(small_study.folder) as server:
         assert server.address.hostname == "127.0.0.1"
         assert requests.get(server.url).status_code == 200
