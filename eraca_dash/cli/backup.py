@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from eraca_dash.errors import EracaError
+from eraca_dash.resources import server_home
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -18,7 +19,7 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
     PATHS are studies or folders of them; without any, those of ERACA_STUDIES.
     """
     from eraca_dash.web.accounts import FILE_NAME
-    from eraca_dash.web.settings import Settings, server_home, study_paths
+    from eraca_dash.web.settings import Settings, study_paths
     from eraca_dash.web.studies import Studies
     from eraca_dash.workflows.backup import back_up
 
@@ -45,7 +46,7 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
 def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: bool) -> None:
     """Check the backup SOURCE and put it back. Stop the server first."""
     from eraca_dash.web.accounts import FILE_NAME
-    from eraca_dash.web.settings import private_folder, server_home
+    from eraca_dash.web.settings import private_folder
     from eraca_dash.workflows import backup
 
     names = backup.studies_in(source)

@@ -89,8 +89,8 @@ def password(name: str) -> None:
 
 
 def _accounts() -> "Accounts":
+    from eraca_dash.resources import server_home
     from eraca_dash.web.accounts import Accounts
-    from eraca_dash.web.settings import server_home
 
     return Accounts(server_home())
 

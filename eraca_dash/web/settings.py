@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import platformdirs
-
 from eraca_dash.errors import EracaError
+from eraca_dash.resources import server_home
 
 CACHE_ENTRIES = 2000
 CACHE_SECONDS = 7 * 24 * 3600
@@ -57,11 +56,6 @@ class Settings:
         url = _url()
         proxies = _whole_number("ERACA_PROXIES", default=0)
         return cls(studies, home, url=url, proxies=proxies, cache=_cache(home))
-
-
-def server_home() -> Path:
-    chosen = os.environ.get("ERACA_HOME") or platformdirs.user_data_dir("eraca", appauthor=False)
-    return Path(chosen).expanduser().resolve()
 
 
 def study_paths() -> tuple[Path, ...]:
