@@ -6,6 +6,7 @@ multiples of each axis's spacing, the other offset by half a spacing in both dir
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -106,11 +107,22 @@ def make_grid(
     columns = default_columns(backdrop) if columns is None else columns
     if not 2 <= columns <= MOST_COLUMNS:
         raise EracaError(f"A grid has 2 to {MOST_COLUMNS} hexagons across, not {columns}.")
+    across = partial(make_axis, x, backdrop.stats[x], zoom=x_range, log=x_log)
+    up = partial(make_axis, y, backdrop.stats[y], zoom=y_range, log=y_log, upright=True)
     rows = max(1, int(columns / math.sqrt(3)))
-    return Grid(
-        make_axis(x, backdrop.stats[x], columns, x_range, log=x_log),
-        make_axis(y, backdrop.stats[y], rows, y_range, log=y_log, upright=True),
-    )
+    # A lattice allows only some spacings. The other axis follows, within reason, so that the
+    # hexagons keep their shape.
+    x_axis, y_axis = across(columns), up(rows)
+    if (stretch := _stretch(y_axis.cells / rows)) != 1:
+        x_axis = across(max(2, round(columns * stretch)))
+    elif (stretch := _stretch(x_axis.cells / columns)) != 1:
+        y_axis = up(max(1, round(rows * stretch)))
+    return Grid(x_axis, y_axis)
+
+
+def _stretch(ratio: float) -> float:
+    # Few answers, so that many pairs still share an axis and the work of binning it.
+    return 0.7 if ratio < 0.8 else 1.4 if ratio > 1.25 else 1
 
 
 def make_axis(
@@ -135,7 +147,9 @@ def make_axis(
     step = stats.step
     first = stats.min + step * math.floor((start - stats.min) / step + 0.05)
     if upright:  # rows on the lattice, an odd number of steps apart
-        spacing = 2 * step * (2 * math.floor(spacing / (4 * step)) + 1)
+        wanted = spacing / (2 * step)
+        below = max(1, 2 * math.floor((wanted - 1) / 2) + 1)
+        spacing = 2 * step * (below + 2 * (wanted**2 > below * (below + 2)))
         origin, nudge = first, 0.2 * step / spacing
     else:  # columns a whole number of steps apart, a quarter step off the lattice
         spacing = step * max(1, round(spacing / step))

@@ -62,6 +62,7 @@ def metric_axis(
         uirevision=repr((name, log, span)),
         exponentformat="SI",
         minexponent=3,
+        minorloglabels="complete",
     )
     return axis | more
 

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.counts import Counts
+from eraca_dash.backdrop.counts import Counts, Integers
 from eraca_dash.backdrop.grid import Axis, Grid, make_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.figures import hexagons
@@ -20,8 +20,8 @@ from eraca_dash.study.study import Study
 
 class Panel(TypedDict):
     layers: hexagons.Layers
-    x_histogram: list[int]
-    y_histogram: list[int]
+    x_histogram: dict[str, Any]  # shapes
+    y_histogram: dict[str, Any]
     drawn: int
     left_out: int
     hover: str  # the hexagons' centres and counts as JSON, for the page's read-out
@@ -95,12 +95,12 @@ def hexagon_table(study: Study, grids: Sequence[Grid], state: ViewState) -> list
     ]
 
 
-def histogram_shape(
-    axis: Axis, counts: Sequence[int], theme: Theme, *, upright: bool = False
+def _histogram(
+    axis: Axis, counts: Integers, theme: Theme, *, upright: bool = False
 ) -> dict[str, Any]:
     """A histogram along an axis, from 0 to 1 in the other direction."""
     edges = np.repeat(axis.unscaled(axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1))), 2)
-    heights = np.pad(np.repeat(np.divide(counts, max(max(counts), 1)).round(3), 2), 1)
+    heights = np.pad(np.repeat(np.divide(counts, max(counts.max(), 1)).round(3), 2), 1)
     path = hexagons.polygon(heights, edges) if upright else hexagons.polygon(edges, heights)
     return {
         "type": "path",
@@ -121,8 +121,8 @@ def _panel(counts: Counts, starts: list[int], canvas: Canvas, *, hover: bool) ->
     }
     return {
         "layers": hexagons.paint(grid, levels, canvas.theme.shades(len(starts)), canvas),
-        "x_histogram": counts.x_histogram.tolist(),
-        "y_histogram": counts.y_histogram.tolist(),
+        "x_histogram": _histogram(grid.x, counts.x_histogram, canvas.theme),
+        "y_histogram": _histogram(grid.y, counts.y_histogram, canvas.theme, upright=True),
         "drawn": int(counts.hexagons.sum()),
         "left_out": counts.left_out,
         "hover": json.dumps(read_out, separators=(",", ":")),

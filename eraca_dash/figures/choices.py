@@ -19,11 +19,13 @@ def drawable_metrics(study: Study) -> list[str]:
 
 
 def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
-    """The best-ranked pair that has the axes already chosen."""
+    """The study's own opening pair, or else the best-ranked, that has any axis already chosen."""
     if x and y:
         return x, y
     names = drawable_metrics(study)
     ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    if opening := study.setting("pair"):
+        ranked = [dict(zip("xy", opening, strict=True)), *ranked]
     both_ways = ((pair[a], pair[b]) for pair in ranked for a, b in ("xy", "yx"))
     for across, up in chain(both_ways, permutations(names, 2)):
         if across in names and up in names and x in ("", across) and y in ("", up):

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.roles import ROLES
 
 T = TypeVar("T")
+
+_CLOCK_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Study:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._unchanged_stamp: tuple[int, int, int] | None = None
         self.refresh()
 
     def __repr__(self) -> str:
@@ -79,8 +83,17 @@ class Study:
         self._remembered: dict[Hashable, Any] = {}
 
     def is_current(self) -> bool:
+        """Whether nobody has changed the study since. Quick enough to ask on every request."""
+        file = (self.folder / database.FILE_NAME).stat()
+        stamp = (file.st_ino, file.st_mtime_ns, file.st_size)
+        if stamp == self._unchanged_stamp:
+            return True
+        # A file's clock is coarse: a stamp proves nothing until it is a little old.
+        is_old = time.time() - file.st_mtime > _CLOCK_SECONDS
         with self.read() as db:
-            return bool(database.get_setting(db, "revision") == self.revision)
+            current = bool(database.get_setting(db, "revision") == self.revision)
+        self._unchanged_stamp = stamp if current and is_old else None
+        return current
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keep a value that is derived from the study until the study changes."""

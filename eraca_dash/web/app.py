@@ -1,27 +1,23 @@
 """The app factory."""
 
-import logging
 
 from dash import Dash
 from flask import Flask, Response
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
-from eraca_dash.errors import EracaError
 from eraca_dash.figures import theme
 from eraca_dash.figures.text import counted, number
 from eraca_dash.resources import ASSETS
 from eraca_dash.web.access import Access
 from eraca_dash.web.cache import SharedCache
 from eraca_dash.web.components import toast
-from eraca_dash.web.faults import explain_faults
+from eraca_dash.web.faults import explain_faults, explanation
 from eraca_dash.web.monitoring import monitor
 from eraca_dash.web.settings import Settings
 from eraca_dash.web.shell import install_shell
 from eraca_dash.web.site import Site
 from eraca_dash.web.studies import Studies
-
-log = logging.getLogger(__name__)
 
 # Dash loads every other script and style sheet in assets/ into the researcher's page.
 _NOT_FOR_THE_DASHBOARD = "participant"
@@ -38,6 +34,7 @@ def create_app(settings: Settings) -> Dash:
         "shapes": len(theme.SYMBOLS),
         "theme_css": Markup(theme.css_variables()),
     }
+    server.config |= {"COMPRESS_LEVEL": 1, "COMPRESS_ZSTD_LEVEL": 1}
     icon = f"{settings.prefix}assets/icon.svg"
     app = Dash(
         __package__,
@@ -67,11 +64,7 @@ def create_app(settings: Settings) -> Dash:
 def _tell_the_visitor(error: Exception) -> None:
     if isinstance(error, HTTPException):
         raise error
-    if isinstance(error, EracaError):
-        toast(str(error))
-        return
-    log.error("A callback failed", exc_info=error)
-    toast("The server could not do that. Try again; if it fails again, its log says where.")
+    toast(explanation(error)[0])
 
 
 def _add_security_headers(app: Dash) -> None:

@@ -1,7 +1,6 @@
 """The frame around every page: the header, the view's stores, and the choice of page."""
 
 import pkgutil
-from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
@@ -119,9 +118,7 @@ def _study_to_open(site: Site) -> str:
     offered = [name for name in site.studies.named if name in visible] or visible
     if len(offered) == 1:
         return offered[0]
-    with suppress(EracaError):  # the home page says which study is damaged
-        return next((name for name in offered if site.study_named(name).setting("guide")), "")
-    return ""
+    return site.settings.opens_on if site.settings.opens_on in visible else ""
 
 
 def _tabs(site: Site, study: Study) -> list[Page]:
@@ -156,4 +153,6 @@ def _build(
     except EracaError as error:
         content, notices = None, [*notices, str(error)]
     above = [Html(template("notices.html", notices=notices)), *extras("banner")]
-    return header, html.Div([*above, content], className="page")
+    return header, html.Div(
+        [*above, content], className=f"page of-{study.kind}" if study else "page"
+    )

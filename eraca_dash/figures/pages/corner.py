@@ -11,7 +11,6 @@ from eraca_dash.figures.axes import metric_axis
 from eraca_dash.figures.backdrops import (
     has_backdrop,
     hexagon_table,
-    histogram_shape,
     paint_backdrop,
 )
 from eraca_dash.figures.canvas import Canvas
@@ -63,9 +62,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
         layers: hexagons.Layers = {"images": [], "shapes": []}
         if x == y:
             if pair in panels:
-                layers["shapes"] = [
-                    histogram_shape(grids[pair].x, panels[pair]["x_histogram"], theme)
-                ]
+                layers["shapes"] = [panels[pair]["x_histogram"]]
             traces.append(marks.rug(rows, x, xaxis=xref, yaxis=yref))
         else:
             layers = panels[pair]["layers"] if pair in panels else layers
@@ -123,7 +120,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str,
         "tickangle": 0,
         "tickfont": {"size": 9, "color": theme.muted},
     }
-    axes = {}
+    axes: dict[str, dict[str, object]] = {"yaxis": {"visible": False}}  # the first row has no pair
     for index, name in enumerate(names):
         across = metric_axis(
             study,

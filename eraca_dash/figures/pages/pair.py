@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from eraca_dash.figures.backdrops import hexagon_table, histogram_shape, pair_grid
+from eraca_dash.figures.backdrops import hexagon_table, pair_grid
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Trace
 from eraca_dash.figures.panels import lay_panels
@@ -40,12 +40,11 @@ def numbers(study: Study, state: State) -> pd.DataFrame:
 
 def _marginals(plane: Plane) -> list[Trace]:
     """The backdrop's histograms, with a tick under them for each artifact."""
-    layout, theme, state = plane.layout, plane.canvas.theme, plane.state
+    layout, state = plane.layout, plane.state
     strip = {"domain": _MARGINAL, "range": [-0.34, 1], "visible": False, "fixedrange": True}
     layout |= {"xaxis2": strip, "yaxis2": strip}
-    if plane.grid and plane.backdrop:
-        across = histogram_shape(plane.grid.x, plane.backdrop["x_histogram"], theme)
-        up = histogram_shape(plane.grid.y, plane.backdrop["y_histogram"], theme, upright=True)
+    if plane.backdrop:
+        across, up = plane.backdrop["x_histogram"], plane.backdrop["y_histogram"]
         layout["shapes"] += [across | {"xref": "x", "yref": "y2"}, up | {"xref": "x2", "yref": "y"}]
     return [
         plane.marks.rug(plane.rows, state.x, yaxis="y2"),

@@ -1,5 +1,6 @@
 """Explore: the pair, corner and trajectory views, which share their controls and selection."""
 
+from functools import lru_cache, partial
 
 from dash import ClientsideFunction, Input, Output, State, html
 from markupsafe import Markup
@@ -17,6 +18,10 @@ from eraca_dash.web.explore.sidebar import participants, sidebar
 from eraca_dash.web.explore.table import artifact_table
 from eraca_dash.web.page import Page
 from eraca_dash.web.site import Site
+
+# Whole figures are kept in memory, until the study changes, where they are small.
+_RECENT_VIEWS = 128
+_MOST_ARTIFACTS_KEPT = 1_000
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
@@ -40,9 +45,10 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
 def register(site: Site) -> None:
     def draw(fragment: str, canvas: Canvas) -> Figure:
         study, state = site.view(fragment, ViewState)
-        name = state.page if state.page in (page.name for page in PAGES) else "pair"
-        figure: Figure = drawable_page(name).draw(study, state, canvas)
-        return figure
+        if len(study.artifacts) > _MOST_ARTIFACTS_KEPT:
+            return _draw(study, state, canvas)
+        recent = study.remember(_draw, lambda: lru_cache(_RECENT_VIEWS)(partial(_draw, study)))
+        return recent(state, canvas)
 
     draws(site, "explore-plot", draw)
 
@@ -78,6 +84,12 @@ def register(site: Site) -> None:
             Input("explore-plot", event),
             prevent_initial_call=True,
         )
+
+
+def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
+    name = state.page if state.page in (page.name for page in PAGES) else "pair"
+    figure: Figure = drawable_page(name).draw(study, state, canvas)
+    return figure
 
 
 def _timeline(study: Study, state: ViewState) -> Markup:
