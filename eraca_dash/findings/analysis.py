@@ -4,13 +4,14 @@ import orjson
 
 from eraca_dash.errors import EracaError
 from eraca_dash.findings import wording
+from eraca_dash.findings.comparison_wording import condition_sentence, group_sentence
 from eraca_dash.findings.conditions import MOST_CONDITIONS, named_conditions
 from eraca_dash.findings.groups import compare_groups, planned_pairs
 from eraca_dash.findings.paragraph import methods_paragraph
+from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.plan import basis
 from eraca_dash.findings.questions import answer
 from eraca_dash.findings.sampling import SEED
-from eraca_dash.findings.wording import listing
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
 
@@ -69,8 +70,8 @@ def findings_json(
             f"Conditions were not compared: there are more than {MOST_CONDITIONS}."
         )
     for test in findings["conditions"]:
-        test["sentence"] = wording.condition_sentence(test, findings["common_count"])
+        test["sentence"] = condition_sentence(test, findings["common_count"])
     for test in findings["groups"]:
-        test["sentence"] = wording.group_sentence(test, titles)
+        test["sentence"] = group_sentence(test, titles)
     findings["methods"] = methods_paragraph(study, findings)
     return orjson.dumps(findings, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -50,7 +50,8 @@ def answer(
     progress(0.8, "Counting the cells reached")
     pair = _best_pair(backdrop, space)
     result |= _map_coverage(backdrop, artifacts, work, pair, result["series"], seed)
-    result["style"]["r2"], marks = style.describe_styles(work, space)
+    variance, marks = style.describe_styles(work, space)
+    result["style"] |= variance
     ids = artifacts["id"].tolist()
     return {
         "metrics": list(metrics),

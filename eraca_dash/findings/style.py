@@ -81,16 +81,14 @@ def carry_over(runs: Sequence[Floats]) -> tuple[float, float]:
     return carry, steps / sum(count * 2 * (n - 1) * (1 - carry) for n, count in lengths)
 
 
-def describe_styles(
-    work: Work, metrics: Sequence[str]
-) -> tuple[float | None, dict[str, list[Result]]]:
+def describe_styles(work: Work, metrics: Sequence[str]) -> tuple[Result, dict[str, list[Result]]]:
     """The share of variance that lies between people, and the metrics that mark each one."""
     rows: dict[str, list[int]] = defaultdict(list)
     for each in work.series:
         rows[each.participant].extend(each.complete)
     own = {person: work.points[listed] for person, listed in rows.items() if listed}
     if len(own) < 2:
-        return None, {}
+        return {"r2": None, "r2_by_chance": None}, {}
     everything = np.concatenate(list(own.values()))
     means = np.array([points.mean(0) for points in own.values()])
     within = sum(points.var(0).sum() * len(points) for points in own.values())
@@ -104,7 +102,8 @@ def describe_styles(
         ]
         for person, gaps in zip(own, apart, strict=True)
     }
-    return (float(1 - within / total) if total > 1e-12 else None), marks
+    r2 = float(1 - within / total) if total > 1e-12 else None
+    return {"r2": r2, "r2_by_chance": (len(own) - 1) / (len(everything) - 1)}, marks
 
 
 def _early_and_late(work: Work, series: Series) -> tuple[slice, slice] | None:

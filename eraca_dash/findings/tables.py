@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from eraca_dash.findings.inference import Result
-from eraca_dash.findings.wording import signed
+from eraca_dash.findings.inference import FOUND, Result
+from eraca_dash.findings.phrases import signed
 
 Column = tuple[str, Callable[[Any], str]]  # a key, and how to write its value
 
@@ -30,7 +30,7 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
         )
 
     def named(metrics: list[str]) -> str:
-        return ", ".join(titles[name] for name in metrics)
+        return ", ".join(titles[name] for name in metrics) or "none"
 
     layouts: dict[str, dict[str, tuple[Iterable[Result], dict[str, Column]]]] = {
         "coverage": {
@@ -166,7 +166,9 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
                     "Corrected p": ("p_holm", _p),
                     "Metrics that differ": (
                         "metrics",
-                        lambda tests: str(sum(each["verdict"] == "evidence" for each in tests)),
+                        lambda tests: named(
+                            [each["metric"] for each in tests if each["verdict"] == FOUND]
+                        ),
                     ),
                 },
             )

@@ -1,12 +1,10 @@
-"""The findings in words: a sentence made from the numbers, and the method behind it."""
+"""The five questions answered in words: a sentence each, made from the numbers."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 from eraca_dash.findings import convergence, home, style, trends
 from eraca_dash.findings.coverage import MAIN_GRID
 from eraca_dash.findings.inference import (
-    ALPHA,
     FEWEST_PEOPLE,
     FOUND,
     NO_CLAIM,
@@ -14,8 +12,7 @@ from eraca_dash.findings.inference import (
     TOO_FEW,
     Result,
 )
-
-Titles = Mapping[str, str]
+from eraca_dash.findings.phrases import Titles, count, listing, p_text, signed
 
 DESCRIPTION = "description"
 
@@ -28,51 +25,7 @@ QUESTIONS = {
     "trends": "What moves with time?",
 }
 
-METHODS = {
-    "coverage": (
-        "Coverage is the number of cells reached, of those that the backdrop fills, on 5 × 5, "
-        "10 × 10 and 20 × 20 grids over the backdrop's range on a pair of metrics. It is described "
-        "beside the central 95% of as many random backdrop rows, and not tested."
-    ),
-    "typicality": (
-        "An artifact's typicality is the share of backdrop rows that lie in sparser places, by "
-        "distance to the k-th nearest of n rows (k = √n, ties mid-ranked). Each person's mean is "
-        "tested against 50% by a t test that also counts the baseline's own sampling error."
-    ),
-    "style": (
-        "Lasting style is the summed squared distance from the mean of each person's first 30% of "
-        "artifacts to the mean of their last 30%, against pairing early work with other people's "
-        "late work (a permutation test). No claim is made where carry-over from one artifact to "
-        "the next could explain the result."
-    ),
-    "convergence": (
-        "Convergence is the log of the mean pairwise distance in the later half of a person's "
-        "artifacts over that in the earlier half, tested against 0 (t test)."
-    ),
-    "home_regions": (
-        "Return to a home region is the median distance from an artifact to the person's nearest "
-        f"one at least three steps away, as a percentile among {home.RANDOM_SETS:,} sets of as "
-        "many backdrop rows, tested against 50% (one-sided t test), with no claim "
-        "under strong carry-over."
-    ),
-    "trends": (
-        "A trend is Kendall's τ-b between a metric and order, within each person, tested against 0 "
-        "(t test) with Holm's correction over the metrics."
-    ),
-    "conditions": (
-        "Conditions are compared on coverage (cells of the 10 × 10 grid that each person reached "
-        "with the same number of first artifacts), typicality and convergence, by a paired t test "
-        "where the same people did both (effect size d_z) and otherwise by Welch's (Hedges' g), "
-        "with Holm's correction over these comparisons."
-    ),
-    "groups": (
-        "Groups of the backdrop are compared by energy distance, on up to 500 rows each, against "
-        "999 shuffles of their labels, with Holm's correction over the pairs; and metric by metric "
-        "by the Kolmogorov–Smirnov test, with Holm's correction over the metrics."
-    ),
-}
-
-NOT_ABSENCE = "No evidence is not proof that there is none."
+NOT_ABSENCE = "A lack of evidence is not proof of absence."
 SMALL = f"With fewer than {SMALL_STUDY} participants, only a large effect could show."
 
 
@@ -121,79 +74,17 @@ def notes(findings: Result, titles: Titles) -> list[str]:
     return lines
 
 
-def condition_sentence(test: Result, common_count: int) -> str:
-    a, b, measure = test["a"], test["b"], test["measure"]
-    if test["p"] is None:
-        return (
-            f"Too few to tell: comparing {measure} needs {FEWEST_PEOPLE} participants in each "
-            f"condition, and {a} has {test['people_a']} and {b} {test['people_b']}."
-        )
-    what, scale, unit = {
-        "coverage": (f"coverage in the first {common_count} artifacts", 1, "cells"),
-        "typicality": ("typicality", 100, "percentile points"),
-        "convergence": ("the change of spread", 1, "in log ratio"),
-    }[measure]
-    numbers = f"{signed(test['difference'] * scale)} {unit}"
-    if test["low"] is not None:
-        numbers += f", 95% interval {signed(test['low'] * scale)} to {signed(test['high'] * scale)}"
-    if test["effect_size"] is not None:
-        numbers += f", {'d_z' if test['paired'] else 'g'} = {signed(test['effect_size'])}"
-    numbers += f", corrected {p_text(test['p_holm'])}"
-    if test["verdict"] != FOUND:
-        return f"No evidence that {what} differs in {b} from {a} ({numbers})."
-    side = "higher" if test["difference"] > 0 else "lower"
-    return f"{what.capitalize()} is {side} in {b} than in {a} ({numbers})."
-
-
-def group_sentence(test: Result, titles: Titles, *, planned: bool = True) -> str:
-    pair = f"{test['a']} and {test['b']}"
-    if test["p"] is None:
-        return f"Too few complete rows to tell whether {pair} differ."
-    numbers = (
-        f"energy distance {test['energy']:.3g}, where 95% of shuffles give under "
-        f"{test['chance_high']:.2g}; {'' if planned else 'un'}corrected {p_text(test['p_holm'])}"
-    )
-    if test["verdict"] != FOUND:
-        return f"No evidence that {pair} differ ({numbers})."
-    differing = sorted(
-        (each for each in test["metrics"] if each["verdict"] == FOUND),
-        key=lambda each: -each["gap"],
-    )
-    most = (
-        f", most on {listing([titles[each['metric']] for each in differing[:3]])}"
-        if differing
-        else ""
-    )
-    return f"{pair} differ ({numbers}){most}."
-
-
-def p_text(p: float) -> str:
-    if p < 0.001:
-        return "p < 0.001"
-    digits = 2 if p >= 0.1 else 4 if round(p, 3) == ALPHA else 3
-    return f"p = {p:.{digits}f}"
-
-
-def signed(value: float) -> str:
-    return f"{value:+.{1 if abs(value) >= 10 else 2}f}".replace("-", "−")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listing(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
-
-
 def _asides(findings: Result) -> dict[str, str]:
     """Description that goes with an answer, and has no test."""
     asides = {}
     if (r2 := findings["style"]["r2"]) is not None:
-        asides["style"] = f"{r2:.0%} of the variance lies between people."
+        asides["style"] = (
+            f"{r2:.0%} of the variance lies between people; independent draws would give "
+            f"{findings['style']['r2_by_chance']:.0%}."
+        )
     if radii := [home["radius"] for home in findings["homes"]]:
         span = " to ".join(dict.fromkeys(f"{radius:.2f}" for radius in (min(radii), max(radii))))
-        asides["home_regions"] = f"The regions drawn have a radius of {span} standard deviations."
+        asides["home_regions"] = f"On the pair, the regions' radius is {span} standard deviations."
     if went := [each["came_back"] for each in findings["participants"] if each["excursions"]]:
         people = count(len(findings["participants"]), "participant")
         asides["trends"] = (
@@ -246,18 +137,18 @@ def _coverage(findings: Result, titles: Titles) -> Result:
         sentence = f"Too few to tell: coverage needs {lack}."
         return {"verdict": TOO_FEW, "sentence": sentence, "caution": ""}
     reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
-    against = (
-        "more than" if reached > high else "fewer than" if reached < low else "about as many as"
-    )
+    against = "more than" if reached > high else "fewer than" if reached < low else "within"
+    each = " for each group" * (len(findings["reference_rows"]) > 1)
     x, y = (titles[name] for name in findings["pair"])
     return {
         "verdict": DESCRIPTION,
         "sentence": (
             f"Participants reached {reached:,} of the {grid['occupied']:,} cells that the backdrop "
-            f"fills, {against} {count(grid['artifacts'], 'random draw')} would ({low}–{high})."
+            f"fills, {against} the {low} to {high} that {count(grid['artifacts'], 'random draw')} "
+            "would reach."
         ),
         "caution": (
-            f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}. "
+            f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}{each}. "
             "Not visited does not mean unreachable."
         ),
     }
@@ -342,4 +233,4 @@ def _trends(tested: list[Result], titles: Titles) -> str:
         for test in found[:3]
     ]
     moves += [f"{len(found) - 3} more move"] * (len(found) > 3)
-    return f"Of {count(len(tested), 'metric')} tested, over time {listing(moves)}."
+    return f"Over time, {listing(moves)}, of {count(len(tested), 'metric')} tested."

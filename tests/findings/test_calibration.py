@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.calibration import CARRY_OVERS, TESTS, simulate
+from eraca_dash.findings.groups import energy_test
 
 
 def test_each_test_fires_on_about_one_null_study_in_twenty():
@@ -13,3 +14,8 @@ def test_each_test_fires_on_about_one_null_study_in_twenty():
 @pytest.mark.parametrize("test", TESTS)
 def test_a_planted_effect_is_found(test):
     assert simulate([(24, 20)], [0.3], test, 10)[test].mean() >= 0.8
+
+
+def test_groups_from_one_generator_seldom_differ(random):
+    found = [energy_test(*random.poisson(3, (2, 30, 2)), seed)["p"] < 0.05 for seed in range(300)]
+    assert 0.02 <= sum(found) / 300 <= 0.08

@@ -3,7 +3,7 @@
 import numpy as np
 
 from eraca_dash.figures.canvas import Canvas
-from eraca_dash.figures.findings.plots import person_marker
+from eraca_dash.figures.findings.parts import person_marker
 from eraca_dash.figures.marks import Trace
 from eraca_dash.figures.panels import axis_name, domains, layout_key
 from eraca_dash.figures.text import plain, wrapped

@@ -12,7 +12,7 @@ from eraca_dash.figures import hexagons
 from eraca_dash.figures.axes import definitions, metric_axis
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.findings.state import CompareState
-from eraca_dash.figures.marks import Marks, Trace
+from eraca_dash.figures.marks import Marks, Trace, key_entry
 from eraca_dash.figures.panels import PANELS_A_SHEET, axis_name, domains, layout_key
 from eraca_dash.figures.plane import caption
 from eraca_dash.figures.text import counted, wrapped
@@ -23,6 +23,7 @@ from eraca_dash.findings.sampling import Floats
 from eraca_dash.study.study import Study
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+_CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
 _STEPS = 4  # of colour on each side of no difference
 _PADDING = 6  # half spacings, so that contours can close beyond the data
 
@@ -80,7 +81,7 @@ class GroupPlot:
 
     def numbers(self) -> pd.DataFrame:
         names, grid = self.shown(), self.grid
-        column, row = np.nonzero(sum(self.counts[name] for name in names))
+        column, row = np.nonzero(np.sum([self.counts[name] for name in names], axis=0))
         table = {"x": grid.x.unscaled(grid.x.at(column)), "y": grid.y.unscaled(grid.y.at(row))}
         for name in names:
             table[f"count of {name}"] = self.counts[name][column, row]
@@ -132,7 +133,10 @@ class GroupPlot:
         traces.append(
             _key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
-        return traces, "Each group as shares of its own rows, on one grid and one colour scale"
+        key = Marks(self.study, ViewState(hidden=state.hidden), self.canvas).legend()
+        self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
+        reading = "Each group as shares of its own rows, on one grid and one colour scale"
+        return traces + key, reading + "; the marks are artifacts" * bool(len(self.study.artifacts))
 
     def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)
@@ -142,8 +146,11 @@ class GroupPlot:
         )
         traces: list[Trace] = []
         for number, name in enumerate(names):
-            line = {"color": self.canvas.theme.colour(number), "dash": _DASHES[number]}
-            contour = {
+            line: dict[str, Any] = {
+                "color": self.canvas.theme.colour(number),
+                "dash": _DASHES[number],
+            }
+            contour: Trace = {
                 "type": "contour",
                 "x": x,
                 "y": y,
@@ -155,7 +162,7 @@ class GroupPlot:
                 "hoverinfo": "skip",
                 "name": wrapped(name, 30, 1),
             }
-            for share, width in ((0.5, 3), (0.9, 1.2)):
+            for share, width in _CONTOURS.items():
                 levels = {"start": share, "end": share, "size": 1, "coloring": "none"}
                 traces.append(
                     contour
@@ -165,11 +172,11 @@ class GroupPlot:
                         "showlegend": share == 0.5,
                     }
                 )
+        for share, width in _CONTOURS.items():
+            line = {"color": self.canvas.theme.muted, "width": width}
+            traces.append(key_entry(f"densest {share:.0%}", {}) | {"mode": "lines", "line": line})
         self.layout["showlegend"] = True
-        return (
-            traces,
-            "Thick lines enclose the densest 50% of a group and thin lines 90%, after smoothing",
-        )
+        return traces, "Lines enclose the densest parts of each group, after smoothing"
 
     def _difference(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)

@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 
 from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.findings.maps import coverage_map, home_map
+from eraca_dash.figures.findings.parts import (
+    MOST_POINTS,
+    chance_line,
+    estimates,
+    person_marker,
+    row_axis,
+    rule,
+    share_axis,
+    small_figure,
+    titled,
+)
 from eraca_dash.figures.marks import Trace
-from eraca_dash.figures.plane import Plane
 from eraca_dash.figures.text import plain, wrapped
-from eraca_dash.figures.theme import SYMBOLS, Figure, Theme
-from eraca_dash.figures.view import ViewState
+from eraca_dash.figures.theme import Figure, Theme
 from eraca_dash.findings.inference import FOUND, Result
 from eraca_dash.findings.typicality import RARE
 from eraca_dash.study.study import Study
@@ -18,8 +28,6 @@ from eraca_dash.study.study import Study
 Plot = Callable[[Study, Result, Canvas], Figure | None]
 
 _MOST_NAMED = 12
-_MOST_REGIONS = 24
-_MOST_POINTS = 1500
 
 
 def coverage_curve(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
@@ -30,7 +38,7 @@ def coverage_curve(study: Study, findings: Result, canvas: Canvas) -> Figure | N
         [0, *(point[key] for point in curve)]
         for key in ("artifacts", "reached", "random_low", "random_high")
     )
-    band = {
+    band: Trace = {
         "x": made + made[::-1],
         "y": high + low[::-1],
         "fill": "toself",
@@ -47,44 +55,25 @@ def coverage_curve(study: Study, findings: Result, canvas: Canvas) -> Figure | N
         },
     ]
     key = {
-        "x": 0.02,
-        "y": 1,
+        "x": 1,
+        "xanchor": "right",
+        "y": 0.02,
         "bgcolor": "rgba(0,0,0,0)",
         "traceorder": "reversed",
         "itemclick": False,
     }
-    x, y = _titled("Artifacts made, in order"), _titled("Cells reached", rangemode="tozero")
-    return _figure(theme, traces, x, y, showlegend=True, legend=key)
-
-
-def coverage_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
-    if not findings["unvisited"]:
-        return None
-    figure, theme = _map(study, findings, canvas), canvas.theme
-    for number, region in enumerate(findings["unvisited"], 1):
-        x0, x1, y0, y1 = region["outline"]
-        line = {"color": theme.ink, "width": 1.5, "dash": "3px,2px"}
-        figure["layout"]["shapes"].append(
-            {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": line}
-        )
-        label = {
-            "x": (x0 + x1) / 2,
-            "y": (y0 + y1) / 2,
-            "text": f"<b>{number}</b>",
-            "bgcolor": theme.paper,
-        }
-        figure["layout"]["annotations"].append(label | {"showarrow": False, "font": {"size": 10}})
-    return figure
+    x, y = titled("Artifacts made, in order"), titled("Cells reached", rangemode="tozero")
+    return small_figure(theme, traces, x, y, showlegend=True, legend=key)
 
 
 def typicality(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
-    theme, axis = canvas.theme, _share_axis("Percentile: rare ← → typical")
+    theme, axis = canvas.theme, share_axis("Mean percentile and quartiles: rare ← → typical")
     test = findings["typicality"]
     figure = _people(study, findings, "typicality", test["mean"], test, 0.5, axis, theme)
     if figure:
         people = _ranked(findings, "typicality")
         spans = [(each["typicality_q1"], each["typicality_q3"], None) for each in people]
-        quartiles = {
+        quartiles: Trace = {
             "x": np.ravel(np.array(spans, float)),
             "y": np.repeat(np.arange(len(people)), 3),
         }
@@ -100,19 +89,19 @@ def style(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if not test["chance"]:
         return None
     edges, counts = np.array(test["chance"]["edges"]), test["chance"]["counts"]
-    bars = {
+    bars: Trace = {
         "type": "bar",
         "x": (edges[1:] + edges[:-1]) / 2,
         "y": counts,
         "width": np.diff(edges) * 0.92,
     }
-    figure = _figure(
+    figure = small_figure(
         theme,
         [bars | {"marker": {"color": theme.shades(1)[0]}, "hoverinfo": "skip"}],
-        _titled("Squared distance, early to late work: alike ← → unlike"),
-        _titled("Pairings by chance"),
+        titled("Squared distance, early to late work: alike ← → unlike"),
+        titled("Pairings by chance"),
     )
-    _rule(figure, test["distance"], "own work", {"color": theme.accent, "width": 2.5})
+    rule(figure, test["distance"], "own work", {"color": theme.accent, "width": 2.5})
     return figure
 
 
@@ -122,7 +111,7 @@ def convergence(study: Study, findings: Result, canvas: Canvas) -> Figure | None
     ends = [each["log_spread_ratio"] for each in findings["participants"]] + list(logs.values())
     reach = 1.1 * max([np.log(2), *(abs(end) for end in ends if end is not None)])
     factors = [1.5, 2] if reach < np.log(3) else [2, 4] if reach < np.log(10) else [3, 10, 100]
-    axis = _titled(
+    axis = titled(
         "Later ÷ earlier spread: together ← → apart",
         range=[-reach, reach],
         tickvals=[0, *np.log(factors), *-np.log(factors)],
@@ -136,40 +125,8 @@ def convergence(study: Study, findings: Result, canvas: Canvas) -> Figure | None
 
 
 def home_percentiles(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
-    test, axis = findings["home_regions"], _share_axis("Among random sets: near ← → far")
+    test, axis = findings["home_regions"], share_axis("Among random sets: near ← → far")
     return _people(study, findings, "home_percentile", test["mean"], test, 0.5, axis, canvas.theme)
-
-
-def home_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
-    if not findings["homes"]:
-        return None
-    figure = _map(study, findings, canvas)
-    for home in sorted(findings["homes"], key=lambda home: home["radius"])[:_MOST_REGIONS]:
-        colour = canvas.theme.colour(study.participants[home["participant"]] - 1)
-        box = dict(zip(("x0", "x1", "y0", "y1"), home_outline(home), strict=True))
-        label = {
-            "text": wrapped(home["participant"], 12, 1),
-            "textposition": "top center",
-            "yanchor": "bottom",
-            "padding": 0,
-        }
-        named = (
-            {"label": label | {"font": {"size": 10}}}
-            if len(findings["homes"]) <= _MOST_NAMED
-            else {}
-        )
-        figure["layout"]["shapes"].append(
-            {"type": "circle", "line": {"color": colour, "width": 2}} | box | named
-        )
-    return figure
-
-
-def home_outline(home: Result) -> list[float]:
-    return [
-        centre + side * radius
-        for centre, radius in zip(home["centre"], home["radii"], strict=True)
-        for side in (-1, 1)
-    ]
 
 
 def trends(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
@@ -184,11 +141,16 @@ def trends(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         "hovertext": list(map(plain, names)),
     }
     trace["marker"] |= {"symbol": symbols, "size": 8}
-    x = _titled("Mean τ: falls ← → rises", range=[-1.05, 1.05])
-    figure = _figure(
-        theme, [trace], x, _rows([wrapped(name, 28, 1 if len(names) > 5 else 2) for name in names])
+    x = titled("Mean τ: falls ← → rises", range=[-1.05, 1.05], tickangle=0)
+    figure = small_figure(
+        theme,
+        [trace],
+        x,
+        row_axis(
+            [wrapped(name, 38, 1) if len(names) > 5 else wrapped(name, 22, 2) for name in names]
+        ),
     )
-    _chance(figure, 0, theme)
+    chance_line(figure, 0, theme)
     return figure
 
 
@@ -201,10 +163,14 @@ def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figur
         np.array([each[key] for each in ranked]) for key in ("order", "percentile")
     )
     steps, step = np.unique(order, return_inverse=True)
-    means = {"x": steps, "y": np.bincount(step, percentile) / np.bincount(step), "mode": "lines"}
-    shown = np.sort(np.random.default_rng(0).permutation(len(ranked))[:_MOST_POINTS])
+    means: Trace = {
+        "x": steps,
+        "y": np.bincount(step, percentile) / np.bincount(step),
+        "mode": "lines",
+    }
+    shown = np.sort(np.random.default_rng(0).permutation(len(ranked))[:MOST_POINTS])
     names = [ranked[row]["participant"] for row in shown]
-    dots = {
+    dots: Trace = {
         "x": order[shown],
         "y": percentile[shown],
         "mode": "markers",
@@ -215,8 +181,8 @@ def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figur
         dots | {"hovertemplate": "%{hovertext} · %{x}: %{y:.0%}<extra></extra>"},
         means | {"line": {"color": theme.ink, "width": 1.5}, "hoverinfo": "skip"},
     ]
-    figure = _figure(
-        theme, traces, _titled("Order (line: mean; band: rarest 5%)"), _share_axis("Typicality")
+    figure = small_figure(
+        theme, traces, titled("Order (line: mean; band: rarest 5%)"), share_axis("Typicality")
     )
     across = {"xref": "x domain", "x0": 0, "x1": 1, "layer": "below"}
     figure["layout"]["shapes"] += [
@@ -257,35 +223,10 @@ TITLES = {
     "style": "Early to late distance, against chance",
     "convergence": "Change of spread by participant",
     "home_regions": "Return distance by participant",
-    "homes": "Home regions",
+    "homes": "The smallest home regions",
     "trends": "Trends by metric",
     "excursions": "Typicality against order",
 }
-
-
-def person_marker(study: Study, names: list[str], theme: Theme, *, size: float) -> dict[str, Any]:
-    """The colour and shape that each person has in every view."""
-    codes = [study.participants[name] - 1 for name in names]
-    symbols = [SYMBOLS[code % len(SYMBOLS)] for code in codes]
-    return {
-        "color": list(map(theme.colour, codes)),
-        "symbol": symbols,
-        "size": size,
-        "line": {"width": 0},
-    }
-
-
-def estimates(means: list[float], tests: list[Result], theme: Theme) -> Trace:
-    """Means with their 95% intervals, along x."""
-    low, high = (np.array([test[end] for test in tests], float) for end in ("low", "high"))
-    bars = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
-    return {
-        "x": means,
-        "mode": "markers",
-        "marker": {"color": theme.ink, "symbol": "diamond", "size": 10},
-        "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
-        "hoverinfo": "text",
-    }
 
 
 def _ranked(findings: Result, key: str) -> list[Result]:
@@ -307,7 +248,11 @@ def _people(
     if not (people := _ranked(findings, key)):
         return None
     names, few = [each["participant"] for each in people], len(people) <= _MOST_NAMED
-    dots = {"x": [each[key] for each in people], "y": list(range(len(people))), "mode": "markers"}
+    dots: Trace = {
+        "x": [each[key] for each in people],
+        "y": list(range(len(people))),
+        "mode": "markers",
+    }
     dots |= {
         "marker": person_marker(study, names, theme, size=9 if few else 5),
         "hovertext": list(map(plain, names)),
@@ -318,73 +263,11 @@ def _people(
         "hovertext": "Mean and 95% interval",
     }
     labels = [wrapped(name, 14, 1) for name in names] if few else [f"{len(people)} people"]
-    rows = _rows([*labels, "<b>Mean</b>"])
+    rows = row_axis([*labels, "<b>Mean</b>"])
     rows |= {
         "tickvals": [*(range(len(people)) if few else [len(people) / 2]), last],
         "range": [last * 1.05 + 0.5, -0.5 - last * 0.03],
     }
-    figure = _figure(theme, [dots | {"hoverinfo": "text"}, together], axis, rows)
-    _chance(figure, chance, theme)
+    figure = small_figure(theme, [dots | {"hoverinfo": "text"}, together], axis, rows)
+    chance_line(figure, chance, theme)
     return figure
-
-
-def _map(study: Study, findings: Result, canvas: Canvas) -> Figure:
-    x, y = findings["pair"]
-    plane = Plane(study, ViewState(x=x, y=y), canvas)
-    rows = np.sort(np.random.default_rng(0).permutation(plane.rows)[:_MOST_POINTS])
-    points = plane.marks.points(rows, x, y, size=5) | {"type": "scatter"}
-    plane.lay_backdrop()
-    axes = plane.x_axis(title_width=40, nticks=5), plane.y_axis(title_width=28, nticks=5)
-    return _figure(
-        canvas.theme, [points], *axes, images=plane.layout["images"], shapes=plane.layout["shapes"]
-    )
-
-
-def _figure(
-    theme: Theme, traces: list[Any], x: dict[str, Any], y: dict[str, Any], **layout: Any
-) -> Figure:
-    still = {"fixedrange": True, "automargin": True}
-    frame = theme.layout(
-        xaxis=theme.axis(**x | still),
-        yaxis=theme.axis(**y | still),
-        margin={"l": 8, "r": 14, "t": 18, "b": 8},
-        shapes=[],
-        annotations=[],
-    )
-    frame["font"] = frame["font"] | {"size": 11}
-    for axis in ("xaxis", "yaxis"):
-        frame[axis]["title"] = frame[axis].get("title", {"text": ""}) | {"font": {"size": 11}}
-    return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": frame | layout}
-
-
-def _titled(title: str, **axis: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 6}} | axis
-
-
-def _share_axis(title: str) -> dict[str, Any]:
-    return _titled(title, range=[-0.04, 1.04], tickformat=".0%", dtick=0.25)
-
-
-def _rows(labels: list[str]) -> dict[str, Any]:
-    places = list(range(len(labels)))
-    return {
-        "tickvals": places,
-        "ticktext": labels,
-        "range": [len(labels) - 0.4, -0.6],
-        "showline": False,
-        "ticks": "",
-    }
-
-
-def _chance(figure: Figure, x: float, theme: Theme) -> None:
-    _rule(figure, x, "chance", {"color": theme.muted, "width": 1, "dash": "dot"})
-
-
-def _rule(figure: Figure, x: float, label: str, line: dict[str, Any]) -> None:
-    figure["layout"]["shapes"].append(
-        {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
-    )
-    text = {"text": label, "font": {"color": line["color"]}, "showarrow": False}
-    figure["layout"]["annotations"].append(
-        text | {"x": x, "yref": "y domain", "y": 1, "yanchor": "bottom"}
-    )

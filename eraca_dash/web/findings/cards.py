@@ -6,22 +6,23 @@ from typing import Any
 from dash import dcc, html
 
 from eraca_dash.figures.canvas import Canvas
-from eraca_dash.figures.findings.plots import PLOTS, TITLES, home_outline
+from eraca_dash.figures.findings.maps import home_outline, nearest_homes
+from eraca_dash.figures.findings.plots import PLOTS, TITLES
 from eraca_dash.figures.findings.state import FindingsState
 from eraca_dash.figures.kinds import registry
 from eraca_dash.figures.text import counted
 from eraca_dash.figures.theme import PLOT_CONFIG
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings.inference import Result
+from eraca_dash.findings.paragraph import METHODS
 from eraca_dash.findings.questions import INCOMPLETE, NO_GROUP
 from eraca_dash.findings.tables import region_text, tables
 from eraca_dash.findings.typicality import RARE
-from eraca_dash.findings.wording import METHODS
 from eraca_dash.study.study import Study
 from eraca_dash.web.components import Html, template
 
 _MOST_SELECTED = 2000  # ids that one link holds
-_MOST_HOMES = 4
+
 _REMEDIES = {
     NO_GROUP: "To include them, choose a group to judge them against, on the left.",
     INCOMPLETE: "To include more artifacts, leave out the metrics that they lack.",
@@ -64,7 +65,7 @@ def _card(
         html.Div(graphs, className="plots"),
         Html(below, className="more"),
     ]
-    return html.Section(parts, className="card finding", **_labelled(card["question"]))
+    return html.Section(parts, className=f"card finding {key}", **_labelled(card["question"]))
 
 
 def _regions(study: Study, findings: Result, links: list[str]) -> list[Result]:
@@ -108,7 +109,7 @@ def _links(state: FindingsState, findings: Result) -> dict[str, Any]:
     beyond = [each for each in findings["artifacts"] if each["beyond"]]
     ranked = [each for each in findings["artifacts"] if each["percentile"] is not None]
     rare = [each for each in ranked if each["percentile"] < RARE]
-    homes = sorted(findings["homes"], key=lambda home: home["radius"])[:_MOST_HOMES]
+    homes = nearest_homes(findings)
     tested = sorted(
         (test for test in findings["trends"] if test["p"] is not None), key=lambda test: test["p"]
     )

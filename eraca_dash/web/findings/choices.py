@@ -34,7 +34,14 @@ def metric_choices(study: Study, state: FindingsState) -> list[Any]:
     options = metric_options(study, *state.analysed)
     usual = "The plan" if current_plan(study) else "All metrics"
     parts = [
-        controls.multi_select(state, "analysed", "Metrics to analyse", options, placeholder=usual)
+        controls.multi_select(
+            state,
+            "analysed",
+            "Metrics to analyse",
+            options,
+            placeholder=usual,
+            className="analysed",
+        )
     ]
     if state.against or None in groups_of(study.backdrop, study.artifacts).tolist():
         groups = {"": "Nothing: leave them out"} | {name: name for name in study.backdrop.groups}
@@ -52,7 +59,11 @@ def sidebar(site: Site, study: Study, state: FindingsState) -> list[Any]:
         ),
         dmc.Select(id="exclude-what", label="Artifact", data=[], disabled=True, **_SELECT),
         dmc.TextInput(
-            id="exclude-why", label="Reason", placeholder="Practice trial", size="xs", value=""
+            id="exclude-why",
+            label="Reason",
+            placeholder="Such as a practice trial",
+            size="xs",
+            value="",
         ),
         html.Button("Exclude", id="exclude-now", className="button"),
     ]
@@ -75,7 +86,8 @@ def register(site: Site) -> None:
     )
     def show(fragment: str, _: str) -> tuple[Markup, Markup]:
         study, state = site.view(fragment, FindingsState)
-        editor = site.may_edit(study)
+        if editor := site.may_edit(study):
+            set_props("exclude-who", {"data": controls.option_list(_people(study))})
         rests_on = basis(study, analysed_metrics(study, state), other_choices=False)["basis"]
         names = _artifact_names(
             study, study.all_artifacts["id"].isin([each.artifact for each in study.exclusions])

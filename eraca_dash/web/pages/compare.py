@@ -9,9 +9,10 @@ from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.findings.state import MODES, CompareState, subjects
 from eraca_dash.figures.pages import compare
 from eraca_dash.figures.theme import Figure
-from eraca_dash.findings import wording
+from eraca_dash.findings.comparison_wording import group_sentence
 from eraca_dash.findings.groups import compare_groups, ordered_groups, parameter_values
 from eraca_dash.findings.inference import Result
+from eraca_dash.findings.paragraph import METHODS
 from eraca_dash.findings.tables import metric_differences, tables
 from eraca_dash.study.study import Study
 from eraca_dash.web import controls
@@ -79,7 +80,7 @@ def register(site: Site) -> None:
                 } | shown
         else:
             shown |= tables(findings, "participants")
-        method = wording.METHODS[state.subject]
+        method = METHODS[state.subject]
         return Html(
             template(
                 "findings/compare.html",
@@ -118,7 +119,7 @@ def _chosen_pair(site: Site, study: Study, state: CompareState, findings: Result
         lambda: compare_groups(backdrop, metrics, [pair], findings["seed"]),
     )
     return [
-        test | {"sentence": wording.group_sentence(test, findings["titles"], planned=False)}
+        test | {"sentence": group_sentence(test, findings["titles"], planned=False)}
         for test in tests
     ]
 

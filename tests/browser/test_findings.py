@@ -1,0 +1,142 @@
+import re
+import threading
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from eraca_dash.figures.view import ViewState
+from eraca_dash.findings import analysis
+from eraca_dash.workflows.findings import analyze
+
+NAME = "<b>%{x}</b>"
+
+
+def choose(page, label, option):
+    page.get_by_role("textbox", name=label, exact=True).press("ArrowDown")
+    page.get_by_role("option", name=option).click()
+    page.keyboard.press("Escape")
+
+
+def card(page, question):
+    return page.get_by_role("region", name=question)
+
+
+def test_cards_lead_to_the_evidence(new_page, serve, make_study, assert_accessible):
+    random = np.random.default_rng(0)
+    backdrop = dict(zip("ab", random.standard_normal((2, 2000)), strict=True))
+    made = dict(zip("ab", 2 * random.standard_normal((2, 40)), strict=True))
+    study = make_study(
+        backdrop | {"text": [f"row {n}" for n in range(2000)]},
+        made | {"participant": np.repeat([NAME, "P2", "P3", "P4"], 10)},
+    )
+    found = analyze(study)
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.goto(serve(study) + "#page=findings")
+    for each in found["cards"]:
+        expect(card(page, each["question"])).to_contain_text(each["sentence"])
+    expect(page.get_by_role("figure", name="Typicality by participant")).to_contain_text(NAME)
+
+    card(page, "typical").get_by_text("Numbers").press("Enter")
+    expect(page.get_by_role("rowheader", name=NAME)).to_be_visible()
+    page.get_by_text("Examples from the unvisited regions").click()
+    expect(
+        page.get_by_text(f"row {found['unvisited'][0]['examples'][0]}", exact=True)
+    ).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("button", name="Copy methods paragraph").press("Enter")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == found["methods"]
+
+    page.get_by_role("link", name="Outline the largest unvisited region").click()
+    expect(page.get_by_role("button", name="Clear outline")).to_be_visible()
+    assert list(ViewState.parse(page.url).outline) == found["unvisited"][0]["outline"]
+    page.go_back()
+    card(page, "typical").get_by_role("link", name="rarest 5%").click()
+    expect(page.get_by_text(f"artifacts, {found['typicality']['rare']} selected")).to_be_visible()
+
+
+def test_the_plan_and_exclusions(new_page, serve, small_study, assert_accessible):
+    page = new_page(color_scheme="dark")
+    page.goto(serve(small_study) + "#page=findings")
+    typicality = card(page, "typical")
+    expect(typicality).to_contain_text("All metrics")
+    choose(page, "Metrics to analyse", "Width")
+    expect(typicality).to_contain_text("Exploratory")
+    page.get_by_role("button", name="Save as the study's plan").click()
+    expect(typicality).to_contain_text("Plan of 2")
+
+    choose(page, "Participant", "P2")
+    expect(page.get_by_role("textbox", name="Artifact")).to_have_value("All of their artifacts")
+    page.get_by_role("button", name="Exclude", exact=True).click()
+    expect(page.get_by_text("Give a reason")).to_be_visible()
+    choose(page, "Artifact", "No. 1 ")
+    page.get_by_label("Reason").fill(NAME)
+    page.get_by_label("Reason").press("Enter")
+    expect(page.get_by_text("23 artifacts by 4 participants, on 1 metric")).to_be_visible()
+    expect(page.get_by_role("list", name="Excluded")).to_contain_text(NAME)
+    assert_accessible(page)
+    page.get_by_role("button", name="Undo the exclusion of P2").click()
+    expect(page.get_by_text("24 artifacts by 4 participants, on 1 metric")).to_be_visible()
+
+
+def test_a_long_run_shows_progress_and_runs_once(page, serve, small_study, monkeypatch):
+    seen, runs, answer = threading.Event(), [], analysis.answer
+
+    def slow(*arguments, progress, **options):
+        runs.append(progress(0.5, "Half way"))
+        seen.wait(30)
+        return answer(*arguments, **options)
+
+    monkeypatch.setattr(analysis, "answer", slow)
+    page.goto(serve(small_study) + "#page=findings")
+    expect(page.get_by_role("progressbar", name="Half way")).to_be_visible()
+    choose(page, "Participant", "P2")
+    expect(page.get_by_role("textbox", name="Artifact")).to_be_enabled()
+    seen.set()
+    expect(card(page, "typical")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_text("Too few to tell: comparing typicality")).to_be_visible()
+    assert len(runs) == 1
+
+
+@pytest.fixture
+def settings(make_study):
+    random = np.random.default_rng(0)
+    heat = np.repeat([0.5, 2, 10], 200)
+    backdrop = {
+        "a": random.normal(heat),
+        "b": random.random(600),
+        "group": [f"heat={each:g}" for each in heat],
+    }
+    made = {"a": random.normal(2, 1, 48), "b": random.random(48), "group": "heat=2"}
+    return make_study(
+        backdrop,
+        made
+        | {
+            "participant": [f"P{n % 4}" for n in range(48)],
+            "condition": np.repeat(["plain", NAME], 24),
+        },
+    )
+
+
+def test_compare(page, serve, settings, assert_accessible):
+    page.goto(serve(settings) + "#page=compare")
+    figure = page.get_by_role("figure")
+    expect(figure).to_contain_text("heat=2 · 200")
+    page.get_by_role("slider", name="Parameter of group B").press("ArrowRight")
+    expect(figure).to_contain_text("heat=10 · 200")
+    expect(page.get_by_role("textbox", name="Group B", exact=True)).to_have_value("heat=10")
+    expect(
+        page.get_by_text(re.compile(r"heat=0.5 and heat=10 differ .* most on A\."))
+    ).to_be_visible()
+    choose(page, "Show", "Difference")
+    expect(page.get_by_text("+ marks where heat=10 has the larger share")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Conditions").click()
+    expect(figure).to_contain_text(NAME)
+    expect(page.get_by_text(f"typicality differs in plain from {NAME}")).to_be_visible()
+    assert_accessible(page)
