@@ -1,6 +1,5 @@
 """The app factory."""
 
-
 from dash import Dash
 from flask import Flask, Response
 from markupsafe import Markup

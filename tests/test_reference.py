@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import eraca_dash
+from eraca_dash.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_reference_lists_every_command_and_function_and_no_other():
+    text = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert set(re.findall(r"`eraca ([a-z-]+)", text)) == set(main.commands)
+    assert set(re.findall(r"`eraca\.(\w+)", text)) == set(eraca_dash.__all__)
+    assert all(callable(getattr(eraca_dash, name)) for name in eraca_dash.__all__)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert heading in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+            ]
