@@ -68,12 +68,12 @@
       if (presenting) return eracaAsk(`debrief/room/${route}?${fragment}&${query}`, body);
       return eracaAsk(`debrief/${route}?${query}`, body, { headers: { "X-Eraca-Link": fragment } });
     };
-    // Each press of Present starts afresh; reloading the window does not.
-    const afresh = presenting && history.state !== fragment;
-    if (presenting) history.replaceState(fragment, "");
+    // A screen opens with nothing revealed, but keeps its place when it is reloaded.
+    const afresh = !history.state;
+    history.replaceState("opened", "");
     addEventListener("hashchange", () => location.reload());
     follow(view, ask, {
-      opening: { opened: true, afresh },
+      opening: { afresh },
       onDeck: () => presenting && fetchQuestions(view, () => ask("questions")),
     });
   }

@@ -1,6 +1,7 @@
 // The researcher's Debrief tab: web/templates/debrief/.
 (() => {
   const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const subjectOf = (scene) => (scene.example >= 0 ? "the tool’s example" : `number ${scene.number}`);
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
@@ -101,6 +102,9 @@
           this.showScene();
           eracaDebrief.fetchQuestions(view, () => ask("reasons"));
         },
+      }).then(() => {
+        reveals.disabled = true;
+        this.querySelector(".debrief-questions ul").replaceChildren();
       });
       this.loadNotes();
       if (!this.box) return;
@@ -159,7 +163,7 @@
           const scene = { ...revealed, x, y, artifact: this.ids[at], number: at + 1, example: example?.row ?? -1 };
           this.draft = { id: randomName(), began: Date.now(), scene };
           this.draftScene = JSON.stringify(this.view.scene);
-          this.box.previousElementSibling.textContent = `New note: ${this.about(this.draft)}`;
+          this.box.previousElementSibling.textContent = `New note on ${subjectOf(scene)}`;
         }
         this.save(this.draft, this.box.value);
       };
@@ -185,8 +189,7 @@
     }
 
     about({ began, scene }) {
-      const subject = scene.example >= 0 ? "made by the tool" : `number ${scene.number}`;
-      const shown = [subject, scene.backdrop && "backdrop", scene.path && "path"].filter(Boolean);
+      const shown = [subjectOf(scene), scene.backdrop && "backdrop", scene.path && "path"].filter(Boolean);
       return `${new Date(began).toLocaleTimeString()}, ${shown.join(", ")}`;
     }
 

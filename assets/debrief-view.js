@@ -215,13 +215,13 @@
 
     show(scene) {
       this.scene = scene;
-      const { artifacts, pictures, sets } = this.deck;
+      const { artifacts, pictures, sets, simulated } = this.deck;
       const picture = pictures[scene.pair];
       if (this.playing && (scene.at !== this.played || scene.example)) this.pause();
       if (picture) this.draw(picture, scene);
       const set = sets.at(-1) ? ` · set ${sets[scene.at] + 1}` : "";
       const absent = picture && !picture.places[scene.at] ? " · not in this picture" : "";
-      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${absent}`;
+      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${absent}${simulated ? " · simulated" : ""}`;
       this.write("count", "textContent", scene.example ? "Made by the tool" : count);
       this.write("prompt", "textContent", scene.prompt);
       this.write("card", "innerHTML", scene.example?.html ?? artifacts[scene.at]);
@@ -255,6 +255,8 @@
       plot.querySelector("img").hidden = !backdrop;
       plot.classList.toggle("dv-with-path", scene.path);
       for (const step of plot.querySelectorAll("line")) step.classList.toggle("dv-later", step.to > scene.at);
+
+      for (const dot of this.part("dots").children) dot.classList.toggle("dv-current", +dot.dataset.at === scene.at);
 
       const now = scene.example ? scene.example.place : picture.places[scene.at];
       this.part("now").hidden = !now;

@@ -28,7 +28,7 @@ customElements.define("eraca-links", class extends HTMLElement {
       const address = this.querySelector("[readonly]");
       this.querySelector(".links-made").hidden = !made;
       this.querySelector("[name=copy]").textContent = "Copy";
-      address.value = made ?? "";
+      address.value = this.querySelector(".links-made a").href = made ?? "";
       (made ? address : this.querySelector("form button")).focus();
       address.select();
     } catch (error) {

@@ -89,6 +89,7 @@ class Debrief:
         deck = {
             "artifacts": [self._card(row) for row in self.artifacts.to_dict("records")],
             "sets": self.sets.tolist(),
+            "simulated": bool(self.study.setting("simulated")) and "simulated" in self.participant,
             "pictures": [
                 {
                     "x": self.title(picture.x),
@@ -121,9 +122,10 @@ class Debrief:
         if shown := render(self.study, row):
             return str(shown)
         metrics = dict.fromkeys(name for each in self.pictures for name in (each.x, each.y))
+        listed = metrics or [name for name in self.study.visible_metrics if pd.notna(row[name])]
         lines = (
             Markup("<dt>{}</dt><dd>{}</dd>").format(self.title(name), number(row[name]))
-            for name in metrics
+            for name in listed
             if name in row
         )
         return str(Markup("<dl>{}</dl>").format(Markup().join(lines)))

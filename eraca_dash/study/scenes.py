@@ -56,7 +56,7 @@ def record_scene(
     link_id: int | None = None,
     afresh: bool = False,
 ) -> Scene:
-    """Change the scene and log it. A link's first use starts afresh, whatever was rehearsed."""
+    """Change the scene and log it. `afresh` starts from the opening, whatever was rehearsed."""
     with study.write(redraw=False) as db:
         require_participant(db, person)
         if link_id is not None:
@@ -65,7 +65,6 @@ def record_scene(
             ).fetchone()
             if uses >= MOST_EVENTS_A_LINK:
                 raise EracaError("This link is used up. Please ask the researcher for a new one.")
-            afresh = not uses
         before = Scene() if afresh else _current(db, person)
         scene = change(before)
         if scene != before or event != "shown":

@@ -36,9 +36,11 @@ def sent(name: str, kind: type[T], default: Any = None) -> T:
     """A field of the request's JSON object. Without a default, it must be there."""
     body = request.get_json()
     value: Any = body.get(name, default) if isinstance(body, dict) else None
-    if kind is float and type(value) is int:
-        kind = int  # type: ignore[assignment]
-    if type(value) is not kind or (kind in (int, float) and not abs(value) < 2**53):
+    given: type = type(value)
+    is_number = given in (int, float)
+    if not (given is kind or (kind is float and is_number)) or (
+        is_number and not abs(value) < 2**53
+    ):
         raise EracaError(f"The request has no usable {name!r}. Reload the page, then try again.")
     # Half an emoji, as a browser can send it, is not text that SQLite takes.
-    return value.encode(errors="replace").decode() if kind is str else value
+    return value.encode(errors="replace").decode() if given is str else value

@@ -2,7 +2,7 @@
 
 import io
 import time
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, Response, request, send_file
@@ -55,9 +55,8 @@ def room_routes(site: Site) -> Blueprint:
     @routes.route("/scene", methods=["GET", "POST"])
     def scene() -> ResponseReturnValue:
         study, person, name = the_person()
-        afresh = changes_sent({"afresh": bool}).get("afresh", False)
         changes = changes_sent(_REVEALS)
-        return answer(debrief_of(study, name), person, changes, who=who(), afresh=afresh)
+        return answer(debrief_of(study, name), person, changes, who=who())
 
     @routes.post("/recording")
     def recording() -> ResponseReturnValue:
@@ -135,7 +134,7 @@ def _note_sent(who: str) -> Note:
         id=sent("id", str),
         time=time.time() - max(sent("age", float), 0),
         who=who,
-        scene=Scene(**{f.name: sent(f.name, type(f.default), f.default) for f in fields(Scene)}),
+        scene=Scene(**{key: sent(key, type(bare), bare) for key, bare in asdict(Scene()).items()}),
         text=sent("text", str),
         writer=sent("writer", str),
         edit=sent("edit", int),

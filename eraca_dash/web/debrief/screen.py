@@ -60,23 +60,22 @@ def answer(
     *,
     who: str,
     link_id: int | None = None,
-    afresh: bool = False,
 ) -> ResponseReturnValue:
     """Make the changes, then tell the screen what it lacks: nothing, the scene, or the deck too."""
     version = debrief.deck["version"]
     current = request.args.get("version") == version
-    event = "opened" if changes_sent({"opened": bool}) else "shown"
+    opening = changes_sent({"afresh": bool})
     # Positions in a deck that has since changed would name the wrong artifact.
     changes = changes if current else {}
-    if changes or event != "shown":
+    if changes or opening:
         scene = record_scene(
             debrief.study,
             person,
             lambda before: changed_scene(debrief, before, changes),
-            event=event,
+            event="opened" if opening else "shown",
             who=who,
             link_id=link_id,
-            afresh=afresh,
+            afresh=opening.get("afresh", False),
         )
     else:
         scene = current_scene(debrief.study, person)

@@ -78,7 +78,7 @@ def _people_and_room(site: Site, study: Study, state: State) -> tuple[Markup, Ma
     return listed, template(
         "debrief/room.html",
         **shared,
-        name=name,
+        participant=name,
         person=state.person,
         user=site.access.user_name or "",
         links=links_markup(site, study, "debrief", name),
