@@ -92,6 +92,7 @@ class NumberReader:
         if mark := self._vote_in(chunk):
             return mark
         if chunk.point != "open" and not may_hold(cells.take(doubtful), ","):
+            self.report.note("read points, as in 1.234, as decimal marks (--decimal).", self.file)
             return "."
         for later in self.reread():
             if mark := self._vote_in(later):

@@ -167,7 +167,9 @@ class Plan:
             is_unique = by_name or 2 * cells.distinct > len(cells.sample)
             return is_exact or (is_unique and not cells.verdict.is_metric)
         if role == "time":
-            return by_name or cells.is_years
+            return (
+                any(re.search(r"\d", cell) for cell in cells.sample) if by_name else cells.is_years
+            )
         if role == "order":
             return is_exact or cells.verdict.is_metric
         if role == "group" and self.purpose == "artifacts":

@@ -68,7 +68,9 @@ def test_an_ambiguous_number_asks(read, cell, separator):
 def test_another_column_settles_the_decimal_mark(read):
     assert read("x;y\n1,234;0,5\n")[0]["x"][0] == 1.234
     assert read("x;y\n1,234;0.5\n")[0]["x"][0] == 1234
-    assert read("x,y\n1.234,5\n")[0]["x"][0] == 1.234
+    frame, report = read("x\ty\n1.234\t5\n")
+    assert frame["x"][0] == 1.234
+    assert "as decimal marks (--decimal)" in report.notices[0]
 
 
 def test_ids_stay_as_typed(read):
@@ -157,6 +159,10 @@ def test_one_file_settles_the_dates_of_another(read, tmp_path):
 def test_a_date_column_and_a_clock_column_make_one_time(read):
     frame, _ = read("Date,Time,x\n2024-01-02,09:00,1\n2024-01-01,10:00:30,2\n", "artifacts")
     assert frame["time"].astype(str).tolist() == ["2024-01-02 09:00:00", "2024-01-01 10:00:30"]
+
+
+def test_a_time_of_day_in_words_is_a_label(read):
+    assert read("Time,x\nmorning,1\n", "artifacts")[0]["Time"].tolist() == ["morning"]
 
 
 def test_a_frame_keeps_its_types(read):
