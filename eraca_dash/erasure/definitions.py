@@ -58,3 +58,14 @@ METRICS = (
 
 # Where in the text a poem lies: the pair that the paper reads most from.
 OPENING_PAIR = ("avgWordPosition", "distBetweenFirstAndLastWords")
+
+# The debrief's first plan, in words that a participant can follow.
+DEBRIEF_PLAN = {
+    "pairs": [OPENING_PAIR],
+    "names": {
+        "avgWordPosition": "How late in the text its words come",
+        "distBetweenFirstAndLastWords": "How far apart its words are",
+        "poemLengthInChars": "Length of the poem",
+        "avgEnglishWordFreq": "How common its words are",
+    },
+}

@@ -13,7 +13,7 @@ MOST_PARAGRAPHS = 100
 MOST_CHARACTERS = 100_000
 
 # A dash that is set without spaces ends a word, and stays with it.
-_WORD = re.compile(r"\S*?\w[^\w\s]*?(?:[–—―]|--)[–—―-]*(?=[^\w\s]*\w)|\S+")
+_WORD = re.compile(r"\S*?\w[^\w\s]*?(?:[–—―]|--)[–—―-]*+(?=[^\w\s]*\w)|\S+")
 _PLAIN_MARKS = str.maketrans("‘’ʼ‐", "'''-")
 _EDGES = re.compile(r"^[\W_]+|(?<=[^\W_])[\W_]+$")
 _LONGEST_WORD = 200

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from eraca_dash.erasure.definitions import METRICS, OPENING_PAIR
+from eraca_dash.erasure.definitions import DEBRIEF_PLAN, METRICS, OPENING_PAIR
 from eraca_dash.erasure.english import english_frequencies
 from eraca_dash.erasure.metrics import PairCounts, Scorer
 from eraca_dash.erasure.poemspace import Poemspace, as_poems
@@ -25,7 +25,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.artifact_rows import load_artifacts, to_rows
 from eraca_dash.study.columns import Provenance
-from eraca_dash.study.database import get_setting
+from eraca_dash.study.database import get_setting, is_study
 from eraca_dash.study.reading.text_files import inspect_text
 from eraca_dash.study.study import Study, open_study
 from eraca_dash.workflows.create import check_target, create_study
@@ -147,6 +147,8 @@ def write_study(
         tuple(words), tuple(english), "SUBTLEX-US" if subtlex else "wordfreq", counts_file
     )
     note = f"{provenance.note} English word frequencies are from {source.frequencies}."
+    is_new = not is_study(Path(folder).expanduser())
+    first = {"pair": OPENING_PAIR, "debrief": DEBRIEF_PLAN} if is_new else {}
 
     def batches() -> Iterator[pa.Table]:
         size = _BATCH_CELLS // poems.shape[1]
@@ -163,7 +165,7 @@ def write_study(
         ),
         metrics=METRICS,
         kind=KIND,
-        settings={KIND: source.as_setting(), "pair": OPENING_PAIR, **(settings or {})},
+        settings={KIND: source.as_setting(), **first, **(settings or {})},
         files={counts_file.name: stored},
         replace=replace,
         progress=progress,

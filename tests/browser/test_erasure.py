@@ -70,7 +70,7 @@ def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
 ):
     page, own = new_page(), new_page()
     page.goto(serve(study) + "#page=compose")
-    page.get_by_label("Participant").fill("<b>P1</b>")
+    page.get_by_role("textbox", name="Participant").fill("<b>P1</b>")
     page.get_by_label("Condition (optional)").fill('v1.2 "new"')
     button(page, "Make a link").click()
     for nudge in ('Jump for “v1.2 "new"”', 'Hint for “v1.2 "new"”'):

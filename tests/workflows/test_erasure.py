@@ -1,15 +1,20 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import eraca_dash
+from eraca_dash.erasure.grammar import PREDICATES, SUBJECTS
 from eraca_dash.erasure.poemspace import Poemspace
 from eraca_dash.erasure.repository import read_repository
 from eraca_dash.errors import EracaError
+from eraca_dash.figures.pages.catalog import drawable_page
+from eraca_dash.figures.view import ViewState
 from eraca_dash.study.study import open_study
 from eraca_dash.workflows.demo import CARS, POEMS, demo_folder
 from eraca_dash.workflows.erasure import erasure_study, import_redactionist
@@ -154,3 +159,16 @@ def test_the_demo_is_built_once_and_its_people_keep_their_habits():
     )
     said = subprocess.run([sys.executable, "-c", again], capture_output=True, text=True, check=True)
     assert said.stdout.strip() == f"{folder} False"
+
+
+def test_the_manual_gives_the_grammar_and_views_that_exist(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/redactionist.md").read_text("utf-8")
+    assert " · ".join(SUBJECTS) in manual
+    for verb in ("Copula ", "Verb "):
+        assert " · ".join(p.removeprefix(verb) for p in PREDICATES if p.startswith(verb)) in manual
+    study = erasure_study(tmp_path / "study", TEXT)
+    fragments = re.findall("`(#page=[^`]*)`", manual)
+    assert len(fragments) == 6
+    for fragment in fragments:
+        page = drawable_page(ViewState.parse(fragment).page)
+        assert page.State.parse(fragment).resolve(study)[1] == []

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, ctx, dcc, html, no_update, set_props
 from markupsafe import Markup
 
 from eraca_dash.erasure.source import KIND
@@ -11,7 +11,7 @@ from eraca_dash.figures.view import ViewState
 from eraca_dash.study.links import list_links
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.study import Study
-from eraca_dash.web.components import CURRENT_VIEW, REVISION, Html, template, toast
+from eraca_dash.web.components import CURRENT_VIEW, REVISION, Html, template
 from eraca_dash.web.composing import compose_blueprint
 from eraca_dash.web.link_panel import links_panel
 from eraca_dash.web.page import Page
@@ -37,6 +37,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         html.H2("Nudges"),
         Html(template("erasure/nudges.html")),
         html.Div(_nudges(study), id="compose-nudges"),
+        html.P(id="compose-saved", role="status", className="muted"),
         dcc.Interval("compose-poll", 1000),  # a new link may bring a new condition
     ]
     return html.Div([html.Section(collect), html.Section(nudges)], className="sheet erasure-sheet")
@@ -73,7 +74,8 @@ def register(site: Site) -> None:
             condition, nudge = _condition_of(box.id), box.id.nudge
             if box.triggered and box.value != (nudge in nudges_of(study, condition)):
                 set_nudge(study, condition, nudge, box.value)
-                toast(f"Saved. {_label(condition, nudge)} is {'on' if box.value else 'off'}.")
+                said = f"Saved. {_label(condition, nudge)} is {'on' if box.value else 'off'}."
+                set_props("compose-saved", {"children": said})
 
 
 def _so_far(study: Study) -> Markup:
