@@ -18,7 +18,7 @@ PEER = "matplotlib hexbin + Plotly frames"
 
 
 def peer_page(folder: Path) -> None:
-    """One person's artifacts, stepped through over a picture of the backdrop. It suggests nothing."""
+    """One person's artifacts, stepped through over the backdrop. It suggests nothing."""
     import base64
     import io
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.counts import Counts
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.figures.debrief import Debrief, Picture
 from eraca_dash.figures.text import number
 from eraca_dash.findings.sampling import Floats
-from eraca_dash.findings.typicality import percentiles
 
 ASK = "Tell me about this one."
 
@@ -62,15 +62,17 @@ def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     scale = _scale(debrief, picture, rows)
     points = picture.points / scale
     series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
+    backdrop, grid = debrief.study.backdrop, picture.grid
+    counts = counts_for(backdrop, [grid], debrief.groups)[0] if backdrop and grid else None
     reasons: dict[int, list[tuple[str, str]]] = {}
     for at, heading, sentence in (
-        *_most_unusual(debrief, picture, points, rows),
+        *_most_unusual(counts, picture, scale, rows),
         *_biggest_jump(debrief, picture, points, series),
         *_clearest_return(points, series),
     ):
         reasons.setdefault(at, []).append((heading, sentence))
     own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
-    return [*own, *_never_made(debrief, picture, scale, rows)]
+    return [*own, *_never_made(debrief, counts, picture, scale, rows)]
 
 
 Found = Iterator[tuple[int, str, str]]
@@ -88,19 +90,33 @@ def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
     )
 
 
-def _most_unusual(debrief: Debrief, picture: Picture, points: Floats, rows: Rows) -> Found:
-    backdrop = debrief.study.backdrop
-    apart = np.linalg.norm(points[rows] - points[rows].mean(0), axis=1)
-    if backdrop and picture.grid:
-        ranked = percentiles(backdrop, debrief.artifacts.iloc[rows], [picture.x, picture.y])
-        if np.isfinite(ranked).any():
-            rarest = np.lexsort((-apart, ranked))[0]  # NaN sorts last
-            share = min(int(100 * (1 - ranked[rarest])), 99)
-            sentence = f"It lies in a sparser place than {share}% of what the tool makes."
-            yield int(rows[rarest]), "Most unusual", sentence
-            return
-    if len(rows) > 2 and np.ptp(points[rows], axis=0).any():
+def _most_unusual(counts: Counts | None, picture: Picture, scale: Floats, rows: Rows) -> Found:
+    points = picture.points[rows]
+    apart = np.linalg.norm((points - points.mean(0)) / scale, axis=1)
+    if counts:
+        shares = _share_in_denser_places(counts, points, scale)
+        rarest = np.lexsort((apart, shares))[-1]
+        share = min(int(100 * shares[rarest]), 99)
+        sentence = f"It lies in a sparser place than {share}% of what the tool makes."
+        yield int(rows[rarest]), "Most unusual", sentence
+    elif len(rows) > 2 and np.ptp(points, axis=0).any():
         yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
+
+
+def _share_in_denser_places(counts: Counts, points: Floats, scale: Floats) -> Floats:
+    """Judged on the picture's own hexagons, smoothed, so that the reason can be seen in it."""
+    hexagons, total = counts.hexagons, counts.hexagons.sum()
+    to_lines, to_points = [], []
+    for side, axis in enumerate((counts.grid.x, counts.grid.y)):
+        lines = axis.at(np.arange(hexagons.shape[side]))
+        width = max(scale[side] * total ** (-1 / 6), axis.spacing / 2)  # Scott's rule
+        for kernels, places in ((to_lines, lines), (to_points, points[:, side])):
+            kernels.append(np.exp(-0.5 * (np.subtract.outer(places, lines) / width) ** 2))
+    everywhere = (to_lines[0] @ hexagons @ to_lines[1].T).ravel()
+    at_points = (to_points[0] @ hexagons * to_points[1]).sum(1)
+    order = np.argsort(everywhere)
+    sparser = np.concatenate([[0], hexagons.ravel()[order].cumsum()])
+    return 1 - sparser[np.searchsorted(everywhere[order], at_points)] / total
 
 
 def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: list[Rows]) -> Found:
@@ -141,14 +157,14 @@ def _clearest_return(points: Floats, series: list[Rows]) -> Found:
 
 
 def _never_made(
-    debrief: Debrief, picture: Picture, scale: Floats, rows: Rows
+    debrief: Debrief, counts: Counts | None, picture: Picture, scale: Floats, rows: Rows
 ) -> Iterator[Question]:
     """A row from the fullest hexagon that is well clear of all their artifacts."""
-    backdrop, grid = debrief.study.backdrop, picture.grid
-    if not backdrop or not grid:
+    backdrop = debrief.study.backdrop
+    if not backdrop or not counts:
         return
-    counts = counts_for(backdrop, [grid], debrief.groups)[0].hexagons
-    columns, lines = np.nonzero(counts)
+    grid = counts.grid
+    columns, lines = np.nonzero(counts.hexagons)
     centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
     nearest = np.full(len(centres), np.inf)
     for point in picture.points[rows]:
@@ -158,7 +174,7 @@ def _never_made(
     if not free.any():
         return
     clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
-    fullest = (counts[columns, lines] * clear).argmax()
+    fullest = (counts.hexagons[columns, lines] * clear).argmax()
     cell = (int(columns[fullest]), int(lines[fullest]))
     for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups):
         sentence = "Of the places far from all their work, the tool makes the most here."

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -26,12 +28,25 @@ def suggested(make_study):
 def test_each_kind_of_artifact_is_found(suggested):
     found = suggested([(-1, 0), (-1, 0.9), (1.5, 1), (2.4, 2), (1, 1), (0, 0.5), (-1, 0.05)])
     assert found["Most unusual"][0].at == 3
-    # In a standard normal cloud, the share that lies in denser places is 1 - exp(-r²/2).
-    assert "99%" in found["Most unusual"][1]
     assert found["Biggest jump"][0].at == 2
     assert found["Biggest jump"][1] == "After number 2, “x” went from -1 to 1.5."
     assert found["A return"][0].at == 6
     assert found["A return"][1] == "It is close to number 1, after going as far as number 4."
+
+
+@pytest.mark.parametrize("point", [(0.7, 0.3), (-1, 1), (0, -2), (40, 0)])
+def test_the_share_in_denser_places_is_that_of_a_normal_cloud(suggested, point):
+    said = int(re.search(r"(\d+)%", suggested([point])["Most unusual"][1])[1])
+    assert said == pytest.approx(100 * (1 - np.exp(-np.dot(point, point) / 2)), abs=6)
+
+
+def test_a_gap_between_two_crowds_is_more_unusual_than_either(suggested):
+    random = np.random.default_rng(2)
+    crowds = {
+        "x": random.normal(size=4000) + np.resize([-5, 5], 4000),
+        "y": 1000 * random.normal(size=4000),
+    }
+    assert suggested([(-5, 0), (0, 0), (6, 0)], backdrop=crowds)["Most unusual"][0].at == 1
 
 
 def test_what_they_never_made_is_common_and_far_from_their_work(suggested):
