@@ -100,7 +100,8 @@ def _count(
     for start in range(first, last, _BLOCK_ROWS):
         size = min(_BLOCK_ROWS, last - start)
         for axis in range(len(addresses)):
-            values = numba.carray(_pointer(addresses[axis] + 8 * start), size)
+            pointer = _pointer(addresses[axis] + 8 * start)  # type: ignore[call-arg]
+            values = numba.carray(pointer, size)
             scaled = values
             if scales[axis, 6]:
                 scaled = logs

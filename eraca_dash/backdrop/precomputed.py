@@ -31,8 +31,8 @@ def precompute(backdrop: Backdrop) -> None:
     grids += [make_grid(backdrop, x, y, columns=coarse) for x, y in corner]
     with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for counts in count_afresh(backdrop, list(dict.fromkeys(grids))):
-            parts = [[counts.left_out], counts.x_histogram, counts.y_histogram, counts.hexagons]
-            packed = np.concatenate([np.ravel(part) for part in parts]).astype("<i8")
+            parts = counts.x_histogram, counts.y_histogram, counts.hexagons.ravel()
+            packed = np.concatenate([[counts.left_out], *parts]).astype("<i8")
             archive.writestr(grid_key(backdrop, counts.grid), packed.tobytes())
 
 

@@ -35,8 +35,10 @@ def shade(hexagons: NDArray[np.int64], starts: Sequence[int]) -> NDArray[np.intp
 
 def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: Canvas) -> Layers:
     """Hexagons filled by level, to be put on a pair of axes with `placed`."""
-    cells = [(colour, *np.nonzero(levels == level)) for level, colour in enumerate(colours)]
-    cells = [cell for cell in cells if len(cell[1])]
+    found = (np.nonzero(levels == level) for level in range(len(colours)))
+    cells = [
+        (colour, at[0], at[1]) for colour, at in zip(colours, found, strict=True) if len(at[0])
+    ]
     if canvas.vector:
         line = {"width": 0.2, "color": canvas.theme.paper}
         shapes = [

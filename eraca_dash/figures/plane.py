@@ -32,7 +32,7 @@ class Plane:
         self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
 
     def x_axis(self, **more: Any) -> dict[str, Any]:
-        state, along = self.state, self.grid and self.grid.x
+        state, along = self.state, self.grid.x if self.grid else None
         return metric_axis(
             self.study,
             state.x,
@@ -44,7 +44,7 @@ class Plane:
         )
 
     def y_axis(self, **more: Any) -> dict[str, Any]:
-        state, along = self.state, self.grid and self.grid.y
+        state, along = self.state, self.grid.y if self.grid else None
         return metric_axis(
             self.study,
             state.y,
@@ -57,7 +57,8 @@ class Plane:
 
     def lay_backdrop(self, xref: str = "x", yref: str = "y") -> None:
         """Put the hexagons on a panel, with any region or hexagon that the view points to."""
-        state, shapes = self.state, []
+        state = self.state
+        shapes: list[dict[str, Any]] = []
         line = {"color": self.canvas.theme.accent, "width": 2}
         if self.backdrop:
             hexagons.placed(self.layout, self.backdrop["layers"], xref, yref)

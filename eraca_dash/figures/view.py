@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Any, Self, get_args, get_origin, get_type_hints
+from typing import Any, Self, cast, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qs, urlencode
 
 from eraca_dash.backdrop.grid import MOST_COLUMNS
@@ -53,7 +53,7 @@ class ViewState:
         """Read a URL or its fragment. What cannot be read keeps its default."""
         query = parse_qs((url or "").rpartition("#")[2], keep_blank_values=True)
         values: dict[str, Any] = {}
-        for name, (kind, many) in _field_types(cls).items():
+        for name, (kind, many) in _field_types(cast(type, cls)).items():
             if name in query:
                 with suppress(ValueError):
                     read = tuple(_read(kind, text) for text in query[name] if text or not many)

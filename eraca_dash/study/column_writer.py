@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ from eraca_dash.study.column_stats import ColumnStats, Floats, describe
 from eraca_dash.study.columns import GROUP_FILE, MANIFEST, Provenance, label_file, metric_file
 from eraca_dash.study.roles import ROLES, UNNAMED_GROUP
 
-Batch = pa.Table | pa.RecordBatch
+Batch: TypeAlias = pa.Table | pa.RecordBatch
 
 MOST_GROUPS = 1_000
 _CHUNK_ROWS = 1 << 17

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,9 @@ class Provenance:
             made = f"all {rows:,} artifacts that the generator can make"
         elif self.method == "sampled":
             made = f"a sample of {rows:,} generated artifacts"
-            made += f" out of {self.population:,}" if self.population else ""
+            if self.population:
+                huge = self.population >= 10**15
+                made += f" out of {Decimal(self.population):{'.2e' if huge else ','}}"
             made += f" (seed {self.seed})" if self.seed is not None else ""
         else:
             made = f"{rows:,} generated artifacts; how they were drawn is not recorded"

@@ -187,7 +187,7 @@ class Study:
         """The artifacts' columns that are neither a role nor a metric."""
         return [
             name for name in self.all_artifacts if name not in ROLES and name not in self.metrics
-        ]  # type: ignore[misc]
+        ]
 
     @property
     def _made(self) -> _Made:

@@ -37,7 +37,7 @@ def create_app(settings: Settings) -> Dash:
     icon = f"{settings.prefix}assets/icon.svg"
     app = Dash(
         __package__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="eraca",
         update_title="",
         index_string=server.jinja_env.get_template("index.html").render(icon=icon),

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
@@ -32,8 +32,6 @@ class Html(Component):
 
     _namespace = "eraca"
     _type = "Html"
-    _children_props: ClassVar[list[str]] = []
-    _base_nodes: ClassVar[list[str]] = ["children"]
 
     def __init__(self, html: Markup | str = "", **props: Any) -> None:
         self._prop_names = self.available_properties = ["id", "html", "className"]
@@ -64,7 +62,7 @@ def navigate(link: str) -> None:
 
 def plot(name: str, label: str, **config: Any) -> html.Div:
     """A graph, with the id `name`, that fills its place and is drawn by `draws`."""
-    settings = PLOT_CONFIG | {
+    settings: Any = PLOT_CONFIG | {
         "displayModeBar": True,
         "modeBarButtons": [["zoom2d", "pan2d", "lasso2d", "select2d", "autoScale2d"]],
         "doubleClick": "autosize",

@@ -1,6 +1,7 @@
 """Every pair of the chosen metrics, with their histograms on the diagonal."""
 
 from itertools import combinations, combinations_with_replacement
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -114,7 +115,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str,
     """An x axis for each column, a y axis for each row, and a hidden one for each histogram."""
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
-    small = {
+    small: dict[str, Any] = {
         "nticks": 4,
         "ticklen": 3,
         "tickangle": 0,

@@ -21,7 +21,7 @@ _MOST_TWINS = 50
 
 
 def details(study: Study, state: ViewState, canvas: Canvas) -> Markup:
-    focused = np.flatnonzero(shown.values(study, "id") == state.focus) if state.focus else []
+    focused = np.flatnonzero(shown.values(study, "id") == state.focus)
     if len(focused):
         return _artifact(study, state, int(focused[0]))
     if state.spot and (hexagon := _hexagon(study, state, canvas)):
