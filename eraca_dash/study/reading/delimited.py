@@ -61,7 +61,8 @@ def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Ch
         yield table.chunk([text_array([])] * len(header.names), 0)
         return
     for chunk in table.padded_chunks() if dialect.padded else table.arrow_chunks():
-        table.check_quotes(chunk)
+        if table.may_quote:
+            table.check_quotes(chunk)
         yield chunk
     if table.short_rows:
         report.note(
@@ -94,6 +95,10 @@ class _Table:
     short_count: int = 0
     short_rows: list[int] = field(default_factory=list)
     remarks: list[int] = field(default_factory=list)
+
+    @property
+    def may_quote(self) -> bool:
+        return self.file.has_quotes or not self.skipped_lines
 
     def chunk(self, columns: Sequence[pa.Array], count: int) -> Chunk:
         rows = np.arange(self.next_row, self.next_row + count)
@@ -129,7 +134,7 @@ class _Table:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.dialect.separator,
-                newlines_in_values=True,
+                newlines_in_values=self.may_quote,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,7 +24,9 @@ class TextFile:
     label: str
     encoding: str
     size: int  # Unpacked.
+    # Knowing these saves a third of the time that parsing takes.
     is_ascii: bool
+    has_quotes: bool  # Below the first line.
 
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
@@ -66,6 +69,7 @@ def check_unpacked_size(file: str, unpacked: int, packed: int) -> None:
 def inspect_text(path: Path, label: str, encoding: str | None) -> TextFile:
     """One pass for the size and the encoding: the first accent may be on the last line."""
     sample, size, packed = b"", 0, path.stat().st_size
+    has_quotes = False
     with io.BufferedReader(open_bytes(path)) if _is_packed(path) else path.open("rb") as stream:
         while block := stream.read(_BLOCK_BYTES):
             if not sample and (not block.isascii() or (not size and b"\0" in block[:2])):
@@ -73,6 +77,7 @@ def inspect_text(path: Path, label: str, encoding: str | None) -> TextFile:
                 block += stream.readline(limits.MAX_ROW_BYTES)
                 block += stream.read(len(block) % 2 if b"\0" in block[:4] else 0)
                 sample = block
+            has_quotes = has_quotes or b'"' in block[0 if size else _first_line_end(block) :]
             size += len(block)
             check_unpacked_size(label, size, packed)
     if sample and not encoding:
@@ -85,7 +90,14 @@ def inspect_text(path: Path, label: str, encoding: str | None) -> TextFile:
         name = codecs.lookup(encoding or "utf8").name
     except LookupError:
         raise EracaError(f"{encoding!r} is no encoding. Try utf-8 or cp1252.") from None
-    return TextFile(path, label, "utf8" if name.startswith("utf-8") else name, size, not sample)
+    return TextFile(
+        path, label, "utf8" if name.startswith("utf-8") else name, size, not sample, has_quotes
+    )
+
+
+def _first_line_end(block: bytes) -> int:
+    found = re.search(rb"[\r\n]", block)
+    return found.end() if found else 0
 
 
 def undecodable(file: str) -> EracaError:
