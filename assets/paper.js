@@ -36,14 +36,20 @@ window.eracaPaper = (() => {
     return Boolean(text.closest(".colorbar")) || (scale.type !== "category" && !scale.ticktext);
   }
 
-  // Drops crowded numbers from the scales, and counts the lettering that still collides.
+  // A point's name on a pointer can go too.
+  const calloutOf = (text) => text.closest(".annotation:has(.annotation-arrow-g)");
+
+  // Drops crowded numbers and callouts, and counts the lettering that still collides.
   function untangle(plot) {
+    const left = boxOf(plot).left + plot._fullLayout._size.l;
+    for (const text of lettering(plot)) if (boxOf(text).left < left) calloutOf(text)?.remove();
     const labels = lettering(plot).filter(isUpright).map((text) => ({ text, box: boxOf(text) }));
     let count = 0;
     labels.forEach((one, place) => {
       for (const other of labels.slice(0, place)) {
         if (!one.text.isConnected || !other.text.isConnected || !touch(one.box, other.box)) continue;
-        const spare = [one.text, other.text].find((text) => isSpare(text, plot));
+        const pair = [one.text, other.text];
+        const spare = pair.map(calloutOf).find(Boolean) ?? pair.find((text) => isSpare(text, plot));
         spare ? spare.remove() : count++;
       }
     });

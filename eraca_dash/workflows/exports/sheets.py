@@ -23,12 +23,16 @@ _SCREEN_ONLY = ("hovertext", "hovertemplate", "customdata", "ids", "meta", "uire
 
 
 def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
-    """By default, one column for one panel and two for more."""
+    """By default, one column for one plain panel and two for anything fuller."""
     figure = _printable(orjson.loads(to_json(figure)), keep="meta")
     layout, meta = figure["layout"], figure["layout"].pop("meta", {})
     across, down = (_panels(layout, letter) for letter in "xy")
-    points = _points(width or ("one" if across == 1 else "two"))
+    callouts = [each for each in layout.get("annotations", ()) if each.get("showarrow", True)]
+    points = _points(width or ("two" if across > 1 or callouts or meta.get("wide") else "one"))
     pixels = points / _POINTS_A_PIXEL
+    for place, callout in enumerate(callouts):
+        callout.pop("bgcolor", None)  # on paper, no one can move it to see what it hides
+        callout["visible"] = place < pixels / 90
     for trace in figure["data"]:
         _ink(trace, scale=min(max(pixels / across / 600, 0.5), 0.85))
     layout.setdefault("font", {})["family"] = _FONT

@@ -25,7 +25,7 @@ def measures(study: Study, progress: Progress = quiet) -> pd.DataFrame:
         found = measures_table(analyze(study, progress=progress))
     else:
         found = series.size().reset_index(name="artifacts")
-    return found.merge(means, on=keys).convert_dtypes(convert_floating=False)
+    return found.merge(means, on=keys).convert_dtypes()
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
