@@ -130,7 +130,7 @@ def test_compare(page, serve, settings, assert_accessible):
     expect(figure).to_contain_text("heat=10 · 200")
     expect(page.get_by_role("textbox", name="Group B", exact=True)).to_have_value("heat=10")
     expect(
-        page.get_by_text(re.compile(r"heat=0.5 and heat=10 differ .* most on A\."))
+        page.get_by_text(re.compile(r"heat=0.5 and heat=10 differ .* most on a\."))
     ).to_be_visible()
     choose(page, "Show", "Difference")
     expect(page.get_by_text("+ marks where heat=10 has the larger share")).to_be_visible()

@@ -196,3 +196,30 @@ def test_a_random_walk_is_neither_a_style_nor_a_home(find, people, random):
 )
 def test_excursions(ranked, trips, came_back):
     assert excursions(np.array(ranked)) == {"excursions": trips, "came_back": came_back}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mix_of_faults_gets_answers_in_words(find, seed):
+    random = np.random.default_rng(seed)
+
+    def table(rows):
+        columns = (
+            {"group": random.choice(["g", "h", "i"][: 1 + seed % 3], rows)} if seed % 2 else {}
+        )
+        for name in "abcd"[: 1 + seed // 3 % 4]:
+            values = random.integers(0, random.choice([1, 2, 50, 50]), rows) * random.choice(
+                [1e-9, 1, 1e9]
+            )
+            holes = random.random(rows) < random.choice([0, 0, 0.3, 1])
+            columns[name] = np.where(holes, random.choice([np.nan, np.inf]), values)
+        return columns
+
+    count = random.choice([1, 5, 150])
+    roles = {"participant": ["A", "B", "C", "D"], "condition": ["", "x", "y"], "order": range(40)}
+    made = table(count) | {role: random.choice(values, count) for role, values in roles.items()}
+    found = find(made, table(random.choice([1, 30, 300])))
+    assert len(verdicts(found)) == 6
+    assert all(
+        (each["percentile"] is None) == bool(each["unranked"]) for each in found["artifacts"]
+    )

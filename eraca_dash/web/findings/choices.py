@@ -19,7 +19,6 @@ from eraca_dash.web.components import (
     SETTLED,
     Html,
     changed,
-    navigate,
     template,
 )
 from eraca_dash.web.explore.sidebar import metric_options
@@ -32,14 +31,13 @@ _SELECT: dict[str, Any] = {"size": "xs", "searchable": True, "allowDeselect": Fa
 def metric_choices(study: Study, state: FindingsState) -> list[Any]:
     assert study.backdrop is not None
     options = metric_options(study, *state.analysed)
-    usual = "The plan" if current_plan(study) else "All metrics"
     parts = [
         controls.multi_select(
             state,
             "analysed",
             "Metrics to analyse",
             options,
-            placeholder=usual,
+            placeholder=_usual(study),
             className="analysed",
         )
     ]
@@ -86,8 +84,7 @@ def register(site: Site) -> None:
     )
     def show(fragment: str, _: str) -> tuple[Markup, Markup]:
         study, state = site.view(fragment, FindingsState)
-        if editor := site.may_edit(study):
-            set_props("exclude-who", {"data": controls.option_list(_people(study))})
+        editor = site.may_edit(study)
         rests_on = basis(study, analysed_metrics(study, state), other_choices=False)["basis"]
         names = _artifact_names(
             study, study.all_artifacts["id"].isin([each.artifact for each in study.exclusions])
@@ -154,6 +151,7 @@ def register(site: Site) -> None:
     def act(asked: dict[str, Any] | None, fragment: str) -> None:
         if not asked:
             return
+        set_props("findings-act", {"data": None})  # or a rebuilt page would ask again
         study = site.study(fragment, edit=True)
         state = FindingsState.parse(fragment).resolve(study)[0]
         if asked.get("do") == "include":
@@ -162,10 +160,14 @@ def register(site: Site) -> None:
                 participant=_people(study).get(str(asked.get("person"))),
                 artifact=str(asked.get("artifact")),
             )
-            changed(study.revision)
         elif asked.get("do") in ("save", "drop"):
             save_plan(study, analysed_metrics(study, state) if asked["do"] == "save" else None)
-            navigate(state.link(analysed=()))
+            set_props(controls.bound_id(state, "analysed"), {"placeholder": _usual(study)})
+        changed(study.revision)
+
+
+def _usual(study: Study) -> str:
+    return "The plan" if current_plan(study) else "All metrics"
 
 
 def _people(study: Study) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Findings: a card for each of the five questions."""
 
-import zlib
 from typing import Any
 
-from dash import Output, State, dcc, html
+from dash import Output, html
 from dash.exceptions import PreventUpdate
 
 from eraca_dash.figures.findings.plots import TITLES
-from eraca_dash.figures.findings.state import FindingsState, findings_key
+from eraca_dash.figures.findings.state import FindingsState
 from eraca_dash.study.study import Study
 from eraca_dash.web import controls
 from eraca_dash.web.components import REVISION, SETTLED, THEME, Html, template
@@ -21,7 +20,7 @@ from eraca_dash.web.site import Site
 def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
     plots = {"": "One for each question"} | TITLES
     export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
-    stage = html.Div([awaited("findings-cards"), dcc.Store("findings-shown")], className="findings")
+    stage = html.Div(awaited("findings-cards"), className="findings")
     return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
 
 
@@ -30,21 +29,18 @@ def register(site: Site) -> None:
 
     @site.app.callback(
         Output("findings-cards", "children"),
-        Output("findings-shown", "data"),
         SETTLED,
         REVISION,
         THEME,
-        State("findings-shown", "data"),
         running=while_running(site, "findings-cards"),
     )
-    def show(fragment: str, _: str, theme: str, shown: int | None) -> tuple[Any, int]:
+    def show(fragment: str, _: str, theme: str) -> Any:
         study, state = site.view(fragment, FindingsState)
-        wanted = zlib.crc32(f"{findings_key(study, state)}{theme}".encode())
-        if wanted == shown or state.page != "findings":
+        if state.page != "findings":
             raise PreventUpdate
         if study.artifacts.empty:
-            return Html(template("findings/empty.html", study=study)), wanted
-        return cards(study, state, findings_for(site, study, state), site.canvas(theme)), wanted
+            return Html(template("findings/empty.html", study=study))
+        return cards(study, state, findings_for(site, study, state), site.canvas(theme))
 
 
 def _has_backdrop(study: Study) -> bool:
