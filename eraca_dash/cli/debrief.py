@@ -96,6 +96,7 @@ def withdraw(folder: Path, participant: str, yes: bool) -> None:
     from eraca_dash.study.study import open_study
     from eraca_dash.study.withdrawal import holdings
     from eraca_dash.web.cache import SharedCache
+    from eraca_dash.web.debrief.copies import clear_copies
     from eraca_dash.web.settings import Settings
     from eraca_dash.workflows import withdrawal
 
@@ -105,8 +106,9 @@ def withdraw(folder: Path, participant: str, yes: bool) -> None:
         click.confirm(
             f"Withdraw {participant}? This deletes {held}, for good.", abort=True, err=True
         )
-    cache = SharedCache(Flask(__name__), Settings.local([folder]))
-    deleted = withdrawal.withdraw(study, participant, cache.clear)
+    settings = Settings.local([folder])
+    cache = SharedCache(Flask(__name__), settings)
+    deleted = withdrawal.withdraw(study, participant, lambda: clear_copies(settings, cache))
     click.echo(f"Deleted {withdrawal.in_words(deleted)}. {withdrawal.BEYOND_REACH}")
 
 

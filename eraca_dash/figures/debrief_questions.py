@@ -106,7 +106,8 @@ def _most_unusual(counts: Counts | None, picture: Picture, scale: Floats, rows: 
 def _share_in_denser_places(counts: Counts, points: Floats, scale: Floats) -> Floats:
     """Judged on the picture's own hexagons, smoothed, so that the reason can be seen in it."""
     hexagons, total = counts.hexagons, counts.hexagons.sum()
-    to_lines, to_points = [], []
+    to_lines: list[Floats] = []
+    to_points: list[Floats] = []
     for side, axis in enumerate((counts.grid.x, counts.grid.y)):
         lines = axis.at(np.arange(hexagons.shape[side]))
         width = max(scale[side] * total ** (-1 / 6), axis.spacing / 2)  # Scott's rule

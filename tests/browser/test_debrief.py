@@ -93,6 +93,10 @@ def test_a_newcomer_needs_one_click(room, small_study, assert_accessible):
     press(room, "Present to <P9>")
     expect(room.get_by_role("checkbox", name="Backdrop")).not_to_be_checked()
 
+    room.get_by_role("link", name="Debrief", exact=True).click()
+    room.get_by_role("button", name="P1 6 artifacts").click()
+    expect(room.get_by_role("textbox", name="number 1")).to_have_value("in progress")
+
 
 def test_a_tablet_follows_until_its_link_is_revoked(room, new_page, assert_accessible):
     room.emulate_media(color_scheme="dark")

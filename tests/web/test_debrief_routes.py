@@ -1,3 +1,4 @@
+import os
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -8,6 +9,7 @@ from eraca_dash.study.links import create_link, revoke_link
 from eraca_dash.study.notes import notes_and_log
 from eraca_dash.web.app import create_app
 from eraca_dash.web.settings import Settings
+from eraca_dash.workflows.uploads import start_upload
 
 ROOM = "/debrief/room/{}?study=rooms&person={}"
 
@@ -111,6 +113,16 @@ def test_withdrawal_needs_the_name_and_empties_the_cache(client, small_study):
     assert "6 artifacts" in client.post(ROOM.format("withdrawal", 1), json={"name": "P1"}).text
     assert cache.get("findings") is None
     assert client.get(ROOM.format("notes", 1)).status_code == 410
+
+
+def test_withdrawal_drops_abandoned_uploads_but_not_one_under_way(client, tmp_path):
+    uploads = tmp_path / "home" / "uploads"
+    start_upload(uploads, "")
+    (abandoned,) = uploads.iterdir()
+    start_upload(uploads, "")
+    os.utime(abandoned, (0, 0))
+    client.post(ROOM.format("withdrawal", 1), json={"name": "P1"})
+    assert not abandoned.exists() and len(list(uploads.iterdir())) == 1
 
 
 @pytest.mark.parametrize("route", ["scene", "notes", "plan", "withdrawal"])

@@ -19,6 +19,7 @@ from eraca_dash.study.scenes import NoSuchParticipant, Scene, participant_name, 
 from eraca_dash.study.study import Study
 from eraca_dash.study.withdrawal import holdings
 from eraca_dash.web.access import plain
+from eraca_dash.web.debrief.copies import clear_copies
 from eraca_dash.web.debrief.screen import answer, changes_sent
 from eraca_dash.web.participants import sent
 from eraca_dash.web.site import Refused, Site
@@ -122,7 +123,7 @@ def room_routes(site: Site) -> Blueprint:
             return {"message": f"This deletes {in_words(holdings(study, name))}, for good."}
         if sent("name", str).strip() != name.strip():
             raise EracaError(f"Nothing was deleted. To confirm, type the name exactly: {name}")
-        deleted = withdraw(study, name, site.cache.clear)
+        deleted = withdraw(study, name, lambda: clear_copies(site.settings, site.cache))
         return {"message": f"Deleted {in_words(deleted)}. {BEYOND_REACH}"}
 
     return routes
