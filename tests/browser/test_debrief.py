@@ -60,6 +60,25 @@ def test_the_offline_file_reveals_in_turn_by_keyboard(
         assert card.evaluate("card => parseFloat(getComputedStyle(card).fontSize)") >= 24
 
 
+def test_dots_path_and_backdrop_line_up(page, make_study, tmp_path):
+    corners = {"x": [0.0, 0.37, 1.0], "y": [0.0, 0.61, 1.0]}
+    study = make_study({"x": [*corners["x"], 0.113], "y": [*corners["y"], 0.829]}, corners)
+    page.goto(write_debrief(study, "All", tmp_path / "p.html").as_uri())
+    for _ in range(2):
+        press(page, "Show more")
+    picture = page.get_by_role("img", name="What you made")
+    first, last = (picture.get_by_text(number, exact=True).bounding_box() for number in "13")
+    spanned = {
+        "x": first["x"] + first["width"] / 2,
+        "y": last["y"] + last["height"] / 2,
+        "width": last["x"] - first["x"],
+        "height": first["y"] - last["y"],
+    }
+    assert picture.locator("g").bounding_box() == pytest.approx(spanned, abs=8)
+    hexagon = spanned["width"] / 10  # they reach a little beyond the outermost rows
+    assert picture.locator("img").bounding_box() == pytest.approx(spanned, abs=hexagon)
+
+
 def test_users_text_stays_text(page, make_study, tmp_path):
     text = "</script><img src=x onerror=alert(1)><!-- é"
     study = make_study(None, {"text": [text] * 2, "<b>x": [1.0, 2], "y": [2.0, 1]})
