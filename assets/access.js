@@ -12,11 +12,11 @@ window.eracaCsrf = () => {
   function tell(message, action = "Dismiss") {
     if (banner?.dataset.message === message) return;
     banner?.remove();
-    banner = Object.assign(document.createElement("div"), { className: "toast", role: "alert" });
+    banner = Object.assign(document.createElement("div"), { className: "toast" });
     banner.dataset.message = message;
     const button = Object.assign(document.createElement("button"), { className: "link", textContent: action });
     button.onclick = () => (action === "Dismiss" ? banner.remove() : location.reload());
-    banner.appendChild(document.createElement("p")).append(message, button);
+    banner.appendChild(Object.assign(document.createElement("p"), { role: "alert" })).append(message, button);
     document.body.append(banner);
   }
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -86,7 +87,7 @@ def test_two_editors_lose_nothing_while_workers_are_killed(home):
             eventually(lambda: all_have_written_since(0))
             for _ in range(2):
                 kill_during_a_write(server, rooms / "study.sqlite-journal")
-                eventually(lambda start=len(acknowledged) + 4: all_have_written_since(start))
+                eventually(partial(all_have_written_since, len(acknowledged) + len(jobs)))
         finally:
             stop.set()
         for job in jobs:

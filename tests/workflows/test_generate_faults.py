@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import ModuleType
 
 import pytest
 
@@ -69,6 +70,31 @@ def test_a_changed_call_reuses_nothing(tmp_path, change):
     assert backdrop_hash(tmp_path / "cut", **change) == backdrop_hash(tmp_path / "new", **change)
 
 
+@pytest.mark.parametrize("needed_by", ["generator", "metric"])
+def test_what_failed_while_a_service_was_down_is_tried_again(tmp_path, needed_by):
+    service = tmp_path / "service"
+
+    def needs_service(function):
+        return lambda given: (service.read_bytes(), function(given))[1]
+
+    options = {
+        "generator": {"generator": needs_service(dice)},
+        "metric": {"metrics": {name: needs_service(metric) for name, metric in METRICS.items()}},
+    }[needed_by]
+    with pytest.raises(EracaError, match="FileNotFoundError"):
+        backdrop_hash(tmp_path / "s", **options)
+    service.touch()
+    assert backdrop_hash(tmp_path / "s", **options) == backdrop_hash(tmp_path / "plain")
+
+
+def test_a_module_that_workers_lack_is_named(tmp_path, monkeypatch):
+    module = ModuleType("only_here")
+    exec("def size(artifact): return 1", vars(module))
+    monkeypatch.setitem(sys.modules, "only_here", module)
+    with pytest.raises(EracaError, match=r"could not load.*only_here"):
+        backdrop_hash(tmp_path / "s", metrics={"size": module.size}, workers=1)
+
+
 NOTEBOOK = """
 import os, signal, sys
 from dataclasses import dataclass
@@ -107,10 +133,11 @@ def test_a_killed_notebook_resumes_unless_an_imported_file_changed(tmp_path, edi
         return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=120)
 
     (tmp_path / "helper.py").write_text("SCALE = 1")
-    assert run("cell_1.py", 0.5, 0).returncode == -signal.SIGKILL
+    # This returns only once the killed kernel's workers have ended and closed its output.
+    assert run("cell_1.py", 0.5, 0 if edited else 2).returncode == -signal.SIGKILL
     if edited:
         (tmp_path / "helper.py").write_text("SCALE = -1")
-    again = run("cell_7.py", 2, 2)
+    again = run("cell_7.py", 2, 0)
     assert again.returncode == 0, again.stderr
     first_done = next(done for done in map(float, again.stdout.split()) if done)
     sizes = open_study(tmp_path / "rooms").backdrop.column("size")

@@ -22,6 +22,7 @@ CREATE UNIQUE INDEX IF NOT EXISTS batch_order ON batches (run, start);
 CREATE TABLE IF NOT EXISTS failures (
     run TEXT, culprit TEXT, position INTEGER, kind TEXT, message TEXT);
 CREATE INDEX IF NOT EXISTS failure_order ON failures (run, culprit, kind, position);
+CREATE INDEX IF NOT EXISTS failure_place ON failures (run, position);
 COMMIT;
 """
 _LISTED_FAILURES = 10
@@ -50,6 +51,7 @@ class Checkpoint:
             files = json.loads(earlier[0])
             repeats = unseeded_first is not None and unseeded_first == earlier[1]
             if not repeats and all(_digest(file) == digest for file, digest in files.items()):
+                self._forget_total_failures()
                 return
         with self._db as db:
             for table in ("runs", "batches", "failures"):
@@ -57,6 +59,20 @@ class Checkpoint:
             files = {file: _digest(file) for file in _users_modules()}
             row = self._run, json.dumps(files), unseeded_first
             db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
+
+    def _forget_total_failures(self) -> None:
+        """Where every artifact failed, a service may have been down, so try again."""
+        failed = "FROM failures WHERE run = :run AND position >= {} AND position < {}"
+        with self._db as db:
+            spans = db.execute(
+                "SELECT run, start, stop FROM batches WHERE run = :run AND stop - start = "
+                f"(SELECT count(DISTINCT position) {failed.format('start', 'stop')})",
+                {"run": self._run},
+            )
+            for run, start, stop in spans.fetchall():
+                span = {"run": run, "start": start, "stop": stop}
+                db.execute(f"DELETE {failed.format(':start', ':stop')}", span)
+                db.execute("DELETE FROM batches WHERE run = :run AND start = :start", span)
 
     def gaps(self, count: int) -> list[range]:
         """The positions that no batch covers yet."""

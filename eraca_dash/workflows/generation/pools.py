@@ -1,6 +1,8 @@
 """Where batches run: in this process, in local processes or on Dask, behind one interface."""
 
 import os
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
@@ -66,7 +68,9 @@ class Processes(Pool):
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         if self._executor is None:
             unset = {name: v for name, v in _WORKER_ENVIRONMENT.items() if name not in os.environ}
-            self._executor = loky.ProcessPoolExecutor(self._count, env=unset)
+            self._executor = loky.ProcessPoolExecutor(
+                self._count, env=unset, initializer=_end_with, initargs=[os.getpid()]
+            )
         try:
             return self._executor.submit(task, *arguments)
         except loky.BrokenProcessPool:
@@ -77,6 +81,18 @@ class Processes(Pool):
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+
+
+def _end_with(parent: int) -> None:
+    """Without this, the workers of a killed notebook kernel would wait for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class Cluster(Pool):

@@ -3,10 +3,11 @@
 import logging
 import secrets
 import sqlite3
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from eraca_dash.errors import EracaError
-from eraca_dash.progress import Progress
+from eraca_dash.progress import Progress, progress_bar, quiet
 from eraca_dash.workflows.generation.checkpoint import Checkpoint
 from eraca_dash.workflows.generation.pools import Pool, Processes, Workers, pool_for
 from eraca_dash.workflows.generation.schedule import Schedule
@@ -46,10 +47,11 @@ class Runner:
     def run(self, sources: list[Source], noun: str) -> list[Finished]:
         self._total = sum(source.count for source in sources)
         pool = pool_for(self._workers, self._total)
-        try:
+        with ExitStack() as cleanup:
+            cleanup.callback(pool.stop)
+            if self._progress is quiet:  # A run may take hours, so it never runs unseen.
+                self._progress = cleanup.enter_context(progress_bar())
             return [self._run_group(pool, source, noun) for source in sources]
-        finally:
-            pool.stop()
 
     def _run_group(self, pool: Pool, source: Source, noun: str) -> Finished:
         recipe = Recipe(source.generator, self._metrics, self._seed, source.group)

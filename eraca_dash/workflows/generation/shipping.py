@@ -8,6 +8,7 @@ from typing import Any
 
 import cloudpickle
 
+from eraca_dash.errors import EracaError
 from eraca_dash.workflows.generation.seeding import GENERATORS
 
 _TYPES = list(GENERATORS)
@@ -60,7 +61,13 @@ def pack(value: Any) -> bytes:
 
 def unpack(packed: bytes) -> Any:
     """Only ever given what `pack` made in the same run, never the content of a file."""
-    return _Unpacker(io.BytesIO(packed)).load()
+    try:
+        return _Unpacker(io.BytesIO(packed)).load()
+    except (ImportError, AttributeError) as error:
+        raise EracaError(
+            f"A worker could not load your functions or artifacts: {error}. Install what they "
+            "import on every worker, or pass workers=0 to run in this process."
+        ) from error
 
 
 def fingerprint(value: Any) -> str:
