@@ -64,8 +64,12 @@ def test_a_view_is_saved_opened_and_deleted(page, serve, small_study, assert_acc
     page.goto(url + "#page=trajectories&x=width&y=doors")
     dialog = open_dialog(page, "Saved views")
     expect(dialog).to_contain_text("None yet")
-    page.keyboard.type(f"{name}\tWider & wider.\t\t\n")
+    for typed in (name, "Wider & wider.", ""):
+        page.keyboard.type(typed)
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
     expect(dialog.get_by_role("listitem")).to_contain_text("Wider & wider.")
+    assert saved_views(small_study)[0].caption == "Wider & wider."
     assert_accessible(page)
 
     page.keyboard.press("Escape")

@@ -23,7 +23,8 @@ _HOW_TO_GET_IT = (
 class _OfflineChromium(Chromium):
     def get_cli(self) -> Sequence[str]:
         # Left to itself, Chrome calls its maker's servers as it starts.
-        offline = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]
+        rules = "MAP * ^NOTFOUND, MAP * ~NOTFOUND"  # as newer and older releases spell it
+        offline = [f"--host-resolver-rules={rules}", "--no-proxy-server"]
         return [*super().get_cli(), *offline, "--disable-background-networking", "about:blank"]
 
 

@@ -49,7 +49,7 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
         overview = chosen or find_view(study, "page=findings")
         state: Any = overview.state
         findings = kept[findings_key(study, state)] = compute_findings(study, state, progress)
-        if not chosen and any(row["percentile"] is not None for row in findings["artifacts"]):
+        if not chosen and _any_ranked(findings):
             views.append(replace(overview, name="The findings at a glance"))
     figures = [figure for view in views for figure in _figures(study, view, canvas)]
     surprises = [_surprises(study, view) for view in views if view.state.page == "surprise"]
@@ -69,6 +69,10 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
         theme=Markup(css_variables()),
         scripts=[Markup(script) for script in drawing_scripts()],
     )
+
+
+def _any_ranked(findings: dict[str, Any]) -> bool:
+    return any(row["percentile"] is not None for row in findings["artifacts"])
 
 
 def _summary(study: Study) -> str:
@@ -105,7 +109,7 @@ def _findings(study: Study, findings: dict[str, Any]) -> dict[str, Any]:
     def tabled(key: str) -> dict[str, Any]:
         return {title: _table(table) for title, table in tables(findings, key).items()}
 
-    cards = findings["cards"] if findings["artifacts"] else []
+    cards = findings["cards"] if _any_ranked(findings) else []  # or else the notes say why not
     sections = [
         {
             "heading": card["question"],

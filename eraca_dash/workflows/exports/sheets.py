@@ -141,6 +141,8 @@ def _ink(trace: dict[str, Any], scale: float) -> None:
     if trace.get("type", "scatter") != "scatter" or "size" not in marker:
         return
     size = np.asarray(marker["size"], float)
+    if len(trace.get("x", ())) > 150:  # or a crowd would hide the backdrop
+        scale *= 0.75
     marker["size"] = np.maximum(size * scale, np.minimum(size, 4.5)).tolist()
     if trace.get("showlegend"):
         marker["size"] = np.maximum(marker["size"], 7).tolist()
