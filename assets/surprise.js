@@ -4,13 +4,36 @@
   const drafts = () => [...document.querySelectorAll("[data-draft]")];
   let whole, lastListed;
 
+  // Plotly lays out every dot again when a shape's place or a list's length is edited, but not
+  // for an opacity. So the new items go straight into the layout, and their opacity redraws them.
+  function move(plot, moving) {
+    const edits = {};
+    for (const list of ["shapes", "annotations"]) {
+      const length = Math.max(moving[list].length, plot.layout[list]?.length ?? 0);
+      plot.layout[list] = Array.from({ length }, (_, index) => moving[list][index] ?? { visible: false });
+      plot.layout[list].forEach(({ opacity = 1 }, index) => (edits[`${list}[${index}].opacity`] = opacity));
+    }
+    Plotly.update(plot, {}, edits);
+  }
+
   (window.dash_clientside ??= {}).surprise = {
-    // A step of the scrubber brings only shapes and names, so Plotly leaves the dots alone.
-    assemble({ key, figure, moving }) {
+    // A step of the scrubber brings only shapes and names; the browser holds the rest.
+    assemble(sent) {
+      const { eraca: shell, no_update, callback_context } = window.dash_clientside;
+      // After a zoom or a resize Dash draws its own copy of the figure, which missed the steps.
+      const zoomed = callback_context.triggered.some(({ prop_id }) => prop_id.endsWith("relayoutData"));
+      if (!sent) return [no_update, no_update];
+      const { key, figure, moving } = sent;
       whole = figure ?? whole;
       const layout = { ...whole.layout, ...moving, images: [] };
-      const [drawn] = window.dash_clientside.eraca.assemble({ figure: { ...whole, layout }, layers: {} });
-      return [drawn, key];
+      const [drawn] = shell.assemble({ figure: { ...whole, layout }, layers: {} });
+      const plot = document.querySelector("#surprise-plot .js-plotly-plot");
+      if (!moving || zoomed || plot?.layout?.meta?.key !== key) {
+        drawn.layout.meta = { ...layout.meta, key };
+        return [drawn, key];
+      }
+      if (moving.shapes) move(plot, moving);
+      return [no_update, no_update];
     },
     // The table shows the selected design, or else the top of a new list.
     listed() {
@@ -34,7 +57,7 @@
     if (!target.matches("[data-draft]")) return;
     const typed = drafts().filter((input) => input.value !== "");
     const draft = typed.map((input) => `${input.dataset.draft}=${input.value}`);
-    eraca.update({ draft, attribute: target.dataset.draft, focus: null });
+    eraca.update({ draft, attribute: target.dataset.draft, focus: null, step: null });
   });
 
   document.addEventListener("click", ({ target }) => {

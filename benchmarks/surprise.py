@@ -5,7 +5,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 import eraca_dash as eraca
-from benchmarks.harness import Result, command, timed
+from benchmarks.harness import Result, browser_page, click_to_paint, command, served, timed
 from eraca_dash.resources import DATA
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.designs import from_table

@@ -37,15 +37,16 @@ def draw(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
 
 def draw_scene(scene: Scene, canvas: Canvas) -> Figure:
     figure = _DRAW[scene.state.plot](scene, canvas)
-    figure["layout"]["meta"] = captions(scene) | {"aspect": 0.6}
+    figure["layout"]["meta"] = captions(scene) | {"aspect": 0.6} | figure["layout"].get("meta", {})
     return figure
 
 
 def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> dict[str, Any]:
     """The part of the layout that differs between two steps of the scrubber."""
     scene = Scene(analysis_of(study, state), state)
-    moving = Projection(scene, canvas).moving() if state.plot == "projection" else {}
-    return moving | {"meta": captions(scene)}
+    if state.plot != "projection":
+        return {}
+    return Projection(scene, canvas).moving() | {"meta": captions(scene)}
 
 
 def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from eraca_dash.study.study import Study
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import Method
 
-_REMEMBERED_ANALYSES = 6
+_REMEMBERED_ANALYSES = 4
 
 
 def analysis_of(study: Study, state: SurpriseState) -> Analysis:

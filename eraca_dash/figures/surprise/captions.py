@@ -10,7 +10,7 @@ from eraca_dash.surprise import words
 
 _HOW_TO_READ = {
     "attributes": "Each attribute against time. Exponential and power forms have log axes.",
-    "heat": "How many standard errors each value lay above (+) or below (−) what was expected.",
+    "heat": "Standard errors above (+) or below (−) what was expected; ● is surprising.",
     "novelty": "Top left: surprising, yet like an earlier one. Bottom right: new, yet expected.",
 }
 
@@ -27,13 +27,19 @@ def _caption(scene: Scene) -> str:
     if plot in _HOW_TO_READ:
         return _HOW_TO_READ[plot]
     if plot == "strategies":
-        flagged_by = against_one_line(scene)["flagged_by"]
-        own, other, both = (int((flagged_by == each).sum()) for each in FLAGGED_BY[1:])
-        return (
-            f"{own:,} surprised only their own time, {other:,} stand out only from the one line "
-            f"for all history, and {both:,} do both."
-        )
+        return _strategies(scene)
     return _whole_history(scene) if scene.now is None else _one_period(scene, scene.now)
+
+
+def _strategies(scene: Scene) -> str:
+    flagged_by = against_one_line(scene)["flagged_by"]
+    own, other, both = (int((flagged_by == each).sum()) for each in FLAGGED_BY[1:])
+    early = int(((flagged_by == FLAGGED_BY[2]) & np.isnan(scene.scores.trend.z)).sum())
+    undrawn = f" ({early:,} too early to draw)" if early else ""
+    return (
+        f"Surprising only in their own time: {own:,}. "
+        f"Only against one line for all history: {other:,}{undrawn}. Both: {both:,}."
+    )
 
 
 def _whole_history(scene: Scene) -> str:

@@ -19,7 +19,7 @@ def novelty(scene: Scene, canvas: Canvas) -> Figure:
     designs = scene.analysis.by_design
     x, y = designs["novelty"].to_numpy(), designs["z"].abs().to_numpy()
     verdicts = pd.Index(VERDICTS).get_indexer(designs["verdict"])
-    dots = Dots(scene, canvas, x, y, verdicts, "Novelty %{x:.2f}, largest |z| %{y:.1f}")
+    dots = Dots(scene, canvas, x, y, verdicts, y, "Novelty %{x:.2f}, largest |z| %{y:.1f}")
     across = "Novelty: distance to the nearest earlier one, in standard deviations"
     named = _in_turn(_largest(y, dots), _largest(x, dots))
     return _scatter(dots, named, across, "Surprise: largest |z| of any attribute")
@@ -38,7 +38,7 @@ def strategies(scene: Scene, canvas: Canvas) -> Figure:
     )
     x, y = other.trend.z, own.trend.z
     hover = f"z %{{y:.1f}} against {fit}, %{{x:.1f}} against one line"
-    dots = Dots(scene, canvas, x, y, groups, hover, styles)
+    dots = Dots(scene, canvas, x, y, groups, np.abs(y), hover, styles)
     disputed = (
         _largest(np.where(groups == group, np.abs(x - y), np.nan), dots) for group in (0, 1)
     )

@@ -33,6 +33,7 @@ class Dots:
     x: Floats
     y: Floats
     groups: np.ndarray
+    strength: Floats  # which marked designs to keep, when there are too many
     hover: str  # what a hover says under the name
     styles: Sequence[tuple[str, str, int, int]] = VERDICT_STYLES
     attribute: str = ""  # what a click selects along with the design
@@ -45,15 +46,15 @@ class Dots:
 
     def traces(self) -> list[Trace]:
         theme, drawable = self.canvas.theme, self.drawable
-        most = MOST_DOTS * (1 if self.copies == 1 else 2) // self.copies
-        ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), most)
+        ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), self._most)
         crowded, scale = len(ordinary) * self.copies > _MOST_SVG_DOTS, 0.7 if self.copies > 1 else 1
         size = scale * (4 if crowded else 6)
         traces = [self._trace(ordinary, {"color": theme.muted, "opacity": 0.45, "size": size})]
         if crowded and not self.canvas.vector:
             traces[0]["type"] = "scattergl"
         for group, style in enumerate(self.styles):
-            places = _thinned(np.flatnonzero(drawable & (self.groups == group)), most // 20)
+            places = np.flatnonzero(drawable & (self.groups == group))
+            places = places[np.argsort(-self.strength[places])[: self._most // 20]]
             if len(places):
                 traces.append(self._trace(places, _marker(theme, style, scale)))
         focus = self.scene.focus
@@ -73,9 +74,15 @@ class Dots:
     def caption(self) -> str:
         """Says so when not every design is drawn."""
         total = int(self.drawable.sum())
-        return (
-            f"A sample of the {total:,} {self.scene.nouns} is drawn." if total > MOST_DOTS else ""
-        )
+        return f"A sample of the {total:,} {self.scene.nouns} is drawn." if self.is_sample else ""
+
+    @property
+    def is_sample(self) -> bool:
+        return bool(self.drawable.sum() > self._most)
+
+    @property
+    def _most(self) -> int:
+        return min(MOST_DOTS, 2 * MOST_DOTS // self.copies)
 
     def _trace(self, places: Indices, marker: dict[str, Any]) -> Trace:
         analysis = self.scene.analysis

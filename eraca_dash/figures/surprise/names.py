@@ -38,7 +38,7 @@ def name_tags(
     xs, ys = dots.x[spots], np.log10(dots.y[spots]) if log else dots.y[spots]
     across, down = np.interp(xs, x_range, (0, _WIDTH)), np.interp(ys, y_range, (_HEIGHT, 0))
     taken = np.column_stack([across - 5, across + 5, down - 4, down + 4])
-    tags = []
+    tags, sampled = [], dots.is_sample
     for index, name in enumerate(shorten(each, 30) for each in scene.analysis.names(places)):
         for dx, dy in _OFFSETS:
             left = across[index] + dx - (dx < 0) * _LETTER * len(name)
@@ -59,9 +59,9 @@ def name_tags(
                         "bgcolor": theme.paper,
                         "borderpad": 0,
                         "arrowcolor": theme.muted,
-                        "arrowhead": 0,
+                        "arrowhead": 6 if sampled else 0,  # its own dot may be left out
                         "arrowwidth": 0.8,
-                        "standoff": 5,
+                        "standoff": 0 if sampled else 5,
                     }
                 )
                 break

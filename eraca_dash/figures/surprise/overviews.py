@@ -1,6 +1,7 @@
 """The plots of all attributes at once: small multiples, and a heat map of z."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
     columns = math.ceil(math.sqrt(len(attributes)))
     rows = math.ceil(len(attributes) / columns)
     layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
-    traces = key(theme)
+    traces, meta = key(theme), dict[str, Any](wide=True)
     for index, attribute in enumerate(attributes):
         row, column = divmod(index, columns)
         number = str(index + 1) if index else ""
@@ -30,6 +31,8 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
         plot = TimePlot(scene, canvas, attribute, copies=len(attributes), axes=axes)
         expected = plot.circles(plot.periods, 4, mode="lines", line={"color": theme.accent}, **axes)
         traces += [*plot.dots.traces(), expected]
+        if plot.dots.is_sample:
+            meta["caption"] = f"Each attribute against time, with a sample of the {scene.nouns}."
         across = [column * 1.07 / columns, min(1, (column + 1) * 1.07 / columns - 0.07)]
         up = [
             1 - (row + 1) / rows + 0.07 * (rows - 1 - row) / rows,
@@ -48,7 +51,7 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
             {"text": title, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}} | place
         )
     traces.insert(0, expected | {"x": [None], "y": [None], "name": "Expected", "showlegend": True})
-    return {"data": traces, "layout": layout}
+    return {"data": traces, "layout": layout | {"meta": meta}}
 
 
 def heat_map(scene: Scene, canvas: Canvas) -> Figure:
@@ -104,7 +107,28 @@ def heat_map(scene: Scene, canvas: Canvas) -> Figure:
         yaxis=axis(names, autorange="reversed"),
         margin={"l": 8, "r": 8, "t": 34, "b": 6},
     )
-    return {"data": [cells], "layout": layout}
+    layout["meta"] = {"aspect": 0.035 * max(len(places), 6), "wide": True}
+    return _as_shapes(cells, layout) if canvas.vector else {"data": [cells], "layout": layout}
+
+
+def _as_shapes(cells: dict[str, Any], layout: dict[str, Any]) -> Figure:
+    """The same map for a vector file, in which Plotly's own cells would be a bitmap."""
+    from plotly.colors import sample_colorscale
+
+    z = np.array(cells["z"])
+    rows, columns = np.nonzero(np.isfinite(z))
+    shares = np.interp(z[rows, columns], [cells["zmin"], cells["zmax"]], [0, 1])
+    colours = sample_colorscale([colour for _, colour in cells["colorscale"]], shares.tolist())
+    style = {"type": "rect", "layer": "below", "line": {"width": 0}}
+    layout["shapes"] = [
+        style | {"x0": x - 0.49, "x1": x + 0.49, "y0": y - 0.47, "y1": y + 0.47, "fillcolor": fill}
+        for x, y, fill in zip(columns.tolist(), rows.tolist(), colours, strict=True)
+    ]
+    layout["xaxis"]["range"] = [-0.5, z.shape[1] - 0.5]
+    layout["yaxis"] |= {"range": [len(z) - 0.5, -0.5], "autorange": False}
+    texts = np.array(cells["text"])[rows, columns].tolist()
+    numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts}
+    return {"data": [numbers | {"textfont": cells["textfont"]}], "layout": layout}
 
 
 def _tint(theme: Theme, colour: int) -> str:

@@ -20,6 +20,9 @@ from eraca_dash.surprise.timeline import Floats
 
 Shape = dict[str, Any]
 
+# In pixels. Plotly's own circle shape is squashed on a log axis.
+_CIRCLE = "M8,0C8,4.4,4.4,8,0,8C-4.4,8,-8,4.4,-8,0C-8,-4.4,-4.4,-8,0,-8C4.4,-8,8,-4.4,8,0Z"
+
 
 class Projection:
     def __init__(self, scene: Scene, canvas: Canvas) -> None:
@@ -31,9 +34,8 @@ class Projection:
         if np.isfinite(self.draft):
             self.until = max(self.until, scene.draft_period)
         self.x_range = plot.x_range(self.until)
-        self.y_range = plot.y_range(
-            self.draft, plot.band(self.end + 1, self.end, self.until)[2][-1]
-        )
+        _, low, centre, high = plot.band(self.end + 1, self.end, self.until)
+        self.y_range = plot.y_range(shown=[self.draft, centre[-1]], wished=[low[-1], high[-1]])
 
     def figure(self) -> Figure:
         scene, plot, theme = self.scene, self.plot, self.theme
@@ -132,13 +134,12 @@ class Projection:
         if np.isnan(centre):
             return []
         at = {"xanchor": period, "yanchor": centre, "xsizemode": "pixel", "ysizemode": "pixel"}
-        box = {"x0": -8, "x1": 8, "y0": -8, "y1": 8}
         style = {"fillcolor": self.theme.paper, "line": {"color": self.theme.accent, "width": 3}}
-        return [{"type": "circle"} | at | box | style]
+        return [{"type": "path", "path": _CIRCLE} | at | style]
 
     def _veil(self, start: float, end: float) -> Shape:
         """Dims the designs that the line does not know."""
-        box = {"type": "rect", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
+        box = {"type": "rect", "x0": start, "x1": end, "yref": "y domain", "y0": 0, "y1": 1}
         return box | {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}
 
     def _draft(self) -> list[Trace]:
@@ -146,4 +147,9 @@ class Projection:
             return []
         marker = {"symbol": "x", "size": 13, "color": self.theme.ink}
         spot = {"x": [self.scene.draft_period], "y": [self.draft], "cliponaxis": False}
-        return [key_entry("New design", marker) | spot | {"hoverinfo": "name+y"}]
+        label = {"mode": "markers+text", "text": ["New design"], "textposition": "middle left"}
+        return [
+            {"type": "scatter", "marker": marker, "hoverinfo": "y", "showlegend": False}
+            | spot
+            | label
+        ]

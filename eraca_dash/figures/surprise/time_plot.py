@@ -1,5 +1,6 @@
 """What the plots of an attribute against time share: axes, dots, lines and bands."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,15 @@ class TimePlot:
         x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
         hover = f"{plain(self.title)}: %{{y:,.5~g}}"
         self.dots = Dots(
-            scene, canvas, x, y, scores.verdicts.codes, hover, attribute=attribute, **panel
+            scene,
+            canvas,
+            x,
+            y,
+            scores.verdicts.codes,
+            np.abs(trend.z),
+            hover,
+            attribute=attribute,
+            **panel,
         )
         held = self.timeline.periods[trend.sums.designs > 0]
         self.first, self.last = (held if len(held) else self.timeline.periods)[[0, -1]]
@@ -47,15 +56,15 @@ class TimePlot:
         spare = max(0.6, 0.015 * (until - self.first))
         return [float(self.first - spare), float(until + spare)]
 
-    def y_range(self, *also: float) -> list[float]:
-        """On the axis's scale. A wild projection may widen it by half the data's span, no more."""
-        known = self.trend.y[self.trend.usable]
+    def y_range(self, shown: Sequence[float] = (), wished: Sequence[float] = ()) -> list[float]:
+        """On the axis's scale. It covers the data and `shown`, and stretches a little for more."""
+        trend = self.trend
+        known = trend.y[trend.usable]
         low, high = (known.min(), known.max()) if len(known) else (0.0, 1.0)
         span = (high - low) or abs(low) or 1.0
-        centres = np.clip(
-            self.trend.lines.at(self.trend.sums.mean_x), low - span / 2, high + span / 2
-        )
-        ends = np.concatenate([[low, high], centres, self.trend.to_scale(np.array(also, float))])
+        more = np.append(trend.lines.at(trend.sums.mean_x), trend.to_scale(np.array(wished)))
+        more = np.clip(more, low - span / 4, high + span / 4)
+        ends = np.concatenate([[low, high], more, trend.to_scale(np.array(shown))])
         ends = np.array([np.nanmin(ends) - 0.05 * span, np.nanmax(ends) + 0.07 * span])
         return (ends / np.log(10) if self.trend.log_value else ends).tolist()
 

@@ -17,7 +17,7 @@ from eraca_dash.surprise.timeline import is_calendar
 from eraca_dash.web import controls
 from eraca_dash.web.components import Html, template
 
-_FITS = {"past": "Earlier only", "window": "Recent", "all": "All history"}
+_FITS = {"past": "The past", "window": "A window", "all": "All time"}
 
 
 def sidebar(study: Study, state: SurpriseState) -> list[Any]:
