@@ -13,6 +13,7 @@ from eraca_dash.findings.inference import (
     Result,
 )
 from eraca_dash.findings.phrases import Titles, count, listing, p_text, signed
+from eraca_dash.findings.typicality import RARE
 
 DESCRIPTION = "description"
 
@@ -87,8 +88,13 @@ def _asides(findings: Result) -> dict[str, str]:
         asides["home_regions"] = f"On the pair, the regions' radius is {span} standard deviations."
     if went := [each["came_back"] for each in findings["participants"] if each["excursions"]]:
         people = count(len(findings["participants"]), "participant")
+        made = Counter(
+            each["participant"] for each in findings["artifacts"] if not each["unranked"]
+        )
+        chance = sum(1 - (1 - RARE) ** number for number in sorted(made.values()))
         asides["trends"] = (
-            f"{len(went)} of {people} went out to the rarest 5%, and {sum(went)} came back."
+            f"{len(went)} of {people} went out to the rarest 5% (about {chance:.0f} would on "
+            f"independent draws), and {sum(went)} came back."
         )
     return asides
 

@@ -11,6 +11,7 @@ from eraca_dash.backdrop.grid import default_columns, make_grid
 from eraca_dash.figures import hexagons
 from eraca_dash.figures.axes import definitions, metric_axis
 from eraca_dash.figures.canvas import Canvas
+from eraca_dash.figures.findings.parts import DASHES
 from eraca_dash.figures.findings.state import CompareState
 from eraca_dash.figures.marks import Marks, Trace, key_entry
 from eraca_dash.figures.panels import PANELS_A_SHEET, axis_name, domains, layout_key
@@ -22,7 +23,6 @@ from eraca_dash.findings.groups import ordered_groups
 from eraca_dash.findings.sampling import Floats
 from eraca_dash.study.study import Study
 
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
 _STEPS = 4  # of colour on each side of no difference
 _PADDING = 6  # half spacings, so that contours can close beyond the data
@@ -64,7 +64,7 @@ class GroupPlot:
         state, names = self.state, list(self.counts)
         if state.mode == "single":
             return [state.b]
-        most = {"side": PANELS_A_SHEET, "contours": len(_DASHES), "difference": 0}[state.mode]
+        most = {"side": PANELS_A_SHEET, "contours": len(DASHES), "difference": 0}[state.mode]
         return names if len(names) <= most else list(dict.fromkeys([state.a, state.b]))
 
     def draw(self) -> Figure:
@@ -148,7 +148,7 @@ class GroupPlot:
         for number, name in enumerate(names):
             line: dict[str, Any] = {
                 "color": self.canvas.theme.colour(number),
-                "dash": _DASHES[number],
+                "dash": DASHES[number],
             }
             contour: Trace = {
                 "type": "contour",

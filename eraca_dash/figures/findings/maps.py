@@ -2,10 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
 from eraca_dash.figures.canvas import Canvas
-from eraca_dash.figures.findings.parts import MOST_POINTS, person_marker, small_figure
+from eraca_dash.figures.findings.parts import (
+    DASHES,
+    note_sample,
+    person_marker,
+    small_figure,
+    some_of,
+)
 from eraca_dash.figures.marks import key_entry
 from eraca_dash.figures.plane import Plane
 from eraca_dash.figures.text import wrapped
@@ -48,15 +52,22 @@ def home_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     figure = _map(
         study, findings, canvas, selected=tuple(each for home in homes for each in home["members"])
     )
+    lines = {
+        name: {"color": canvas.theme.colour(study.participants[name] - 1), "width": 2, "dash": dash}
+        for name, dash in zip(
+            dict.fromkeys(home["participant"] for home in homes), DASHES, strict=False
+        )
+    }
     for home in homes:
-        colour = canvas.theme.colour(study.participants[home["participant"]] - 1)
         box = dict(zip(("x0", "x1", "y0", "y1"), home_outline(home), strict=True))
         figure["layout"]["shapes"].append(
-            {"type": "circle", "line": {"color": colour, "width": 2}} | box
+            {"type": "circle", "line": lines[home["participant"]]} | box
         )
-    for name in dict.fromkeys(home["participant"] for home in homes):
+    for name, line in lines.items():
         marker = person_marker(study, [name], canvas.theme, size=7)
-        figure["data"].append(key_entry(wrapped(name, 12, 1), marker))
+        figure["data"].append(
+            key_entry(wrapped(name, 12, 1), marker) | {"mode": "lines+markers", "line": line}
+        )
     key = {
         "orientation": "h",
         "x": 1,
@@ -85,14 +96,16 @@ def home_outline(home: Result) -> list[float]:
 def _map(study: Study, findings: Result, canvas: Canvas, **view: Any) -> Figure:
     x, y = findings["pair"]
     plane = Plane(study, ViewState(x=x, y=y, columns=_MAP_COLUMNS, **view), canvas)
-    rows = np.sort(np.random.default_rng(0).permutation(plane.rows)[:MOST_POINTS])
+    rows = some_of(plane.rows)
     points = plane.marks.points(rows, x, y, size=5) | {"type": "scatter"}
     plane.lay_backdrop()
     axes = plane.x_axis(title_width=40, nticks=5), plane.y_axis(title_width=28, nticks=5)
-    return small_figure(
+    figure = small_figure(
         canvas.theme,
         [points],
         *axes,
         images=[image | {"opacity": 0.6} for image in plane.layout["images"]],
         shapes=plane.layout["shapes"],
     )
+    note_sample(figure, len(rows), len(plane.rows), canvas.theme)
+    return figure

@@ -7,9 +7,11 @@ import numpy as np
 from eraca_dash.figures.marks import Trace
 from eraca_dash.figures.theme import SYMBOLS, Figure, Theme
 from eraca_dash.findings.inference import Result
+from eraca_dash.findings.sampling import SEED, Indices, shuffled
 from eraca_dash.study.study import Study
 
-MOST_POINTS = 1500
+_MOST_POINTS = 400  # in a plot this small, more only hide one another and slow the page
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def small_figure(
@@ -85,3 +87,16 @@ def estimates(means: list[float], tests: list[Result], theme: Theme) -> Trace:
         "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
         "hoverinfo": "text",
     }
+
+
+def some_of(rows: Indices) -> Indices:
+    return rows[np.sort(shuffled(len(rows), _MOST_POINTS, SEED))]
+
+
+def note_sample(figure: Figure, drawn: int, total: int, theme: Theme) -> None:
+    if drawn < total:
+        place = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 1, "showarrow": False}
+        style = {"font": {"size": 10, "color": theme.muted}, "bgcolor": theme.paper}
+        figure["layout"]["annotations"].append(
+            place | style | {"text": f"{drawn} of {total:,} drawn"}
+        )

@@ -8,14 +8,15 @@ import numpy as np
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.findings.maps import coverage_map, home_map
 from eraca_dash.figures.findings.parts import (
-    MOST_POINTS,
     chance_line,
     estimates,
+    note_sample,
     person_marker,
     row_axis,
     rule,
     share_axis,
     small_figure,
+    some_of,
     titled,
 )
 from eraca_dash.figures.marks import Trace
@@ -58,6 +59,7 @@ def coverage_curve(study: Study, findings: Result, canvas: Canvas) -> Figure | N
         "x": 1,
         "xanchor": "right",
         "y": 0.02,
+        "yanchor": "bottom",
         "bgcolor": "rgba(0,0,0,0)",
         "traceorder": "reversed",
         "itemclick": False,
@@ -136,7 +138,7 @@ def trends(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         return None
     theme, names = canvas.theme, [findings["titles"][test["metric"]] for test in tests]
     symbols = ["diamond" if test["verdict"] == FOUND else "circle-open" for test in tests]
-    trace = estimates([test["tau"] for test in tests], tests, theme) | {
+    trace: Trace = estimates([test["tau"] for test in tests], tests, theme) | {
         "y": list(range(len(tests))),
         "hovertext": list(map(plain, names)),
     }
@@ -168,7 +170,7 @@ def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figur
         "y": np.bincount(step, percentile) / np.bincount(step),
         "mode": "lines",
     }
-    shown = np.sort(np.random.default_rng(0).permutation(len(ranked))[:MOST_POINTS])
+    shown = some_of(np.arange(len(ranked)))
     names = [ranked[row]["participant"] for row in shown]
     dots: Trace = {
         "x": order[shown],
@@ -184,6 +186,7 @@ def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figur
     figure = small_figure(
         theme, traces, titled("Order (line: mean; band: rarest 5%)"), share_axis("Typicality")
     )
+    note_sample(figure, len(shown), len(ranked), theme)
     across = {"xref": "x domain", "x0": 0, "x1": 1, "layer": "below"}
     figure["layout"]["shapes"] += [
         across

@@ -59,7 +59,7 @@ def _sheet(study: Study, findings: Result, canvas: Canvas) -> Figure:
     if not drawn:
         return canvas.theme.empty_figure(_TOO_FEW)
     down = (len(drawn) + 1) // 2
-    lefts, tops = domains(2, 0.22), domains(down, 0.45 / down)[::-1]
+    lefts, tops = domains(2, 0.12), domains(down, 0.45 / down)[::-1]
     layout = canvas.theme.layout(
         margin={"l": 60, "r": 16, "t": 40, "b": 46}, shapes=[], annotations=[]
     )
@@ -70,16 +70,15 @@ def _sheet(study: Study, findings: Result, canvas: Canvas) -> Figure:
     traces = []
     for index, (card, figure) in enumerate(drawn):
         x, y, own = axis_name("x", index), axis_name("y", index), figure["layout"]
-        layout[layout_key(x)] = own["xaxis"] | {"domain": lefts[index % 2], "anchor": y}
+        left, right = lefts[index % 2]
+        left += (right - left) / 2 * (card["key"] == "trends")  # room for the metrics' names
+        layout[layout_key(x)] = own["xaxis"] | {"domain": [left, right], "anchor": y}
         layout[layout_key(y)] = own["yaxis"] | {"domain": tops[index // 2], "anchor": x}
         traces += [
             trace | {"xaxis": x, "yaxis": y, "showlegend": not index} for trace in figure["data"]
         ]
         if "legend" in own:
-            layout |= {
-                "showlegend": True,
-                "legend": own["legend"] | {"x": 0.005, "font": {"size": 10}},
-            }
+            layout |= {"showlegend": True, "legend": own["legend"] | {"x": right, "y": tops[0][0]}}
         title = f"<b>{card['key'].replace('_', ' ').capitalize()}</b>: {card['verdict']}"
         heading = {
             "text": title,
