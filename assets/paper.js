@@ -4,6 +4,8 @@ window.eracaPaper = (() => {
   const GROWTHS = [1, 1.12, 1.25, 1.45, 1.7, 2, 2.5];
   const SMALL_POINTS = 5.5;
   const PADDING = 3;
+  const KEY_PADDING = 8;
+  const TRIAL_MARKERS = 200;
   const LOWEST_PLOT = 110;
   const DOTS_AN_INCH = 600;
   // The PNG chunk that says 600 dots an inch, with its checksum. It goes after the header.
@@ -39,10 +41,20 @@ window.eracaPaper = (() => {
   // A point's name on a pointer can go too.
   const calloutOf = (text) => text.closest(".annotation:has(.annotation-arrow-g)");
 
+  function dropStrayCallouts(plot) {
+    const callouts = lettering(plot).filter(calloutOf);
+    const points = callouts.length ? [...plot.querySelectorAll(".point")].map(boxOf) : [];
+    const frame = boxOf(plot).left + plot._fullLayout._size.l;
+    for (const text of callouts) {
+      const box = boxOf(text);
+      const covered = points.filter((point) => touch(box, point)).length;
+      if (box.left < frame || covered > 1) calloutOf(text).remove();
+    }
+  }
+
   // Drops crowded numbers and callouts, and counts the lettering that still collides.
   function untangle(plot) {
-    const left = boxOf(plot).left + plot._fullLayout._size.l;
-    for (const text of lettering(plot)) if (boxOf(text).left < left) calloutOf(text)?.remove();
+    dropStrayCallouts(plot);
     const labels = lettering(plot).filter(isUpright).map((text) => ({ text, box: boxOf(text) }));
     let count = 0;
     labels.forEach((one, place) => {
@@ -66,19 +78,38 @@ window.eracaPaper = (() => {
     title.parentNode.setAttribute("transform", `translate(${dx},${dy}) ${moved}`);
   }
 
+  const isCrowd = (trace) => trace.mode === "markers" && trace.x?.length > TRIAL_MARKERS;
+
   async function layOut(plot, sheet, growth) {
-    const { data, layout } = structuredClone(sheet.figure);
+    const layout = structuredClone(sheet.figure.layout);
+    // Trials need the lettering, not every marker.
+    const data = sheet.figure.data.map((trace) =>
+      isCrowd(trace) ? { ...trace, x: trace.x.slice(0, TRIAL_MARKERS) } : { ...trace },
+    );
     const width = Math.round(sheet.pixels * growth);
     const { l = 80, r = 80, t = 100, b = 80 } = layout.margin ?? {};
     const tall = (wide) => Math.max(wide * sheet.aspect, LOWEST_PLOT);
     const height = tall(width - l - r) + t + b;
     await Plotly.newPlot(plot, data, { ...layout, width, height }, { staticPlot: true });
-    // The plot gets the margin that will be cropped, and the height that a key took from it.
-    const { w, h } = plot._fullLayout._size;
+    // Now that the lettering can be measured, the plot gets the margin that would be cropped, and
+    // a key gets room of its own above the panels' headings.
+    const size = plot._fullLayout._size;
     const wider = Math.max(0, width - extent(plot).width);
-    const taller = tall(w + wider) - h;
-    if (wider > 0.06 * width || Math.abs(taller) > 0.1 * h)
-      await Plotly.relayout(plot, { width: width + wider, height: height + taller });
+    const changes = { width: width + wider };
+    const key = sheet.keyAbove && plot.querySelector(".legend");
+    let top = size.t;
+    if (key) {
+      const frame = boxOf(plot).top + size.t;
+      const others = lettering(plot).filter((text) => !text.closest(".legend, .colorbar"));
+      const headroom = Math.max(0, ...others.map((text) => frame - boxOf(text).top)) + PADDING;
+      top = boxOf(key).height + headroom + 2 * KEY_PADDING;
+      Object.assign(changes, { "margin.t": top, "legend.y": 1 + headroom / tall(size.w + wider) });
+    }
+    await Plotly.relayout(plot, { ...changes, height: top + tall(size.w + wider) + size.b });
+    return finish(plot, sheet);
+  }
+
+  function finish(plot, sheet) {
     sheet.sharedTitles.forEach((letter) => centreTitle(plot, letter));
     return untangle(plot);
   }
@@ -127,7 +158,11 @@ window.eracaPaper = (() => {
     plot.style.cssText = "position: fixed; top: 0; left: -9999px";
     plot.inert = true;
     try {
-      const colliding = await fit(plot, sheet);
+      let colliding = await fit(plot, sheet);
+      if (sheet.figure.data.some(isCrowd)) {
+        await Plotly.newPlot(plot, sheet.figure.data, plot.layout, { staticPlot: true });
+        colliding = finish(plot, sheet);
+      }
       const box = extent(plot);
       const scale = sheet.points / box.width;
       const size = { width: sheet.points, height: box.height * scale };

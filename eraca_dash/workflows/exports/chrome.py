@@ -25,7 +25,10 @@ class _OfflineChromium(Chromium):
         # Left to itself, Chrome calls its maker's servers as it starts.
         rules = "MAP * ^NOTFOUND, MAP * ~NOTFOUND"  # as newer and older releases spell it
         offline = [f"--host-resolver-rules={rules}", "--no-proxy-server"]
-        return [*super().get_cli(), *offline, "--disable-background-networking", "about:blank"]
+        # Pages that it would load for nothing, a quarter of a figure's time.
+        unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+        lean = ["--disable-background-networking", f"--disable-features={unused}", "about:blank"]
+        return [*super().get_cli(), *offline, *lean]
 
 
 def render(sheet: Sheet, suffix: str) -> tuple[bytes, list[str]]:

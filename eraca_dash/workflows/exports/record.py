@@ -4,8 +4,6 @@ import hashlib
 import platform
 from importlib.metadata import version
 
-import numpy as np
-
 from eraca_dash import __version__
 from eraca_dash.study.database import FORMAT_VERSION
 from eraca_dash.study.study import Study
@@ -30,6 +28,6 @@ def hashes(study: Study) -> dict[str, str]:
         values = artifacts[list(study.metrics)].to_numpy("<f8")
         series = artifacts.groupby(["participant", "condition"], sort=False).indices.values()
         # Sorted, so that neither names nor who came first bear on it.
-        each = sorted(hashlib.sha256(np.ascontiguousarray(values[r])).digest() for r in series)
+        each = sorted(hashlib.sha256(values[r].tobytes()).digest() for r in series)
         made["artifacts"] = hashlib.sha256(b"".join(each)).hexdigest()
     return made

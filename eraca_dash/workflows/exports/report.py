@@ -25,7 +25,7 @@ from eraca_dash.workflows.exports.coded import CodedStudy
 from eraca_dash.workflows.exports.sheets import drawing_scripts, make_sheet, to_json
 from eraca_dash.workflows.exports.tables import has_findings
 from eraca_dash.workflows.exports.templating import fill
-from eraca_dash.workflows.exports.views import View, find_view
+from eraca_dash.workflows.exports.views import PRINT, View, find_view
 
 _MOST_ROWS = 500
 _MOST_SURPRISES = 20
@@ -39,9 +39,7 @@ def usual_views(study: Study) -> list[View]:
 
 def report(study: Study, views: Sequence[View], progress: Progress) -> str:
     kept: dict[str, Any] = {}
-    canvas = Canvas(
-        vector=True, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make())
-    )
+    canvas = replace(PRINT, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make()))
     views, findings = list(views), None
     if has_findings(study):
         # A chosen view of the findings says which metrics they rest on.
@@ -156,7 +154,7 @@ def _surprises(study: Study, view: View) -> dict[str, Any] | None:
         "window": f"the {analysis.timeline.span(method.window)} before each design",
     }[method.fit]
     forms = "; ".join(
-        f"{analysis.designs.titles[row.attribute]}, {row.form}"  # type: ignore[index]
+        f"{analysis.designs.titles[row.attribute]}, {row.form}"
         for row in analysis.coverage().itertuples()
     )
     notes = words.table_notes(analysis)

@@ -38,8 +38,10 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
     layout.setdefault("font", {})["family"] = _FONT
     legend = layout.setdefault("legend", {})
     legend.update(maxheight=10_000, font={"size": 11})  # so that it never scrolls
-    if (legend.get("orientation"), legend.get("x")) == ("h", 0):
-        legend["x"] = -0.01  # Plotly lets a key that starts in the margin run wider than the plot
+    key_above = legend.get("orientation") == "h" and legend.get("y", 0) > 0.9
+    if key_above:
+        # Plotly lets a key that starts in the margin run wider than the plot.
+        legend.update(x=-0.01, xref="paper", xanchor="left", y=1, yref="paper", yanchor="bottom")
     shared = [letter for letter in "xy" if _prepare_axes(layout, letter)]
     panel = 0.66 if pixels / across > 500 else 0.9
     sheet, sheets = meta.get("sheets", (1, 1))
@@ -51,6 +53,7 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
         "points": points,
         "pixels": pixels,
         "aspect": meta.get("aspect") or panel * down / across,
+        "keyAbove": key_above,
         "sharedTitles": shared,
         "sheets": sheets,
         "notices": [more] * (sheets > 1),

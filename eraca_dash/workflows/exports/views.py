@@ -9,14 +9,15 @@ import pandas as pd
 from eraca_dash.errors import EracaError
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.pages.catalog import DRAWABLE, drawable_page
-from eraca_dash.figures.theme import Figure
+from eraca_dash.figures.theme import LIGHT, Figure
 from eraca_dash.figures.view import ViewState
 from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.study.views import SavedView, saved_views, store_view
 
 log = logging.getLogger(__name__)
 
-PRINT = Canvas(vector=True)
+# The densest hexagons are paler than on screen, where they match a blue marker's shade of grey.
+PRINT = Canvas(replace(LIGHT, dense="#79828e"), vector=True)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -52,6 +53,15 @@ def test_a_pdf_is_one_vector_page_of_whole_legible_words(lab, tmp_path, view, wi
         assert (np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).min() < 2
 
 
+def test_a_long_key_stands_clear_of_the_plot(make_study, tmp_path):
+    rows = {"participant": [f"Person {n}" for n in range(24)], "a": np.linspace(0, 100, 24)}
+    path = eraca.export(make_study(artifacts=rows | {"b": rows["a"]}), tmp_path / "f.pdf")
+    words = ElementTree.fromstring(poppler("pdftotext", "-bbox", path, "-")).findall(".//{*}word")
+    key = [float(word.get("yMax")) for word in words if word.text == "Person"]
+    assert len(key) == 24
+    assert max(key) < min(float(word.get("yMin")) for word in words if word.text == "100")
+
+
 def test_an_svg_has_each_hexagon_and_users_text_as_text(small_study, tmp_path):
     title = '<a href="x">$5 & %{x}$</a>'
     small_study.save_metrics(Metric("width", title))
@@ -63,6 +73,13 @@ def test_an_svg_has_each_hexagon_and_users_text_as_text(small_study, tmp_path):
     outlines = "".join(path.get("d", "") for path in svg.findall(".//{*}path[@fill-rule]"))
     hexagons = re.findall(r"M[^MLZ]+(?:L[^MLZ]+){5}Z", outlines)
     assert len(hexagons) == len(eraca.hexbin(small_study, "width", "doors"))
+
+
+def test_every_artifact_of_a_crowd_is_drawn(make_study, tmp_path):
+    rows = {"a": np.arange(2000.0), "b": np.arange(2000.0) % 37}
+    svg = ElementTree.parse(eraca.export(make_study(artifacts=rows), tmp_path / "f.svg"))
+    traces = svg.findall(".//{*}g[@class='points']")
+    assert max(map(len, traces)) == 2000
 
 
 def test_a_png_has_print_resolution_also_from_a_notebooks_event_loop(small_study, tmp_path):
@@ -88,6 +105,16 @@ def test_the_browser_can_open_no_connection():
         assert b"Nothing" in chrome.render(make_sheet(figure, "Test"), ".svg")[0]
         with pytest.raises(BlockingIOError):
             listener.accept()
+
+
+def test_an_export_addresses_nothing_on_a_network(small_study, tmp_path):
+    strace, log = shutil.which("strace"), tmp_path / "calls"
+    if not strace or subprocess.run([strace, "-o", log, "true"]).returncode:
+        pytest.skip("strace cannot watch a program here")
+    watch = [strace, "-f", "--seccomp-bpf", "-e", "trace=connect,socketpair", "-o", log]
+    export = ["-m", "eraca_dash", "export", small_study.folder, "-o", tmp_path / "f.pdf"]
+    subprocess.run([*watch, sys.executable, *export], check=True)
+    assert "socketpair" in log.read_text() and "AF_INET" not in log.read_text()
 
 
 @pytest.mark.parametrize("browser", ["missing", shutil.which("false")])
