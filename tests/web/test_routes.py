@@ -56,7 +56,7 @@ WRITES = {
 QUERY = {"study": STUDY, "person": 1, "purpose": "debrief"}
 FORM = {"here": f"study={STUDY}&page=pair", "name": "A view", "suffix": ".csv"}
 BODY = {
-    **{"study": STUDY, "name": FIRST, "participant": FIRST, "hours": 1, "opened": True},
+    **{"study": STUDY, "name": FIRST, "participant": FIRST, "hours": 1, "afresh": True},
     **{"id": "n1", "writer": "w", "edit": 1, "age": 0, "text": "A note"},
     **{"pairs": [], "prompts": "Why this one?", "names": {}, "kept": [], "key": "k"},
     "tables": ["artifacts"],
@@ -96,6 +96,17 @@ def route_steps(server):
                     yield Step(f"{method} {rule.rule}", rule.rule, method, path, sends)
 
 
+def used(part, changed):
+    """A button is clicked, a box is ticked, and a pattern of ids matches one component."""
+    if part["property"] in ("n_clicks", "checked"):
+        part = part | {"value": 1}
+    if not part["id"].startswith("{"):
+        return part
+    name = {key: MATCHED.get(key, 1) for key in json.loads(part["id"])}
+    changed.append(f"{json.dumps(name, separators=(',', ':'))}.{part['property']}")
+    return [part | {"id": name, "value": name if part["property"] == "id" else part["value"]}]
+
+
 def callback_steps(app, listed):
     for callback in listed:
         if callback["clientside_function"]:
@@ -106,14 +117,8 @@ def callback_steps(app, listed):
             view = f"study={STUDY}&page={page.name if page else 'findings'}"
             values = VALUES | {"view": view, "settled": view, "route": {"fragment": view}}
             body = callback_body(callback, values)
-            for at, part in enumerate(body["inputs"]):
-                if part["property"] in ("n_clicks", "checked"):
-                    part["value"] = 1
-                if part["id"].startswith("{"):
-                    part["id"] = {key: MATCHED.get(key, 1) for key in json.loads(part["id"])}
-                    body["inputs"][at] = [part]
-                    address = json.dumps(part["id"], separators=(",", ":"))
-                    body["changedPropIds"].append(f"{address}.{part['property']}")
+            body["inputs"] = [used(part, body["changedPropIds"]) for part in body["inputs"]]
+            body["state"] = [used(part, []) for part in body["state"]]
             path = "/_dash-update-component"
             yield Step(f"callback {name}", name, "POST", path, {"json": body})
 

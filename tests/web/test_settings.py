@@ -49,7 +49,12 @@ def test_a_wrong_setting_is_named(monkeypatch, name, value):
 
 
 def test_the_manuals_table_lists_exactly_the_settings():
-    sources = ["app.py", "gunicorn.conf.py", "eraca_dash/web/settings.py"]
+    sources = [
+        "app.py",
+        "gunicorn.conf.py",
+        "eraca_dash/web/settings.py",
+        "eraca_dash/resources.py",
+    ]
     code = "".join((ROOT / source).read_text("utf-8") for source in sources)
     manual = (ROOT / "docs" / "deployment.md").read_text("utf-8")
     assert set(re.findall(r'"(ERACA_\w+)"', code)) == set(re.findall(r"\n\| `(ERACA_\w+)`", manual))
