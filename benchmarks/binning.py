@@ -13,8 +13,9 @@ from benchmarks.harness import Result, timed
 from benchmarks.inputs import simulated
 from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
+from eraca_dash.backdrop.precomputed import FILE_NAME
 
-ACROSS = 41  # not a size that import precomputes
+ACROSS = 40
 
 
 def run(scratch: Path) -> Iterator[Result]:
@@ -25,6 +26,7 @@ def run(scratch: Path) -> Iterator[Result]:
 def _compare(folder: Path, rows: int) -> Iterator[Result]:
     study = simulated(folder, rows)
     backdrop, large = study.backdrop, rows > 1_000_000
+    (backdrop.folder / FILE_NAME).unlink()
     frame = pd.DataFrame({name: backdrop.column(name) for name in backdrop.stats})
 
     def shade(x: str, y: str) -> object:

@@ -17,9 +17,10 @@ def progress_bar() -> Iterator[Progress]:
     """Draw progress on stderr, once a job has run for long enough to need it."""
     from tqdm import tqdm
 
+    hidden = not (sys.stderr.isatty() or "ipykernel" in sys.modules)
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
     with tqdm(
-        total=1.0, bar_format=layout, file=sys.stderr, leave=False, delay=0.5, disable=None
+        total=1.0, bar_format=layout, file=sys.stderr, leave=False, delay=0.5, disable=hidden
     ) as bar:
 
         def report(done: float, message: str) -> None:

@@ -65,13 +65,12 @@ class Grid:
         """The hexagon nearest to each point in data units. It may lie outside `shape`."""
         sides = []
         for axis, values in ((self.x, x), (self.y, y)):
-            places = (axis.scaled(values) - axis.origin) * (2 / axis.spacing)
-            places = np.clip(np.nan_to_num(places, nan=-9.0), -9, 2 * axis.cells + 9)
-            before = np.floor(places + axis.nudge).astype(np.int64)
-            # How much farther the point is from the even line beside it than from the odd one.
-            sides.append((before, (2 * (places - before) - 1) * (1 - 2 * (before & 1))))
+            places = (axis.scaled(values) - axis.origin) * (1 / axis.spacing)
+            places = np.clip(np.nan_to_num(places, nan=-9.0), -9, axis.cells + 9)
+            before = np.floor(2 * places + axis.nudge).astype(np.int64)
+            sides.append((before, np.abs(places - np.rint(places))))
         (column, across), (row, up) = sides
-        odd = across + 3 * up >= 0
+        odd = across + 3 * up >= 1  # dx² + 3dy² is the smaller for the offset lattice
         return column + ((column & 1) ^ odd), row + ((row & 1) ^ odd)
 
 

@@ -1,8 +1,8 @@
 """The compiled binning kernel. Importing it loads numba, so import it only to bin.
 
 Cut at every half spacing, the plane falls into rectangles that each hold parts of just two
-hexagons. A row's rectangle and the side of the border that it lies on are found one column at a
-time, so pairs share that work, and one tally gives both the hexagons and the marginal histograms.
+hexagons. A row's rectangle and its offsets within it are found one column at a time, so
+pairs share that work, and one tally gives both the hexagons and the marginal histograms.
 """
 
 import os
@@ -21,7 +21,9 @@ from eraca_dash.study.columns import Backdrop
 UNDRAWABLE, OUTSIDE, FIRST = 0, 1, 2
 
 _BLOCK_ROWS = 2048
+_LANES = 4
 _ROWS_FOR_A_THREAD = 100_000
+_ROOT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
 
 
 def tally(
@@ -37,7 +39,18 @@ def tally(
     columns = [backdrop.column(axis.metric) for axis in axes]
     addresses = np.array([column.ctypes.data for column in columns], np.intp)
     scales = np.array(
-        [(a.origin, 2 / a.spacing, a.nudge, 2 * a.cells - 1, a.low, a.high, a.log) for a in axes],
+        [
+            (
+                a.origin,
+                1 / a.spacing,
+                FIRST + a.nudge,
+                FIRST + 2 * a.cells - 1,
+                a.low,
+                a.high,
+                a.log,
+            )
+            for a in axes
+        ],
         float,
     )
 
@@ -57,10 +70,14 @@ def tally(
         np.int64,
     )
 
+    # Neighbouring rows often share a cell, and each would wait for the last one's increment.
+    # They take turns over several tables, while those still fit the processor's cache.
+    lanes = _LANES if starts[-1] * _LANES < 2**18 else 1
+
     def count(first: int, last: int) -> NDArray[np.uint32]:
-        table = np.zeros(starts[-1], np.uint32)
+        table = np.zeros((lanes, starts[-1]), np.uint32)
         _count(addresses, scales, pairs, codes, layer_of, first, last, table)
-        return table
+        return table.sum(axis=0, dtype=np.uint32)
 
     threads = max(1, min(os.cpu_count() or 1, 16, backdrop.rows // _ROWS_FOR_A_THREAD))
     cuts = np.linspace(0, backdrop.rows, threads + 1).astype(int).tolist()
@@ -94,53 +111,64 @@ def _count(
     table: Any,
 ) -> None:
     slots = np.empty((len(addresses), _BLOCK_ROWS), np.int32)
-    leans = np.empty((len(addresses), _BLOCK_ROWS))
+    offsets = np.empty((len(addresses), _BLOCK_ROWS))
     cells = np.empty(_BLOCK_ROWS, np.uint32)
     logs = np.empty(_BLOCK_ROWS)
+    lanes = (np.arange(_BLOCK_ROWS) % len(table) * table.shape[1]).astype(np.uint32)
     for start in range(first, last, _BLOCK_ROWS):
         size = min(_BLOCK_ROWS, last - start)
         for axis in range(len(addresses)):
-            pointer = _pointer(addresses[axis] + 8 * start)  # type: ignore[call-arg]
+            pointer: Any = _pointer(addresses[axis] + 8 * start)  # type: ignore[call-arg]
             values = numba.carray(pointer, size)
             scaled = values
             if scales[axis, 6]:
                 scaled = logs
-                for row in range(size):
-                    logs[row] = np.log10(values[row])
-            _place(values, scaled, scales[axis], slots[axis], leans[axis])
+                _log10(values, logs)
+            _place(values, scaled, scales[axis], slots[axis], offsets[axis])
         for pair in pairs:
-            x_slots, x_leans = slots[pair[0]], leans[pair[0]]
-            y_slots, y_leans = slots[pair[1]], leans[pair[1]]
+            x_slots, x_offsets = slots[pair[0]], offsets[pair[0]]
+            y_slots, y_offsets = slots[pair[1]], offsets[pair[1]]
             height = np.int32(pair[2])
             for row in range(size):  # no branch and no scatter, so this loop vectorises
-                odd = x_leans[row] + 3 * y_leans[row] >= 0
-                cells[row] = 2 * (x_slots[row] * height + y_slots[row]) + odd
+                odd = x_offsets[row] + 3 * y_offsets[row] >= 1
+                cells[row] = 2 * (x_slots[row] * height + y_slots[row]) + odd + lanes[row]
             if len(codes):
                 for row in range(size):
                     code = min(np.uint32(codes[start + row]), np.uint32(len(layer_of) - 1))
                     cells[row] += layer_of[code] * pair[3]
-            counts = table[pair[4] :]
+            counts = table.reshape(-1)[pair[4] :]
             for row in range(size):
                 counts[cells[row]] += np.uint32(1)
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")
-def _place(values: Any, scaled: Any, scale: Any, slots: Any, leans: Any) -> None:
-    """Each value's slot, and how much nearer it is to the odd line beside it than to the even."""
-    origin, per_unit, nudge, last, low, high = (
-        scale[0],
-        scale[1],
-        scale[2],
-        scale[3],
-        scale[4],
-        scale[5],
-    )
+def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> None:
+    """Each value's slot, and its distance in spacings from the nearest whole one."""
+    origin, per_unit, shift, last, low, high = scale[:6]
     for row in range(len(values)):
         value, place = values[row], (scaled[row] - origin) * per_unit
-        before = np.floor(place + nudge)
-        before = before if before > 0.0 else 0.0  # also turns NaN into 0
-        before = before if before < last else last
-        sign = 1.0 - 2.0 * (before - 2.0 * np.floor(before * 0.5))
-        leans[row] = (2.0 * (place - before) - 1.0) * sign
-        slot = before + FIRST if (value >= low) & (value <= high) else float(OUTSIDE)
-        slots[row] = np.int32(slot if abs(scaled[row]) < np.inf else float(UNDRAWABLE))
+        offsets[row] = abs(place - np.rint(place))
+        slot = place + place + shift
+        slot = slot if slot > FIRST else float(FIRST)
+        slot = slot if slot < last else last
+        elsewhere = float(OUTSIDE) if abs(scaled[row]) < np.inf else float(UNDRAWABLE)
+        slots[row] = np.int32(slot if (value >= low) & (value <= high) else elsewhere)
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy")
+def _log10(values: Any, logs: Any) -> None:
+    """To within rounding, and NaN where there is none. Unlike the C library's, this vectorises."""
+    bits = logs.view(np.int64)
+    for row in range(len(values)):
+        logs[row] = values[row] * (2.0**54 if values[row] < 1.0 else 1.0)  # no subnormals
+    for row in range(len(values)):
+        # value = fraction × 2^exponent, with the fraction between √½ and √2
+        exponent = np.int32((bits[row] - _ROOT_HALF_BITS) >> 52)
+        fraction = np.int64(bits[row] - (np.int64(exponent) << 52)).view(np.float64)
+        ratio = (fraction - 1.0) / (fraction + 1.0)
+        square, series = ratio * ratio, 0.0
+        for odd in range(19, 0, -2):  # ln(fraction) = 2 artanh(ratio)
+            series = series * square + 2.0 / odd
+        power = exponent - (54.0 if values[row] < 1.0 else 0.0)
+        log = power * np.log10(2.0) + ratio * series * np.log10(np.e)
+        bits[row] = np.float64(log if 0.0 < values[row] < np.inf else np.nan).view(np.int64)

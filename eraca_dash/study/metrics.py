@@ -28,7 +28,7 @@ class Metric:
 
 def title_from(name: str) -> str:
     """Spell out a programmer's name, such as `avgWordPosition`. Other names stay as typed."""
-    if not re.fullmatch(r"[a-z][A-Za-z0-9_]+", name):
+    if not re.fullmatch(r"[A-Z]?[a-z][a-z_][A-Za-z0-9_]*", name):
         return name
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", name)
     words = [word if word.isupper() else word.lower() for word in words]

@@ -62,9 +62,10 @@ class SharedCache:
         return orjson.loads(text)
 
     def clear(self) -> bool:
-        """Empty the cache, and say whether it could be reached."""
+        """Empty the cache, and say whether that worked."""
         self._resting_until = 0.0
-        return self._ask(self._backend.clear) is not None
+        self.set("clearing", True)  # Redis answers False when it has nothing to delete
+        return bool(self._ask(self._backend.clear))
 
     def _ask(self, method: Callable[..., Any], *arguments: Any) -> Any:
         if time.monotonic() < self._resting_until:

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from eraca_dash.backdrop.counts import count_afresh, count_by_group
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.grid import make_grid
+from eraca_dash.backdrop.kernel import _log10
 from eraca_dash.errors import EracaError
 
 
@@ -158,3 +159,12 @@ def test_examples_come_from_the_hexagon(backdrop_of):
 def test_an_impossible_range_is_refused(backdrop_of):
     with pytest.raises(EracaError, match="positive numbers on a log axis"):
         count(backdrop_of([1, 2], [1, 2]), x_range=(0, 1), x_log=True)
+
+
+def test_the_kernels_logarithm_equals_numpys():
+    values = np.append(10 ** np.random.default_rng(0).uniform(-320, 308, 9999), [1, 5e-324, 0.5])
+    values = np.append(values, [0, -1, np.inf, -np.inf, np.nan])
+    logs = np.empty_like(values)
+    _log10(values, logs)
+    np.testing.assert_allclose(logs[:-5], np.log10(values[:-5]), rtol=1e-15, atol=1e-15)
+    assert np.isnan(logs[-5:]).all()

@@ -125,6 +125,8 @@ def test_info_takes_ranges_from_the_backdrop_alone(make_study, eraca):
         ("avgWordPosition", "Average word position"),
         ("jump_count", "Jump count"),
         ("A* Length", "A* Length"),
+        ("MentalLoad", "Mental load"),
+        ("pH", "pH"),
         ("x", "x"),
     ],
 )
