@@ -9,7 +9,6 @@
   (window.dash_clientside ??= {}).explore = {
     clicked(click) {
       if (!click) return;
-      window.dash_clientside.set_props("explore-plot", { clickData: null }); // so it can repeat
       const artifact = click.points.find((point) => point.customdata)?.customdata;
       const { corner } = eraca.meta;
       if (corner) {
@@ -17,12 +16,12 @@
         const elsewhere = { zoom: null, spot: null, outline: null, x_log: null, y_log: null };
         if (y) eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...elsewhere });
       } else if (artifact) eraca.update({ focus: artifact, spot: null });
-      else if (!isMarginal(click)) {
+      else {
         eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] });
       }
     },
     lassoed(selection) {
-      if (!selection?.range && !selection?.lassoPoints) return;
+      if (!selection) return;
       const ids = new Set(selection.points.map((point) => point.customdata).filter(Boolean));
       eraca.update({ selected: [...ids], pick: null, rows: null });
     },
@@ -37,10 +36,6 @@
     },
   };
 
-  function isMarginal({ xaxes_id: x, yaxes_id: y }) {
-    return [x, y].some((name) => plot().layout[`${name[0]}axis${name.slice(1)}`].fixedrange);
-  }
-
   let hexagons;
   addEventListener("eraca:drawn", () => {
     hexagons = undefined;
@@ -53,8 +48,7 @@
 
   // The count under the pointer, by the nearest centre, as the server bins.
   function hexagonCount(event) {
-    const [x, y] = event.target.dataset.subplot?.match(/[xy]\d*/g) ?? [];
-    if (!x || !eraca.meta.hexagons || isMarginal({ xaxes_id: x, yaxes_id: y })) return;
+    if (!eraca.meta.hexagons) return;
     const { origin, spacing, counts } = (hexagons ??= JSON.parse(eraca.meta.hexagons));
     const box = event.target.getBoundingClientRect();
     const shares = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];

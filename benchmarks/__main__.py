@@ -1,11 +1,13 @@
 """`python -m benchmarks [NAME...]` runs the benchmarks and prints a table for each."""
 
+import compileall
 import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
+import eraca_dash
 from benchmarks.harness import Result
 
 NAMES = (
@@ -39,6 +41,7 @@ def line(result: Result) -> str:
 
 
 def main(names: list[str]) -> None:
+    compileall.compile_dir(Path(eraca_dash.__file__).parent, quiet=1)  # as pip does
     for name in names or NAMES:
         print(f"\n### {name}\n\n| Work | Through | Time | Peer | Target | Note |\n{'| --- ' * 6}|")
         with (

@@ -107,17 +107,19 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
 
 
 def _start_up(study: Study) -> Iterator[Result]:
-    times = []
-    for _ in range(5):
-        with browser_page() as page:
+    times, port = [], free_port()
+    with browser_page() as page:
+        for _ in range(7):
+            page.goto("about:blank")
+            page.wait_for_timeout(1000)
             start = time.perf_counter()
-            with served(study.folder) as url:
+            with served(study.folder, port=port) as url:
                 page.goto(url, wait_until="commit")
                 page.wait_for_function(PAINTED)
                 times.append(time.perf_counter() - start)
-    yield Result(
-        "`eraca serve` to the first plot", "browser", statistics.median(times), target="about 2 s"
-    )
+    work, target = "`eraca serve` to the first plot", "about 2 s"
+    yield Result(f"{work}, a browser's first visit", "browser", times[0], target=target)
+    yield Result(f"{work}, later visits", "browser", statistics.median(times[1:]), target=target)
     yield Result("`eraca --help`", "CLI", timed(lambda: command("--help")))
 
 

@@ -73,8 +73,8 @@ def process_at(words: list[str], port: int) -> Iterator[str]:
             server.terminate()
 
 
-def served(*studies: Path):
-    port = free_port()
+def served(*studies: Path, port: int = 0):
+    port = port or free_port()
     return process_at(
         [*ERACA, "serve", *map(str, studies), "--port", str(port), "--no-browser"], port
     )
@@ -92,8 +92,9 @@ def browser_page() -> Iterator:
 
 _UNTIL_PAINTED = """() => new Promise(resolve => {
     const plot = document.querySelector(".js-plotly-plot"), start = performance.now();
-    plot.once("plotly_afterplot", () => requestAnimationFrame(() => setTimeout(() =>
-        resolve((performance.now() - start) / 1000))));
+    const afterFrame = () => setTimeout(() => resolve((performance.now() - start) / 1000));
+    plot.once("plotly_afterplot", () => requestAnimationFrame(afterFrame));
+    plot.once("plotly_transitioning", afterFrame);  // moved marks are drawn inside a frame
     ACTION;
 })"""
 

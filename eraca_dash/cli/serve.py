@@ -1,5 +1,6 @@
 """`eraca serve`: the dashboard, on this machine alone unless login is on."""
 
+import gc
 import os
 import signal
 import socket
@@ -37,6 +38,7 @@ def serve(
 ) -> None:
     """Open the dashboard on studies, or folders of them. With no PATHS, open the demo."""
     with _listen(host, port) as listener:
+        gc.disable()  # start-up makes many objects and little garbage
         import waitress
 
         from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES
@@ -60,6 +62,8 @@ def serve(
             # The guard must see these to notice a proxy in front of a server with no login.
             clear_untrusted_proxy_headers=False,
         )
+        gc.freeze()
+        gc.enable()
         start_logging(os.environ.get("ERACA_LOG_LEVEL") or ("info" if login else "warning"))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets requests finish
         url = settings.url or f"http://{_name_of(address)}:{port}/"

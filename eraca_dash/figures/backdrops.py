@@ -17,11 +17,14 @@ from eraca_dash.figures.view import ViewState
 from eraca_dash.study.database import FORMAT_VERSION
 from eraca_dash.study.study import Study
 
+Outline = list[list[float]]
+"""A histogram's corners: their places in data units, then their heights from 0 to 1."""
+
 
 class Panel(TypedDict):
     layers: hexagons.Layers
-    x_histogram: dict[str, Any]  # shapes
-    y_histogram: dict[str, Any]
+    x_histogram: Outline
+    y_histogram: Outline
     drawn: int
     left_out: int
     hover: str  # the hexagons' centres and counts as JSON, for the page's read-out
@@ -95,20 +98,26 @@ def hexagon_table(study: Study, grids: Sequence[Grid], state: ViewState) -> list
     ]
 
 
-def _histogram(
-    axis: Axis, counts: Integers, theme: Theme, *, upright: bool = False
-) -> dict[str, Any]:
-    """A histogram along an axis, from 0 to 1 in the other direction."""
-    edges = np.repeat(axis.unscaled(axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1))), 2)
-    heights = np.pad(np.repeat(np.divide(counts, max(counts.max(), 1)).round(3), 2), 1)
-    path = hexagons.polygon(heights, edges) if upright else hexagons.polygon(edges, heights)
+def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) -> dict[str, Any]:
+    """A shape along the named axis that fills `span` of the paper in the other direction."""
+    edges, heights = outline
+    heights = [span[0] + height * (span[1] - span[0]) for height in heights]
+    if axis.startswith("x"):
+        placing = {"path": hexagons.polygon(edges, heights), "xref": axis, "yref": "paper"}
+    else:
+        placing = {"path": hexagons.polygon(heights, edges), "xref": "paper", "yref": axis}
     return {
         "type": "path",
-        "path": path,
         "fillcolor": theme.shades(1)[0],
         "line": {"width": 0},
         "layer": "below",
-    }
+    } | placing
+
+
+def _outline(axis: Axis, counts: Integers) -> Outline:
+    edges = np.repeat(axis.unscaled(axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1))), 2)
+    heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1).round(3)
+    return [edges.tolist(), heights.tolist()]
 
 
 def _panel(counts: Counts, starts: list[int], canvas: Canvas, *, hover: bool) -> Panel:
@@ -121,8 +130,8 @@ def _panel(counts: Counts, starts: list[int], canvas: Canvas, *, hover: bool) ->
     }
     return {
         "layers": hexagons.paint(grid, levels, canvas.theme.shades(len(starts)), canvas),
-        "x_histogram": _histogram(grid.x, counts.x_histogram, canvas.theme),
-        "y_histogram": _histogram(grid.y, counts.y_histogram, canvas.theme, upright=True),
+        "x_histogram": _outline(grid.x, counts.x_histogram),
+        "y_histogram": _outline(grid.y, counts.y_histogram),
         "drawn": int(counts.hexagons.sum()),
         "left_out": counts.left_out,
         "hover": json.dumps(read_out, separators=(",", ":")),

@@ -18,6 +18,7 @@ Trace = dict[str, Any]
 _MOST_SVG_MARKERS = 1_500
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
+_MOST_TICKS = 200
 
 
 class Marks:
@@ -27,6 +28,7 @@ class Marks:
         self.study, self.state, self.canvas = study, state, canvas
         self.rows = shown.shown(study, state)
         self.selected = shown.selection(study, state)
+        self.thinning: list[str] = []  # what to say of it, once `thinned` has left some out
         self.crowded = len(self.rows) * copies > _MOST_SVG_MARKERS
         self._type = "scattergl" if self.crowded and not canvas.vector else "scatter"
 
@@ -36,13 +38,23 @@ class Marks:
         xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
         return rows[(xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf))]
 
+    def thinned(self, rows: Rows, most: int) -> Rows:
+        """At most so many: the selected first, then always the same ones, chosen by lot."""
+        if len(rows) <= most:
+            return rows
+        study = self.study
+        lots = study.remember("lots", lambda: np.random.default_rng(0).random(len(study.artifacts)))
+        lots = lots[rows] - (0 if self.selected is None else self.selected[rows])
+        self.thinning = [f"{most:,} of the artifacts drawn, at random"]
+        return np.sort(rows[np.argpartition(lots, most)[:most]])
+
     def points(self, rows: Rows, x: str, y: str, *, size: float = 11, **more: Any) -> Trace:
         study, theme = self.study, self.canvas.theme
         symbols = np.array(SYMBOLS)[shown.codes(study, self.state.colour)[rows] % len(SYMBOLS)]
         marker = self._coloured(rows) | {
             "symbol": symbols.tolist(),
             "size": size * 0.6 if self.crowded else size,
-            "line": {"color": theme.paper, "width": 0.5 if self.crowded or size < 8 else 1},
+            "line": {"color": theme.paper, "width": 0 if self.crowded or size < 6 else 1},
         }
         titles = [plain(study.metrics[name].title) for name in (x, y)]
         numbers = f"{titles[0]}: %{{x:,.5~g}}<br>{titles[1]}: %{{y:,.5~g}}<extra></extra>"
@@ -58,26 +70,24 @@ class Marks:
             "showlegend": False,
         } | more
 
-    def rug(self, rows: Rows, metric: str, *, upright: bool = False, **more: Any) -> Trace:
-        """A tick for each artifact under a histogram."""
-        if self.crowded:  # ticks that close together would only merge
-            rows = rows[:: len(rows) // 400 + 1]
-        along, level = values(self.study, metric)[rows], np.full(len(rows), -0.17)
-        marker = self._coloured(rows) | {
-            "symbol": "line-ew-open" if upright else "line-ns-open",
+    def rug(self, rows: Rows, x: str, y: str, *, left: float, bottom: float) -> Trace:
+        """Ticks along the bottom and the left edge."""
+        rows = rows[:: len(rows) // _MOST_TICKS + 1]  # more would only merge
+        count = len(rows)
+        marker = self._coloured(np.tile(rows, 2)) | {
+            "symbol": ["line-ns-open"] * count + ["line-ew-open"] * count,
             "size": 5,
             "line": {"width": 1.5},
         }
-        x, y = (level, along) if upright else (along, level)
         return {
             "type": "scatter",
             "mode": "markers",
-            "x": x,
-            "y": y,
+            "x": np.append(values(self.study, x)[rows], np.full(count, left)),
+            "y": np.append(np.full(count, bottom), values(self.study, y)[rows]),
             "marker": marker,
             "hoverinfo": "skip",
             "showlegend": False,
-        } | more
+        }
 
     def notes(self, rows: Rows, x: str, y: str, **more: Any) -> list[Trace]:
         """Rings on artifacts beyond the backdrop and on the one being read; a count on piles."""

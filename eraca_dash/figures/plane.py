@@ -29,7 +29,17 @@ class Plane:
         self.rows = self.marks.drawable(
             self.marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
         )
+        self._left_out = len(self.marks.rows) - len(self.rows)
         self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
+
+    def thin(self, most: int) -> None:
+        """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
+        rows, state = self.rows, self.state
+        if state.zoom and len(rows) > most:
+            xs, ys = (shown.values(self.study, name)[rows] for name in (state.x, state.y))
+            left, right, bottom, top = state.zoom
+            rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
+        self.rows = self.marks.thinned(rows, most)
 
     def x_axis(self, **more: Any) -> dict[str, Any]:
         state, along = self.state, self.grid.x if self.grid else None
@@ -104,11 +114,11 @@ class Plane:
     def _omissions(self) -> list[str]:
         undrawn = {
             "generated artifact": self.backdrop["left_out"] if self.backdrop else 0,
-            "artifact": len(self.marks.rows) - len(self.rows),
+            "artifact": self._left_out,
         }
         listed = " and ".join(counted(count, noun) for noun, count in undrawn.items() if count)
         logged = " or not positive" if self.state.x_log or self.state.y_log else ""
-        return [f"{listed} left out (missing{logged})"] if listed else []
+        return [f"{listed} left out (missing{logged})"] * bool(listed) + self.marks.thinning
 
 
 def explore_layout(

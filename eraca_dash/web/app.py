@@ -1,6 +1,9 @@
 """The app factory."""
 
+from importlib.metadata import version
+
 from dash import Dash
+from dash.fingerprint import build_fingerprint
 from flask import Flask, Response
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
@@ -34,13 +37,16 @@ def create_app(settings: Settings) -> Dash:
         "theme_css": Markup(theme.css_variables()),
     }
     server.config |= {"COMPRESS_LEVEL": 1, "COMPRESS_ZSTD_LEVEL": 1}
-    icon = f"{settings.prefix}assets/icon.svg"
+    # With a version in its name, Dash lets browsers keep the script, compiled, for a year.
+    plotly_js = build_fingerprint("package_data/plotly.min.js", version("plotly"), 0)
     app = Dash(
         __package__,
         server=server,  # type: ignore[arg-type]
         title="eraca",
         update_title="",
-        index_string=server.jinja_env.get_template("index.html").render(icon=icon),
+        index_string=server.jinja_env.get_template("index.html").render(
+            prefix=settings.prefix, plotly=plotly_js
+        ),
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
         assets_folder=str(ASSETS),
         assets_path_ignore=[_NOT_FOR_THE_DASHBOARD],

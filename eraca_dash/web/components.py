@@ -23,21 +23,43 @@ THEME = Input("theme", "data")
 CURRENT_VIEW = State("view", "data")
 
 
-class Html(Component):
+class _Own(Component):
+    """A component that a script in assets/ defines."""
+
+    _namespace = "eraca"
+
+    def __init__(self, prop_names: list[str], **props: Any) -> None:
+        self._prop_names = self.available_properties = prop_names
+        self._valid_wildcard_attributes: list[str] = []
+        self.available_wildcard_properties: list[str] = []
+        super().__init__(**props)
+
+
+class Html(_Own):
     """Server-rendered HTML as one component; hundreds of Dash components slow every click.
 
     `html` is `Markup`, from `template` say. Any other text is escaped. A callback that sets
     the property must return `Markup` too. assets/view.js describes the attributes that bind it.
     """
 
-    _namespace = "eraca"
     _type = "Html"
 
     def __init__(self, html: Markup | str = "", **props: Any) -> None:
-        self._prop_names = self.available_properties = ["id", "html", "className"]
-        self._valid_wildcard_attributes: list[str] = []
-        self.available_wildcard_properties: list[str] = []
-        super().__init__(html=str(escape(html)), **props)
+        super().__init__(["id", "html", "className"], html=str(escape(html)), **props)
+
+
+class Plot(_Own):
+    """A figure that fills its parent. It reports `clickData`, `selectedData` and `relayoutData`.
+
+    With `marksMove`, a figure that differs from the last only in its marks is drawn much faster.
+    """
+
+    _type = "Plot"
+
+    def __init__(self, config: dict[str, Any], **props: Any) -> None:
+        super().__init__(
+            ["id", "figure", "config", "marksMove"], config=PLOT_CONFIG | config, **props
+        )
 
 
 def template(name: str, **context: Any) -> Markup:
@@ -60,28 +82,15 @@ def navigate(link: str) -> None:
     set_props("go", {"data": {"link": link}})
 
 
-def plot(name: str, label: str, **config: Any) -> html.Div:
-    """A graph, with the id `name`, that fills its place and is drawn by `draws`."""
-    settings: Any = PLOT_CONFIG | {
+def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> html.Div:
+    """A `Plot`, with the id `name`, that is drawn by `draws`."""
+    usual = {
         "displayModeBar": True,
         "modeBarButtons": [["zoom2d", "pan2d", "lasso2d", "select2d", "autoScale2d"]],
         "doubleClick": "autosize",
         "showTips": False,
     }
-    blank = {"visible": False}
-    waiting = {
-        "xaxis": blank,
-        "yaxis": blank,
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-    }
-    graph = dcc.Graph(
-        name,
-        figure={"data": [], "layout": waiting},
-        config=settings | config,
-        responsive=True,
-        className="graph",
-    )
+    graph = Plot(usual | config, id=name, marksMove=marks_move)
     described: dict[str, Any] = {"aria-label": label}
     stores = [dcc.Store(f"{name}-drawn"), dcc.Store(f"{name}-held")]
     return html.Div([graph, *stores], className="plot", role="figure", **described)

@@ -63,6 +63,10 @@ def test_toggles_and_steps_hold_the_axes_and_never_send_the_backdrop_again(explo
     expect(status(page)).to_contain_text("15 of 24 artifacts")
     page.get_by_role("button", name="Show only P3").click()
     expect(status(page)).to_contain_text("5 of 24 artifacts")
+    marks = f"{PLOT}.querySelectorAll('.scatterlayer .trace:first-child .point')"
+    page.wait_for_function(f"{marks}.length === 5")
+    fills = page.evaluate(f"[...{marks}].map(mark => mark.style.fill)")
+    assert set(fills) == {"rgb(0, 158, 115)"}  # P3's own colour, though the marks only moved
     page.get_by_role("combobox", name="Time span").select_option("Last 2")
     expect(page.get_by_text("From order 4 to order 5")).to_be_visible()
     page.get_by_role("button", name="Show no participant").click()

@@ -152,3 +152,14 @@ def test_a_notebook_is_told_of_a_misspelt_name(small_study):
         eraca.pair_plot(small_study, "widht", "height")
     with pytest.raises(eraca.EracaError, match="no participant 'P9'"):
         eraca.pair_plot(small_study, participants=["P9"])
+
+
+def test_a_crowd_is_sampled_with_a_notice_and_a_zoom_shows_all_in_it(make_study):
+    study = make_study(artifacts={"x": np.arange(12_000.0), "y": 1.0})
+    page = Canvas(standalone=False)
+    whole = draw(study, canvas=page, x="x", y="y")
+    assert len(whole["data"][0]["x"]) == 10_000
+    assert "10,000 of the artifacts drawn" in whole["layout"]["meta"]["caption"]
+    zoomed = draw(study, canvas=page, x="x", y="y", zoom=(0, 99, 0, 2))
+    assert zoomed["data"][0]["x"].tolist() == list(range(100))
+    assert zoomed["layout"]["meta"]["caption"] == "12,000 artifacts · No backdrop"

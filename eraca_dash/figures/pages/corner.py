@@ -1,9 +1,9 @@
 """Every pair of the chosen metrics, with their histograms on the diagonal."""
 
+from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import Grid, default_columns, make_grid
@@ -12,13 +12,13 @@ from eraca_dash.figures.axes import metric_axis
 from eraca_dash.figures.backdrops import (
     has_backdrop,
     hexagon_table,
+    histogram,
     paint_backdrop,
 )
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Marks
 from eraca_dash.figures.panels import axis_name, domains, layout_key
 from eraca_dash.figures.plane import caption, explore_layout, view_numbers
-from eraca_dash.figures.shown import Rows
 from eraca_dash.figures.text import counted
 from eraca_dash.figures.theme import Figure
 from eraca_dash.figures.view import ViewState
@@ -27,7 +27,7 @@ from eraca_dash.study.study import Study
 State = ViewState
 
 MOST_METRICS = 12
-_MOST_ARTIFACTS = 3_000  # a panel this small shows no more
+_MOST_ARTIFACTS = 1_000  # a panel this small shows no more
 
 
 def chosen_metrics(study: Study, state: State) -> list[str]:
@@ -37,12 +37,13 @@ def chosen_metrics(study: Study, state: State) -> list[str]:
 
 
 def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    canvas = replace(canvas, theme=canvas.theme.faded())  # for the sake of small marks
     names, theme = chosen_metrics(study, state), canvas.theme
     count = len(names)
     if count < 2:
         return theme.empty_figure("Choose at least two metrics.")
     marks = Marks(study, state, canvas, copies=count * (count - 1) // 2)
-    rows = _thinned(study, marks.rows)
+    rows = marks.thinned(marks.rows, _MOST_ARTIFACTS)
     grids = _grids(study, state, names)
     painted = paint_backdrop(study, list(grids.values()), state, canvas)
     panels = dict(zip(grids, painted["panels"], strict=True))
@@ -59,16 +60,18 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     traces = []
     for column, row in combinations_with_replacement(range(count), 2):
         x, y = pair = names[column], names[row]
-        xref, yref = axis_name("x", column), axis_name("y", row + count if x == y else row)
-        layers: hexagons.Layers = {"images": [], "shapes": []}
-        if x == y:
-            if pair in panels:
-                layers["shapes"] = [panels[pair]["x_histogram"]]
-            traces.append(marks.rug(rows, x, xaxis=xref, yaxis=yref))
-        else:
-            layers = panels[pair]["layers"] if pair in panels else layers
+        xref, yref = axis_name("x", column), axis_name("y", row)
+        if x != y:
             traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
-        hexagons.placed(layout, layers, xref, yref)
+        if pair in panels and x != y:
+            hexagons.placed(layout, panels[pair]["layers"], xref, yref)
+        elif pair in panels:
+            span = layout[layout_key(yref)]["domain"]
+            shape = histogram(panels[pair]["x_histogram"], span, xref, theme)
+            layout.setdefault("shapes", []).append(shape)
+    # No panel uses the last column's axis, and Plotly draws only those that a trace names.
+    last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
+    traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
     if painted["most"]:
         placing = {"x": 0.86, "y": 0.94, "yanchor": "top", "len": 0.42}
         traces.append(
@@ -83,9 +86,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     omissions = [
         f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
     ] * bool(left_out)
-    omissions += [f"{len(rows):,} of the artifacts drawn, at random"] * (
-        len(rows) < len(marks.rows)
-    )
+    omissions += marks.thinning
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
     return {"data": [*traces, *key], "layout": layout}
 
@@ -112,7 +113,7 @@ def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str]
 
 
 def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str, object]]:
-    """An x axis for each column, a y axis for each row, and a hidden one for each histogram."""
+    """An x axis for each column, and a y axis for each row."""
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
     small: dict[str, Any] = {
@@ -121,7 +122,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str,
         "tickangle": 0,
         "tickfont": {"size": 9, "color": theme.muted},
     }
-    axes: dict[str, dict[str, object]] = {"yaxis": {"visible": False}}  # the first row has no pair
+    axes = {}
     for index, name in enumerate(names):
         across = metric_axis(
             study,
@@ -144,15 +145,6 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str,
         for axis in (across, up):
             axis["title"] |= {"font": {"size": 10 if count > 4 else 12}, "standoff": 4}
         axes[layout_key(axis_name("x", index))] = across
-        if index:
-            axes[layout_key(axis_name("y", index))] = up
-        strip = {"domain": spans[-1 - index], "range": [-0.3, 1.05], "visible": False}
-        axes[layout_key(axis_name("y", index + count))] = strip
+        axes[layout_key(axis_name("y", index))] = up
+    axes["yaxis"]["visible"] = False  # the first row holds only a histogram
     return axes
-
-
-def _thinned(study: Study, rows: Rows) -> Rows:
-    if len(rows) <= _MOST_ARTIFACTS:
-        return rows
-    luck = study.remember(_thinned, lambda: np.random.default_rng(0).random(len(study.artifacts)))
-    return np.sort(rows[np.argpartition(luck[rows], _MOST_ARTIFACTS)[:_MOST_ARTIFACTS]])

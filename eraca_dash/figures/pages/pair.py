@@ -1,8 +1,10 @@
 """One metric pair: the backdrop's hexagons, the artifacts over them, and marginal histograms."""
 
+import numpy as np
 import pandas as pd
 
-from eraca_dash.figures.backdrops import hexagon_table, pair_grid
+from eraca_dash.backdrop.grid import from_scale
+from eraca_dash.figures.backdrops import hexagon_table, histogram, pair_grid
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Trace
 from eraca_dash.figures.panels import lay_panels
@@ -13,7 +15,8 @@ from eraca_dash.study.study import Study
 
 State = ViewState
 
-_MAIN, _MARGINAL = [0, 0.89], [0.895, 1]
+_MOST_MARKS = 10_000  # more would hide each other, and take seconds to draw
+_MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
 def draw(study: Study, state: State, canvas: Canvas) -> Figure:
@@ -21,6 +24,8 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
         return canvas.theme.empty_figure(NO_METRICS)
     plane = Plane(study, state, canvas)
     marks, x, y = plane.marks, state.x, state.y
+    if not canvas.standalone:
+        plane.thin(_MOST_MARKS)
     traces = []
     if state.split:
         for rows, axes in lay_panels(plane, state.split):
@@ -39,14 +44,18 @@ def numbers(study: Study, state: State) -> pd.DataFrame:
 
 
 def _marginals(plane: Plane) -> list[Trace]:
-    """The backdrop's histograms, with a tick under them for each artifact."""
+    """The backdrop's histograms in the margins, and a tick along each axis for every artifact.
+
+    The ticks share the plot's axes, since each further subplot slows every redraw.
+    """
     layout, state = plane.layout, plane.state
-    strip = {"domain": _MARGINAL, "range": [-0.34, 1], "visible": False, "fixedrange": True}
-    layout |= {"xaxis2": strip, "yaxis2": strip}
     if plane.backdrop:
-        across, up = plane.backdrop["x_histogram"], plane.backdrop["y_histogram"]
-        layout["shapes"] += [across | {"xref": "x", "yref": "y2"}, up | {"xref": "x2", "yref": "y"}]
-    return [
-        plane.marks.rug(plane.rows, state.x, yaxis="y2"),
-        plane.marks.rug(plane.rows, state.y, upright=True, xaxis="x2"),
-    ]
+        layout["shapes"] += [
+            histogram(plane.backdrop["x_histogram"], _MARGINAL, "x", plane.canvas.theme),
+            histogram(plane.backdrop["y_histogram"], _MARGINAL, "y", plane.canvas.theme),
+        ]
+    left, bottom = (
+        float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))
+        for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
+    )
+    return [plane.marks.rug(plane.rows, state.x, state.y, left=left, bottom=bottom)]

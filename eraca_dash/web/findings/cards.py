@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.findings.maps import home_outline, nearest_homes
@@ -11,7 +11,6 @@ from eraca_dash.figures.findings.plots import PLOTS, TITLES
 from eraca_dash.figures.findings.state import FindingsState
 from eraca_dash.figures.kinds import registry
 from eraca_dash.figures.text import counted
-from eraca_dash.figures.theme import PLOT_CONFIG
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.paragraph import METHODS
@@ -19,7 +18,7 @@ from eraca_dash.findings.questions import INCOMPLETE, NO_GROUP
 from eraca_dash.findings.tables import region_text, tables
 from eraca_dash.findings.typicality import RARE
 from eraca_dash.study.study import Study
-from eraca_dash.web.components import Html, template
+from eraca_dash.web.components import Html, Plot, template
 
 _MOST_SELECTED = 2000  # ids that one link holds
 
@@ -44,8 +43,7 @@ def _card(
     graphs = []
     for name, plot in PLOTS[key].items():
         if figure := plot(study, findings, canvas):
-            config: Any = PLOT_CONFIG | {"displayModeBar": False}
-            graph = dcc.Graph(figure=figure, config=config, responsive=True, className="graph")
+            graph = Plot({"displayModeBar": False}, figure=figure)
             graphs.append(
                 html.Div(graph, className="plot", role="figure", **_labelled(TITLES[name]))
             )

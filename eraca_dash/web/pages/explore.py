@@ -31,6 +31,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         plot(
             "explore-plot",
             "The artifacts over the backdrop. The table lists them.",
+            marks_move=True,
             modeBarButtons=[tools],
         ),
         Html(template("explore/status.html"), className="status"),

@@ -1,0 +1,74 @@
+// A Plotly figure as a Dash component. Unlike dcc.Graph it can move the marks alone: when only
+// they have changed, the axes, backdrop and colour bar are not drawn again.
+(() => {
+  const eraca = (window.eraca ??= {});
+  const script = document.getElementById("plotly");
+  eraca.plotlyLoaded = window.Plotly ? Promise.resolve() : new Promise((done) => script.addEventListener("load", done));
+
+  const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+  const hasMarks = (trace) => trace.type === "scatter" && !trace.showlegend && !trace.marker?.colorbar;
+  const role = ({ mode, name, xaxis, yaxis }) => [mode, name, xaxis, yaxis];
+  const allButMarks = ({ data, layout }) =>
+    data.every((trace) => trace.type === "scatter") && // WebGL traces cannot move alone
+    JSON.stringify([{ ...layout, meta: null }, data.map((trace) => (hasMarks(trace) ? role(trace) : trace))]);
+  const pointsOf = (event) => event.points.map(({ customdata }) => ({ customdata }));
+
+  function listen(plot, report) {
+    plot.on("plotly_click", (event) => {
+      const axes = { xaxes_id: event.xaxes?.[0]._id, yaxes_id: event.yaxes?.[0]._id };
+      report("clickData", { points: pointsOf(event), xvals: event.xvals, yvals: event.yvals, ...axes });
+    });
+    plot.on("plotly_selected", (event) => {
+      if (event?.range || event?.lassoPoints) report("selectedData", { points: pointsOf(event) });
+    });
+    plot.on("plotly_relayout", (change) => {
+      if (!change.autosize) report("relayoutData", change);
+    });
+  }
+
+  eraca.Plot = ({ id, figure, config, marksMove, setProps }) => {
+    const ref = React.useRef();
+    const state = React.useRef({}).current;
+    // The time makes each report a change, so that the same click can come twice.
+    state.report = (name, event) => {
+      if (name !== "clickData") state.rest = null;
+      setProps({ [name]: { ...event, at: performance.now() } });
+    };
+
+    React.useLayoutEffect(() => {
+      const plot = ref.current;
+      if (!figure) return;
+      eraca.plotlyLoaded.then(() => {
+        if (!plot.isConnected) return;
+        const rest = marksMove && allButMarks(figure);
+        if (rest && rest === state.rest) {
+          const traces = [...figure.data.keys()].filter((index) => hasMarks(figure.data[index]));
+          const frame = { data: traces.map((index) => figure.data[index]), traces };
+          return Plotly.animate(plot, frame, AT_ONCE).catch(() => {}); // a later frame took its place
+        }
+        state.rest = rest;
+        const isNew = !plot.on;
+        const layout = structuredClone(figure.layout); // Plotly writes to it
+        Plotly.react(plot, figure.data, { ...layout, autosize: true }, { ...config, responsive: false });
+        if (isNew) listen(plot, (...what) => state.report(...what));
+      });
+    }, [figure]);
+
+    React.useEffect(() => {
+      const plot = ref.current;
+      const resizing = new ResizeObserver(() => {
+        const { width, height } = plot._fullLayout ?? {};
+        const misfit = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
+        if (misfit && plot.clientWidth) Plotly.Plots.resize(plot);
+      });
+      resizing.observe(plot);
+      return () => {
+        resizing.disconnect();
+        window.Plotly?.purge(plot);
+      };
+    }, []);
+
+    const filling = { width: "100%", height: "100%" };
+    return React.createElement("div", { id, className: "graph" }, React.createElement("div", { ref, style: filling }));
+  };
+})();
