@@ -42,8 +42,7 @@
         if (!plot.isConnected) return;
         const rest = marksMove && allButMarks(figure);
         if (rest && rest === state.rest) {
-          const traces = [...figure.data.keys()].filter((index) => hasMarks(figure.data[index]));
-          const frame = { data: traces.map((index) => figure.data[index]), traces };
+          const frame = { data: figure.data };
           return Plotly.animate(plot, frame, AT_ONCE).catch(() => {}); // a later frame took its place
         }
         state.rest = rest;

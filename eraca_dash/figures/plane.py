@@ -1,5 +1,6 @@
 """What every view of one metric pair shares: its backdrop, its axes and what it says of itself."""
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -137,6 +138,7 @@ def explore_layout(
         annotations=marks.emptiness(),
         clickanywhere=not canvas.standalone,
         uirevision=state.page,
+        selectionrevision=zlib.crc32(repr((state.selected, state.pick)).encode()) + 1,
         meta={"definitions": definitions(study, metrics), "time": shown.time_caption(study, state)},
     )
 

@@ -8,6 +8,8 @@ from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.metrics import Metric
 
 PLOT = "document.querySelector('.js-plotly-plot')"
+MARKS = f"[...{PLOT}.querySelectorAll('.scatterlayer .trace:first-child .point')]"
+FADED = f"{MARKS}.filter(mark => mark.style.opacity < 1).length"
 
 
 def status(page):
@@ -63,9 +65,8 @@ def test_toggles_and_steps_hold_the_axes_and_never_send_the_backdrop_again(explo
     expect(status(page)).to_contain_text("15 of 24 artifacts")
     page.get_by_role("button", name="Show only P3").click()
     expect(status(page)).to_contain_text("5 of 24 artifacts")
-    marks = f"{PLOT}.querySelectorAll('.scatterlayer .trace:first-child .point')"
-    page.wait_for_function(f"{marks}.length === 5")
-    fills = page.evaluate(f"[...{marks}].map(mark => mark.style.fill)")
+    page.wait_for_function(f"{MARKS}.length === 5")
+    fills = page.evaluate(f"{MARKS}.map(mark => mark.style.fill)")
     assert set(fills) == {"rgb(0, 158, 115)"}  # P3's own colour, though the marks only moved
     page.get_by_role("combobox", name="Time span").select_option("Last 2")
     expect(page.get_by_text("From order 4 to order 5")).to_be_visible()
@@ -156,12 +157,25 @@ def test_a_lasso_shows_in_every_view_and_in_a_sortable_table(explore, small_stud
     page.get_by_role("checkbox", name="P1").uncheck()
     expect(status(page)).to_contain_text("18 of 24")
     page.get_by_role("checkbox", name="P1").check()
+    page.wait_for_function(f"{FADED} === {24 - len(expected)}")
     for tab, drawn in (("Corner", "meta.corner"), ("Trajectories", "meta.sheets")):
         page.get_by_role("link", name=tab).click()
         page.wait_for_function(f"{PLOT}?.layout?.meta && {PLOT}.layout.{drawn}")
         expect(status(page)).to_contain_text(f"24 artifacts, {len(expected)} selected")
     page.get_by_role("button", name="Clear selection").click()
     expect(table).to_be_hidden()
+
+
+def test_a_lasso_works_after_the_marks_have_moved_and_clears_without_a_trace(explore):
+    page = explore()
+    page.get_by_role("button", name="Lasso Select").click()
+    for name, left in (("P1", 18), ("P2", 12)):
+        page.get_by_role("checkbox", name=name).uncheck()
+        expect(status(page)).to_contain_text(f"{left} of 24")
+    drag(page, (4.5, 0.5), (10, 0.5), (10, 26), (4.5, 26), (4.5, 0.6))
+    expect(status(page)).to_contain_text("selected")
+    page.get_by_role("button", name="Clear selection").click()
+    page.wait_for_function(f"{FADED} === 0 && !{PLOT}.layout.selections?.length")
 
 
 def test_a_click_in_the_corner_opens_that_pair_and_back_returns(explore):
