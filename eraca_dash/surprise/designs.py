@@ -12,7 +12,8 @@ from eraca_dash.study.roles import ROLES
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.timeline import make_timeline
 
-BY_NAME, BY_MODEL = "name", "model"
+# Beside these a label may say what folds, and a label may well be called "name" or "model".
+BY_NAME, BY_MODEL = "text", "text:model"
 
 
 @dataclass(frozen=True)

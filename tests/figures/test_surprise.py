@@ -205,6 +205,13 @@ def test_a_sampled_plot_says_so_and_keeps_the_most_surprising():
     assert "A sample of the 40,000 designs" in figure.layout.xaxis.title.text
 
 
+def test_variants_on_one_spot_leave_names_for_other_designs():
+    more = pd.DataFrame({"name": [f"twin {n}" for n in range(9)], "year": 1982, "mpg": 60.0})
+    rival = pd.DataFrame({"name": ["rival"], "year": 1982, "mpg": 2.0})
+    figure = surprise_plot(pd.concat([CARS, more, rival]), "mpg", at=1982)
+    assert named(figure.to_dict()["layout"]) == ["twin 0", "rival"]
+
+
 def test_the_notebook_plot_stands_at_a_year():
     assert surprise_plot(CARS, "mpg", at=1980).layout.meta["time"] == "1980"
     with pytest.raises(EracaError, match="span 1970 to 1982"):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from eraca_dash.surprise import words
-from eraca_dash.surprise.designs import from_study, from_table
+from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, from_study, from_table
 
 
 @pytest.fixture
@@ -17,16 +17,16 @@ def chips():
         (None, 2016, 6, None),
         ("Zed 1050", None, 7, "a"),
     ]
-    frame = pd.DataFrame(rows, columns=["text", "time", "speed", "die"])
+    frame = pd.DataFrame(rows, columns=["text", "time", "speed", "model"])
     return from_table(frame.astype({"speed": float}))
 
 
 @pytest.mark.parametrize(
     ("by", "speeds", "name"),
     [
-        ("name", {0: 3, 1: 4.5, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+1)"),
-        ("model", {1: 3, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+2)"),
-        ("die", {1: 2, 2: 8, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+1)"),
+        (BY_NAME, {0: 3, 1: 4.5, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+1)"),
+        (BY_MODEL, {1: 3, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+2)"),
+        ("model", {1: 2, 2: 8, 3: 4, 4: 0, 5: 6, 6: 7}, "Zed 1050 (+1)"),
     ],
 )
 def test_variants_of_one_period_fold_into_their_median(chips, by, speeds, name):

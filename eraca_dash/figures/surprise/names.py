@@ -30,6 +30,10 @@ def name_tags(
 ) -> list[dict[str, Any]]:
     """Annotations for the selected design and the first of these. Ranges are on the axes' scale."""
     scene, theme = dots.scene, dots.canvas.theme
+    # A product's variants share a spot, and would otherwise use up the names.
+    places = places[:_MOST_AVOIDED]
+    spot = scene.analysis.timeline.of_design[places] + 1j * dots.y[places]
+    places = places[np.sort(np.unique(spot, return_index=True)[1])]
     places = np.array([*dict.fromkeys([scene.focus, *places[:MOST_NAMES].tolist()])], float)
     places = places[np.isfinite(places)].astype(np.intp)
     places = places[dots.drawable[places]]

@@ -63,7 +63,9 @@ class SurpriseState(ViewState):
         excluded = tuple(
             each for each in dict.fromkeys(self.excluded) if each in choices.ids(study)
         )
+        named = tuple(each for each in self.makers if each in makers(study).cat.categories)
         lacking = {
+            "name that starts as the link asks": named != self.makers,
             f"attribute “{self.attribute}”": self.attribute not in ("", *attributes),
             f"participant number {self.person}": self.person
             not in (0, *study.participants.values()),
@@ -90,7 +92,7 @@ class SurpriseState(ViewState):
             horizon=min(max(self.horizon, 0), _MOST_PERIODS),
             project=min(max(self.project, 0), MOST_PROJECTED),
             person=self.person if self.person in study.participants.values() else 0,
-            makers=tuple(each for each in self.makers if each in makers(study).cat.categories),
+            makers=named,
             excluded=excluded,
             no_zeros=tuple(name for name in attributes if name in self.no_zeros),
             fold=self.fold if self.fold in folds(study) else "",

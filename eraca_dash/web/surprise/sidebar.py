@@ -11,12 +11,13 @@ from eraca_dash.figures.surprise.state import (
     stored_designs,
 )
 from eraca_dash.study.study import Study
-from eraca_dash.surprise.designs import BY_MODEL
+from eraca_dash.surprise.designs import BY_MODEL, BY_NAME
 from eraca_dash.surprise.method import FORMS, MIN_DESIGNS, PERIODS
 from eraca_dash.surprise.timeline import is_calendar
 from eraca_dash.web import controls
 from eraca_dash.web.components import Html, template
 
+_FOLDS = {BY_MODEL: "model number", BY_NAME: "name"}
 _FITS = {"past": "The past", "window": "A window", "all": "All time"}
 
 
@@ -62,7 +63,7 @@ def sidebar(study: Study, state: SurpriseState) -> list[Any]:
         )
     options_html = template(
         "surprise/narrowing.html",
-        folds={by: f"Same {'model number' if by == BY_MODEL else by}" for by in folds(study)},
+        folds={by: f"Same {_FOLDS.get(by, by)}" for by in folds(study)},
         with_zeros={name: titles[name] for name in titles if of_designs and frame[name].min() == 0},
         people=[] if of_designs else _people(study),
         own_trend=MIN_DESIGNS + 1,
