@@ -18,17 +18,13 @@
 
   (window.dash_clientside ??= {}).surprise = {
     // A step of the scrubber brings only shapes and names; the browser holds the rest.
-    assemble(sent) {
-      const { eraca: shell, no_update, callback_context } = window.dash_clientside;
-      // After a zoom or a resize Dash draws its own copy of the figure, which missed the steps.
-      const zoomed = callback_context.triggered.some(({ prop_id }) => prop_id.endsWith("relayoutData"));
-      if (!sent) return [no_update, no_update];
-      const { key, figure, moving } = sent;
+    assemble({ key, figure, moving }) {
+      const { eraca: shell, no_update } = window.dash_clientside;
       whole = figure ?? whole;
       const layout = { ...whole.layout, ...moving, images: [] };
       const [drawn] = shell.assemble({ figure: { ...whole, layout }, layers: {} });
       const plot = document.querySelector("#surprise-plot .js-plotly-plot");
-      if (!moving || zoomed || plot?.layout?.meta?.key !== key) {
+      if (!moving || plot?.layout?.meta?.key !== key) {
         drawn.layout.meta = { ...layout.meta, key };
         return [drawn, key];
       }
@@ -48,7 +44,6 @@
     clicked(click) {
       const [focus, attribute] = click?.points.find((point) => point.customdata)?.customdata ?? [];
       if (!focus) return;
-      window.dash_clientside.set_props("surprise-plot", { clickData: null }); // so it can repeat
       eraca.update(attribute ? { focus, attribute } : { focus });
     },
   };

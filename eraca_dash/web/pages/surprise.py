@@ -57,7 +57,6 @@ def register(site: Site) -> None:
         Output(_PLOT, "figure"),
         Output(f"{_PLOT}-held", "data"),
         Input(f"{_PLOT}-drawn", "data"),
-        Input(_PLOT, "relayoutData"),
         prevent_initial_call=True,
     )
     for function, event in {
