@@ -4,7 +4,7 @@
   const byId = (id) => document.getElementById(id);
   // The address bar lags a moment behind the view.
   const here = () => window.dash_component_api.getLayout("view").props.data;
-  let drawing, plotlyLoading;
+  let drawing;
 
   function say(dialog, text, warning = false) {
     const status = dialog.querySelector("[role=status]");
@@ -26,15 +26,6 @@
     throw new Error(explained ? await answer.text() : "That failed. Reload the page, then try again.");
   }
 
-  // Dash loads Plotly only with a page's first plot.
-  function plotly() {
-    if (window.Plotly) return undefined;
-    return (plotlyLoading ??= new Promise((onload, onerror) => {
-      const src = window._dashPlotlyJSURL;
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-    }));
-  }
-
   function order(form) {
     const kind = form.elements.kind.value;
     const fields = [...new FormData(form)].filter(([name, value]) => name !== "view" || value);
@@ -47,7 +38,8 @@
   async function preview(form) {
     const place = form.querySelector(".export-preview");
     const sheet = post("sheet", order(form)).then((answer) => answer.json());
-    const mine = (drawing = Promise.all([sheet, plotly()]).then(([it]) => eracaPaper.draw(it)));
+    const ready = Promise.all([sheet, window.eraca.plotlyLoaded]);
+    const mine = (drawing = ready.then(([it]) => eracaPaper.draw(it)));
     place.ariaBusy = "true";
     say(form, "Drawing…");
     const drawn = await mine;

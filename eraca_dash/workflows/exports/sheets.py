@@ -38,6 +38,9 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
     layout.setdefault("font", {})["family"] = _FONT
     legend = layout.setdefault("legend", {})
     legend.update(maxheight=10_000, font={"size": 11})  # so that it never scrolls
+    entries = sum(bool(trace.get("showlegend")) for trace in figure["data"])
+    if legend.get("orientation") == "v" and entries > pixels / 120:
+        legend.update(orientation="h", y=1)  # a long list would run down over the panels
     key_above = legend.get("orientation") == "h" and legend.get("y", 0) > 0.9
     if key_above:
         # Plotly lets a key that starts in the margin run wider than the plot.

@@ -53,9 +53,10 @@ def test_a_pdf_is_one_vector_page_of_whole_legible_words(lab, tmp_path, view, wi
         assert (np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).min() < 2
 
 
-def test_a_long_key_stands_clear_of_the_plot(make_study, tmp_path):
+@pytest.mark.parametrize("page", ["pair", "corner"])
+def test_a_long_key_stands_clear_of_the_plot(make_study, tmp_path, page):
     rows = {"participant": [f"Person {n}" for n in range(24)], "a": np.linspace(0, 100, 24)}
-    path = eraca.export(make_study(artifacts=rows | {"b": rows["a"]}), tmp_path / "f.pdf")
+    path = eraca.export(make_study(artifacts=rows | {"b": rows["a"]}), tmp_path / "f.pdf", page)
     words = ElementTree.fromstring(poppler("pdftotext", "-bbox", path, "-")).findall(".//{*}word")
     key = [float(word.get("yMax")) for word in words if word.text == "Person"]
     assert len(key) == 24
@@ -91,8 +92,9 @@ def test_a_png_has_print_resolution_also_from_a_notebooks_event_loop(small_study
         assert 0.05 < (np.asarray(image.convert("L")) < 240).mean() < 0.7
 
 
-def test_type_too_small_to_read_is_reported(small_study, tmp_path, caplog):
-    eraca.export(small_study, tmp_path / "f.svg", "corner", width=40)
+def test_type_too_small_to_read_is_reported(make_study, tmp_path, caplog):
+    rows = {f"The metric that comes at place {n}": [1.0, 2.0 + n] for n in range(5)}
+    eraca.export(make_study(artifacts=rows), tmp_path / "f.svg", "corner", width=40)
     assert "Export it wider" in caplog.text
 
 
