@@ -109,8 +109,7 @@ def make_lab(home: Path) -> None:
     accounts.add("editor", PASSWORD, "editor")
     for name, rows, people in [("lab", 60_000, 4), ("large", 1_000_000, 100)]:
         made = table(people * 10).assign(participant=np.repeat(np.arange(people), 10).astype(str))
-        eraca.import_study(home / "studies" / name, table(rows), made)
-        accounts.share("editor", name)
+        accounts.share("editor", eraca.import_study(home / "studies" / name, table(rows), made))
     table(500_000).round(4).to_csv(home / "upload.csv", index=False)
 
 

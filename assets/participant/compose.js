@@ -24,6 +24,20 @@
     draft = { ...answer, kept, offered: new Set(answer.offered), key };
   }
 
+  // The draft outlasts a reload, in this tab and for this link alone. A browser may forbid storage.
+  const slot = `eraca-draft-${link.slice(-8)}`;
+  function store() {
+    try {
+      sessionStorage.setItem(slot, JSON.stringify({ kept: [...draft.kept], key: draft.key }));
+    } catch {}
+  }
+
+  function stored() {
+    try {
+      return JSON.parse(sessionStorage.getItem(slot));
+    } catch {}
+  }
+
   function poemOf(kept) {
     const space = (at, before) => (words[at][1] === words[before][1] ? " " : "\n");
     return positions(kept)
@@ -113,7 +127,9 @@
       } catch (error) {
         part("problem").textContent = error.message + (error.status === 0 ? " Please try that again." : "");
       }
-      if (draft) show();
+      if (!draft) return;
+      show();
+      store();
     });
   }
 
@@ -131,14 +147,28 @@
     return word;
   }
 
+  // A draft that the text no longer allows is dropped. After any other fault it waits for a reload.
+  function unlessRefused(error) {
+    if (error.status !== 400) throw error;
+  }
+
   next(async () => {
-    const answer = await ask("start").finally(() => part("loading").remove());
+    const unsaved = stored();
+    const kept = new Map(unsaved?.kept);
+    const [answer, resumed] = await Promise.all([
+      ask("start"),
+      kept.size && ask("draft", { kept: positions(kept) }).catch(unlessRefused),
+    ]).finally(() => part("loading").remove());
     words = answer.words;
     become(new Map(), answer);
     words.forEach(([text, paragraph], at) => {
       if (paragraph !== words[at - 1]?.[1]) part("text").append(document.createElement("p"));
       part("text").lastChild.append(wordElement(text, at, draft.offered.has(at)), " ");
     });
+    if (resumed) {
+      become(kept, resumed);
+      draft.key = unsaved.key; // it may have been saved, and only the answer lost
+    }
     for (const name of Object.keys(ACTIONS)) action(name).onclick = () => act(name);
     document.addEventListener("keydown", (event) => {
       if ((event.ctrlKey || event.metaKey) && event.key === "z") act("undo");

@@ -24,14 +24,17 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
     from eraca_dash.workflows.backup import back_up
 
     paths = paths or study_paths()
-    served, accounts = Studies(Settings(paths, server_home())), server_home() / FILE_NAME
-    studies = {name: study.folder for name in served.names() if (study := served.get(name))}
+    studies = Studies(Settings(paths, server_home())).folders()
+    accounts = server_home() / FILE_NAME
     if not studies and not accounts.exists():
         places = ", ".join(map(str, paths))
         raise EracaError(f"There is no study in {places}. Name its folder, or set ERACA_STUDIES.")
-    back_up(target, studies, accounts if accounts.exists() else None)
-    copied = [*studies, "the accounts"] if accounts.exists() else studies
-    click.echo(f"Backed up to {target}: {', '.join(copied)}.")
+    left_out = back_up(target, studies, accounts if accounts.exists() else None)
+    copied = sorted(studies.keys() - left_out) + ["the accounts"] * accounts.exists()
+    click.echo(f"Backed up to {target}: {', '.join(copied) or 'nothing'}.")
+    if left_out:
+        reasons = (f"The backup lacks the study {name}. {why}" for name, why in left_out.items())
+        raise EracaError("\n".join(reasons))
 
 
 @click.command()
@@ -58,6 +61,8 @@ def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: boo
     set_aside = backup.restore(source, studies, accounts, replace=replace)
     for place in filter(None, [*studies.values(), accounts]):
         click.echo(f"Restored {place}")
+    for name in () if only else backup.left_out_of(source):
+        click.echo(f"This backup lacks the study {name}. Restore it from another.", err=True)
     for place in set_aside:
         click.echo(f"What was there is in {place}. Delete it once you are sure.", err=True)
     click.echo(

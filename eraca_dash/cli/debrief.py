@@ -1,11 +1,12 @@
 """`eraca debrief`, and the commands around it: its plan, links, notes and withdrawal."""
 
 import io
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
+
+from eraca_dash.cli.terminal import say
 
 _STUDY = click.argument("folder", metavar="STUDY", type=click.Path(path_type=Path))
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -25,7 +26,7 @@ def debrief(folder: Path, participant: str, output: Path) -> None:
 
     study = open_study(folder)
     write_debrief(study, participant, output)
-    _say(crib_sheet(study, participant))
+    say(crib_sheet(study, participant))
     click.echo(f"Wrote {output}. “Show more” reveals each part in turn.", err=True)
 
 
@@ -61,7 +62,7 @@ def debrief_plan(
     plan = plans.debrief_plan(study)
     lines = [f"Pair: {x}, {y}" for x, y in plan.pairs] or ["Pair: the backdrop's best-ranked"]
     lines += [f"Name: {metric} is “{words}”" for metric, words in plan.names.items()]
-    _say("\n".join([*lines, *(f"Prompt: {prompt}" for prompt in plan.prompts)]))
+    say("\n".join([*lines, *(f"Prompt: {prompt}" for prompt in plan.prompts)]))
 
 
 @click.command()
@@ -166,7 +167,7 @@ def show_links(folder: Path) -> None:
     for each in list_links(open_study(folder)):
         ends = f"{datetime.fromtimestamp(each.expires, UTC):%Y-%m-%d %H:%M} UTC"
         cells = (each.id, each.participant, each.purpose, each.condition, ends, each.status)
-        _say("\t".join(map(str, cells)))
+        say("\t".join(map(str, cells)))
 
 
 @link.command()
@@ -179,11 +180,6 @@ def revoke(folder: Path, number: int) -> None:
 
     revoke_link(open_study(folder), number)
     click.echo(f"Revoked link {number}.", err=True)
-
-
-def _say(text: str) -> None:
-    # A name must not be able to send the terminal a control code.
-    click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text))
 
 
 COMMANDS = [debrief, debrief_plan, notes, withdraw, link]

@@ -15,7 +15,6 @@ import click
 from eraca_dash.errors import EracaError
 
 USUAL_PORT = 8050
-THREADS = 8
 
 
 @click.command()
@@ -39,13 +38,11 @@ def serve(
     """Open the dashboard on studies, or folders of them. With no PATHS, open the demo."""
     with _listen(host, port) as listener:
         gc.disable()  # start-up makes many objects and little garbage
-        import waitress
-
-        from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES
         from eraca_dash.web.app import create_app
         from eraca_dash.web.monitoring import start_logging
         from eraca_dash.web.origin import is_loopback
         from eraca_dash.web.settings import Settings
+        from eraca_dash.web.waitress_server import create_server
         from eraca_dash.workflows.demo import CARS, POEMS, demo_folder
 
         address, port = listener.getsockname()[:2]
@@ -54,14 +51,7 @@ def serve(
         studies = paths or [demo_folder() / name for name in (POEMS, CARS)]
         settings = Settings.from_environment(studies) if login else Settings.local(studies)
         settings = replace(settings, opens_on="" if paths else POEMS)
-        server = waitress.create_server(
-            create_app(settings).server,
-            sockets=[listener],
-            threads=THREADS,
-            max_request_body_size=MAX_UPLOAD_BYTES,
-            # The guard must see these to notice a proxy in front of a server with no login.
-            clear_untrusted_proxy_headers=False,
-        )
+        server = create_server(create_app(settings).server, listener)
         gc.freeze()
         gc.enable()
         start_logging(os.environ.get("ERACA_LOG_LEVEL") or ("info" if login else "warning"))
@@ -71,7 +61,7 @@ def serve(
         if login:
             click.echo(
                 "Login is on, and people see only what is shared with them: "
-                "eraca user add NAME --study STUDY",
+                "eraca user add NAME --study FOLDER",
                 err=True,
             )
         if not is_loopback(address) and not url.startswith("https:"):

@@ -1,13 +1,18 @@
 """`eraca user`: the accounts of a server with login."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from eraca_dash.errors import EracaError
+from eraca_dash.resources import server_home
+
 if TYPE_CHECKING:
-    from eraca_dash.web.accounts import Accounts, Role
+    from eraca_dash.study.study import Study
+    from eraca_dash.web.accounts import Accounts, Role, Share
 
 ROLES = click.Choice(["viewer", "editor"])
 
@@ -33,10 +38,10 @@ def user() -> None:
 @click.option("--study", "studies", multiple=True, help="A study to share. May be repeated.")
 def add(name: str, role: "Role", studies: tuple[str, ...]) -> None:
     """Make an account."""
-    accounts = _accounts()
+    accounts, found = _accounts(), [*map(_find, studies)]
     accounts.add(name, _ask_password(), role)
     click.echo(f"Added {name} ({role}) to {accounts.path}.")
-    _share(accounts, name, studies, role)
+    _share(accounts, name, found, role)
     if not studies:
         click.echo(f"They see no study until you run: eraca user share {name} STUDY", err=True)
 
@@ -55,7 +60,7 @@ def list_users() -> None:
     accounts = _accounts()
     people = accounts.users()
     for person in people:
-        studies = ", ".join(f"{study} ({role})" for study, role in person.studies.items())
+        studies = ", ".join(_described(*shared) for shared in person.studies.items())
         click.echo(f"{person.name}\t{person.role}\t{studies or 'no studies'}")
     if not people:
         click.echo(f"No accounts in {accounts.path}. Add one: eraca user add NAME", err=True)
@@ -66,8 +71,8 @@ def list_users() -> None:
 @click.argument("studies", nargs=-1, required=True)
 @click.option("--role", type=ROLES, help="Role in these studies.  [default: the account's]")
 def share(name: str, studies: tuple[str, ...], role: "Role | None") -> None:
-    """Let someone see studies, each named by its folder."""
-    _share(_accounts(), name, studies, role)
+    """Let someone see studies, each given by its name on the server or its folder."""
+    _share(_accounts(), name, [*map(_find, studies)], role)
 
 
 @user.command()
@@ -89,7 +94,6 @@ def password(name: str) -> None:
 
 
 def _accounts() -> "Accounts":
-    from eraca_dash.resources import server_home
     from eraca_dash.web.accounts import Accounts
 
     return Accounts(server_home())
@@ -105,16 +109,39 @@ def _folder_name(study: str) -> str:
     return Path(study).resolve().name
 
 
-def _share(accounts: "Accounts", name: str, studies: tuple[str, ...], role: "Role | None") -> None:
+def _served(name: str) -> Path | None:
+    from eraca_dash.web.settings import Settings, study_paths
+    from eraca_dash.web.studies import Studies
+
+    return Studies(Settings(study_paths(), server_home())).folders().get(name)
+
+
+def _find(study: str) -> "Study":
+    from eraca_dash.study.database import is_study
+    from eraca_dash.study.study import open_study
     from eraca_dash.web.settings import study_paths
 
+    folder = _served(study) or Path(study)
+    if not is_study(folder):
+        raise EracaError(
+            f"There is no study named {study} in {', '.join(map(str, study_paths()))}. "
+            "Check the spelling, import it first, or give the path of its folder."
+        )
+    return open_study(folder)
+
+
+def _share(accounts: "Accounts", name: str, studies: list["Study"], role: "Role | None") -> None:
     for study in studies:
-        folder = _folder_name(study)
-        click.echo(f"{name} sees {folder} as {accounts.share(name, folder, role)}.")
-        served = any(path.name == folder or (path / folder).is_dir() for path in study_paths())
-        if not served and not Path(study).is_dir():
-            places = ", ".join(map(str, study_paths()))
-            click.echo(f"There is no study named {folder} in {places}. Is it misspelt?", err=True)
+        click.echo(f"{name} sees {study.name} as {accounts.share(name, study, role)}.")
+
+
+def _described(study: str, share: "Share") -> str:
+    from eraca_dash.study.study import open_study
+
+    with suppress(EracaError):  # one unreadable study must not hide the list
+        if (folder := _served(study)) and open_study(folder).identity != share.identity:
+            return f"{study} (ended: another study has this name now)"
+    return f"{study} ({share.role})"
 
 
 COMMANDS = [user]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 from eraca_dash.errors import EracaError
@@ -17,7 +18,12 @@ _WAIT_SECONDS = 60
 
 
 def is_study(folder: Path) -> bool:
-    return (folder / FILE_NAME).is_file()
+    try:
+        return S_ISREG((folder / FILE_NAME).stat().st_mode)
+    except PermissionError:
+        return True  # probably another user's: opening it says so, and nothing skips it unseen
+    except OSError:
+        return False
 
 
 def create(folder: Path) -> None:
@@ -26,6 +32,8 @@ def create(folder: Path) -> None:
     schema = "".join(script.read_text("utf-8") for script in scripts)
     with closing(sqlite3.connect(folder / FILE_NAME)) as db:
         db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        put_setting(db, "identity", secrets.token_hex(16))
+        db.commit()
 
 
 @contextmanager

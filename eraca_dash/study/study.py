@@ -144,6 +144,11 @@ class Study:
         return self.folder.name
 
     @property
+    def identity(self) -> str:
+        """Tells this study from a later one of its name. It outlasts --replace and a restore."""
+        return str(self.setting("identity", ""))
+
+    @property
     def revision(self) -> str:
         """Changes with every write that could change a view or a finding."""
         return str(self._settings["revision"])

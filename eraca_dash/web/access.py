@@ -12,6 +12,7 @@ from eraca_dash.web.origin import from_another_site, from_this_machine, served_a
 from eraca_dash.web.settings import Settings
 
 if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
     from eraca_dash.web.accounts import Role
     from eraca_dash.web.login import Login
 
@@ -62,11 +63,19 @@ class Access:
         user = self._login.user if self._login else None
         return user.name if user else None
 
-    def role(self, study_name: str) -> "Role | None":
+    def may_look_for(self, study_name: str) -> bool:
+        """Whether to open a study at all: a fault in a private one must not tell that it exists."""
+        if not self._login:
+            return True
+        user = self._login.user
+        return user is not None and study_name in user.studies
+
+    def role(self, study: "Study") -> "Role | None":
         if not self._login:
             return "editor"
         user = self._login.user
-        return user.studies.get(study_name) if user else None
+        share = user.studies.get(study.name) if user else None
+        return share.role if share and share.identity == study.identity else None
 
     def may_create(self) -> bool:
         if not self._login:
@@ -74,10 +83,10 @@ class Access:
         user = self._login.user
         return user is not None and user.role == "editor"
 
-    def grant_creator(self, study_name: str) -> None:
+    def grant_creator(self, study: "Study") -> None:
         """Give a new study to this request's user alone, whoever once had one of that name."""
         if self._login and self.user_name:
-            self._login.accounts.claim(self.user_name, study_name)
+            self._login.accounts.claim(self.user_name, study)
 
     def _guard(self) -> ResponseReturnValue | None:
         if not self._login and not from_this_machine(request):

@@ -11,12 +11,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import argon2
 
 from eraca_dash.errors import EracaError
 from eraca_dash.web.settings import private_folder
+
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
 
 Role = Literal["viewer", "editor"]
 
@@ -32,7 +35,7 @@ CREATE TABLE IF NOT EXISTS users (
     name TEXT PRIMARY KEY, role TEXT NOT NULL, password_hash TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS shares (
     user TEXT NOT NULL REFERENCES users ON DELETE CASCADE, study TEXT NOT NULL,
-    role TEXT NOT NULL, PRIMARY KEY (user, study));
+    identity TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (user, study));
 CREATE TABLE IF NOT EXISTS sessions (
     token_hash TEXT PRIMARY KEY, user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     expires REAL NOT NULL);
@@ -44,12 +47,18 @@ COMMIT;
 """
 
 
+class Share(NamedTuple):
+    identity: str
+    """Of the study that was shared, so that another which takes its name is not."""
+    role: Role
+
+
 @dataclass(frozen=True)
 class User:
     name: str
     role: Role
     """An editor may also make studies."""
-    studies: dict[str, Role]
+    studies: dict[str, Share]
 
 
 class Accounts:
@@ -133,12 +142,15 @@ class Accounts:
             )
             db.execute("DELETE FROM sessions WHERE user = ?", [user.name])
 
-    def share(self, name: str, study: str, role: Role | None = None) -> Role:
+    def share(self, name: str, study: "Study", role: Role | None = None) -> Role:
         """Share a study, by default in the role of the account."""
         user = self.find(name)
         role = role or user.role
         with self.connect() as db:
-            db.execute("REPLACE INTO shares VALUES (?, ?, ?)", [user.name, study, role])
+            db.execute(
+                "REPLACE INTO shares VALUES (?, ?, ?, ?)",
+                [user.name, study.name, study.identity, role],
+            )
         return role
 
     def unshare(self, name: str, study: str) -> None:
@@ -148,11 +160,14 @@ class Accounts:
         with self.connect() as db:
             db.execute("DELETE FROM shares WHERE user = ? AND study = ?", [user.name, study])
 
-    def claim(self, name: str, study: str) -> None:
+    def claim(self, name: str, study: "Study") -> None:
         """Make one person the only member of a study."""
         with self.connect() as db:
-            db.execute("DELETE FROM shares WHERE study = ?", [study])
-            db.execute("INSERT INTO shares VALUES (?, ?, 'editor')", [fold(name), study])
+            db.execute("DELETE FROM shares WHERE study = ?", [study.name])
+            db.execute(
+                "INSERT INTO shares VALUES (?, ?, ?, 'editor')",
+                [fold(name), study.name, study.identity],
+            )
 
     def sign_in(self, name: str, password: str) -> str | None:
         """A new session's token, if the password is right."""
@@ -178,13 +193,13 @@ class Accounts:
 
     def signed_in(self, token: str) -> User | None:
         query = (
-            "SELECT name, users.role, study, shares.role FROM sessions"
+            "SELECT name, users.role, study, identity, shares.role FROM sessions"
             " JOIN users ON name = sessions.user LEFT JOIN shares ON shares.user = name"
             " WHERE token_hash = ? AND expires > ?"
         )
         with _explained():
             rows = self._reader().execute(query, [digest(token), time.time()]).fetchall()
-        studies = {study: role for _, _, study, role in rows if study is not None}
+        studies = {study: Share(*share) for _, _, study, *share in rows if study is not None}
         return User(rows[0][0], rows[0][1], studies) if rows else None
 
     def sign_out(self, token: str) -> None:
@@ -222,5 +237,5 @@ def _explained() -> Iterator[None]:
 
 
 def _user(db: sqlite3.Connection, name: str, role: Role) -> User:
-    shares = db.execute("SELECT study, role FROM shares WHERE user = ? ORDER BY study", [name])
-    return User(name, role, dict(shares.fetchall()))
+    query = "SELECT study, identity, role FROM shares WHERE user = ? ORDER BY study"
+    return User(name, role, {study: Share(*share) for study, *share in db.execute(query, [name])})

@@ -36,7 +36,7 @@ class Site:
 
     def study_named(self, name: str, *, edit: bool = False) -> Study:
         # One answer whether the study is missing or private, so that names do not leak.
-        study = self.studies.get(name) if self.access.role(name) else None
+        study = self._shared(name)
         if study is None:
             raise Refused(f"There is no study “{name}” here, or it is not shared with you.")
         if edit and not self.may_edit(study):
@@ -50,10 +50,20 @@ class Site:
         return study, state.resolve(study)[0]
 
     def may_edit(self, study: Study) -> bool:
-        return self.access.role(study.name) == "editor"
+        return self.access.role(study) == "editor"
 
     def visible_studies(self) -> list[str]:
-        return [name for name in self.studies.names() if self.access.role(name)]
+        return [name for name in self.studies.names() if self._is_listed(name)]
 
     def canvas(self, theme: str | None) -> Canvas:
         return Canvas(THEMES.get(theme or "", LIGHT), standalone=False, cached=self.cache)
+
+    def _shared(self, name: str) -> Study | None:
+        study = self.studies.get(name) if self.access.may_look_for(name) else None
+        return study if study and self.access.role(study) else None
+
+    def _is_listed(self, name: str) -> bool:
+        try:
+            return not self.settings.login or self._shared(name) is not None
+        except EracaError:
+            return True  # it is shared but unreadable, and the list says why

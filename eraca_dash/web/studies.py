@@ -35,7 +35,11 @@ class Studies:
         return [folder.name for folder in self._named]
 
     def names(self) -> list[str]:
-        return sorted({folder.name for folder in self._folders()}, key=natural_key)
+        return sorted(self.folders(), key=natural_key)
+
+    def folders(self) -> dict[str, Path]:
+        """By name. Of two with one name, the first keeps it."""
+        return {folder.name: folder for folder in reversed(self._folders())}
 
     def get(self, name: str) -> Study | None:
         """The study as it is now. This asks nobody's rights: pages call `Site.study`."""
@@ -43,7 +47,7 @@ class Studies:
         if known and is_study(known.folder) and known.is_current():
             return known
         self._open.pop(name, None)
-        folder = next((folder for folder in self._folders() if folder.name == name), None)
+        folder = self.folders().get(name)
         if folder is None:
             return None
         study = self._open[name] = Study(folder)
@@ -51,4 +55,5 @@ class Studies:
 
     def _folders(self) -> list[Path]:
         found = (folder for shelf in self._shelves for folder in shelf.glob("[!.]*"))
+        found = (folder for folder in found if folder.name != "lost+found")
         return [folder for folder in (*self._named, *found) if is_study(folder)]

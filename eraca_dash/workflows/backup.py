@@ -13,19 +13,33 @@ from pathlib import Path
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
 from eraca_dash.study.staging import move_in, staging
+from eraca_dash.study.study import Study
 
 CHECKSUMS = "checksums.json"
+LEFT_OUT = "left-out.json"
 ACCOUNTS = "accounts.sqlite"
 _TRIES = 5
 
 
-def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) -> None:
-    """Write a new folder, whole or not at all, with each study as it stood at one moment."""
+def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) -> dict[str, str]:
+    """Write a new folder, with each study as it stood at one moment.
+
+    A study that cannot be copied whole does not stop the others. Returns why, by its name.
+    """
+    left_out = {}
     if target.exists():
         raise EracaError(f"{target} exists. Name a new folder for each backup.")
     with staging(target.with_name(f".{target.name}.partial"), target.name) as work:
         for name, folder in studies.items():
-            _copy_study(folder, work / "studies" / name)
+            copy = work / "studies" / name
+            try:
+                _copy_study(folder, copy)
+                _check_opens(copy)
+            except (EracaError, OSError, ValueError, KeyError, sqlite3.Error) as error:
+                left_out[name] = str(error).replace(str(copy), str(folder))
+                shutil.rmtree(copy, ignore_errors=True)
+        if left_out:
+            (work / LEFT_OUT).write_text(json.dumps(left_out, indent=1), "utf-8")
         if accounts:
             _copy_database(accounts, work / ACCOUNTS)
             with closing(sqlite3.connect(work / ACCOUNTS)) as db:
@@ -36,6 +50,7 @@ def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) ->
                 )
         (work / CHECKSUMS).write_text(json.dumps(_checksums(work), indent=1), "utf-8")
         move_in(work, target)
+    return left_out
 
 
 def studies_in(backup: Path) -> list[str]:
@@ -52,6 +67,11 @@ def studies_in(backup: Path) -> list[str]:
                 "Use another backup."
             )
     return sorted(path.parent.name for path in backup.glob(f"studies/*/{database.FILE_NAME}"))
+
+
+def left_out_of(backup: Path) -> list[str]:
+    listed = backup / LEFT_OUT
+    return list(json.loads(listed.read_text("utf-8"))) if listed.exists() else []
 
 
 def restore(
@@ -114,6 +134,12 @@ def _copy_study(folder: Path, copy: Path) -> None:
     raise EracaError(f"The study {folder.name} kept being imported anew. Back it up afterwards.")
 
 
+def _check_opens(folder: Path) -> None:
+    with Study(folder).read() as db:
+        if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise EracaError(f"Its {database.FILE_NAME} is damaged. Restore an earlier backup.")
+
+
 def _backdrop_of(folder: Path) -> str | None:
     with database.transaction(folder) as db:
         stored = database.get_setting(db, "backdrop")
@@ -126,7 +152,7 @@ def _copy_database(source: Path, copy: Path) -> None:
         with closing(sqlite3.connect(source, 60)) as db, closing(sqlite3.connect(copy)) as snapshot:
             db.backup(snapshot)
     except sqlite3.Error as error:
-        raise EracaError(f"Could not copy {source}: {error}. No backup was made.") from error
+        raise EracaError(f"Could not copy {source}: {error}.") from error
 
 
 def _checksums(folder: Path) -> dict[str, str]:

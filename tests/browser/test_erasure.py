@@ -60,9 +60,26 @@ def test_on_a_tablet_a_lost_answer_and_a_double_click_save_once(
     button(page, "Save poem").tap()
     expect(page.get_by_role("alert")).to_contain_text("connection is lost")
     page.problems.clear()
+    page.reload()  # the draft comes back, with its aids and its key
+    expect(page.get_by_text("we are slow.", exact=True)).to_be_visible()
     button(page, "Save poem").dblclick()
     expect(page.get_by_text("You have made 1 poem.")).to_be_visible()
+    expect(page.get_by_text("Saved.")).to_be_visible()
     assert open_study(study.folder).artifacts["finished"].tolist() == ["by the tool"]
+
+
+def test_a_draft_outlasts_a_reload_for_its_own_link_alone(study, serve, page):
+    address = serve(study)
+    page.goto(compose_link(study, address))
+    button(page, "we").click()
+    expect(page.get_by_text("Not whole yet")).to_be_visible()
+    page.reload()
+    expect(button(page, "we")).to_have_attribute("aria-pressed", "true")
+    button(page, "we").click()
+    button(page, "river").click()  # which "we" had ruled out
+    expect(button(page, "we")).to_be_disabled()
+    page.goto(compose_link(study, address))
+    expect(page.get_by_text("Choose a word to begin.")).to_be_visible()
 
 
 def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(

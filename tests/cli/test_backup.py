@@ -14,9 +14,9 @@ from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 @pytest.fixture
 def home(tmp_path, monkeypatch, make_study):
     monkeypatch.setenv("ERACA_HOME", str(tmp_path / "home"))
-    make_study({"x": [1.0, 2.0]}, name="home/studies/rooms", files={"a.png": b"picture"})
+    study = make_study({"x": [1.0, 2.0]}, name="home/studies/rooms", files={"a.png": b"picture"})
     Accounts(tmp_path / "home").add("viewer", PASSWORD)
-    Accounts(tmp_path / "home").share("viewer", "rooms")
+    Accounts(tmp_path / "home").share("viewer", study)
     return tmp_path / "home"
 
 
@@ -56,7 +56,7 @@ def test_a_backup_taken_during_writes_restores_whole(home, tmp_path, eraca, monk
             assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert accounts.signed_in(session) is None
         assert accounts.signed_in(accounts.sign_in("viewer", PASSWORD)).studies == {
-            "rooms": "viewer"
+            "rooms": (restored.identity, "viewer")
         }
         assert accounts.secret_key() != Accounts(home).secret_key()
 
@@ -96,6 +96,21 @@ def test_restoring_loses_nothing(home, tmp_path, eraca):
     eraca("restore", tmp_path / "backup", "--replace")
     assert running.signed_in(session) is None
     assert [user.name for user in Accounts(home).users()] == ["viewer"]
+
+
+@pytest.mark.parametrize("file", ["study.sqlite", "backdrop-*/manifest.json"])
+@pytest.mark.parametrize("content", [b"", b"not what it was" * 100])
+def test_an_unreadable_study_is_named_and_the_rest_are_saved(
+    home, tmp_path, eraca, make_study, file, content
+):
+    (damaged,) = make_study({"x": [3.0, 4.0]}, name="home/studies/halls").folder.glob(file)
+    damaged.write_bytes(content)
+    result = eraca("backup", tmp_path / "backup", fails=True)
+    assert result.stdout.endswith(": rooms, the accounts.\n")
+    assert "lacks the study halls" in result.stderr
+    shutil.rmtree(home)
+    assert "lacks the study halls" in eraca("restore", tmp_path / "backup").stderr
+    assert [folder.name for folder in (home / "studies").iterdir()] == ["rooms"]
 
 
 def test_a_damaged_backup_is_refused_before_anything_changes(home, tmp_path, eraca):

@@ -3,11 +3,15 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 import requests
+
+from eraca_dash.web.accounts import Accounts
+from tests.lab import PASSWORD, Researcher
 
 
 @pytest.fixture
@@ -55,6 +59,27 @@ def test_a_server_that_others_can_reach_has_login(serving, small_study, options)
     with serving(small_study.folder, *options) as server:
         answer = requests.get(f"{server.url}_dash-layout")
     assert (answer.status_code, "eraca user add" in answer.text) == (503, True)
+
+
+def test_only_someone_signed_in_may_send_a_large_body(serving, small_study, tmp_path):
+    Accounts(tmp_path / "home").add("editor", PASSWORD, "editor")
+    megabyte = 2**20
+    with serving(small_study.folder, "--login") as server:
+
+        def answer(headers, start=b""):
+            """The status of a request whose body never ends."""
+            with closing(HTTPConnection("127.0.0.1", server.address.port, timeout=20)) as stranger:
+                stranger.request("PUT", "/import/file", headers=headers)
+                stranger.send(start)
+                return stranger.getresponse().status
+
+        large = {"Content-Length": str(2 * megabyte)}
+        assert answer(large) == 413
+        assert answer(large | {"Cookie": "eraca_session=made-up", "Expect": "100-continue"}) == 413
+        chunk = b"200000\r\n".ljust(megabyte + 1, b"x")
+        assert answer({"Transfer-Encoding": "chunked"}, chunk) == 413
+        Researcher(server.url, "editor").upload(backdrop=b"x\n" + b"1\n" * megabyte)
+    assert max(file.stat().st_size for file in tmp_path.rglob("backdrop.csv")) == 2 * megabyte + 2
 
 
 def test_a_port_in_use_is_explained(eraca, tmp_path):

@@ -1,5 +1,6 @@
 import pytest
 
+from eraca_dash.study.study import open_study
 from eraca_dash.web.accounts import Accounts
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 
@@ -13,5 +14,5 @@ def home(tmp_path, small_study):
     accounts = Accounts(home)
     for name, role in [("editor", "editor"), ("second", "editor"), ("viewer", "viewer")]:
         accounts.add(name, PASSWORD, role)
-        accounts.share(name, "rooms")
+        accounts.share(name, open_study(home / "studies" / "rooms"))
     return home

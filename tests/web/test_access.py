@@ -4,6 +4,7 @@ import errno
 import logging
 import re
 import time
+from types import SimpleNamespace
 
 import pytest
 from flask import Flask, request, url_for
@@ -18,6 +19,7 @@ from eraca_dash.web.settings import Settings
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 
 PAGE = {"Accept": "text/html"}
+ROOMS = SimpleNamespace(name="rooms", identity="first")
 SECRET = "P7-confidential"
 
 
@@ -30,17 +32,17 @@ def server_for(settings):
     @server.route("/", methods=["GET", "POST"])
     @server.route("/<path:anything>")
     def closed(anything=""):
-        return f"{access.user_name} {access.role('rooms')} {access.may_create()}"
+        return f"{access.user_name} {access.role(ROOMS)} {access.may_create()}"
 
     @server.post("/make")
     def make():
-        access.grant_creator("rooms")
+        access.grant_creator(ROOMS)
         return "made"
 
     @server.route("/open", methods=["GET", "POST"])
     @public
     def opened():
-        return f"{len(request.data)} {access.role('rooms')} {url_for('closed', _external=True)}"
+        return f"{len(request.data)} {access.role(ROOMS)} {url_for('closed', _external=True)}"
 
     @server.get("/fail/<how>")
     def fail(how):
@@ -56,7 +58,7 @@ def accounts(tmp_path):
     accounts = Accounts(tmp_path)
     accounts.add("viewer", PASSWORD)
     accounts.add("editor", PASSWORD, "editor")
-    accounts.share("viewer", "rooms")
+    accounts.share("viewer", ROOMS)
     return accounts
 
 
@@ -136,7 +138,7 @@ def test_roles_follow_shares_at_once(lab, accounts):
     assert viewer.get("/").text == "viewer viewer False"
     assert viewer.get("/").headers["Cache-Control"] == "no-store"
     assert editor.get("/").text == "editor None True"
-    accounts.share("viewer", "rooms", "editor")
+    accounts.share("viewer", ROOMS, "editor")
     assert viewer.get("/").text == "viewer editor False"
     editor.post("/make", headers=csrf(editor))
     assert editor.get("/").text == "editor editor True"

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from eraca_dash.study.reading import limits
+from eraca_dash.study.study import open_study
 from eraca_dash.web.accounts import Accounts
 from eraca_dash.web.app import create_app
 from eraca_dash.web.settings import Settings
@@ -72,7 +73,7 @@ def test_only_editors_import_and_only_into_their_own_studies(home):
     assert maker.run(name="rooms")["state"] == "done"
     assert maker.client.get("/import?study=rooms").status_code == 200
 
-    accounts.share("viewer", "rooms")
+    accounts.share("viewer", open_study(home / "studies" / "rooms"))
     assert "Only an editor" in viewer.ask("start").text
     assert "not change it" in viewer.ask("start", study="rooms").text
     other.start().put("P2.csv")

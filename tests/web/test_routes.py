@@ -14,6 +14,7 @@ import pytest
 
 from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.links import create_link
+from eraca_dash.study.study import open_study
 from eraca_dash.web.access import is_public
 from eraca_dash.web.accounts import Accounts
 from eraca_dash.web.app import create_app
@@ -137,7 +138,7 @@ def lab(tmp_path_factory):
         ("outsider", "editor", "another"),
     ]:
         accounts.add(name, PASSWORD, role)
-        accounts.share(name, shared)
+        accounts.share(name, open_study(home / "studies" / shared))
     app = create_app(replace(Settings.local([home / "studies"], home=home), login=True))
     listed = signed_in(app.server, "editor").get("/_dash-dependencies").json
     # Signing out comes last.

@@ -120,7 +120,7 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
                 raise EracaError("Nothing was added: the study already has all of these rows.")
         else:
             study = import_study(folder, progress=progress, **tables, **options)
-            site.access.grant_creator(study.name)
+            site.access.grant_creator(study)
         report = (study.setting(REPORTS) or [{}])[-1]
         url = site.settings.prefix + _link(study)
         html = render_template("importing/done.html", report=report, url=url)

@@ -131,7 +131,7 @@ def register(site: Site) -> None:
         if draft and text != draft["text"]:
             raise EracaError("The text has changed since it was tagged. Tag it again first.")
         study = erasure_study(new_study_folder(site, name or ""), words)
-        site.access.grant_creator(study.name)
+        site.access.grant_creator(study)
         navigate(ViewState(study=study.name, page="compose").link())
 
 
