@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.cli.terminal import say
 from eraca_dash.progress import progress_bar
 
 _STUDY = click.argument("study", type=click.Path(path_type=Path))
@@ -68,9 +69,7 @@ def views(
         "\n  ".join(filter(None, [each.name, each.caption, f"#{each.fragment}"]))
         for each in saved_views(opened)
     ]
-    text = "\n".join(listed) or "No saved views. Keep one with --save NAME --view LINK."
-    # A caption must not be able to send the terminal a control code.
-    click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+    say("\n".join(listed) or "No saved views. Keep one with --save NAME --view LINK.")
 
 
 COMMANDS = [export, views]

@@ -10,9 +10,9 @@ from eraca_dash.figures import backdrops, hexagons, shown
 from eraca_dash.figures.axes import definitions, metric_axis
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Marks, Trace, beyond, key_entry
-from eraca_dash.figures.text import counted
 from eraca_dash.figures.theme import Figure
 from eraca_dash.figures.view import ViewState
+from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."

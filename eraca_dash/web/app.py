@@ -9,7 +9,8 @@ from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
 from eraca_dash.figures import theme
-from eraca_dash.figures.text import counted, number
+from eraca_dash.figures.text import number
+from eraca_dash.plurals import counted
 from eraca_dash.resources import ASSETS
 from eraca_dash.web.access import Access
 from eraca_dash.web.cache import SharedCache

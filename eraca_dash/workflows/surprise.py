@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plurals import counted
 from eraca_dash.study.database import is_study
 from eraca_dash.study.reading.options import ReadOptions
-from eraca_dash.study.reading.report import counted, listed
+from eraca_dash.study.reading.report import listed
 from eraca_dash.study.reading.table import read_table
 from eraca_dash.study.study import Study, open_study
 from eraca_dash.surprise import words

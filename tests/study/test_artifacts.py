@@ -77,4 +77,4 @@ def test_dates_and_numbers_are_not_mixed_as_times(small_study):
 def test_csv_keeps_text_as_text_and_numbers_as_numbers():
     file = io.StringIO()
     write_csv(pd.DataFrame({"=a": ["=1+1", "-3", "x\r@y", None], "n": [-1.5, 2, 3, np.nan]}), file)
-    assert file.getvalue() == "'=a,n\n'=1+1,-1.5\n-3,2.0\n\"x\n@y\",3.0\n,\n"
+    assert file.getvalue() == "'=a,n\n'=1+1,-1.5\n-3,2\n\"x\n@y\",3\n,\n"

@@ -23,16 +23,16 @@ KINDS = ("text", "image", "tiles", "erasure")
 
 def render(study: Study, row: Mapping[str, Any]) -> Markup:
     """An artifact or a backdrop row as itself, in HTML that needs only `style_sheet`."""
-    return Markup(_kind(study).render(study, row))
+    return Markup(_kind(study.kind).render(study, row))
 
 
 def panel(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
-    kind = _kind(study)
+    kind = _kind(study.kind)
     return Markup(kind.panel(study, artifacts, pick) if hasattr(kind, "panel") else "")
 
 
 def picked(study: Study, artifacts: pd.DataFrame, pick: str) -> NDArray[np.bool_] | None:
-    kind = _kind(study)
+    kind = _kind(study.kind)
     return (
         np.asarray(kind.picked(study, artifacts, pick), bool) if hasattr(kind, "picked") else None
     )
@@ -40,7 +40,12 @@ def picked(study: Study, artifacts: pd.DataFrame, pick: str) -> NDArray[np.bool_
 
 def plain_labels(study: Study) -> list[str]:
     """The labels that describe an artifact, without those in which its kind stores it."""
-    return [name for name in study.labels if name not in getattr(_kind(study), "LABELS", ())]
+    return [name for name in study.labels if name not in kind_needs(study.kind, "LABELS")]
+
+
+def kind_needs(kind: str, part: str) -> Any:
+    """The `LABELS`, `SETTINGS` or `files` with which a kind shows an artifact, if it has any."""
+    return getattr(_kind(kind), part, ())
 
 
 def style_sheet() -> str:
@@ -48,5 +53,5 @@ def style_sheet() -> str:
     return "\n".join(file.read_text("utf-8") for file in sorted(ASSETS.glob("kind-*.css")))
 
 
-def _kind(study: Study) -> ModuleType:
-    return import_module(f"{__package__}.{study.kind if study.kind in KINDS else 'text'}")
+def _kind(name: str) -> ModuleType:
+    return import_module(f"{__package__}.{name if name in KINDS else 'text'}")

@@ -19,9 +19,9 @@ from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Marks
 from eraca_dash.figures.panels import axis_name, domains, layout_key
 from eraca_dash.figures.plane import caption, explore_layout, view_numbers
-from eraca_dash.figures.text import counted
 from eraca_dash.figures.theme import Figure
 from eraca_dash.figures.view import ViewState
+from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 State = ViewState
@@ -112,12 +112,12 @@ def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str]
     }
 
 
-def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, dict[str, object]]:
+def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, Any]:
     """An x axis for each column, and a y axis for each row."""
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
     small: dict[str, Any] = {
-        "nticks": 4,
+        "nticks": 5,
         "ticklen": 3,
         "tickangle": 0,
         "tickfont": {"size": 9, "color": theme.muted},

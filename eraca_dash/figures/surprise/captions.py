@@ -4,7 +4,7 @@ import numpy as np
 
 from eraca_dash.figures.surprise.ranking import FLAGGED_BY, against_one_line
 from eraca_dash.figures.surprise.scene import Scene
-from eraca_dash.figures.text import counted
+from eraca_dash.plurals import counted
 from eraca_dash.study.reading.report import listed
 from eraca_dash.surprise import words
 

@@ -1,8 +1,8 @@
 """The list of studies."""
 
 from eraca_dash.errors import EracaError
-from eraca_dash.figures.text import counted
 from eraca_dash.figures.view import ViewState
+from eraca_dash.plurals import counted
 from eraca_dash.web.components import Html, template
 from eraca_dash.web.page import Page
 from eraca_dash.web.site import Site
@@ -37,6 +37,8 @@ def _about(site: Site, name: str) -> str:
         return str(error)
     if study.setting("designs"):
         return counted(made, "design")
+    if not made and study.backdrop:
+        return f"{study.backdrop.rows:,} generated, no artifacts yet"
     who = counted(people, "simulated participant" if study.setting("simulated") else "participant")
     generated = f", over {study.backdrop.rows:,} generated" if study.backdrop else ""
     return f"{counted(made, 'artifact')} by {who}{generated}"

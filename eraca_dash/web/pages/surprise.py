@@ -1,10 +1,9 @@
 """The Surprise tab. Its analysis needs SciPy, so that is loaded when the tab is first used."""
 
-import zlib
 from dataclasses import replace
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Input, Output, State, html
 
 from eraca_dash.figures.surprise.state import SurpriseState
 from eraca_dash.study.study import Study
@@ -29,7 +28,6 @@ def layout(site: Site, study: Study, state: SurpriseState) -> html.Div:
         Html(id="surprise-scrubber", className="timeline"),
         Html(template("surprise/search.html", state=state), className="surprise-search row"),
         Html(id="surprise-table", className="drawer surprise-table"),
-        dcc.Store("surprise-parts"),
     ]
     details = [Html(id="surprise-reading"), Html(id="surprise-coverage")]
     return controls.workbench(sidebar(study, state), stage, details)
@@ -67,23 +65,12 @@ def register(site: Site) -> None:
             ClientsideFunction("surprise", function), event, prevent_initial_call=True
         )
 
-    @app.callback(
-        [
-            *(Output(f"surprise-{part}", "html") for part in _PARTS),
-            Output("surprise-parts", "data"),
-        ],
-        SETTLED,
-        REVISION,
-        State("surprise-parts", "data"),
-    )
-    def follow(fragment: str, _: str, held: list[int] | None) -> list[Any]:
+    @app.callback([Output(f"surprise-{part}", "html") for part in _PARTS], SETTLED, REVISION)
+    def follow(fragment: str, _: str) -> list[str]:
         from eraca_dash.web.surprise.parts import render_parts
 
         rendered = render_parts(*site.view(fragment, SurpriseState))
-        parts = [rendered.get(part, "") for part in _PARTS]
-        digests = [zlib.crc32(part.encode()) for part in parts]
-        changes = zip(parts, digests, held or [-1] * len(parts), strict=True)
-        return [*(no_update if new == old else part for part, new, old in changes), digests]
+        return [rendered.get(part, "") for part in _PARTS]
 
 
 def _dots_of(state: SurpriseState) -> SurpriseState:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eraca_dash.errors import EracaError
+from eraca_dash.figures.kinds.registry import kind_needs
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric
@@ -91,7 +92,7 @@ def _create(target: Path, unpacked: Path, replace: bool, progress: Progress) -> 
         dict(manifest["settings"]),
         manifest["provenance"],
     )
-    names = (*parts.SETTINGS, *parts.kind_needs(kind, "SETTINGS"))
+    names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
     return create_study(
         target,
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eraca_dash.errors import EracaError
+from eraca_dash.figures.kinds.registry import kind_needs
 from eraca_dash.findings.paragraph import exclusions_sentence, methods_paragraph
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
@@ -39,7 +40,7 @@ def write_deposit(
     kind = source.kind if content else "text"
     # A picture's text is the name of its file, which may be its maker's.
     text = content and kind != "image"
-    kept = [*labels, *parts.kind_needs(kind, "LABELS"), "text" if text else ""]
+    kept = [*labels, *kind_needs(kind, "LABELS"), "text" if text else ""]
     kept += ["image"] * (kind == "image")
     study = CodedStudy(source, text=text, labels=kept)
     artifacts = study.artifacts.drop(columns="id")
@@ -87,7 +88,7 @@ def _entry(name: str) -> ZipInfo:
 
 
 def _manifest(study: CodedStudy, kind: str) -> dict[str, Any]:
-    names = (*parts.SETTINGS, *parts.kind_needs(kind, "SETTINGS"))
+    names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
     settings = {name: study.setting(name) for name in names if study.setting(name) is not None}
     if study.exclusions:
         settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
@@ -125,6 +126,6 @@ def _files(study: Study, kind: str, artifacts: pd.DataFrame) -> list[str]:
         wanted.update(artifacts.get("image", ()))
         if study.backdrop and "image" in study.backdrop.labels:
             wanted.update(study.backdrop.label("image").unique().to_pylist())
-    elif files := parts.kind_needs(kind, "files"):
+    elif files := kind_needs(kind, "files"):
         wanted.update(files(study))
     return sorted(path.name for path in study.files.glob("*") if path.name in wanted)

@@ -12,10 +12,11 @@ from eraca_dash.errors import EracaError
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.findings.state import compute_findings, findings_key, subjects
 from eraca_dash.figures.surprise.analyses import analysis_of
-from eraca_dash.figures.text import counted, number
+from eraca_dash.figures.text import number
 from eraca_dash.figures.theme import css_variables
 from eraca_dash.findings.paragraph import exclusions_sentence, methods_paragraph
 from eraca_dash.findings.tables import metric_differences, tables
+from eraca_dash.plurals import counted
 from eraca_dash.progress import Progress
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import words
