@@ -26,8 +26,8 @@
   const shownTables = () => zones.filter((zone) => !zone.hidden).map((zone) => zone.dataset.table);
 
   function choices() {
-    const { name, kind, ...options } = Object.fromEntries(new FormData(form));
-    return { name, options, roles, tables: shownTables(), study: form.dataset.study };
+    const { name, kind, method, ...options } = Object.fromEntries(new FormData(form));
+    return { name, method, options, roles, tables: shownTables(), study: form.dataset.study };
   }
 
   function enter(next, message = "", done = 0) {
@@ -45,10 +45,9 @@
     pointAtOptions(part("error").textContent);
   }
 
-  // Messages name an option as the command line spells it; show its field here.
   function pointAtOptions(message) {
     for (const field of part("options").querySelectorAll("[name]")) {
-      const named = message.includes(`--${field.name}`);
+      const named = message.includes(`“${field.previousElementSibling.textContent}”`);
       field.closest("label").classList.toggle("importing-wanted", named);
       if (named) part("options").open = true;
     }
@@ -144,7 +143,7 @@
     const focused = document.activeElement.id;
     preview.innerHTML = answer.html; // Jinja has escaped it.
     if (focused) document.getElementById(focused)?.focus();
-    pointAtOptions(answer.error ?? "");
+    pointAtOptions(answer.error);
     ready = !answer.error;
     foreseen = answer.problems;
     part("submit").disabled = !ready || phase !== "idle";
@@ -213,7 +212,7 @@
       await upload(target.closest("[data-table]").dataset.table, found);
       return target.focus();
     }
-    if (target.name === "name") return;
+    if (["name", "method"].includes(target.name)) return;
     if (target.name === "kind") {
       for (const zone of zones) zone.hidden = (zone.dataset.table === "designs") !== (target.value === "designs");
       roles = {};

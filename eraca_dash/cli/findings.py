@@ -1,13 +1,13 @@
 """`eraca findings`, and the plan and exclusions that findings rest on."""
 
 import json
-import re
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from eraca_dash.cli.terminal import say
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import progress_bar
 
@@ -36,10 +36,17 @@ _WIDTH = 100
     default=0,
     help="Another seed, to see how steady the numbers are.",
 )
+@click.option("--participants", is_flag=True, help="Also print each participant's numbers.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 @click.option("--methods", is_flag=True, help="Print only the methods paragraph.")
 def findings(
-    folder: Path, metrics: str | None, against: str | None, seed: int, as_json: bool, methods: bool
+    folder: Path,
+    metrics: str | None,
+    against: str | None,
+    seed: int,
+    participants: bool,
+    as_json: bool,
+    methods: bool,
 ) -> None:
     """Answer the five questions, each against what chance alone would give."""
     from eraca_dash.study.study import open_study
@@ -53,14 +60,7 @@ def findings(
     if as_json:
         click.echo(json.dumps(found, indent=2))
     else:
-        # A name must not be able to send the terminal a control code.
-        click.echo(
-            re.sub(
-                r"[\x00-\x09\x0b-\x1f\x7f-\x9f]",
-                " ",
-                found["methods"] if methods else _report(found),
-            )
-        )
+        say(found["methods"] if methods else _report(found, participants))
 
 
 @click.command()
@@ -78,7 +78,7 @@ def plan(folder: Path, metrics: str | None, drop: bool) -> None:
     if drop or metrics is not None:
         save_plan(study, _names(study, metrics))
     chosen = choose_metrics(study)
-    click.echo(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False)['sentence']}")
+    say(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False)['sentence']}")
 
 
 @click.command()
@@ -128,23 +128,25 @@ def _names(study: "Study", metrics: str | None) -> list[str] | None:
     )
 
 
-def _report(found: dict[str, Any]) -> str:
+def _report(found: dict[str, Any], participants: bool) -> str:
+    from eraca_dash.findings.questions import NO_GROUP
     from eraca_dash.findings.tables import tables
 
     def section(heading: str, lines: list[str], key: str = "") -> str:
         parts = ["\n".join([heading, *(textwrap.fill(line, _WIDTH) for line in lines if line)])]
         for title, table in (tables(found, key) if key else {}).items():
-            parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
+            if participants or "Participant" not in table:
+                parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
         return "\n\n".join(parts)
 
     mark = " [exploratory]" * found["exploratory"]
-    sections = [
-        section(
-            f"METRICS{mark}",
-            [", ".join(found["metrics"]), found["basis_sentence"], *found["notes"]],
-        )
-    ]
-    for card in found["cards"]:
+    opening = [", ".join(found["titles"].values()), found["basis_sentence"], *found["notes"]]
+    if any(each["unranked"] == NO_GROUP for each in found["artifacts"]):
+        opening.append("To include them, name a group to judge them against: --against GROUP.")
+    if not found["artifacts"]:
+        opening.append("There are no artifacts to ask the five questions of: see `eraca add`.")
+    sections = [section(f"METRICS{mark}", opening)]
+    for card in found["cards"] if found["artifacts"] else ():
         heading = f"{card['key'].replace('_', ' ').upper()}{mark}: {card['question']}"
         sections.append(
             section(heading, [card["sentence"], card["aside"], card["caution"]], card["key"])
@@ -154,6 +156,8 @@ def _report(found: dict[str, Any]) -> str:
             sections.append(
                 section(key.upper() + mark, [test["sentence"] for test in found[key]], key)
             )
+    if found["artifacts"] and not participants:
+        sections.append("--participants adds each participant's numbers.")
     return "\n\n".join(sections)
 
 

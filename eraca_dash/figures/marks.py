@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from eraca_dash.figures import shown
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.shown import Mask, Rows, values
-from eraca_dash.figures.text import counted, plain, wrapped
+from eraca_dash.figures.text import plain, wrapped
 from eraca_dash.figures.theme import SYMBOLS
 from eraca_dash.figures.view import ViewState
+from eraca_dash.findings.coverage import out_of_range
+from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 Trace = dict[str, Any]
@@ -192,13 +194,9 @@ def key_entry(name: str, marker: dict[str, Any]) -> Trace:
 def beyond(study: Study, rows: Rows, *metrics: str) -> Mask:
     """Which artifacts lie outside the backdrop's range on any of these metrics."""
     outside = np.zeros(len(rows), bool)
-    for name in metrics:
-        stats = study.backdrop.stats.get(name) if study.backdrop else None
-        if stats and stats.min is not None and stats.max is not None:
-            # A backdrop that was saved with fewer digits has not been left behind.
-            slack = 1e-9 * (stats.max - stats.min)
-            column = values(study, name)[rows]
-            outside |= (column < stats.min - slack) | (column > stats.max + slack)
+    if study.backdrop:
+        for name in metrics:
+            outside |= out_of_range(study.backdrop, name, values(study, name)[rows])
     return outside
 
 

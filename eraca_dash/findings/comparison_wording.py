@@ -3,6 +3,19 @@
 from eraca_dash.findings.inference import FEWEST_PEOPLE, FOUND, Result
 from eraca_dash.findings.phrases import Titles, listing, p_text, signed
 
+_UNITS = {
+    "coverage": (1, "cells"),
+    "typicality": (100, "percentile points"),
+    "convergence": (1, "in log ratio"),
+}
+
+
+def in_stated_units(test: Result) -> Result:
+    """A comparison of conditions, as its sentence and its table both give it."""
+    scale, unit = _UNITS[test["measure"]]
+    scaled = {key: test[key] and test[key] * scale for key in ("difference", "low", "high")}
+    return test | scaled | {"unit": unit}
+
 
 def condition_sentence(test: Result, common_count: int) -> str:
     a, b, measure = test["a"], test["b"], test["measure"]
@@ -11,14 +24,15 @@ def condition_sentence(test: Result, common_count: int) -> str:
             f"Too few to tell: comparing {measure} needs {FEWEST_PEOPLE} participants in each "
             f"condition, and {a} has {test['people_a']} and {b} {test['people_b']}."
         )
-    what, scale, unit = {
-        "coverage": (f"coverage in the first {common_count} artifacts", 1, "cells"),
-        "typicality": ("typicality", 100, "percentile points"),
-        "convergence": ("the change of spread", 1, "in log ratio"),
+    what = {
+        "coverage": f"coverage in the first {common_count} artifacts",
+        "typicality": "typicality",
+        "convergence": "the change of spread",
     }[measure]
-    numbers = f"{signed(test['difference'] * scale)} {unit}"
+    test = in_stated_units(test)
+    numbers = f"{signed(test['difference'])} {test['unit']}"
     if test["low"] is not None:
-        numbers += f", 95% interval {signed(test['low'] * scale)} to {signed(test['high'] * scale)}"
+        numbers += f", 95% interval {signed(test['low'])} to {signed(test['high'])}"
     if test["effect_size"] is not None:
         numbers += f", {'d_z' if test['paired'] else 'g'} = {signed(test['effect_size'])}"
     numbers += f", corrected {p_text(test['p_holm'])}"

@@ -186,13 +186,17 @@ def beyond(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) 
     """For each artifact, the metrics on which it lies outside the whole backdrop's range."""
     outside: list[list[str]] = [[] for _ in range(len(artifacts))]
     for name in metrics:
-        stats = backdrop.stats.get(name)
-        if stats and stats.min is not None and stats.max is not None:
-            values = artifacts[name].to_numpy()
-            slack = _ROUNDING * (stats.max - stats.min)
-            for row in np.flatnonzero((values < stats.min - slack) | (values > stats.max + slack)):
-                outside[row].append(name)
+        for row in np.flatnonzero(out_of_range(backdrop, name, artifacts[name].to_numpy())):
+            outside[row].append(name)
     return outside
+
+
+def out_of_range(backdrop: Backdrop, metric: str, values: Floats) -> NDArray[np.bool_]:
+    stats = backdrop.stats.get(metric)
+    if not stats or stats.min is None or stats.max is None:
+        return np.zeros(len(values), bool)
+    slack = _ROUNDING * (stats.max - stats.min)
+    return (values < stats.min - slack) | (values > stats.max + slack)
 
 
 def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from eraca_dash import __version__
 from eraca_dash.findings import groups, home, wording
 from eraca_dash.findings.inference import Result
-from eraca_dash.findings.phrases import count, listing
+from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.reference import PROBES
+from eraca_dash.plurals import counted
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.study import Study
 
@@ -73,7 +74,7 @@ def methods_paragraph(study: Study, findings: Result, *, reasons: bool = True) -
     assert backdrop is not None
     made, people = len(findings["artifacts"]), len(findings["participants"])
     analysed = (
-        f"{count(made, 'artifact')} by {count(people, 'participant')}" if made else "a backdrop"
+        f"{counted(made, 'artifact')} by {counted(people, 'participant')}" if made else "a backdrop"
     )
     parts = [
         f"We analysed {analysed} with expressive range coverage analysis (Kreminski et al., 2022; "
@@ -100,17 +101,17 @@ def exclusions_sentence(study: Study, reasons: bool) -> str:
         ("artifact" if each.artifact else "participant", f" ({each.reason})" if reasons else "")
         for each in study.exclusions
     )
-    excluded = [count(number, noun) + why for (noun, why), number in sorted(tally.items())]
+    excluded = [counted(number, noun) + why for (noun, why), number in sorted(tally.items())]
     total = len(study.all_artifacts) - len(study.artifacts)
     opening = f"{earlier} We then" if earlier else "We"
-    return f"{opening} excluded {listing(excluded)}: {count(total, 'artifact')} in all."
+    return f"{opening} excluded {listing(excluded)}: {counted(total, 'artifact')} in all."
 
 
 def _groups(backdrop: Backdrop) -> str:
     if not 0 < len(backdrop.groups) <= _MOST_NAMED:
         return f"It has {len(backdrop.groups):,} groups." if backdrop.groups else ""
     sizes = [
-        f"{name} ({count(backdrop.groups[name], 'row')})"
+        f"{name} ({counted(backdrop.groups[name], 'row')})"
         for name in groups.ordered_groups(backdrop)
     ]
     return f"Its groups are {listing(sizes)}."

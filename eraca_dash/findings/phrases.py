@@ -18,9 +18,5 @@ def signed(value: float) -> str:
     return f"{value:+.{1 if abs(value) >= 10 else 2}f}".replace("-", "−")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listing(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

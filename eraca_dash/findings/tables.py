@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from eraca_dash.findings.comparison_wording import in_stated_units
 from eraca_dash.findings.inference import FOUND, Result
 from eraca_dash.findings.phrases import signed
 
@@ -31,6 +32,13 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
 
     def named(metrics: list[str]) -> str:
         return ", ".join(titles[name] for name in metrics) or "none"
+
+    def differing(tests: list[Result]) -> str:
+        found = [each["metric"] for each in tests if each["verdict"] == FOUND]
+        others = [each["metric"] for each in tests if each["verdict"] != FOUND]
+        if len(found) <= max(len(others), 3):
+            return named(found)
+        return f"all but {named(others)}" if others else "all"
 
     layouts: dict[str, dict[str, tuple[Iterable[Result], dict[str, Column]]]] = {
         "coverage": {
@@ -109,7 +117,7 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
         },
         "trends": {
             "Trends by metric": (
-                findings["trends"],
+                (each for each in findings["trends"] if each["people"]),
                 {
                     "Metric": ("metric", titles.get),
                     "People": ("people", _whole),
@@ -129,7 +137,7 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
         },
         "conditions": {
             "Conditions (B − A)": (
-                findings["conditions"],
+                map(in_stated_units, findings["conditions"]),
                 {
                     "Measure": ("measure", str),
                     "A": ("a", str),
@@ -140,6 +148,7 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
                     "Left out": ("left_out", _whole),
                     "Effect size": ("effect_size", signed),
                     "Difference": ("difference", signed),
+                    "Unit": ("unit", str),
                 }
                 | _INTERVAL,
             )
@@ -164,12 +173,7 @@ def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
                     "Energy distance": ("energy", "{:.3f}".format),
                     "Shuffled, 95% under": ("chance_high", "{:.3f}".format),
                     "Corrected p": ("p_holm", _p),
-                    "Metrics that differ": (
-                        "metrics",
-                        lambda tests: named(
-                            [each["metric"] for each in tests if each["verdict"] == FOUND]
-                        ),
-                    ),
+                    "Metrics that differ": ("metrics", differing),
                 },
             )
         },

@@ -12,8 +12,9 @@ from eraca_dash.findings.inference import (
     TOO_FEW,
     Result,
 )
-from eraca_dash.findings.phrases import Titles, count, listing, p_text, signed
+from eraca_dash.findings.phrases import Titles, listing, p_text, signed
 from eraca_dash.findings.typicality import RARE
+from eraca_dash.plurals import counted
 
 DESCRIPTION = "description"
 
@@ -57,7 +58,8 @@ def notes(findings: Result, titles: Titles) -> list[str]:
         lines.append(f"Left out of distances, being {why}: {listing(names)}.")
     reasons = Counter(each["unranked"] for each in findings["artifacts"] if each["unranked"])
     lines += [
-        f"{count(n, 'artifact')} could not be ranked: {why}." for why, n in sorted(reasons.items())
+        f"{counted(n, 'artifact')} could not be ranked: {why}."
+        for why, n in sorted(reasons.items())
     ]
     if any(each["artifacts"] > home.LONGEST for each in findings["series"]):
         lines.append(
@@ -87,7 +89,7 @@ def _asides(findings: Result) -> dict[str, str]:
         span = " to ".join(dict.fromkeys(f"{radius:.2f}" for radius in (min(radii), max(radii))))
         asides["home_regions"] = f"On the pair, the regions' radius is {span} standard deviations."
     if went := [each["came_back"] for each in findings["participants"] if each["excursions"]]:
-        people = count(len(findings["participants"]), "participant")
+        people = counted(len(findings["participants"]), "participant")
         made = Counter(
             each["participant"] for each in findings["artifacts"] if not each["unranked"]
         )
@@ -150,8 +152,8 @@ def _coverage(findings: Result, titles: Titles) -> Result:
         "verdict": DESCRIPTION,
         "sentence": (
             f"Participants reached {reached:,} of the {grid['occupied']:,} cells that the backdrop "
-            f"fills, {against} the {low} to {high} that {count(grid['artifacts'], 'random draw')} "
-            "would reach."
+            f"fills, {against} the {low} to {high} that "
+            f"{counted(grid['artifacts'], 'random draw')} would reach."
         ),
         "caution": (
             f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}{each}. "
@@ -164,8 +166,8 @@ def _typicality(test: Result) -> str:
     if test["p"] is None:
         return _too_few(test, 1)
     numbers = (
-        f"their mean percentile is {test['mean']:.0%} against 50% by chance "
-        f"({_interval(test, '.0%')}{p_text(test['p'])}), with {test['rare']:,} of "
+        f"their mean percentile is {test['mean']:.1%} against 50% by chance "
+        f"({_interval(test, '.1%')}{p_text(test['p'])}), with {test['rare']:,} of "
         f"{test['artifacts']:,} in the rarest 5%."
     )
     if test["verdict"] != FOUND:
@@ -231,7 +233,7 @@ def _trends(tested: list[Result], titles: Titles) -> str:
 
     if not found:
         return (
-            f"No evidence of a trend in {count(len(tested), 'metric')}: the nearest to one is "
+            f"No evidence of a trend in {counted(len(tested), 'metric')}: the nearest to one is "
             f"{titles[tested[0]['metric']]} {numbers(tested[0])}."
         )
     moves = [
@@ -239,4 +241,4 @@ def _trends(tested: list[Result], titles: Titles) -> str:
         for test in found[:3]
     ]
     moves += [f"{len(found) - 3} more move"] * (len(found) > 3)
-    return f"Over time, {listing(moves)}, of {count(len(tested), 'metric')} tested."
+    return f"Over time, {listing(moves)}, of {counted(len(tested), 'metric')} tested."

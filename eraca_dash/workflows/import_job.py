@@ -120,7 +120,7 @@ class ImportJob:
         if any("artifacts" in names for names in by_path.values()) and self._names_by_folder():
             raise EracaError(
                 "This study names people or conditions after their folders. Give the file in its "
-                "folder, or use its own name with --participant file."
+                "folder, or set --participant file to use its own name."
             )
         if study.kind == "erasure" and not study.metrics.keys() <= set(frame):
             from eraca_dash.workflows.erasure import score_artifacts

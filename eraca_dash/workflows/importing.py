@@ -200,6 +200,6 @@ def _refuse_taken_places(taken: set[tuple[str, str, float, int]]) -> None:
         participant, _, order, _ = min(taken)
         raise EracaError(
             f"{participant} already has an artifact of order {order:g}, with other values, so "
-            "nothing was added. For a later session give --order none; to correct a file, "
+            "nothing was added. For a later session set --order none; to correct a file, "
             "import again with --replace."
         )

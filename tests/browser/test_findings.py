@@ -2,12 +2,14 @@ import re
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings import analysis
 from eraca_dash.workflows.findings import analyze
+from eraca_dash.workflows.importing import add_artifacts
 
 NAME = "<b>%{x}</b>"
 
@@ -140,3 +142,21 @@ def test_compare(page, serve, settings, assert_accessible):
     expect(figure).to_contain_text(NAME)
     expect(page.get_by_text(f"typicality differs in plain from {NAME}")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_new_participant_can_be_excluded_without_a_reload(page, serve, small_study):
+    page.goto(serve(small_study) + "#page=findings")
+    expect(page.get_by_text("24 artifacts by 4 participants, on")).to_be_visible()
+    add_artifacts(small_study, pd.DataFrame({"participant": ["P9"], "width": 3.0, "doors": 2.0}))
+    expect(page.get_by_text("25 artifacts by 5 participants, on")).to_be_visible()
+    choose(page, "Participant", "P9")
+    expect(page.get_by_role("textbox", name="Artifact")).to_have_value("All of their artifacts")
+
+
+def test_generators_alone_lead_to_their_comparison(page, serve, make_study):
+    study = make_study(
+        {"a": np.arange(60.0), "b": [1.0, 2.0, 3.0] * 20, "group": ["ga", "mc"] * 30}, None
+    )
+    page.goto(serve(study) + "#page=findings")
+    page.get_by_role("link", name="compare the groups").click()
+    expect(page.get_by_text("No evidence that ga and mc differ")).to_be_visible()

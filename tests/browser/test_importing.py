@@ -42,6 +42,8 @@ def test_from_files_to_a_plot(page, serve, studies, tmp_path, assert_accessible)
 
     expect(page.get_by_role("alert").first).to_contain_text("03/04/05 does not show the order")
     expect(page.get_by_role("button", name="Import")).to_be_disabled()
+    expect(page.get_by_role("alert").first).to_contain_text("Give it with “Date order”")
+    page.get_by_label("How it was drawn").select_option("A random sample")
     page.get_by_label("Date order").select_option("dmy")
     expect(page.get_by_role("row", name="P2/log.csv 3 height “oops” is no number")).to_be_visible()
     role = page.get_by_label("Role of <b>n</b> in the artifacts")
@@ -58,8 +60,22 @@ def test_from_files_to_a_plot(page, serve, studies, tmp_path, assert_accessible)
     expect(page.get_by_role("figure").locator("image").first).to_be_attached()
     study = open_study(studies / "my rooms")
     assert study.backdrop.groups == {"ga": 40, "mc": 40}
+    assert study.backdrop.provenance.method == "sampled"
     assert study.artifacts.query("participant == 'P2'")["width"].tolist() == [3, 1, 2]
     assert uploaded(tmp_path) == []
+
+
+def test_a_preview_stays_readable_while_the_next_is_read(page, serve, studies, assert_accessible):
+    page.goto(serve(studies) + "import")
+    page.get_by_label("Choose files: backdrop").set_input_files(csv("ga.csv", BACKDROP))
+    expect(page.get_by_label("Role of width")).to_be_visible()
+    held = []
+    page.route("**/preview", lambda route: held.append(route))
+    page.get_by_label("Role of width").select_option("label")
+    expect(page.locator("[aria-busy=true]")).to_be_visible()
+    assert_accessible(page)
+    held[0].continue_()
+    expect(page.locator("[aria-busy=true]")).to_be_hidden()
 
 
 def test_dropped_designs(page, serve, studies):

@@ -16,11 +16,12 @@ from eraca_dash.figures.findings.state import CompareState
 from eraca_dash.figures.marks import Marks, Trace, key_entry
 from eraca_dash.figures.panels import PANELS_A_SHEET, axis_name, domains, layout_key
 from eraca_dash.figures.plane import caption
-from eraca_dash.figures.text import counted, wrapped
+from eraca_dash.figures.text import wrapped
 from eraca_dash.figures.theme import Figure, Theme
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings.groups import ordered_groups
 from eraca_dash.findings.sampling import Floats
+from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 _CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line

@@ -118,7 +118,7 @@ def _choose(
     row, cell = next(iter(file.cells[differs].items()))
     raise EracaError(
         f"{file.file}, row {row}, column {column!r}: the date {cell} {cause} the order "
-        "of day, month and year. Give it: --dates dmy, --dates mdy or --dates ymd."
+        "of day, month and year. Give it with --dates (dmy, mdy or ymd)."
     )
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plurals import counted
 from eraca_dash.study.reading.chunks import (
     CHUNK_CELLS,
     NO_TEXT,
@@ -26,7 +27,7 @@ from eraca_dash.study.reading.dialect import Dialect, find_dialect
 from eraca_dash.study.reading.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
 from eraca_dash.study.reading.limits import MAX_ROW_BYTES
 from eraca_dash.study.reading.options import ReadOptions
-from eraca_dash.study.reading.report import Report, counted, listed, shorten
+from eraca_dash.study.reading.report import Report, listed, shorten
 from eraca_dash.study.reading.spelling import read_number
 from eraca_dash.study.reading.text_files import TextFile, open_bytes, row_too_long, undecodable
 
@@ -187,7 +188,7 @@ class _Table:
             raise EracaError(
                 f"{self.file.label}, row {number} has {len(row)} cells, but the table has {width} "
                 f"columns: {shorten(self.dialect.separator.join(row))!r}. Put quotes around any "
-                f"cell that holds {self.dialect.separator!r}, or give --separator or --header."
+                f"cell that holds {self.dialect.separator!r}, or set --separator or --header."
             )
         self.short_count += 1
         if len(self.short_rows) < 5:

@@ -77,7 +77,7 @@ class RawTable:
             chunks = workbook_chunks(path, label, self.options, report)
             return without_stray_rows(chunks, label, report)
         if self._text.encoding == "cp1252" and not self.options.encoding:
-            report.note("read as Windows-1252; if letters look wrong, give --encoding.", label)
+            report.note("read as Windows-1252; if letters look wrong, set --encoding.", label)
         if self.format == "json":
             return json_chunks(self._text, report)
         return without_stray_rows(delimited_chunks(self._text, self.options, report), label, report)

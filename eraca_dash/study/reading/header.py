@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plurals import counted
 from eraca_dash.study.reading.chunks import column_names
 from eraca_dash.study.reading.options import ReadOptions
-from eraca_dash.study.reading.report import Report, counted, shorten
+from eraca_dash.study.reading.report import Report, shorten
 from eraca_dash.study.reading.spelling import is_missing, read_number
 
 HEAD_ROWS = 200

@@ -101,7 +101,7 @@ class NumberReader:
             f"{self.file}, row {chunk.rows[doubtful[0]]}, column {name!r}: "
             f"{cells[doubtful[0]].as_py().strip()} could have a decimal mark or a thousands "
             "separator, and nothing else in the file says which. "
-            "Give the decimal mark: --decimal . or --decimal ,"
+            "Give the mark with --decimal (. or ,)."
         )
 
     def _vote_in(self, chunk: Chunk) -> str | None:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plurals import counted
 from eraca_dash.study.reading.plan import Plan
-from eraca_dash.study.reading.report import counted
 from eraca_dash.study.reading.stream import Piece
 
 
@@ -54,7 +54,7 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.D
     if plan.was_named(columns[0]) or (repeats.any() and columns[0] in plan.known):
         raise EracaError(
             f"The order column {name!r} {fault}. Name the column that separates the runs with "
-            f"--condition, or give --order none to follow {instead}."
+            f"--condition, or set --order none to follow {instead}."
         )
     plan.report.note(
         f"{name!r} {fault}, so it is a label and artifacts follow {instead}. "

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from eraca_dash.plurals import counted
+
 MAX_LISTED_CELLS = 1_000
 MAX_NOTICES = 500
 PRINTED = 20
@@ -89,7 +91,3 @@ def shorten(value: Any, length: int = 60) -> str:
 def listed(items: Sequence[Any], most: int = 8) -> str:
     shown = ", ".join(shorten(item, 100) for item in items[:most])
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

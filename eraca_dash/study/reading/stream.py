@@ -178,7 +178,7 @@ class TableStream:
                 kind = f"numbers in {column.unit}" if column.unit else "plain numbers"
                 raise EracaError(
                     f"Most cells of {name!r} in {files} are not {kind}, as its others are. Correct "
-                    f"them, or read the column as text with --labels {name!r}."
+                    "them, or read the column as text with --labels."
                 )
             for file, headers in self._headers.items():
                 if name not in headers:

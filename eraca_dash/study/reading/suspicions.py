@@ -44,6 +44,6 @@ def note_stand_ins(name: str, values: np.ndarray, purpose: Purpose, report: Repo
         return
     report.note(
         f"{suspect:g} lies apart from the other values and was read as a number. If it means "
-        f'missing, give --missing {suspect:g}, or --missing "COLUMN={suspect:g}" for one column.',
+        f'missing, set --missing to {suspect:g}, or to "COLUMN={suspect:g}" for one column.',
         repr(name),
     )

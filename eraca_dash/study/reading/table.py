@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plurals import counted
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.reading.images import ImageStore
 from eraca_dash.study.reading.limits import MAX_ROWS_IN_MEMORY
@@ -23,7 +24,7 @@ from eraca_dash.study.reading.naming import (
 from eraca_dash.study.reading.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions
 from eraca_dash.study.reading.ordering import check_participants, with_order
 from eraca_dash.study.reading.plan import Column, Plan, find_column
-from eraca_dash.study.reading.report import Report, counted, listed
+from eraca_dash.study.reading.report import Report, listed
 from eraca_dash.study.reading.sources import Source, find_sources
 from eraca_dash.study.reading.stream import Piece, TableStream
 from eraca_dash.study.reading.suspicions import note_near_twins

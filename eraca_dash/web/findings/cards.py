@@ -10,13 +10,13 @@ from eraca_dash.figures.findings.maps import home_outline, nearest_homes
 from eraca_dash.figures.findings.plots import PLOTS, TITLES
 from eraca_dash.figures.findings.state import FindingsState
 from eraca_dash.figures.kinds import registry
-from eraca_dash.figures.text import counted
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.paragraph import METHODS
 from eraca_dash.findings.questions import INCOMPLETE, NO_GROUP
 from eraca_dash.findings.tables import region_text, tables
 from eraca_dash.findings.typicality import RARE
+from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 from eraca_dash.web.components import Html, Plot, template
 

@@ -101,6 +101,10 @@ def register(site: Site) -> None:
             template("findings/exclusions.html", study=study, names=names, editor=editor),
         )
 
+    @app.callback(Output("exclude-who", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True)
+    def offer_people(_: str, fragment: str) -> Any:
+        return controls.option_list(_people(site.study(fragment)))
+
     @app.callback(
         Output("exclude-what", "data"),
         Output("exclude-what", "value"),

@@ -7,6 +7,7 @@ from dash.exceptions import PreventUpdate
 
 from eraca_dash.figures.findings.plots import TITLES
 from eraca_dash.figures.findings.state import FindingsState
+from eraca_dash.figures.view import ViewState
 from eraca_dash.study.study import Study
 from eraca_dash.web import controls
 from eraca_dash.web.components import REVISION, SETTLED, THEME, Html, template
@@ -39,7 +40,8 @@ def register(site: Site) -> None:
         if state.page != "findings":
             raise PreventUpdate
         if study.artifacts.empty:
-            return Html(template("findings/empty.html", study=study))
+            links = {page: ViewState(state.study, page).link() for page in ("compare", "data")}
+            return Html(template("findings/empty.html", study=study, **links))
         return cards(study, state, findings_for(site, study, state), site.canvas(theme))
 
 

@@ -12,6 +12,7 @@ from eraca_dash.figures.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.study.reading.options import ROLES_OF, SINGLE_ROLES, ReadOptions
 from eraca_dash.study.study import Study
+from eraca_dash.web.import_wording import FIELDS, in_page_words
 from eraca_dash.web.new_studies import check_may_create, new_study_folder
 from eraca_dash.web.site import Site
 from eraca_dash.workflows.uploads import Upload, find_upload, start_upload
@@ -28,6 +29,7 @@ _TEXT_OPTIONS = (
 
 def register(site: Site) -> None:
     routes = Blueprint("importing", __name__, url_prefix="/import")
+    routes.add_app_template_filter(in_page_words)
     home = site.settings.home / "uploads"
 
     def upload() -> Upload:
@@ -42,6 +44,7 @@ def register(site: Site) -> None:
             back=site.settings.prefix + _link(study),
             prefix=site.settings.prefix,
             single_roles=SINGLE_ROLES,
+            fields=FIELDS,
         )
 
     @routes.post("/start")
@@ -72,18 +75,19 @@ def register(site: Site) -> None:
         study = _target(site, _asked("study", str))
         report = preview_import(_tables(upload()), ReadOptions(**_options()), study)
         html = render_template("importing/preview.html", report=report, roles=ROLES_OF)
-        return {"html": html, "error": report["error"], "problems": _problems(report)}
+        error = in_page_words(report["error"] or "")
+        return {"html": html, "error": error, "problems": _problems(report)}
 
     @routes.post("/run")
     def run() -> ResponseReturnValue:
         files = upload()
         # The job outlives the request, and still needs to know whose study it makes.
         files.run(copy_current_request_context(_job(site, _tables(files))))
-        return files.status()
+        return _status(files)
 
     @routes.post("/status")
     def status() -> ResponseReturnValue:
-        return upload().status()
+        return _status(upload())
 
     @routes.post("/cancel")
     def cancel() -> ResponseReturnValue:
@@ -112,6 +116,7 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
 
     target, options = _target(site, _asked("study", str)), _options()
     folder = target.folder if target else new_study_folder(site, _asked("name", str))
+    method = _asked("method", str) or "unknown"
 
     def job(progress: Progress) -> dict[str, Any]:
         if target:
@@ -119,7 +124,7 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
             if not add_artifacts(study, [*tables.values()], progress=progress, **options).ids:
                 raise EracaError("Nothing was added: the study already has all of these rows.")
         else:
-            study = import_study(folder, progress=progress, **tables, **options)
+            study = import_study(folder, method=method, progress=progress, **tables, **options)
             site.access.grant_creator(study)
         report = (study.setting(REPORTS) or [{}])[-1]
         url = site.settings.prefix + _link(study)
@@ -127,6 +132,11 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
         return {"url": url, "html": html, "problems": _problems(report)}
 
     return job
+
+
+def _status(upload: Upload) -> dict[str, Any]:
+    status = upload.status()
+    return status | {"message": in_page_words(status.get("message", ""))}
 
 
 def _link(study: Study | None) -> str:

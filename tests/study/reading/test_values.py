@@ -141,7 +141,7 @@ def test_spellings_of_times(read, cells, expected):
     ],
 )
 def test_an_ambiguous_date_asks(read, cells):
-    with pytest.raises(EracaError, match=r"row 2, column 'date'.*--dates dmy"):
+    with pytest.raises(EracaError, match=r"row 2, column 'date'.*--dates \(dmy"):
         dates(read, *cells)
 
 
