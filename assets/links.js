@@ -27,6 +27,9 @@ customElements.define("eraca-links", class extends HTMLElement {
       if (!body) return;
       const address = this.querySelector("[readonly]");
       this.querySelector(".links-made").hidden = !made;
+      // The form may already hold the next person's name.
+      const whose = [body.participant, body.condition].filter(Boolean).join(", ");
+      address.previousElementSibling.textContent = `New link for ${whose}`;
       this.querySelector("[name=copy]").textContent = "Copy";
       address.value = this.querySelector(".links-made a").href = made ?? "";
       (made ? address : this.querySelector("form button")).focus();

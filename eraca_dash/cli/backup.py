@@ -64,7 +64,9 @@ def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: boo
     for name in () if only else backup.left_out_of(source):
         click.echo(f"This backup lacks the study {name}. Restore it from another.", err=True)
     for place in set_aside:
-        click.echo(f"What was there is in {place}. Delete it once you are sure.", err=True)
+        click.echo(f"Set aside {place}", err=True)
+    if set_aside:
+        click.echo("Delete those once you are sure: no withdrawal reaches them.", err=True)
     click.echo(
         "Repeat any withdrawal, revoked link or removal of a user made since the backup.", err=True
     )

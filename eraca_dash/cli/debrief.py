@@ -6,9 +6,11 @@ from pathlib import Path
 
 import click
 
+from eraca_dash.cli.serve import USUAL_PORT
 from eraca_dash.cli.terminal import say
 
 _STUDY = click.argument("folder", metavar="STUDY", type=click.Path(path_type=Path))
+_LOCAL_URL = f"http://127.0.0.1:{USUAL_PORT}/"
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
 
@@ -135,12 +137,15 @@ def link() -> None:
 @click.option(
     "--url",
     envvar="ERACA_URL",
-    default="http://127.0.0.1:8050/",
-    show_default=True,
-    help="The server's address; also from ERACA_URL.",
+    help=f"The server's address.  [default: ERACA_URL, or {_LOCAL_URL}]",
 )
 def add_link(
-    folder: Path, participant: str, purpose: str, condition: str, hours: float | None, url: str
+    folder: Path,
+    participant: str,
+    purpose: str,
+    condition: str,
+    hours: float | None,
+    url: str | None,
 ) -> None:
     """Print a new link. It is not stored, so it cannot be shown again."""
     from eraca_dash.study.links import create_link, link_address
@@ -154,7 +159,11 @@ def add_link(
         click.echo(
             f"{participant} has no artifacts yet: check the spelling, or add them.", err=True
         )
-    click.echo(link_address(url, study, purpose, token))
+    if not url:
+        click.echo(
+            "This address is for `eraca serve` on this computer. For another, give --url.", err=True
+        )
+    click.echo(link_address(url or _LOCAL_URL, study, purpose, token))
 
 
 @link.command("list")

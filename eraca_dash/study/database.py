@@ -40,7 +40,9 @@ def create(folder: Path) -> None:
 def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One consistent read, or one write that is durable whole or not made at all."""
     if not is_study(folder):
-        raise EracaError(f"There is no study in {folder}. Make one with `eraca import`.")
+        raise EracaError(
+            f"There is no study in {folder}. Give its folder, or make one with `eraca import`."
+        )
     try:
         connection = sqlite3.connect(folder / FILE_NAME, _WAIT_SECONDS, isolation_level=None)
         with closing(connection) as db:

@@ -31,6 +31,7 @@ def links_markup(site: Site, study: Study, purpose: str, participant: str = "") 
         may_edit=site.may_edit(study),
         lifetimes=_LIFETIMES,
         usual=DEFAULT_HOURS[purpose],
+        login=site.settings.login,
         local=is_loopback(urlsplit(site.settings.url or request.url_root).hostname or ""),
     )
 

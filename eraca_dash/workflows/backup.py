@@ -135,7 +135,10 @@ def _copy_study(folder: Path, copy: Path) -> None:
 
 
 def _check_opens(folder: Path) -> None:
-    with Study(folder).read() as db:
+    study = Study(folder)
+    if study.backdrop:
+        study.backdrop.take([0])  # opens every column, and so finds one that was cut short
+    with study.read() as db:
         if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
             raise EracaError(f"Its {database.FILE_NAME} is damaged. Restore an earlier backup.")
 

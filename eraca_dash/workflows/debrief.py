@@ -81,10 +81,10 @@ def crib_sheet(study: Study, participant: str) -> str:
     titles = [f"{debrief.title(p.x)} and {debrief.title(p.y)}" for p in debrief.pictures]
     for pair, title in enumerate(titles or ["No picture: there are not two metrics to draw"]):
         lines.append(title)
-        for place, question in enumerate(questions(debrief, pair), 1):
+        for question in questions(debrief, pair):
             subject = "Made by the tool" if question.at is None else f"Number {question.at + 1}"
             reasons = " ".join(f"{heading}: {sentence}" for heading, sentence in question.reasons)
-            lines.append(f"  {place}. {f'{subject}. {reasons}' if reasons else question.prompt}")
+            lines.append(f"  - {f'{subject}. {reasons}' if reasons else question.prompt}")
     return "\n".join(lines)
 
 

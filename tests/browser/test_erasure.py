@@ -95,7 +95,7 @@ def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
         expect(page.get_by_text(f"{nudge} is on")).to_be_visible()
     assert_accessible(page)
 
-    own.goto(page.get_by_label("New link").input_value())
+    own.goto(page.get_by_label('New link for <b>P1</b>, v1.2 "new"').input_value())
     button(own, "we").click()
     expect(own.get_by_text("Perhaps try “slow.”")).to_be_visible()
     for name in ("slow.", "are", "Save poem"):

@@ -1,5 +1,7 @@
+import re
 import shutil
 import threading
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -98,8 +100,8 @@ def test_restoring_loses_nothing(home, tmp_path, eraca):
     assert [user.name for user in Accounts(home).users()] == ["viewer"]
 
 
-@pytest.mark.parametrize("file", ["study.sqlite", "backdrop-*/manifest.json"])
-@pytest.mark.parametrize("content", [b"", b"not what it was" * 100])
+@pytest.mark.parametrize("file", ["study.sqlite", "backdrop-*/manifest.json", "backdrop-*/*.f64"])
+@pytest.mark.parametrize("content", [b"", b"damaged"])
 def test_an_unreadable_study_is_named_and_the_rest_are_saved(
     home, tmp_path, eraca, make_study, file, content
 ):
@@ -111,6 +113,23 @@ def test_an_unreadable_study_is_named_and_the_rest_are_saved(
     shutil.rmtree(home)
     assert "lacks the study halls" in eraca("restore", tmp_path / "backup").stderr
     assert [folder.name for folder in (home / "studies").iterdir()] == ["rooms"]
+
+
+def test_another_users_study_is_not_skipped_unseen(home, tmp_path, eraca, monkeypatch):
+    for name in ("halls", "lost+found"):
+        (home / "studies" / name).mkdir()
+    stat = Path.stat
+
+    def refusing(path, **options):  # chmod would not stop root
+        if path.parent.name in ("halls", "lost+found") and home in path.parents:
+            raise PermissionError(13, "Permission denied")
+        return stat(path, **options)
+
+    monkeypatch.setattr(Path, "stat", refusing)
+    (home / "studies" / "halls" / "study.sqlite").mkdir()  # which SQLite cannot open either
+    result = eraca("backup", tmp_path / "backup", fails=True)
+    assert result.stdout.endswith(": rooms, the accounts.\n")
+    assert re.findall(r"lacks the study (\S+)\.", result.stderr) == ["halls"]
 
 
 def test_a_damaged_backup_is_refused_before_anything_changes(home, tmp_path, eraca):

@@ -43,6 +43,12 @@ def test_the_commands_make_list_and_revoke(small_study, eraca):
         assert not still_active(db, link)
     assert "no link" in eraca("link", "revoke", folder, 10**30, fails=True).stderr
     assert "erasure" in eraca("link", "add", folder, "P2", "--for", "compose", fails=True).stderr
+    assert "give --url" in eraca("link", "add", folder, "P2").stderr
+
+
+def test_a_name_sends_the_terminal_no_control_code(small_study, eraca):
+    eraca("link", "add", small_study.folder, "P\x1b]0;title\x07\x9b9")
+    assert eraca("link", "list", small_study.folder).stdout.startswith("1\tP ]0;title  9\t")
 
 
 @pytest.mark.parametrize(
