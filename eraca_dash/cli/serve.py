@@ -42,6 +42,7 @@ def serve(
         from eraca_dash.web.monitoring import start_logging
         from eraca_dash.web.origin import is_loopback
         from eraca_dash.web.settings import Settings
+        from eraca_dash.web.studies import Studies
         from eraca_dash.web.waitress_server import create_server
         from eraca_dash.workflows.demo import CARS, POEMS, demo_folder
 
@@ -59,9 +60,10 @@ def serve(
         url = settings.url or f"http://{_name_of(address)}:{port}/"
         click.echo(url)
         if login:
+            example = next(iter(Studies(settings).folders().values()), "FOLDER")
             click.echo(
                 "Login is on, and people see only what is shared with them: "
-                "eraca user add NAME --study FOLDER",
+                f'eraca user add NAME --study "{example}"',
                 err=True,
             )
         if not is_loopback(address) and not url.startswith("https:"):

@@ -79,6 +79,7 @@ def test_only_someone_signed_in_may_send_a_large_body(serving, small_study, tmp_
         chunk = b"200000\r\n".ljust(megabyte + 1, b"x")
         assert answer({"Transfer-Encoding": "chunked"}, chunk) == 413
         Researcher(server.url, "editor").upload(backdrop=b"x\n" + b"1\n" * megabyte)
+    assert f'--study "{small_study.folder}"' in (tmp_path / "stderr").read_text()
     assert max(file.stat().st_size for file in tmp_path.rglob("backdrop.csv")) == 2 * megabyte + 2
 
 
