@@ -26,6 +26,10 @@
     });
   }
 
+  // Small plots, which have no id, come many to a page: drawn one a task, they let its text show first.
+  let queue = eraca.plotlyLoaded;
+  const nextTurn = () => (queue = queue.then(() => new Promise((done) => setTimeout(done))));
+
   eraca.Plot = ({ id, figure, config, marksMove, setProps }) => {
     const ref = React.useRef();
     const state = React.useRef({}).current;
@@ -38,7 +42,7 @@
     React.useLayoutEffect(() => {
       const plot = ref.current;
       if (!figure) return;
-      eraca.plotlyLoaded.then(() => {
+      (id ? eraca.plotlyLoaded : nextTurn()).then(() => {
         if (!plot.isConnected) return;
         const rest = marksMove && allButMarks(figure);
         if (rest && rest === state.rest) {

@@ -148,7 +148,7 @@ def make_axis(
     if upright:  # rows on the lattice, an odd number of steps apart
         wanted = spacing / (2 * step)
         below = max(1, 2 * math.floor((wanted - 1) / 2) + 1)
-        spacing = 2 * step * (below + 2 * (wanted**2 > below * (below + 2)))
+        spacing = 2 * step * (below + 2 * (wanted > min(below + 1, 1.4 * below)))
         origin, nudge = first, 0.2 * step / spacing
     else:  # columns a whole number of steps apart, a quarter step off the lattice
         spacing = step * max(1, round(spacing / step))

@@ -53,8 +53,12 @@ def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: 
         ]
         return {"images": [], "shapes": shapes}
 
+    # Hexagons of one or two shades would merge into a blot.
+    seams = f' stroke="{canvas.theme.paper}" vector-effect="non-scaling-stroke"' * (
+        len(colours) < 3
+    )
     paths = "".join(
-        f'<path fill="{colour}" d="'
+        f'<path fill="{colour}"{seams} d="'
         + "".join(
             f"M{c} {-3 * r - 2}l1 1v2l-1 1-1-1v-2z"
             for c, r in zip(columns.tolist(), rows.tolist(), strict=True)

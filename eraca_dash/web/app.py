@@ -23,7 +23,7 @@ from eraca_dash.web.site import Site
 from eraca_dash.web.studies import Studies
 
 # Dash loads every other script and style sheet in assets/ into the researcher's page.
-_NOT_FOR_THE_DASHBOARD = "participant"
+_NOT_FOR_THE_DASHBOARD = "standalone"
 
 
 def create_app(settings: Settings) -> Dash:

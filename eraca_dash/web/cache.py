@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,7 +14,7 @@ from filelock import FileLock
 from flask import Flask
 from flask_caching import Cache
 
-from eraca_dash import __version__
+import eraca_dash
 from eraca_dash.web.settings import Settings, private_folder
 
 log = logging.getLogger(__name__)
@@ -31,12 +32,15 @@ class SharedCache:
         self._backend = server.extensions["cache"][cache]  # usable outside a request too
         self._locks = private_folder(settings.home / "locks")
         self._resting_until = 0.0
+        # What other code computed is stale, also after a `git pull` that keeps the version.
+        sources = Path(eraca_dash.__file__).parent.rglob("*.py")
+        self._code = (eraca_dash.__version__, max(file.stat().st_mtime for file in sources))
 
     def __call__(self, key: str, compute: Callable[[], Any]) -> Any:
         """The cached value. However many ask for a missing one at once, it is computed once."""
         if (value := self.get(key)) is not None:
             return value
-        lock = FileLock(self._locks / _digest(key))
+        lock = FileLock(self._locks / self._digest(key))
         with suppress(OSError):  # a full disk must not stop a view
             lock.acquire()
         try:
@@ -44,11 +48,11 @@ class SharedCache:
             return self.set(key, compute()) if value is None else value
         finally:
             with suppress(OSError):
-                (self._locks / _digest(key)).unlink()
+                (self._locks / self._digest(key)).unlink()
             lock.release()
 
     def get(self, key: str) -> Any:
-        entry = self._ask(self._backend.get, _digest(key))
+        entry = self._ask(self._backend.get, self._digest(key))
         if isinstance(entry, bytes) and entry[:32] == _seal(key, entry[32:]):
             return orjson.loads(zlib.decompress(entry[32:]))
         return None
@@ -58,7 +62,7 @@ class SharedCache:
         text = orjson.dumps(value, option=_JSON)
         packed = zlib.compress(text, 1)
         if len(packed) <= MOST_ENTRY_BYTES:
-            self._ask(self._backend.set, _digest(key), _seal(key, packed) + packed)
+            self._ask(self._backend.set, self._digest(key), _seal(key, packed) + packed)
         return orjson.loads(text)
 
     def clear(self) -> bool:
@@ -66,6 +70,9 @@ class SharedCache:
         self._resting_until = 0.0
         self.set("clearing", True)  # Redis answers False when it has nothing to delete
         return bool(self._ask(self._backend.clear))
+
+    def _digest(self, key: str) -> str:
+        return hashlib.sha256(f"{self._code} {key}".encode()).hexdigest()
 
     def _ask(self, method: Callable[..., Any], *arguments: Any) -> Any:
         if time.monotonic() < self._resting_until:
@@ -77,10 +84,6 @@ class SharedCache:
             if type(error).__module__.startswith("redis"):
                 self._resting_until = time.monotonic() + _REST_SECONDS
             return None
-
-
-def _digest(key: str) -> str:
-    return hashlib.sha256(f"{__version__} {key}".encode()).hexdigest()
 
 
 def _seal(key: str, packed: bytes) -> bytes:

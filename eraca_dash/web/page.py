@@ -17,6 +17,11 @@ def _always(study: Study) -> bool:
     return True
 
 
+def about_people(study: Study) -> bool:
+    """True also before the first artifact, so that a tab is there when it comes."""
+    return not study.setting("designs")
+
+
 @dataclass(frozen=True)
 class Page:
     """A tab of a study. `layout(site, study, state)` builds it from a resolved state."""

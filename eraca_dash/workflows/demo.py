@@ -48,6 +48,8 @@ def _build_poems(folder: Path) -> None:
 
 
 def _build_cars(folder: Path) -> None:
+    from eraca_dash.study.metrics import Metric
     from eraca_dash.workflows.importing import import_study
 
-    import_study(folder, designs=DATA / "auto-mpg.csv", time="year")
+    cars = import_study(folder, designs=DATA / "auto-mpg.csv", time="year")
+    cars.save_metrics(Metric("mpg", "Miles per gallon", "Fuel economy, in miles per US gallon."))

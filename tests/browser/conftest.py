@@ -22,7 +22,9 @@ HARMLESS = re.compile("GPU stall|software WebGL|willReadFrequently")
 def browser():
     """For one module at a time: while it runs, its thread can start no other event loop."""
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The shell is the same engine without the window around it, and starts far faster.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        chromium = playwright.chromium.launch(executable_path=program)
         yield chromium
         chromium.close()
 

@@ -119,21 +119,29 @@ def test_zooming_bins_afresh_and_a_double_click_goes_back(explore, small_study):
     assert ranges(page) == [pytest.approx(side) for side in whole]
 
 
-@pytest.mark.parametrize("scale", ["", "&x_log=1&y_log=1"])
-def test_artifacts_and_hexagons_can_be_read(explore, make_study, scale):
+@pytest.fixture
+def piled(make_study):
     backdrop = {
         "x": [1.0, 7.3, 7.3, 7.3, 13.7],
         "y": [1.0, 5.1, 5.1, 5.1, 9.9],
         "text": list("abbbc"),
     }
     artifacts = {"participant": list("VWXYZ"), "x": 3.0, "y": 8.0, "text": "piled"}
-    page = explore(f"x=x&y=y{scale}", make_study(backdrop, artifacts))
+    return make_study(backdrop, artifacts)
+
+
+@pytest.mark.parametrize("scale", ["", "&x_log=1&y_log=1"])
+def test_a_hexagon_can_be_read(explore, piled, scale):
+    page = explore(f"x=x&y=y{scale}", piled)
     page.mouse.move(*pixel(page, 7.3, 5.1))
     expect(page.get_by_text("3 in this hexagon")).to_be_visible()
     page.mouse.click(*pixel(page, 7.3, 5.1), delay=30)
     expect(details(page)).to_contain_text("3 generated artifacts here")
     expect(details(page).get_by_text("b", exact=True)).to_have_count(3)
 
+
+def test_five_artifacts_on_one_spot_can_all_be_read(explore, piled):
+    page = explore("x=x&y=y", piled)
     expect(page.get_by_text("×5")).to_be_visible()
     page.mouse.move(*pixel(page, 3, 8))
     expect(page.get_by_role("figure").get_by_text("piled")).to_be_visible()

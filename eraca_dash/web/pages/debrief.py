@@ -15,7 +15,7 @@ from eraca_dash.web.components import REVISION, VIEW, Html, template
 from eraca_dash.web.debrief.room import room_routes
 from eraca_dash.web.debrief.screen import screen_routes
 from eraca_dash.web.link_panel import links_markup, register_links
-from eraca_dash.web.page import Page
+from eraca_dash.web.page import Page, about_people
 from eraca_dash.web.site import Site
 
 
@@ -102,6 +102,6 @@ PAGES = [
         layout,
         place=41,
         state=State,
-        applies=lambda study: not study.setting("designs"),
+        applies=about_people,
     )
 ]

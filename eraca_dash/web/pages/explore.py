@@ -16,7 +16,7 @@ from eraca_dash.web.components import CURRENT_VIEW, REVISION, SETTLED, Html, dra
 from eraca_dash.web.explore.details import details, kind_panel
 from eraca_dash.web.explore.sidebar import participants, sidebar
 from eraca_dash.web.explore.table import artifact_table
-from eraca_dash.web.page import Page
+from eraca_dash.web.page import Page, about_people
 from eraca_dash.web.site import Site
 
 # Whole figures are kept in memory, until the study changes, where they are small.
@@ -27,7 +27,7 @@ _MOST_ARTIFACTS_KEPT = 1_000
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
     tools = ["lasso2d", "select2d"]
     tools = tools if state.page == "corner" else ["zoom2d", "pan2d", *tools, "autoScale2d"]
-    stage = [
+    stage: list[Any] = [
         plot(
             "explore-plot",
             "The artifacts over the backdrop. The table lists them.",
@@ -38,6 +38,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         Html(_timeline(study, state), id="timeline", className="timeline"),
         Html(id="artifact-table", className="drawer"),
     ]
+    stage[0].className += f" {state.page}-plot"
     return controls.workbench(
         sidebar(study, state), stage, [Html(id="reading"), Html(id="kind-panel")]
     )
@@ -98,12 +99,8 @@ def _timeline(study: Study, state: ViewState) -> Markup:
     return template("explore/timeline.html", stops=stops, clocks=choices.clocks(study))
 
 
-def _has_participants(study: Study) -> bool:
-    return bool(study.participants) and not study.setting("designs")
-
-
 PAGES = [
     Page("pair", "Pair", layout, place=10),
     Page("corner", "Corner", layout, place=11),
-    Page("trajectories", "Trajectories", layout, place=12, applies=_has_participants),
+    Page("trajectories", "Trajectories", layout, place=12, applies=about_people),
 ]

@@ -80,10 +80,4 @@ def _dots_of(state: SurpriseState) -> SurpriseState:
     return replace(state, step=0, search="", show="all", sort="", descending=False, rows=1)
 
 
-def _has_artifacts(study: Study) -> bool:
-    return bool(study.participants)
-
-
-PAGES = [
-    Page("surprise", "Surprise", layout, place=30, state=SurpriseState, applies=_has_artifacts)
-]
+PAGES = [Page("surprise", "Surprise", layout, place=30, state=SurpriseState)]

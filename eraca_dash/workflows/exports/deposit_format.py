@@ -1,7 +1,5 @@
 """What a deposit holds, as its writer and its reader both know it."""
 
-
-
 VERSION = 1
 MANIFEST = "eraca-deposit.json"
 BACKDROP = "backdrop.parquet"
