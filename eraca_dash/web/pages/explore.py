@@ -1,6 +1,7 @@
 """Explore: the pair, corner and trajectory views, which share their controls and selection."""
 
 from functools import lru_cache, partial
+from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, html
 from markupsafe import Markup
