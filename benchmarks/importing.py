@@ -50,6 +50,10 @@ def run(scratch):
         peer = pandas()
         yield Result(work, "Python", python(csv), "pandas.read_csv", peer, target)
 
+    floor = timed(lambda: pyarrow.csv.read_csv(csv), 2, warm=False)
+    yield Result(
+        "only parse that CSV with Arrow, on every core", "Python", floor, "pandas.read_csv", peer
+    )
     cli = timed(lambda: command("import", study, "--backdrop", csv, "--replace"), 1, warm=False)
     yield Result(work, "CLI", cli, "pandas.read_csv", peer, note=peak_memory(study, csv))
     pyarrow.parquet.write_table(data, parquet)

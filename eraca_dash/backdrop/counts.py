@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -70,17 +71,18 @@ def _fold(grid: Grid, table: Integers) -> Counts:
 
     inside = table[FIRST:, FIRST:]
     hexagons = np.zeros(grid.shape, np.int64)
-    for odd in (0, 1):
+    for odd, right, up in product((0, 1), repeat=3):
         # A hexagon's parts are in the four rectangles around its centre.
-        parts = np.pad(inside[:, :, odd], 1)
-        around = parts[:-1, :-1] + parts[1:, :-1] + parts[:-1, 1:] + parts[1:, 1:]
-        hexagons[odd::2, odd::2] = around[odd::2, odd::2]
-    drawn, drawable = int(inside.sum()), int(table[OUTSIDE:, OUTSIDE:].sum())
+        beside = slice(right ^ odd, None, 2), slice(up ^ odd, None, 2)
+        corners = hexagons[right : right + inside.shape[0], up : up + inside.shape[1]]
+        corners[beside] += inside[(*beside, odd)]
+    rectangles = inside[:, :, 0] + inside[:, :, 1]
+    drawn, drawable = int(rectangles.sum()), int(table[OUTSIDE:, OUTSIDE:].sum())
     return Counts(
         grid,
         hexagons,
-        x_histogram=inside.sum(axis=(1, 2)).reshape(-1, 2).sum(axis=1),
-        y_histogram=inside.sum(axis=(0, 2)),
+        x_histogram=rectangles.sum(axis=1).reshape(-1, 2).sum(axis=1),
+        y_histogram=rectangles.sum(axis=0),
         left_out=int(table.sum()) - drawable,
         outside=drawable - drawn,
     )

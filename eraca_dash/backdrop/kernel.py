@@ -82,7 +82,8 @@ def tally(
     threads = max(1, min(os.cpu_count() or 1, 16, backdrop.rows // _ROWS_FOR_A_THREAD))
     cuts = np.linspace(0, backdrop.rows, threads + 1).astype(int).tolist()
     with ThreadPoolExecutor(threads) as pool:
-        total = np.sum(list(pool.map(count, cuts[:-1], cuts[1:])), axis=0, dtype=np.int64)
+        others = pool.map(count, cuts[1:-1], cuts[2:])
+        total: Any = sum(others, count(0, cuts[1]).astype(np.int64))
     return [
         part.reshape(shape)
         for part, shape in zip(np.split(total, starts[1:-1]), shapes, strict=True)

@@ -42,11 +42,9 @@ def describe(chunks: Iterable[Floats], rows: int) -> ColumnStats:
         values = chunk if finite.all() else chunk[finite]
         if not len(values):
             continue
-        least = float(values.min())
-        low, high = min(low, least), max(high, float(values.max()))
-        if least <= 0:
-            least = float(np.where(values > 0, values, np.inf).min())
-        low_positive = min(low_positive, least)
+        low, high = min(low, float(values.min())), max(high, float(values.max()))
+        nearer_zero = values[(values > 0) & (values < low_positive)]
+        low_positive = float(nearer_zero.min(initial=low_positive))
         # Chan's update keeps the variance exact for values far from zero.
         with np.errstate(over="ignore", invalid="ignore"):
             shift, spread = float(values.mean()) - mean, float(values.var())

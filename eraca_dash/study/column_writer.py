@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -49,7 +50,7 @@ class ColumnWriter:
 
     def finish(self, provenance: Provenance) -> None:
         """Summarise and hash the columns, and write the manifest."""
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
             described = dict(
                 zip(self._metrics, pool.map(self._describe, self._metrics), strict=True)
             )

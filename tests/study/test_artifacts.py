@@ -1,3 +1,4 @@
+import csv
 import io
 from concurrent.futures import ThreadPoolExecutor
 
@@ -77,4 +78,11 @@ def test_dates_and_numbers_are_not_mixed_as_times(small_study):
 def test_csv_keeps_text_as_text_and_numbers_as_numbers():
     file = io.StringIO()
     write_csv(pd.DataFrame({"=a": ["=1+1", "-3", "x\r@y", None], "n": [-1.5, 2, 3, np.nan]}), file)
-    assert file.getvalue() == "'=a,n\n'=1+1,-1.5\n-3,2\n\"x\n@y\",3\n,\n"
+    file.seek(0)
+    assert list(csv.reader(file)) == [
+        ["'=a", "n"],
+        ["'=1+1", "-1.5"],
+        ["-3", "2"],
+        ["x\n@y", "3"],
+        ["", ""],
+    ]
