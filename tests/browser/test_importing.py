@@ -144,7 +144,7 @@ def test_the_data_tab_renames_hides_reports_and_adds(page, serve, tmp_path, asse
     page.get_by_label("Definition of a").fill("Floor tiles")
     page.get_by_label("Show c").uncheck()
     page.get_by_role("button", name="Save changes").click()
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    expect(page.get_by_text("Saved. Every view")).to_be_visible()
     study.refresh()
     assert (study.metrics["a"].definition, study.visible_metrics) == ("Floor tiles", ["a", "b"])
 

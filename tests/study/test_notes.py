@@ -59,11 +59,11 @@ def test_the_export_lines_up_with_a_recording(small_study, eraca, monkeypatch):
 
     log = pd.read_csv(io.StringIO(eraca("notes", small_study.folder, "P1").stdout), dtype=str)
     assert log[["event", "elapsed", "seconds", "number", "text"]].fillna("").values.tolist() == [
-        ["opened", "0:00:00", "0.0", "1", "room 0"],
-        ["recording", "0:00:00", "0.0", "1", "room 0"],
+        ["opened", "0:00:00", "0", "1", "room 0"],
+        ["recording", "0:00:00", "0", "1", "room 0"],
         ["shown", "0:01:05", "65.5", "3", "room 2"],
-        ["note", "0:01:10", "70.0", "3", "room 2"],
-        ["shown", "1:01:30", "3690.0", "", "generated room 7"],
+        ["note", "0:01:10", "70", "3", "room 2"],
+        ["shown", "1:01:30", "3690", "", "generated room 7"],
     ]
     assert log["time"][2] == "2026-03-02T12:01:15.500Z"
     assert log.loc[2, ["backdrop", "x", "order"]].tolist() == ["True", "width", "3"]

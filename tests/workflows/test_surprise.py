@@ -93,7 +93,7 @@ def test_artifacts_are_scored_against_everyones_earlier_ones(small_study):
 
 def test_names_stay_text_in_a_spreadsheet(eraca, tmp_path):
     (tmp_path / "t.csv").write_text("name,year,size\n=1+1,2000,-3\nb,2001,4\n")
-    assert "0,'=1+1,2000,size,-3.0," in eraca("surprise", tmp_path / "t.csv").stdout
+    assert "0,'=1+1,2000,size,-3," in eraca("surprise", tmp_path / "t.csv").stdout
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_a_spreadsheet_gets_text_as_text_and_negative_numbers_as_numbers(make_st
     read = csv.DictReader(path.read_text("utf-8-sig").splitlines())
     assert [(row["participant"], row["text"], row["a"]) for row in read] == [
         ("'=1+1", "'@SUM(A1)", "-1.5"),
-        ("Pé", "'-2+3", "2.0"),
+        ("Pé", "'-2+3", "2"),
     ]
 
 
