@@ -53,9 +53,6 @@ class Timeline:
             _period_numbers(pd.Series([time // 1 if self.unit == "step" else time]), self.unit)[0]
         )
 
-    def time_at(self, period: float) -> float:
-        return round(period / PER_YEAR.get(self.unit, 1), 4)
-
     def span(self, periods: int) -> str:
         return f"{periods:,} {self.unit}{'' if periods == 1 else 's'}"
 

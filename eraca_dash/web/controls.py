@@ -48,10 +48,6 @@ def multi_select(
     )
 
 
-def switch(state: ViewState, field: str, label: str, *, resets: str = "") -> Html:
-    return _native("switch", field=field, label=label, resets=resets)
-
-
 def segmented(
     state: ViewState, field: str, label: str, options: Options, *, resets: str = ""
 ) -> Html:
@@ -86,29 +82,6 @@ def slider(
         step=step,
         resets=resets,
     )
-
-
-def text_box(
-    field: str, label: str, *, kind: str = "search", placeholder: str = "", resets: str = ""
-) -> Html:
-    return _native(
-        "text_box", field=field, label=label, kind=kind, placeholder=placeholder, resets=resets
-    )
-
-
-def scrubber(field: str, label: str, low: int, high: int, *, default: int, **props: Any) -> Html:
-    """Play, pause and a slider. The figure's `meta["time"]` says where it stands."""
-    macro = get_template_attribute("controls.html", "scrubber")
-    return Html(
-        macro(field=field, label=label, low=low, high=high, default=default),
-        className="scrubber",
-        **props,
-    )
-
-
-def button(label: str, **changes: Any) -> Html:
-    """Sets fields of the view; None puts one back to its default."""
-    return _native("button", label=label, changes=changes)
 
 
 def section(title: str, *children: Any) -> html.Section:
