@@ -23,6 +23,8 @@
     lassoed(selection) {
       if (!selection) return;
       const ids = new Set(selection.points.map((point) => point.customdata).filter(Boolean));
+      // An empty lasso may change nothing of ours, and Plotly would leave its own marks faded.
+      if (!ids.size) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
       eraca.update({ selected: [...ids], pick: null, rows: null });
     },
     zoomed(change) {

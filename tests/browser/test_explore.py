@@ -258,3 +258,17 @@ def test_the_pilot_opens_on_a_plot(page, serve, pilot):
     expect(status(page)).to_have_text("40 artifacts · 57,159 generated")
     best = pilot.backdrop.pair_ranking["pairs"][0]
     expect(page.get_by_role("textbox", name="Across")).to_have_value(pilot.metrics[best["x"]].title)
+
+
+def test_an_empty_lasso_leaves_nothing_faded(explore, piled):
+    page = explore("x=x&y=y", piled)
+    page.get_by_role("button", name="Lasso Select").click()
+    drag(page, (8, 2), (12, 2), (12, 6), (8, 6), (8, 2.1))
+    page.wait_for_function(f"{FADED} === 0 && {PLOT}.layout.selections?.length === 0")
+
+
+def test_every_tab_is_in_sight_on_an_upright_tablet(explore, page):
+    page.set_viewport_size({"width": 768, "height": 1024})
+    explore()
+    expect(page.get_by_role("navigation").get_by_role("link").last).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("slider", name="Time")).to_be_in_viewport(ratio=1)
