@@ -48,7 +48,7 @@ def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]
         axis = plane.x_axis(
             domain=domain,
             anchor=axis_name("y", down - 1),
-            title_width=70 // across,
+            title_width=54 // across,
             nticks=6,
             **linked,
         )
