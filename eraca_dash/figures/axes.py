@@ -52,13 +52,12 @@ def metric_axis(
     margin = 0.55 * grid_axis.spacing if grid_axis and not zoom else 0.0
     whole = whole_range(study, name, log=log, margin=margin)
     span = to_scale(zoom, log).tolist() if zoom else whole
-    low, high = (10.0**end for end in whole) if log else whole
     axis = theme.axis(
         title={"text": wrapped(axis_title(study, name), title_width), "standoff": 8},
         type="log" if log else "linear",
         range=span,
         # A double click goes back to the whole range, not to whatever points are on show.
-        autorangeoptions={"minallowed": low, "maxallowed": high},
+        autorangeoptions={"minallowed": whole[0], "maxallowed": whole[1]},
         uirevision=repr((name, log, span)),
         exponentformat="SI",
         minexponent=3,

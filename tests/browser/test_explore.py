@@ -272,3 +272,18 @@ def test_every_tab_is_in_sight_on_an_upright_tablet(explore, page):
     explore()
     expect(page.get_by_role("navigation").get_by_role("link").last).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("slider", name="Time")).to_be_in_viewport(ratio=1)
+
+
+def test_a_zoom_on_split_log_axes_is_in_data_units_and_can_be_undone(explore):
+    page = explore("x=width&y=height&x_log=1&y_log=1&split=mood")
+    whole = ranges(page)
+    drag(page, (8, 4), (12, 14))
+    expect(status(page)).to_contain_text("in this zoom")
+    zoom = [float(end) for end in page.evaluate("eraca.getAll('zoom')")]
+    assert zoom == pytest.approx([8, 12, 4, 14], rel=0.02)
+    page.mouse.dblclick(*pixel(page, 10, 10))
+    expect(status(page)).to_contain_text("2,000 generated")
+    assert ranges(page) == [pytest.approx(side) for side in whole]
+    page.mouse.dblclick(*pixel(page, 10, 10))  # with no zoom to undo, only Plotly answers
+    page.wait_for_function(f"{PLOT}.layout.xaxis.autorange")
+    assert ranges(page) == [pytest.approx(side) for side in whole]
