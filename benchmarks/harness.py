@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
@@ -12,6 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.lab import free_port
 
 ERACA = [sys.executable, "-m", "eraca_dash"]
 
@@ -45,12 +46,6 @@ def command(*arguments: object) -> str:
     """Run `eraca` in a new process, as a user would."""
     words = [*ERACA, *map(str, arguments)]
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextmanager

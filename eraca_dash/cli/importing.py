@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.plurals import counted
 from eraca_dash.progress import progress_bar
 
 _TAKE_MANY = ("--backdrop", "--artifacts", "--designs")
@@ -126,7 +127,7 @@ def add(study: Path, files: tuple[str, ...], **options: Any) -> None:
 
 
 def added_sentence(new: int, old: int) -> str:
-    sentence = f"Added {new:,} artifact{'' if new == 1 else 's'}"
+    sentence = f"Added {counted(new, 'artifact')}"
     return (
         f"{sentence}; {old:,} {'was' if old == 1 else 'were'} already there."
         if old

@@ -14,12 +14,8 @@ from eraca_dash.study.summary import metric_stats
 
 
 def axis_title(study: Study, name: str) -> str:
-    constant = (
-        " (constant)"
-        if metric_stats(study, name).constant and metric_stats(study, name).min is not None
-        else ""
-    )
-    return study.metrics[name].title + constant
+    stats, title = metric_stats(study, name), study.metrics[name].title
+    return f"{title} (constant)" if stats.constant and stats.min is not None else title
 
 
 def whole_range(study: Study, name: str, *, log: bool = False, margin: float = 0.0) -> list[float]:

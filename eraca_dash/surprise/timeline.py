@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.plurals import counted
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -54,7 +56,7 @@ class Timeline:
         )
 
     def span(self, periods: int) -> str:
-        return f"{periods:,} {self.unit}{'' if periods == 1 else 's'}"
+        return counted(periods, self.unit)
 
 
 def make_timeline(time: pd.Series, unit: str | None = None) -> Timeline:

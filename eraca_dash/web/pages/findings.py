@@ -5,6 +5,7 @@ from typing import Any
 from dash import Output, html
 from dash.exceptions import PreventUpdate
 
+from eraca_dash.figures.backdrops import has_backdrop
 from eraca_dash.figures.findings.plots import TITLES
 from eraca_dash.figures.findings.state import FindingsState
 from eraca_dash.figures.view import ViewState
@@ -45,8 +46,4 @@ def register(site: Site) -> None:
         return cards(study, state, findings_for(site, study, state), site.canvas(theme))
 
 
-def _has_backdrop(study: Study) -> bool:
-    return study.backdrop is not None
-
-
-PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=_has_backdrop)]
+PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=has_backdrop)]
