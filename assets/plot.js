@@ -13,7 +13,15 @@
     JSON.stringify([{ ...layout, meta: null }, data.map((trace) => (hasMarks(trace) ? role(trace) : trace))]);
   const pointsOf = (event) => event.points.map(({ customdata }) => ({ customdata }));
 
-  function listen(plot, report) {
+  // Plotly autoscales to the marks on show and knows nothing of a backdrop, so a figure that sets
+  // its own ranges gets them back. Plotly's limits for autoscaling are unreliable on log axes.
+  function restoreRanges(plot, layout) {
+    const ranged = Object.entries(layout).filter(([key, axis]) => /^[xy]axis/.test(key) && axis.range);
+    Plotly.update(plot, {}, Object.fromEntries(ranged.map(([key, axis]) => [`${key}.range`, [...axis.range]])));
+  }
+
+  function listen(plot, state) {
+    const report = (...what) => state.report(...what);
     plot.on("plotly_click", (event) => {
       const axes = { xaxes_id: event.xaxes?.[0]._id, yaxes_id: event.yaxes?.[0]._id };
       report("clickData", { points: pointsOf(event), xvals: event.xvals, yvals: event.yvals, ...axes });
@@ -22,6 +30,7 @@
       if (event?.range || event?.lassoPoints) report("selectedData", { points: pointsOf(event) });
     });
     plot.on("plotly_relayout", (change) => {
+      if (Object.keys(change).some((key) => key.endsWith(".autorange"))) restoreRanges(plot, state.layout);
       if (!change.autosize) report("relayoutData", change);
     });
   }
@@ -50,10 +59,11 @@
           return Plotly.animate(plot, frame, AT_ONCE).catch(() => {}); // a later frame took its place
         }
         state.rest = rest;
+        state.layout = figure.layout;
         const isNew = !plot.on;
         const layout = structuredClone(figure.layout); // Plotly writes to it
         Plotly.react(plot, figure.data, { ...layout, autosize: true }, { ...config, responsive: false });
-        if (isNew) listen(plot, (...what) => state.report(...what));
+        if (isNew) listen(plot, state);
       });
     }, [figure]);
 

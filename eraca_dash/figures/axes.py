@@ -52,8 +52,6 @@ def metric_axis(
         title={"text": wrapped(axis_title(study, name), title_width), "standoff": 8},
         type="log" if log else "linear",
         range=span,
-        # A double click goes back to the whole range, not to whatever points are on show.
-        autorangeoptions={"minallowed": whole[0], "maxallowed": whole[1]},
         uirevision=repr((name, log, span)),
         exponentformat="SI",
         minexponent=3,

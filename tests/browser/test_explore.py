@@ -284,6 +284,7 @@ def test_a_zoom_on_split_log_axes_is_in_data_units_and_can_be_undone(explore):
     page.mouse.dblclick(*pixel(page, 10, 10))
     expect(status(page)).to_contain_text("2,000 generated")
     assert ranges(page) == [pytest.approx(side) for side in whole]
-    page.mouse.dblclick(*pixel(page, 10, 10))  # with no zoom to undo, only Plotly answers
-    page.wait_for_function(f"{PLOT}.layout.xaxis.autorange")
+    page.evaluate(f"void {PLOT}.once('plotly_update', () => window.settled = true)")
+    page.get_by_role("button", name="Autoscale").click()  # with no zoom to undo
+    page.wait_for_function("window.settled")
     assert ranges(page) == [pytest.approx(side) for side in whole]
