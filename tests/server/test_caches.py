@@ -63,6 +63,8 @@ def test_workers_share_redis_and_outlive_it(home, tmp_path):
             stored = store.info("commandstats")
             assert store.keys("eraca:*")
             assert [viewer.plot(VIEW) for _ in range(6)] == [right] * 6
+            # A worker remembers whole figures; a new step needs the shared backdrop.
+            assert viewer.plot(f"{VIEW}&step=1") != right
             later = store.info("commandstats")
             assert later["cmdstat_get"]["calls"] > stored["cmdstat_get"]["calls"]
             writes = [name for name in later if name.startswith("cmdstat_set")]
