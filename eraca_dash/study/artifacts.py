@@ -106,9 +106,10 @@ def include(study: Study, *, participant: str | None = None, artifact: str | Non
 
 def _insert(db: sqlite3.Connection, row: Row, people: dict[str, int]) -> bool:
     fingerprint, participant, condition, order, *rest = row
-    known = (fingerprint[:_ID_LENGTH], fingerprint, people[participant], condition)
+    known = (fingerprint[:_ID_LENGTH], people[participant], condition)
     done = db.execute(
-        "INSERT INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0) "
+        "ON CONFLICT DO NOTHING",
         (*known, order, order is not None, *rest),
     )
     return bool(done.rowcount)

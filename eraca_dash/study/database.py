@@ -11,8 +11,9 @@ from stat import S_ISREG
 from typing import Any
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study import migration
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "study.sqlite"
 _WAIT_SECONDS = 60
 
@@ -28,10 +29,8 @@ def is_study(folder: Path) -> bool:
 
 def create(folder: Path) -> None:
     """Make an empty database of the current format."""
-    scripts = sorted(files(__package__).joinpath("schema").iterdir(), key=lambda file: file.name)
-    schema = "".join(script.read_text("utf-8") for script in scripts)
     with closing(sqlite3.connect(folder / FILE_NAME)) as db:
-        db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        db.executescript(f"BEGIN; {_schema()} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
         put_setting(db, "identity", secrets.token_hex(16))
         db.commit()
 
@@ -46,12 +45,16 @@ def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connec
     try:
         connection = sqlite3.connect(folder / FILE_NAME, _WAIT_SECONDS, isolation_level=None)
         with closing(connection) as db:
+            # secure_delete: a withdrawn participant must not linger in free pages.
             db.executescript(
-                # secure_delete: a withdrawn participant must not linger in free pages.
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
-                f"PRAGMA synchronous = EXTRA; BEGIN {'IMMEDIATE' if write else ''}"
+                "PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
+                "PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;"
             )
-            _check_format(db, folder)
+            if write and _is_old(db, folder):
+                _migrate(db, folder)
+            db.executescript(f"PRAGMA foreign_keys = ON; BEGIN {'IMMEDIATE' if write else ''}")
+            if _is_old(db, folder):
+                migration.read_as_current(db)
             yield db
             db.commit()
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
@@ -66,13 +69,27 @@ def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connec
         raise EracaError(f"Could not {verb} the study {folder.name}: {error}. {remedy}") from error
 
 
-def _check_format(db: sqlite3.Connection, folder: Path) -> None:
+def _schema() -> str:
+    scripts = sorted(files(__package__).joinpath("schema").iterdir(), key=lambda file: file.name)
+    return "".join(script.read_text("utf-8") for script in scripts)
+
+
+def _migrate(db: sqlite3.Connection, folder: Path) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    if _is_old(db, folder):  # Another program may have been quicker.
+        migration.migrate(db, _schema())
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    db.commit()
+
+
+def _is_old(db: sqlite3.Connection, folder: Path) -> bool:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > FORMAT_VERSION:
         raise EracaError(
             f"The study {folder.name} has format version {version}, and this eraca reads up to "
             f"version {FORMAT_VERSION}. Upgrade eraca_dash to open it."
         )
+    return bool(version < FORMAT_VERSION)
 
 
 def get_setting(db: sqlite3.Connection, key: str, default: Any = None) -> Any:

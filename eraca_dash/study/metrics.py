@@ -24,6 +24,7 @@ class Metric:
     title: str
     definition: str = ""
     hidden: bool = False
+    computed: bool = False  # Measured by eraca or by the user's functions, not read from a file.
 
 
 def title_from(name: str) -> str:

@@ -67,8 +67,8 @@ class Study:
                 key: json.loads(value) for key, value in db.execute("SELECT * FROM settings")
             }
             described = {
-                name: Metric(name, title, definition, bool(hidden))
-                for name, title, definition, hidden in db.execute("SELECT * FROM metrics")
+                name: Metric(name, title, definition, bool(hidden), bool(computed))
+                for name, title, definition, hidden, computed in db.execute("SELECT * FROM metrics")
             }
         stored = settings.get("backdrop")
         self.backdrop = Backdrop(self.folder / Path(stored).name) if stored else None
@@ -127,8 +127,10 @@ class Study:
         """Rename, describe or hide metrics."""
         with self.write() as db:
             db.executemany(
-                "INSERT OR REPLACE INTO metrics VALUES (?, ?, ?, ?)",
-                [(m.name, m.title, m.definition, m.hidden) for m in metrics],
+                "INSERT INTO metrics VALUES (:name, :title, :definition, :hidden, :computed) "
+                "ON CONFLICT DO UPDATE SET title = :title, definition = :definition, "
+                "hidden = :hidden",
+                map(vars, metrics),
             )
 
     def metric(self, name: str) -> Metric:

@@ -138,8 +138,9 @@ def _record(
     for key, value in settings.items():
         database.put_setting(db, key, value)
     db.executemany(
-        "INSERT OR IGNORE INTO metrics VALUES (?, ?, ?, ?)",
-        [(m.name, m.title, m.definition, m.hidden) for m in metrics],
+        "INSERT INTO metrics VALUES (:name, :title, :definition, :hidden, :computed) "
+        "ON CONFLICT DO UPDATE SET computed = :computed",
+        map(vars, metrics),
     )
     database.new_revision(db)
 

@@ -1,5 +1,6 @@
 """Erasure studies: from a source text, or from the repository of the paper's authors."""
 
+import dataclasses
 import hashlib
 import logging
 import os
@@ -163,7 +164,7 @@ def write_study(
         provenance=Provenance(
             provenance.method, provenance.population, provenance.seed, note.strip()
         ),
-        metrics=METRICS,
+        metrics=[dataclasses.replace(metric, computed=True) for metric in METRICS],
         kind=KIND,
         settings={KIND: source.as_setting(), **first, **(settings or {})},
         files={counts_file.name: stored},

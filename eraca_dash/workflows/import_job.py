@@ -170,7 +170,9 @@ class ImportJob:
             from eraca_dash.workflows.generate import describe_metrics
 
             definitions = describe_metrics(self.own.functions).items()
-            metrics += [Metric(name, title_from(name), text) for name, text in definitions]
+            metrics += [
+                Metric(name, title_from(name), text, computed=True) for name, text in definitions
+            ]
         return metrics
 
     def _names_by_folder(self) -> bool:
