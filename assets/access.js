@@ -31,6 +31,7 @@ window.eracaCsrf = () => {
     missedAction ||= !/"changedPropIds":\["[^"]*\.n_intervals"\]/.test(request.body);
     if (status === 401) tell("You are signed out, so nothing more is shown or saved.", "Sign in");
     else if (status === 403) tell("This page is out of date.", "Reload");
+    else if (status === 413) tell("That was too much to send, so it was not saved.");
     else tell("The server is not answering, so changes are not being saved.");
     banner.dataset.passing = true;
   }

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from eraca_dash.resources import server_home
+from eraca_dash.web.local_key import stored_key
 from tests.lab import free_port
 
 ERACA = [sys.executable, "-m", "eraca_dash"]
@@ -48,16 +50,20 @@ def command(*arguments: object) -> str:
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
 
+def key_header() -> dict[str, str]:
+    return {"Authorization": f"Bearer {stored_key(server_home())}"}
+
+
 @contextmanager
 def process_at(words: list[str], port: int) -> Iterator[str]:
     """Start a server, and give its address once it answers."""
-    url = f"http://127.0.0.1:{port}/"
+    url, key = f"http://127.0.0.1:{port}/", key_header()
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             deadline = time.monotonic() + 120
             while True:
                 try:
-                    urllib.request.urlopen(url).close()
+                    urllib.request.urlopen(urllib.request.Request(url, headers=key)).close()
                     break
                 except OSError:
                     if server.poll() is not None or time.monotonic() > deadline:
@@ -81,7 +87,9 @@ def browser_page() -> Iterator:
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page(viewport={"width": 1280, "height": 720})
+        yield browser.new_page(
+            viewport={"width": 1280, "height": 720}, extra_http_headers=key_header()
+        )
         browser.close()
 
 

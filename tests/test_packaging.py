@@ -52,8 +52,8 @@ def test_an_installed_copy_serves_a_study_with_its_assets(source, tmp_path, smal
         text=True,
     ) as server:
         try:
-            url = server.stdout.readline().strip()
-            index = urllib.request.urlopen(url).read().decode()
+            url, _, key = server.stdout.readline().strip().partition("?")
+            index = urllib.request.urlopen(f"{url}?{key}").read().decode()
             assets = re.findall(r'"/(assets/[^"?]+)', index)
             assert {"assets/view.js", "assets/base.css"} <= set(assets)
             for asset in assets:
@@ -61,12 +61,12 @@ def test_an_installed_copy_serves_a_study_with_its_assets(source, tmp_path, smal
                     urllib.request.urlopen(url + asset).read()
                     == (site / "eraca_dash" / asset).read_bytes()
                 )
-            assert "24 artifacts by 4 participants" in home_page(url)
+            assert "24 artifacts by 4 participants" in home_page(url, key)
         finally:
             server.terminate()
 
 
-def home_page(url):
+def home_page(url, key):
     outputs = [
         ("header", "children"),
         ("page", "children"),
@@ -80,7 +80,7 @@ def home_page(url):
         "inputs": [{"id": "route", "property": "data", "value": {"fragment": "page=home"}}],
     }
     request = urllib.request.Request(
-        url + "_dash-update-component",
+        f"{url}_dash-update-component?{key}",
         json.dumps(call).encode(),
         {"Content-Type": "application/json"},
     )

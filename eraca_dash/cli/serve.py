@@ -35,10 +35,14 @@ USUAL_PORT = 8050
 def serve(
     paths: tuple[Path, ...], host: str, port: int | None, login: bool, no_browser: bool
 ) -> None:
-    """Open the dashboard on studies, or folders of them. With no PATHS, open the demo."""
+    """Open the dashboard on studies, or folders of them. With no PATHS, open the demo.
+
+    Without login, the address that is printed carries a key. Only the demo opens without it.
+    """
     with _listen(host, port) as listener:
         gc.disable()  # start-up makes many objects and little garbage
         from eraca_dash.web.app import create_app
+        from eraca_dash.web.local_key import stored_key
         from eraca_dash.web.monitoring import start_logging
         from eraca_dash.web.origin import is_loopback
         from eraca_dash.web.settings import Settings
@@ -51,14 +55,18 @@ def serve(
         # The demos are named one by one, so that a study made in the browser goes elsewhere.
         studies = paths or [demo_folder() / name for name in (POEMS, CARS)]
         settings = Settings.from_environment(studies) if login else Settings.local(studies)
-        settings = replace(settings, opens_on="" if paths else POEMS)
-        server = create_server(create_app(settings).server, listener)
+        if not paths:
+            settings = replace(settings, opens_on=POEMS, demos=settings.studies)
+        if not login:
+            settings = replace(settings, key=stored_key(settings.home))
+        app = create_app(settings).server
+        server = create_server(app, listener)
         gc.freeze()
         gc.enable()
         start_logging(os.environ.get("ERACA_LOG_LEVEL") or ("info" if login else "warning"))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # waitress then lets requests finish
         url = settings.url or f"http://{_name_of(address)}:{port}/"
-        click.echo(url)
+        click.echo(url if login else f"{url}?key={settings.key}")
         if login:
             example = next(iter(Studies(settings).folders().values()), "FOLDER")
             click.echo(
@@ -70,7 +78,8 @@ def serve(
             click.echo("This is not encrypted: use it only on a network that you trust.", err=True)
         click.echo("Open that address in a browser. Ctrl+C stops the server.", err=True)
         if not (no_browser or login) and sys.stdout.isatty() and _has_screen():
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            opened = f"{url}?key={app.extensions['eraca'].access.single_use_key()}"
+            Thread(target=webbrowser.open, args=[opened], daemon=True).start()
         server.run()
 
 

@@ -87,9 +87,12 @@ def unshare(name: str, study: str) -> None:
 @user.command()
 @click.argument("name")
 def password(name: str) -> None:
-    """Set a new password and end the account's sessions."""
+    """Set a new password, end the account's sessions and lift any sign-in lockout."""
+    from eraca_dash.web.attempts import Attempts
+
     accounts = _accounts()
     accounts.set_password(accounts.find(name).name, _ask_password())
+    Attempts(accounts).lift(name)
     click.echo(f"Changed the password of {name}.")
 
 

@@ -71,6 +71,7 @@ def create_link(
 
 def link_address(root: str, study: Study, purpose: str, token: str) -> str:
     """The address to give out. Its token is in the fragment, which reaches no server's log."""
+    root = root.partition("?")[0]  # the address that `eraca serve` prints ends in its own key
     return f"{root.rstrip('/')}/{purpose}#{urlencode({'study': study.name, 'key': token})}"
 
 

@@ -8,19 +8,20 @@ from flask import Flask, Response, current_app, request
 from flask.typing import ResponseReturnValue
 from werkzeug.middleware.proxy_fix import ProxyFix
 
+from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES, MEGABYTE
 from eraca_dash.web.origin import from_another_site, from_this_machine, served_at
 from eraca_dash.web.settings import Settings
 
 if TYPE_CHECKING:
     from eraca_dash.study.study import Study
     from eraca_dash.web.accounts import Role
-    from eraca_dash.web.login import Login
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 # The product's own style sheets, scripts and icons, which hold no data.
 ASSETS_ENDPOINT = "_dash_assets.static"
-PUBLIC_BODY_BYTES = 1 << 20
+PUBLIC_BODY_BYTES = MEGABYTE
+RESEARCHER_BODY_BYTES = 4 * MEGABYTE
 
 
 def public(view: View) -> View:
@@ -29,9 +30,19 @@ def public(view: View) -> View:
     return view
 
 
+def takes_uploads(view: View) -> View:
+    """Let an editor send this route a large body. It must stream the body to disk."""
+    view.takes_uploads = True  # type: ignore[attr-defined]
+    return view
+
+
 def is_public(server: Flask, endpoint: str | None) -> bool:
     view = server.view_functions.get(endpoint or "")
     return endpoint == ASSETS_ENDPOINT or getattr(view, "is_public", False)
+
+
+def is_page_load() -> bool:
+    return request.method == "GET" and "text/html" in request.headers.get("Accept", "")
 
 
 def plain(message: str, status: int) -> Response:
@@ -39,15 +50,13 @@ def plain(message: str, status: int) -> Response:
 
 
 class Access:
-    """Who is asking, and what they may do. Build it before Dash, so that its guard runs first."""
+    """Who is asking, and what they may do. Build it before Dash, so that its guard runs first.
+
+    This class lets anyone on the machine do anything. `KeyAccess` and `LoginAccess` narrow that.
+    """
 
     def __init__(self, server: Flask, settings: Settings) -> None:
-        self._login: Login | None = None
-        if settings.login:
-            # Loaded here so that a local start does not pay for the login libraries.
-            from eraca_dash.web import login
-
-            self._login = login.Login(server, settings)
+        self._settings = settings
         application: WSGIApplication = server.wsgi_app
         if settings.url:
             application = served_at(settings.url, application)
@@ -60,36 +69,42 @@ class Access:
     @property
     def user_name(self) -> str | None:
         """The account behind this request; None for a participant, or with login off."""
-        user = self._login.user if self._login else None
-        return user.name if user else None
+        return None
+
+    def is_known(self) -> bool:
+        """Whether the visitor has signed in, or has the server's key."""
+        return True
 
     def may_look_for(self, study_name: str) -> bool:
         """Whether to open a study at all: a fault in a private one must not tell that it exists."""
-        if not self._login:
-            return True
-        user = self._login.user
-        return user is not None and study_name in user.studies
+        return True
 
     def role(self, study: "Study") -> "Role | None":
-        if not self._login:
-            return "editor"
-        user = self._login.user
-        share = user.studies.get(study.name) if user else None
-        return share.role if share and share.identity == study.identity else None
+        return "editor"
 
     def may_create(self) -> bool:
-        if not self._login:
-            return True
-        user = self._login.user
-        return user is not None and user.role == "editor"
+        return self.is_known()
+
+    def may_upload(self) -> bool:
+        return self.is_known()
 
     def grant_creator(self, study: "Study") -> None:
         """Give a new study to this request's user alone, whoever once had one of that name."""
-        if self._login and self.user_name:
-            self._login.accounts.claim(self.user_name, study)
+
+    def body_limit(self) -> int:
+        """The most bytes that this visitor may send to this route."""
+        if is_public(current_app, request.endpoint) or not self.is_known():
+            return PUBLIC_BODY_BYTES
+        view = current_app.view_functions.get(request.endpoint or "")
+        is_upload = getattr(view, "takes_uploads", False) and self.may_upload()
+        return MAX_UPLOAD_BYTES if is_upload else RESEARCHER_BODY_BYTES
+
+    def _refusal(self) -> ResponseReturnValue | None:
+        """The answer to a request that may not go on to a closed route."""
+        return None
 
     def _guard(self) -> ResponseReturnValue | None:
-        if not self._login and not from_this_machine(request):
+        if not self._settings.login and not from_this_machine(request):
             return plain(
                 "This server has no login, so it answers only at localhost on its own machine. "
                 "To let others in, start it with: eraca serve --login",
@@ -101,10 +116,11 @@ class Access:
                 "Behind a proxy, set ERACA_URL to the address that people type.",
                 403,
             )
-        if is_public(current_app, request.endpoint):
-            request.max_content_length = PUBLIC_BODY_BYTES
-            return None
-        return self._login.refusal() if self._login else None
+        # Flask holds a body of unstated length to the limit as it is read.
+        limit = request.max_content_length = self.body_limit()
+        if (request.content_length or 0) > limit:
+            return plain(f"That is too much to send here: the limit is {limit >> 20:,} MB.", 413)
+        return None if is_public(current_app, request.endpoint) else self._refusal()
 
 
 def _keep_private(response: Response) -> Response:

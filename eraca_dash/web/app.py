@@ -16,6 +16,7 @@ from eraca_dash.web.access import Access
 from eraca_dash.web.cache import SharedCache
 from eraca_dash.web.components import toast
 from eraca_dash.web.faults import explain_faults, explanation
+from eraca_dash.web.local_key import KeyAccess
 from eraca_dash.web.monitoring import monitor
 from eraca_dash.web.settings import Settings
 from eraca_dash.web.shell import install_shell
@@ -28,7 +29,7 @@ _NOT_FOR_THE_DASHBOARD = "standalone"
 
 def create_app(settings: Settings) -> Dash:
     server = Flask(__package__, static_folder=None)
-    access = Access(server, settings)
+    access = guard(server, settings)
     monitor(server, settings, access)
     explain_faults(server)
     server.jinja_env.filters |= {"number": number, "counted": counted}
@@ -65,6 +66,15 @@ def create_app(settings: Settings) -> Dash:
     install_shell(site)
     _add_security_headers(app)
     return app
+
+
+def guard(server: Flask, settings: Settings) -> Access:
+    if settings.login:
+        # Loaded here so that a local start does not pay for the login libraries.
+        from eraca_dash.web.login import LoginAccess
+
+        return LoginAccess(server, settings)
+    return KeyAccess(server, settings) if settings.key else Access(server, settings)
 
 
 def _tell_the_visitor(error: Exception) -> None:

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import flask_login
@@ -12,10 +13,13 @@ from flask_wtf.csrf import generate_csrf, validate_csrf
 from wtforms import ValidationError
 
 from eraca_dash.errors import EracaError
-from eraca_dash.web.access import plain, public
-from eraca_dash.web.accounts import SESSION_SECONDS, SHORTEST_PASSWORD, Accounts, User, fold
+from eraca_dash.web.access import Access, is_page_load, plain, public
+from eraca_dash.web.accounts import SESSION_SECONDS, SHORTEST_PASSWORD, Accounts, Role, User, fold
 from eraca_dash.web.attempts import Attempts
 from eraca_dash.web.settings import Settings
+
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +36,11 @@ class _Session(flask_login.UserMixin):
     user: User | None = None
 
 
-class Login:
+class LoginAccess(Access):
+    """People sign in, and see only the studies that are shared with them."""
+
     def __init__(self, server: Flask, settings: Settings) -> None:
+        super().__init__(server, settings)
         self.accounts = Accounts(settings.home)
         self._attempts = Attempts(self.accounts)
         self._prefix = settings.prefix
@@ -62,15 +69,39 @@ class Login:
     def user(self) -> User | None:
         return getattr(flask_login.current_user, "user", None)
 
-    def refusal(self) -> ResponseReturnValue | None:
-        """The answer to a request that may not go on to a closed route."""
+    @property
+    def user_name(self) -> str | None:
+        return self.user.name if self.user else None
+
+    def is_known(self) -> bool:
+        return self.user is not None
+
+    def may_look_for(self, study_name: str) -> bool:
+        return self.user is not None and study_name in self.user.studies
+
+    def role(self, study: "Study") -> Role | None:
+        share = self.user.studies.get(study.name) if self.user else None
+        return share.role if share and share.identity == study.identity else None
+
+    def may_create(self) -> bool:
+        return self.user is not None and self.user.role == "editor"
+
+    def may_upload(self) -> bool:
+        shares = self.user.studies.values() if self.user else ()
+        return self.may_create() or any(share.role == "editor" for share in shares)
+
+    def grant_creator(self, study: "Study") -> None:
+        if self.user:
+            self.accounts.claim(self.user.name, study)
+
+    def _refusal(self) -> ResponseReturnValue | None:
         if self.user:
             if request.method in ("GET", "HEAD", "OPTIONS") or _has_csrf_token():
                 return None
             return plain("This page is out of date. Reload it, then try again.", 403)
         if self.accounts.is_empty():
             return _no_accounts()
-        if not _is_page_load():
+        if not is_page_load():
             return plain("You are signed out. Sign in, then try again.", 401)
         # Rebuilt from the path alone, so it cannot lead to another site.
         session["after_login"] = self._prefix + quote(request.path.lstrip("/")[:200])
@@ -129,11 +160,13 @@ class Login:
         return page, 400 if problem else 200
 
     def _change_password(self, name: str) -> None:
+        password = request.form.get("new", "")
+        if password != request.form.get("again"):
+            raise EracaError("The two new passwords differ, so nothing was changed.")
         if not self._attempts.allow(name, _address()):
             raise EracaError(TOO_MANY)
         if not self.accounts.sign_in(name, request.form.get("current", "")):
             raise EracaError("That is not your current password.")
-        password = request.form.get("new", "")
         self.accounts.set_password(name, password)
         self._start_session(name, password)
 
@@ -152,10 +185,6 @@ def _has_csrf_token() -> bool:
     except ValidationError:
         return False
     return True
-
-
-def _is_page_load() -> bool:
-    return request.method == "GET" and "text/html" in request.headers.get("Accept", "")
 
 
 def _address() -> str:

@@ -31,6 +31,10 @@ class Settings:
     """The configuration of flask-caching."""
     opens_on: str = ""
     """The study that `/` shows when there are several."""
+    key: str = field(default="", repr=False)
+    """With no login, what a visitor must show. If it is empty, being on this machine is enough."""
+    demos: tuple[Path, ...] = ()
+    """The bundled studies, which need no key."""
 
     @property
     def prefix(self) -> str:

@@ -63,7 +63,9 @@ class Site:
         return study if study and self.access.role(study) else None
 
     def _is_listed(self, name: str) -> bool:
+        if not self.settings.login and self.access.is_known():
+            return True
         try:
-            return not self.settings.login or self._shared(name) is not None
+            return self._shared(name) is not None
         except EracaError:
             return True  # it is shared but unreadable, and the list says why

@@ -9,10 +9,10 @@ from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
-from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES
 from eraca_dash.web.access import PUBLIC_BODY_BYTES
 
 THREADS = 8
+_CREDENTIALS = ("COOKIE", "AUTHORIZATION")
 
 
 def create_server(app: Flask, listener: socket.socket) -> Any:
@@ -20,31 +20,35 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
         app,
         sockets=[listener],
         threads=THREADS,
-        max_request_body_size=MAX_UPLOAD_BYTES,
         # The guard must see these to notice a proxy in front of a server with no login.
         clear_untrusted_proxy_headers=False,
     )
-    if app.extensions["eraca"].settings.login:
-        server.channel_class = _wary_of_strangers(app, server.adj)
+    server.channel_class = _size_limited_channel(app)
     return server
 
 
-def _wary_of_strangers(app: Flask, usual: Any) -> type[HTTPChannel]:
+def _size_limited_channel(app: Flask) -> type[HTTPChannel]:
     """waitress stores a whole body before the app's guard runs, so its size is judged here."""
-    for_strangers = copy(usual)
-    for_strangers.max_request_body_size = PUBLIC_BODY_BYTES + 1  # waitress refuses this size too
+    site = app.extensions["eraca"]
 
-    def is_signed_in(cookie: str) -> bool:
-        with app.test_request_context(environ_overrides={"HTTP_COOKIE": cookie}):
-            return app.extensions["eraca"].access.user_name is not None
+    def body_limit(head: HTTPRequestParser) -> int:
+        environ = {f"HTTP_{name}": head.headers.get(name, "") for name in _CREDENTIALS} | {
+            "REQUEST_METHOD": head.command,
+            "PATH_INFO": "/" + head.path.removeprefix(site.settings.prefix).lstrip("/"),
+            "QUERY_STRING": head.query,
+        }
+        with app.test_request_context(environ_overrides=environ):
+            return int(site.access.body_limit())
 
     class Parser(HTTPRequestParser):
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
-            may_be_large = self.chunked or self.content_length > PUBLIC_BODY_BYTES
-            if may_be_large and not is_signed_in(self.headers.get("COOKIE", "")):
-                self.adj = for_strangers
-                self.expect_continue = False  # or waitress would ask for the body after all
+            if self.chunked or self.content_length > PUBLIC_BODY_BYTES:
+                limit = body_limit(self)
+                self.adj = copy(self.adj)
+                self.adj.max_request_body_size = limit + 1  # waitress refuses this size too
+                if self.content_length > limit:
+                    self.expect_continue = False  # or waitress would ask for the body after all
 
     class Channel(HTTPChannel):
         parser_class = Parser

@@ -42,15 +42,16 @@ def serving(tmp_path):
 def test_by_default_only_this_machine_is_served(serving, small_study, tmp_path):
     with serving(small_study.folder) as server:
         assert server.address.hostname == "127.0.0.1"
-        assert requests.get(server.url).status_code == 200
+        assert requests.get(server.url).status_code == 401
+        assert requests.get(server.address.geturl()).status_code == 200
         for header in ({"Host": "other.example"}, {"X-Forwarded-For": "192.0.2.1"}):
-            assert requests.get(server.url, headers=header).status_code == 403
+            assert requests.get(server.address.geturl(), headers=header).status_code == 403
         server.send_signal(signal.SIGTERM)
         assert server.wait(30) == 0
     printed = (tmp_path / "stderr").read_text()
     loaded = {line.rpartition("|")[2].strip() for line in printed.splitlines()}
     assert "dash" in loaded
-    assert not loaded & {"argon2", "flask_login", "limits", "numba", "scipy", "joblib"}
+    assert not loaded & {"argon2", "flask_login", "numba", "scipy", "joblib"}
     assert "Traceback" not in printed
 
 
@@ -61,15 +62,16 @@ def test_a_server_that_others_can_reach_has_login(serving, small_study, options)
     assert (answer.status_code, "eraca user add" in answer.text) == (503, True)
 
 
-def test_only_someone_signed_in_may_send_a_large_body(serving, small_study, tmp_path):
+def test_only_an_editors_upload_may_be_large(serving, small_study, tmp_path):
     Accounts(tmp_path / "home").add("editor", PASSWORD, "editor")
+    Accounts(tmp_path / "home").add("viewer", PASSWORD)
     megabyte = 2**20
     with serving(small_study.folder, "--login") as server:
 
-        def answer(headers, start=b""):
+        def answer(headers, start=b"", route="PUT /import/file"):
             """The status of a request whose body never ends."""
             with closing(HTTPConnection("127.0.0.1", server.address.port, timeout=20)) as stranger:
-                stranger.request("PUT", "/import/file", headers=headers)
+                stranger.request(*route.split(), headers=headers)
                 stranger.send(start)
                 return stranger.getresponse().status
 
@@ -78,9 +80,17 @@ def test_only_someone_signed_in_may_send_a_large_body(serving, small_study, tmp_
         assert answer(large | {"Cookie": "eraca_session=made-up", "Expect": "100-continue"}) == 413
         chunk = b"200000\r\n".ljust(megabyte + 1, b"x")
         assert answer({"Transfer-Encoding": "chunked"}, chunk) == 413
-        Researcher(server.url, "editor").upload(backdrop=b"x\n" + b"1\n" * megabyte)
+        editor, viewer = Researcher(server.url, "editor"), Researcher(server.url, "viewer")
+        for person, route in [
+            (viewer, "PUT /import/file"),
+            (viewer, "POST /_dash-update-component"),
+            (editor, "POST /_dash-update-component"),
+        ]:
+            cookie = {"Cookie": f"eraca_session={person.cookies['eraca_session']}"}
+            assert answer(cookie | {"Content-Length": str(5 * megabyte)}, route=route) == 413
+        editor.upload(backdrop=b"x\n" + b"1\n" * 3 * megabyte)
     assert f'--study "{small_study.folder}"' in (tmp_path / "stderr").read_text()
-    assert max(file.stat().st_size for file in tmp_path.rglob("backdrop.csv")) == 2 * megabyte + 2
+    assert max(file.stat().st_size for file in tmp_path.rglob("backdrop.csv")) == 6 * megabyte + 2
 
 
 def test_a_port_in_use_is_explained(eraca, tmp_path):

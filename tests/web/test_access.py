@@ -11,9 +11,10 @@ from flask import Flask, request, url_for
 
 from eraca_dash.errors import EracaError
 from eraca_dash.web import accounts as accounts_module
-from eraca_dash.web import monitoring
-from eraca_dash.web.access import Access, public
+from eraca_dash.web import attempts, monitoring
+from eraca_dash.web.access import public, takes_uploads
 from eraca_dash.web.accounts import Accounts
+from eraca_dash.web.app import guard
 from eraca_dash.web.faults import explain_faults
 from eraca_dash.web.settings import Settings
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
@@ -25,7 +26,7 @@ SECRET = "P7-confidential"
 
 def server_for(settings):
     server = Flask(__name__)
-    access = Access(server, settings)
+    access = guard(server, settings)
     monitoring.monitor(server, settings, access)
     explain_faults(server)
 
@@ -43,6 +44,11 @@ def server_for(settings):
     @public
     def opened():
         return f"{len(request.data)} {access.role(ROOMS)} {url_for('closed', _external=True)}"
+
+    @server.put("/upload")
+    @takes_uploads
+    def upload():
+        return str(len(request.data))
 
     @server.get("/fail/<how>")
     def fail(how):
@@ -203,6 +209,27 @@ def test_guesses_are_limited_across_workers_without_locking_others_out(lab, tmp_
     assert attempt(workers[1], "viewer", environ_base=elsewhere).status_code == 303
 
 
+def test_each_limit_on_guesses_holds_for_its_window(accounts, monkeypatch):
+    allow = attempts.Attempts(accounts).allow
+    monkeypatch.setattr(attempts, "FOR_A_NAME", 12)
+    monkeypatch.setattr(attempts, "FOR_AN_ADDRESS", 15)
+    assert [allow("viewer", "a") for _ in range(20)] == [True] * 10 + [False] * 10
+    assert [allow("viewer", address) for address in "bcd"] == [True, True, False]
+    assert [allow(f"name {number}", "a") for number in range(6)] == [True] * 5 + [False]
+    later = time.time() + 15 * 60
+    monkeypatch.setattr(attempts, "time", SimpleNamespace(time=lambda: later))
+    assert allow("viewer", "a")
+
+
+@pytest.mark.parametrize("limit", ["FOR_A_NAME_AT_AN_ADDRESS", "FOR_A_NAME", "FOR_AN_ADDRESS"])
+def test_a_new_password_from_the_command_lifts_a_lockout(lab, tmp_path, eraca, monkeypatch, limit):
+    monkeypatch.setattr(attempts, limit, 1)
+    client = lab.test_client()
+    assert [attempt(client, "viewer", "wrong").status_code for _ in range(2)] == [401, 429]
+    eraca("user", "password", "Viewer", input="a newer password", env={"ERACA_HOME": str(tmp_path)})
+    assert attempt(client, "viewer", "a newer password").status_code == 303
+
+
 def test_an_unknown_name_is_answered_like_a_wrong_password(lab):
     for name in ("viewer", "<b>nobody"):
         response = attempt(lab.test_client(), name, "wrong")
@@ -213,12 +240,14 @@ def test_an_unknown_name_is_answered_like_a_wrong_password(lab):
 def test_people_change_their_own_password(lab):
     here, elsewhere = signed_in(lab, "viewer"), signed_in(lab, "viewer")
 
-    def change(current, new):
-        form = {"current": current, "new": new, "csrf_token": token(here.get("/account"))}
+    def change(current, new, again=None):
+        form = {"current": current, "new": new, "again": again or new}
+        form["csrf_token"] = token(here.get("/account"))
         return here.post("/account", data=form, follow_redirects=True).text
 
     assert "not your current password" in change("wrong", "a newer password")
     assert "too short" in change(PASSWORD, "short")
+    assert "passwords differ" in change(PASSWORD, "a newer password", "a newer pasword")
     assert "Password changed" in change(PASSWORD, "a newer password")
     assert elsewhere.get("/").status_code == 401
     assert attempt(elsewhere, "viewer", "a newer password").status_code == 303
@@ -228,6 +257,16 @@ def test_a_public_route_gives_no_role_and_takes_only_small_bodies(lab):
     client = lab.test_client()
     assert client.post("/open", data=b"abc").text.startswith("3 None")
     assert client.post("/open", data=bytes(2 << 20)).status_code == 413
+
+
+def test_only_an_editors_upload_may_be_large(lab, accounts):
+    viewer, editor, large = signed_in(lab, "viewer"), signed_in(lab, "editor"), bytes(5 << 20)
+    assert editor.put("/upload", data=large, headers=csrf(editor)).text == str(len(large))
+    refused = editor.post("/", data=large, headers=csrf(editor))
+    assert (refused.status_code, "limit is 4 MB" in refused.text) == (413, True)
+    assert viewer.put("/upload", data=large, headers=csrf(viewer)).status_code == 413
+    accounts.share("viewer", ROOMS, "editor")
+    assert viewer.put("/upload", data=large, headers=csrf(viewer)).status_code == 200
 
 
 def test_the_public_address_sets_prefix_links_and_cookies(tmp_path, accounts):

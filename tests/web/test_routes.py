@@ -219,6 +219,20 @@ def test_a_participant_gets_only_their_own_page(lab, walk, purpose):
     assert admitted == {purpose}
 
 
+@pytest.mark.parametrize("demos", [[], ["another"]])
+def test_a_visitor_without_the_key_gets_at_most_the_demo(lab, walk, demos):
+    shelf = lab.study.folder.parent
+    local = Settings.local([shelf], home=shelf.parent)
+    app = create_app(replace(local, key="right", demos=tuple(shelf / name for name in demos)))
+    outcomes = walk(app.server.test_client(), Authorization="Bearer wrong")
+    assert named(outcomes, lambda it: it.opened or it.changed or it.made) == set()
+    closed = [it for it in outcomes if it.rule not in OPEN_TO_ALL]
+    admitted = {it.rule for it in closed if it.status != 401}
+    assert ("shell.open_page" in admitted, "/import/file" in admitted) == (bool(demos), False)
+    link = {"X-Eraca-Link": f"study={STUDY}&key={lab.links['compose']}"}
+    assert app.server.test_client().post("/compose/start", json={}, headers=link).status_code == 200
+
+
 def test_a_viewer_reads_and_changes_nothing(lab, walk):
     outcomes = walk(signed_in(lab.server, "viewer"))
     assert named(outcomes, lambda it: SECOND in it.text)

@@ -12,6 +12,7 @@ from eraca_dash.figures.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.study.reading.options import ROLES_OF, SINGLE_ROLES, ReadOptions
 from eraca_dash.study.study import Study
+from eraca_dash.web.access import takes_uploads
 from eraca_dash.web.import_wording import FIELDS, in_page_words
 from eraca_dash.web.new_studies import check_may_create, new_study_folder
 from eraca_dash.web.site import Site
@@ -58,6 +59,7 @@ def register(site: Site) -> None:
         return {}
 
     @routes.put("/file")
+    @takes_uploads
     def receive() -> ResponseReturnValue:
         table, name = request.headers.get("X-Table", ""), request.headers.get("X-Name", "")
         upload().receive(table, unquote(name), request.stream, request.content_length or 0)
