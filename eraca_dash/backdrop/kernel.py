@@ -6,7 +6,7 @@ pairs share that work, and one tally gives both the hexagons and the marginal hi
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -90,6 +90,14 @@ def tally(
     ]
 
 
+def _compiled(function: Callable[..., Any]) -> Any:
+    """A service's user may have nowhere to write numba's cache. Each process then compiles."""
+    try:
+        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+    except RuntimeError:
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
 @numba.extending.intrinsic
 def _pointer(typing_context: Any, address: Any) -> Any:
     pointer = numba.types.CPointer(numba.float64)
@@ -100,7 +108,7 @@ def _pointer(typing_context: Any, address: Any) -> Any:
     return pointer(address), generate
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@_compiled
 def _count(
     addresses: Any,
     scales: Any,
@@ -142,7 +150,7 @@ def _count(
                 counts[cells[row]] += np.uint32(1)
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@_compiled
 def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> None:
     """Each value's slot, and its distance in spacings from the nearest whole one."""
     origin, per_unit, shift, last, low, high = scale[:6]
@@ -156,7 +164,7 @@ def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> No
         slots[row] = np.int32(slot if (value >= low) & (value <= high) else elsewhere)
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@_compiled
 def _log10(values: Any, logs: Any) -> None:
     """To within rounding, and NaN where there is none. Unlike the C library's, this vectorises."""
     bits = logs.view(np.int64)

@@ -1,7 +1,9 @@
 """The `eraca` command. Subcommands import the heavy libraries only when they run."""
 
+import io
 import logging
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -20,6 +22,14 @@ class Notices(logging.Handler):
 
 class Eraca(click.Group):
     """Shows notices, and turns faults that the user can mend into one plain message."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Windows would give a file or pipe its own code page, which lacks τ and most names.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         log, notices = logging.getLogger("eraca_dash"), Notices()

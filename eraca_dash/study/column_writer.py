@@ -1,6 +1,7 @@
 """Stream tables into a backdrop's files, in flat memory."""
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -35,11 +36,11 @@ class ColumnWriter:
         self._metrics: dict[str, Path] = {}
         self._labels: dict[str, _LabelFile] = {}
         self._groups: dict[str, int] = {}
-        self._open_files = ExitStack()
+        self._label_writers = ExitStack()
 
     def write(self, batches: Iterable[Batch]) -> None:
         self.folder.mkdir()
-        with self._open_files:
+        with self._label_writers:
             for batch in batches:
                 if batch.num_rows:
                     self._append(pa.table(batch))
@@ -99,9 +100,8 @@ class ColumnWriter:
             for nulls in earlier:
                 _extend(self._metrics[name], np.full(len(nulls), np.nan), "<f8")
         else:
-            path = str(self.folder / label_file(len(self._labels)))
-            sink = self._open_files.enter_context(pa.OSFile(path, "wb"))
-            writer = self._open_files.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
+            sink = _Appender(self.folder / label_file(len(self._labels)))
+            writer = self._label_writers.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
             self._labels[name] = _LabelFile(writer)
             for nulls in earlier:
                 self._labels[name].extend(nulls)
@@ -130,6 +130,20 @@ class ColumnWriter:
             for codes in _read_back(self.folder / GROUP_FILE, "<i4", digest):
                 sizes += np.bincount(codes, minlength=len(sizes))
         return dict(zip(self._groups, sizes.tolist(), strict=True)), digest.hexdigest()
+
+
+class _Appender(io.RawIOBase):
+    """A file that is open only during a write, since macOS allows a process just 256."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        with self._path.open("ab") as file:
+            return file.write(content)
 
 
 class _LabelFile:

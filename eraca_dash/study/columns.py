@@ -1,7 +1,10 @@
 """A stored backdrop: immutable, memory-mapped columns."""
 
+import errno
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -56,10 +59,8 @@ class Backdrop:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
-            manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
-        except (OSError, ValueError) as error:
-            raise self._damaged(MANIFEST) from error
+        with self._reading(MANIFEST) as path:
+            manifest = json.loads(path.read_text("utf-8"))
         self.rows: int = manifest["rows"]
         self.hash: str = manifest["hash"]
         self.stats = {name: ColumnStats(**stats) for name, stats in manifest["metrics"].items()}
@@ -78,11 +79,8 @@ class Backdrop:
 
     def label(self, name: str) -> pa.ChunkedArray:
         """A column of strings: a label, or `text`."""
-        file = label_file(self.labels.index(name))
-        try:
-            return pa.ipc.open_file(pa.memory_map(str(self.folder / file))).read_all().column(0)
-        except (OSError, pa.ArrowInvalid) as error:
-            raise self._damaged(file) from error
+        with self._reading(label_file(self.labels.index(name))) as path:
+            return pa.ipc.open_file(_mapped_bytes(path)).read_all().column(0)
 
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> pd.DataFrame:
         """A few whole rows, indexed by their place in the backdrop."""
@@ -99,22 +97,34 @@ class Backdrop:
     @cached_property
     def pair_ranking(self) -> dict[str, Any]:
         """The metric pairs as ranked at import."""
-        try:
-            return dict(json.loads((self.folder / "pairs.json").read_text("utf-8")))
-        except (OSError, ValueError) as error:
-            raise self._damaged("pairs.json") from error
+        with self._reading("pairs.json") as path:
+            return dict(json.loads(path.read_text("utf-8")))
 
     def _map(self, file: str, dtype: str) -> NDArray[Any]:
         if file not in self._mapped:
-            try:
-                mapped = np.memmap(self.folder / file, dtype, mode="r", shape=(self.rows,))
-            except (OSError, ValueError) as error:
-                raise self._damaged(file) from error
-            self._mapped[file] = np.asarray(mapped)
+            with self._reading(file) as path:
+                self._mapped[file] = np.frombuffer(_mapped_bytes(path), dtype, self.rows)
         return self._mapped[file]
 
-    def _damaged(self, file: str) -> EracaError:
-        return EracaError(
-            f"The backdrop file {file} of the study {self.folder.parent.name} is missing or "
-            "damaged. Restore a backup, or import the backdrop again with --replace."
-        )
+    @contextmanager
+    def _reading(self, file: str) -> Iterator[Path]:
+        """Advise a restore only when the file is at fault, not when the system refuses it."""
+        try:
+            yield self.folder / file
+        except (OSError, ValueError) as error:
+            which = f"The backdrop file {file} of the study {self.folder.parent.name}"
+            if isinstance(error, OSError) and error.errno not in (None, errno.ENOENT):
+                raise EracaError(
+                    f"{which} could not be opened: {os.strerror(error.errno or 0)}. "
+                    "Check its permissions and the system's limits, then try again."
+                ) from error
+            raise EracaError(
+                f"{which} is missing or damaged. "
+                "Restore a backup, or import the backdrop again with --replace."
+            ) from error
+
+
+def _mapped_bytes(path: Path) -> pa.Buffer:
+    """Arrow's mapping outlives its file. NumPy's would hold one open for each column."""
+    with pa.memory_map(str(path)) as file:
+        return file.read_buffer()

@@ -49,6 +49,7 @@ def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connec
             db.executescript(
                 "PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
                 "PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;"
+                "PRAGMA fullfsync = ON;"  # without it, macOS leaves a commit in the drive's cache
             )
             if write and _is_old(db, folder):
                 _migrate(db, folder)

@@ -80,6 +80,7 @@ class Accounts:
     def connect(self) -> Iterator[sqlite3.Connection]:
         with _explained(), closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as db, db:
             db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA fullfsync = ON")
             yield db
 
     def _reader(self) -> sqlite3.Connection:

@@ -1,5 +1,6 @@
 """The app factory."""
 
+import mimetypes
 from importlib.metadata import version
 
 from dash import Dash
@@ -28,6 +29,10 @@ _NOT_FOR_THE_DASHBOARD = "standalone"
 
 
 def create_app(settings: Settings) -> Dash:
+    # Windows' registry may call these plain text, which browsers refuse under nosniff.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
     server = Flask(__package__, static_folder=None)
     access = guard(server, settings)
     monitor(server, settings, access)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study.file_names import check_folder_name
 from eraca_dash.web.site import Refused, Site
 
 _NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
@@ -20,6 +21,7 @@ def new_study_folder(site: Site, name: str) -> Path:
     name = name.strip()
     if not _NAME.fullmatch(name):
         raise EracaError("Name the study with up to 60 letters, digits, spaces and hyphens.")
+    check_folder_name(name)
     if name.casefold() in map(str.casefold, site.studies.names()):
         raise EracaError(f"The name “{name}” is taken. Choose another.")
     return site.studies.folder_for_new / name

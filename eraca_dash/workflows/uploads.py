@@ -12,6 +12,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +21,9 @@ from filelock import FileLock, Timeout
 
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import Progress
+from eraca_dash.study.file_names import is_reserved_here
 from eraca_dash.study.reading import limits
+from eraca_dash.study.staging import atomic_write
 
 TABLES = ("backdrop", "artifacts", "designs")
 KEPT_SECONDS = 24 * 3600
@@ -161,7 +164,7 @@ class Upload:
         is_odd = any(
             re.fullmatch(odd, part, re.DOTALL) or len(part.encode()) > 255 for part in parts
         )
-        if table not in TABLES or is_odd or len(parts) > 20:
+        if table not in TABLES or is_odd or any(map(is_reserved_here, parts)) or len(parts) > 20:
             raise EracaError(f"{name!r} cannot be a file's name here. Rename the file.")
         return self.folder.joinpath(table, *parts)
 
@@ -181,9 +184,13 @@ class Upload:
 
     def _read(self, name: str, default: Any) -> Any:
         path = self.folder / name
-        return json.loads(path.read_text("utf-8")) if path.exists() else default
+        with self._turn():
+            return json.loads(path.read_text("utf-8")) if path.exists() else default
 
     def _write(self, name: str, value: Any) -> None:
-        partial = self.folder / f".{name}"
-        partial.write_text(json.dumps(value), "utf-8")
-        partial.replace(self.folder / name)
+        with self._turn(), atomic_write(self.folder / name, durable=False) as file:
+            file.write(json.dumps(value).encode())
+
+    def _turn(self) -> AbstractContextManager[object]:
+        """Readers and writers take turns, since Windows cannot replace a file that is open."""
+        return FileLock(self.folder / "turn").acquire(poll_interval=0.002)

@@ -102,7 +102,7 @@ def test_an_import_whose_worker_is_killed_leaves_nothing_and_can_be_repeated(hom
         editor = Researcher(server.url, "editor")
         upload = editor.upload(backdrop=table)
         editor.start_import(upload, "new", "backdrop")
-        eventually(lambda: list(home.glob("studies/.new.importing/work/backdrop-*")))
+        eventually(lambda: list(home.glob("studies/.new.importing/work*/backdrop-*")))
         killed = workers_of(server)
         for worker in killed:
             worker.kill()
