@@ -1,6 +1,9 @@
 PYTHON ?= python3
-VENV := .venv
+# `make test VERSIONS=lowest` uses the oldest releases that the project allows, in a venv of its own.
+VERSIONS := newest
+VENV := .venv$(if $(filter lowest,$(VERSIONS)),-lowest)
 BIN := $(VENV)/bin
+PROJECT = '.$(if $(filter-out run,$*),[$*])'
 
 .PHONY: run test lint bench browser
 
@@ -28,5 +31,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.has-%: pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.$(if $(filter-out run,$*),[$*])'
+ifeq ($(VERSIONS),lowest)
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--upgrade --resolution lowest-direct --editable $(PROJECT)
+else
+	$(BIN)/pip install --quiet --editable $(PROJECT)
+endif
 	touch $@
