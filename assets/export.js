@@ -56,8 +56,19 @@
     const kind = form.elements.kind.value;
     for (const part of form.querySelectorAll("[data-for]"))
       part.hidden = part.disabled = !part.dataset.for.split(" ").includes(kind);
+    const named = new FormData(form).get("people") === "names";
+    if (named) byId("export-withheld").hidden = byId("export-withheld").disabled = true;
     say(form, "");
-    if (kind === "figure") await preview(form);
+    await (kind === "figure" ? preview(form) : listNaming(form));
+  }
+
+  async function listNaming(form) {
+    const place = byId("export-naming");
+    const wanted = () => new FormData(form).has("content");
+    if (wanted() && place.dataset.listed) return;
+    const list = wanted() ? await (await post("naming", {})).text() : "";
+    place.innerHTML = wanted() ? list : "";
+    place.dataset.listed = wanted() ? "yes" : "";
   }
 
   // SVG and PNG are made here, so they need no browser on the server.
@@ -75,6 +86,11 @@
 
   async function download(form) {
     if (form.ariaBusy === "true") return;
+    // The artifacts that name someone are on show before their text can be downloaded.
+    if (new FormData(form).has("content") && !byId("export-naming").dataset.listed) {
+      await listNaming(form);
+      if (byId("export-naming").querySelector("li")) return say(form, "Read the list, then download.");
+    }
     const [fields, kind] = [order(form), form.elements.kind.value];
     const page = new URLSearchParams(here()).get("page");
     const part = { figure: page, numbers: page }[kind] ?? kind;
@@ -90,6 +106,10 @@
 
   async function listViews(id, fields) {
     byId(id).innerHTML = await (await post("views", fields)).text();
+  }
+
+  async function listWithheld() {
+    byId("export-withheld").innerHTML = await (await post("withheld", {})).text();
   }
 
   async function saveView(form) {
@@ -111,6 +131,8 @@
     dialog.showModal();
     if (which === "views") return reporting(dialog, listViews("views-list", {}));
     reporting(dialog, listViews("export-choices", { choosing: 1 }));
+    reporting(dialog, listWithheld());
+    byId("export-naming").dataset.listed = "";
     return reporting(dialog, showKind(byId("export-form")));
   }
 

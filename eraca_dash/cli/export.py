@@ -1,5 +1,6 @@
 """`eraca export`, and the saved views that it can draw."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,13 @@ _VIEW_HELP = "A link from the dashboard (in quotes), a saved view's name, or a p
 )
 @click.option("--content", is_flag=True, help="Put the artifacts themselves in a deposit.")
 @click.option("--labels", metavar="A,B", default="", help="Text columns to put in a deposit.")
-def export(study: Path, output: str, labels: str, **options: Any) -> None:
+@click.option(
+    "--metrics",
+    metavar="A,B",
+    default="",
+    help="Metrics to share that are left out by default, since they could identify someone.",
+)
+def export(study: Path, output: str, labels: str, metrics: str, **options: Any) -> None:
     """Write a figure, a table, a report or a deposit.
 
     \b
@@ -37,10 +44,20 @@ def export(study: Path, output: str, labels: str, **options: Any) -> None:
     """
     from eraca_dash.workflows.export import export as write
 
-    kept = [name.strip() for name in labels.split(",") if name.strip()]
+    kept, more = (
+        [name.strip() for name in names.split(",") if name.strip()] for names in (labels, metrics)
+    )
     with progress_bar() as progress:
-        path = write(study, output, labels=kept, progress=progress, **options)
+        path = write(
+            study, output, labels=kept, metrics=more, confirm=_confirm, progress=progress, **options
+        )
     click.echo(f"Wrote {path}")
+
+
+def _confirm(naming: list[str]) -> None:
+    say("\n  ".join(naming))
+    if sys.stdin.isatty():
+        click.confirm("Put them in the deposit as they are?", abort=True)
 
 
 @click.command()

@@ -65,11 +65,10 @@ def mentions(name: str, text: str) -> bool:
     return bool(_pattern(_with_parts(name)).search(text))
 
 
-def naming_any(names: Iterable[str]) -> Callable[[str], bool]:
-    """`mentions` for many people at once, but for names that are a number or one letter."""
+def naming_any(names: Iterable[str]) -> Callable[[str], re.Match[str] | None]:
+    """Finds the first mention of any of these people, but for numbers and single letters."""
     telling = [part for name in names for part in _with_parts(name) if _is_telling(part)]
-    pattern = _pattern(telling)
-    return lambda text: bool(pattern.search(text))
+    return _pattern(telling).search
 
 
 def _is_telling(name: str) -> bool:

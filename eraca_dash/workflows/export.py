@@ -3,7 +3,7 @@
 import logging
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -15,6 +15,7 @@ from eraca_dash.study.names import participant_codes
 from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.study.views import saved_views
 from eraca_dash.workflows.exports.coded import CodedStudy, labels_shown
+from eraca_dash.workflows.exports.disclosure import names_in_content, withheld_metrics
 from eraca_dash.workflows.exports.sheets import Sheet, Width, make_sheet
 from eraca_dash.workflows.exports.tables import csv_bytes, measures
 from eraca_dash.workflows.exports.views import PRINT, View, find_view, open_saved
@@ -29,6 +30,7 @@ _FORMATS_OF_OPTION = {
     "names": (*FIGURES, ".csv", ".html"),
     "content": (".zip",),
     "labels": (".zip",),
+    "metrics": (".csv", ".html", ".zip"),
 }
 
 
@@ -42,6 +44,7 @@ class Order:
     names: bool | None = None
     content: bool = False
     labels: Sequence[str] = ()
+    metrics: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.suffix not in FORMATS:
@@ -53,6 +56,8 @@ class Order:
                 )
         if len(self.view) > 1 and self.suffix != ".html":
             raise EracaError(f"A {self.suffix} file holds one view. A .html report holds several.")
+        if self.metrics and self.view and self.suffix == ".csv":
+            raise EracaError("A view's numbers are those that it draws. Leave out the metrics.")
 
     @property
     def coded(self) -> bool:
@@ -68,6 +73,8 @@ def export(
     names: bool | None = None,
     content: bool = False,
     labels: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    confirm: Callable[[list[str]], None] | None = None,
     progress: Progress = quiet,
 ) -> Path:
     """Write a file whose suffix says what it is. It is written whole or not at all.
@@ -78,14 +85,23 @@ def export(
     .zip            a deposit, with the artifacts' `content` and `labels` only if asked for
 
     A view is a link from the dashboard, a saved view's name or a page's name. `names=False` puts
-    participants under codes, as a report does by default and a deposit always.
+    participants under codes, as a report does by default and a deposit always. Under codes, a
+    report, a deposit and the measures leave out the metrics that could identify someone, but for
+    those in `metrics`.
+
+    Before a deposit with `content` is written, the artifacts whose text names a participant are
+    logged as a warning, or else given as lines to `confirm`, which may raise to stop the export.
 
     >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
     """
     path = Path(file).expanduser()
-    views, kept = ([each] if isinstance(each, str) else list(each) for each in (view, labels))
-    order = Order(path.suffix.lower(), views, width, names, content, kept)
+    views, kept, more = (
+        [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics)
+    )
+    order = Order(path.suffix.lower(), views, width, names, content, kept, more)
     study = open_study(study)
+    if content and (naming := names_in_content(study)):
+        (confirm or _warn)(naming)
     partial = path.with_name(f".{secrets.token_hex(8)}.exporting")
     try:
         with partial.open("wb") as out:
@@ -101,6 +117,10 @@ def export(
     return path
 
 
+def _warn(lines: list[str]) -> None:
+    log.warning("%s", "\n  ".join(lines))
+
+
 def write_export(
     study: Study, order: Order, out: IO[bytes], progress: Progress = quiet
 ) -> list[str]:
@@ -108,8 +128,16 @@ def write_export(
     if order.suffix == ".zip":
         from eraca_dash.workflows.exports.deposit_out import write_deposit
 
-        write_deposit(study, out, content=order.content, labels=order.labels, progress=progress)
-        return []
+        withheld = withheld_metrics(study, order.metrics)
+        write_deposit(
+            study,
+            out,
+            content=order.content,
+            labels=order.labels,
+            without=withheld,
+            progress=progress,
+        )
+        return _left_out(withheld)
     if order.suffix in FIGURES:
         from eraca_dash.workflows.exports.chrome import render
 
@@ -120,7 +148,7 @@ def write_export(
         shown, (view,), notices = _chosen(study, order)
         data = csv_bytes(view.numbers(shown))
     else:
-        data, notices = _measures(study, order, progress), []
+        data, notices = _measures(study, order, progress)
     out.write(data)
     return notices
 
@@ -141,8 +169,21 @@ def _chosen(
     notices = [f"{view.title}: {notice}" for view in views for notice in view.notices]
     if not order.coded:
         return study, views, notices
-    coded = CodedStudy(study, labels=labels_shown(study, views))
-    return coded, [coded.translate(view) for view in views], notices
+    # A figure shows what was on the screen, but a report also has what nobody looked at.
+    named = [*order.metrics, *(name for view in views for name in view.metrics)]
+    withheld = withheld_metrics(study, named) if order.suffix == ".html" else []
+    if order.view and len(withheld) == len(study.metrics):  # views asked for would be blank
+        withheld = withheld_metrics(study, [name for view in views for name in view.pair])
+    coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld)
+    return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
+
+
+def _left_out(withheld: list[str]) -> list[str]:
+    notice = (
+        f"Left out, since numbers can identify a person: {', '.join(withheld)}. "
+        "To include any, tick it in the Export dialog, or name it in the option metrics."
+    )
+    return [notice] * bool(withheld)
 
 
 def _report(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
@@ -153,15 +194,16 @@ def _report(study: Study, order: Order, progress: Progress) -> tuple[bytes, list
     return report(shown, views, progress).encode(), notices
 
 
-def _measures(study: Study, order: Order, progress: Progress) -> bytes:
+def _measures(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
     if not len(study.artifacts):
         raise EracaError(
             f"The study {study.name} has no participants to list. For the numbers behind a plot, "
             "name its view, as in --view pair."
         )
     if order.coded:
-        return csv_bytes(measures(CodedStudy(study), progress))
+        coded = CodedStudy(study, without=withheld_metrics(study, order.metrics))
+        return csv_bytes(measures(coded, progress)), _left_out(coded.withheld)
     table = measures(study, progress)
     # The key that joins the lab's own records to a report or a deposit.
     table.insert(1, "code", table["participant"].map(participant_codes(study)))
-    return csv_bytes(table)
+    return csv_bytes(table), []

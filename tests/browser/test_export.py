@@ -97,3 +97,26 @@ def test_the_report_draws_offline(new_page, small_study, tmp_path, assert_access
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         assert_accessible(page)
+
+
+def test_a_deposit_says_first_what_could_identify_someone(
+    page, serve, make_study, assert_accessible
+):
+    rows = {"participant": ["Ann", "Ann", "Bob", "Bob"], "age": [23.0, 23, 31, 31]}
+    rows |= {"student": [71.0, 71, 94, 94], "a": [1.0, 2, 3, 4], "b": [2.0, 1, 4, 3]}
+    page.goto(serve(make_study(artifacts=rows | {"text": ["one", "<b>by Ann", "two", "three"]})))
+    dialog = open_dialog(page, "Export")
+    dialog.get_by_role("radio", name="Deposit").check()
+    dialog.get_by_role("checkbox", name="Age").check()
+    dialog.get_by_label("The artifacts themselves").check()
+    expect(dialog.get_by_role("listitem")).to_have_text(["Ann, number 2: “<b>by Ann”"])
+    assert_accessible(page)
+
+    with zipfile.ZipFile(download(page, dialog).path()) as deposit:
+        columns = pd.read_csv(deposit.open("artifacts.csv")).columns
+    assert "age" in columns and "student" not in columns
+    expect(dialog.get_by_role("status")).to_contain_text("identify a person: student.")
+    dialog.get_by_label("The artifacts themselves").uncheck()
+    expect(dialog.get_by_role("listitem")).to_have_count(0)
+    dialog.get_by_role("radio", name="Measures").check()
+    expect(dialog.get_by_role("checkbox", name="Age")).to_be_hidden()

@@ -63,7 +63,7 @@ def test_only_whole_names_are_replaced(text, hidden):
 )
 def test_a_name_is_found_where_no_space_follows_it(name, text, hidden):
     assert replacing({name: "K01"})(text) == hidden
-    assert mentions(name, text) == naming_any([name])(text) == (hidden != text)
+    assert mentions(name, text) == bool(naming_any([name])(text)) == (hidden != text)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from eraca_dash.study.views import LONGEST_CAPTION, LONGEST_NAME, delete_view, s
 from eraca_dash.web.components import Html, template
 from eraca_dash.web.site import Site
 from eraca_dash.workflows.export import Order, figure_sheet, write_export
+from eraca_dash.workflows.exports.disclosure import names_in_content, withheld_metrics
 from eraca_dash.workflows.exports.sheets import to_json
 from eraca_dash.workflows.exports.views import PRINT, save_view
 
@@ -57,6 +58,17 @@ def register(site: Site) -> None:
         response.headers["X-Notices"] = json.dumps(notices[:5])
         return _private(response)
 
+    @server.post("/export/withheld")
+    def list_withheld() -> Response:
+        study = _study(site)
+        metrics = [study.metrics[name] for name in withheld_metrics(study)]
+        return _private(Response(template("export_withheld.html", metrics=metrics)))
+
+    @server.post("/export/naming")
+    def list_naming() -> Response:
+        lines = names_in_content(_study(site))
+        return _private(Response(template("export_naming.html", lines=lines)))
+
     @server.post("/export/views")
     def change_views() -> Response:
         """Save or delete a view, or with neither only list them."""
@@ -79,7 +91,8 @@ def _study(site: Site, *, edit: bool = False) -> Study:
 
 def _order() -> Order:
     form = request.form
-    options: dict[str, Any] = {"content": "content" in form, "labels": form.getlist("labels")}
+    options: dict[str, Any] = {name: form.getlist(name) for name in ("labels", "metrics")}
+    options["content"] = "content" in form
     names = {"names": True, "codes": False}.get(form.get("people", ""))
     return Order(form.get("suffix", ""), form.getlist("view"), form.get("width"), names, **options)
 

@@ -20,11 +20,21 @@ _CLOCK_LIKE = 1e7
 class CodedStudy(Study):
     """Codes for names, new ids, times since each person's first artifact, and only some labels.
 
-    A table of designs is about no person, so it keeps its times and its designs' names.
+    It lacks the metrics in `without`. A table of designs is about no person, so it keeps its
+    times and its designs' names.
     """
 
-    def __init__(self, source: Study, *, text: bool = False, labels: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        source: Study,
+        *,
+        text: bool = False,
+        labels: Sequence[str] = (),
+        without: Sequence[str] = (),
+    ) -> None:
         vars(self).update(vars(source), _remembered={})
+        self.withheld = list(without)
+        self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
         self.source = source
         self.codes = participant_codes(source)
         self.hide = replacing(self.codes)
@@ -61,7 +71,14 @@ class CodedStudy(Study):
         if search := getattr(state, "search", ""):
             changes["search"] = self.hide(search)
         changes |= {"page": state.page, "colour": state.colour, "split": state.split}
-        return View(replace(state, **changes), self.hide(view.name), self.hide(view.caption))
+        state = replace(state, **changes)
+        # A view that named no metric has the source's first, and now takes this study's.
+        filled_in: dict[str, Any] = {
+            by: "" for by in ("x", "y", "attribute") if getattr(state, by, "") in self.withheld
+        }
+        if filled_in:
+            state, _ = replace(state, zoom=(), spot=(), outline=(), **filled_in).resolve(self)
+        return View(state, self.hide(view.name), self.hide(view.caption))
 
     @property
     def _coded(self) -> pd.DataFrame:
@@ -71,7 +88,7 @@ class CodedStudy(Study):
     def _code(self) -> pd.DataFrame:
         source = self.source
         labels = [name for name in source.labels if name in self._labels]
-        frame = source.all_artifacts[[*ROLES, *source.metrics, *labels]].copy()
+        frame = source.all_artifacts[[*ROLES, *self.metrics, *labels]].copy()
         for column in ("condition", "group", *labels):
             values = frame[column].dropna().unique()
             frame[column] = frame[column].map({v: self.hide(v) for v in values}).astype("str")

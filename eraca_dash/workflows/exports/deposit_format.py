@@ -6,5 +6,6 @@ BACKDROP = "backdrop.parquet"
 ARTIFACTS = "artifacts.parquet"
 FILES = "files"
 
+METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
 EXCLUDED = "excluded_before_deposit"
 SETTINGS = ("designs", "plans", "simulated", EXCLUDED)

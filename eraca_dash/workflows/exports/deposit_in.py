@@ -98,7 +98,10 @@ def _create(target: Path, unpacked: Path, replace: bool, progress: Progress) -> 
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,
         artifacts=_artifacts(unpacked / parts.ARTIFACTS),
         provenance=Provenance(**provenance) if provenance else None,
-        metrics=[Metric(**metric) for metric in manifest["metrics"]],
+        metrics=[
+            Metric(**metric, computed=metric["name"] in manifest.get("computed", ()))
+            for metric in manifest["metrics"]
+        ],
         kind=kind,
         settings={name: given[name] for name in names if name in given},
         files={file.name: file for file in (unpacked / parts.FILES).glob("*") if file.is_file()},

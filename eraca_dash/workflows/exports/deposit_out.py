@@ -31,6 +31,7 @@ def write_deposit(
     *,
     content: bool = False,
     labels: Sequence[str] = (),
+    without: Sequence[str] = (),
     progress: Progress = quiet,
 ) -> None:
     """Only what is named here leaves the study: whatever else it holds or gains stays behind."""
@@ -42,7 +43,7 @@ def write_deposit(
     text = content and kind != "image"
     kept = [*labels, *kind_needs(kind, "LABELS"), "text" if text else ""]
     kept += ["image"] * (kind == "image")
-    study = CodedStudy(source, text=text, labels=kept)
+    study = CodedStudy(source, text=text, labels=kept, without=without)
     artifacts = study.artifacts.drop(columns="id")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
@@ -96,7 +97,12 @@ def _manifest(study: CodedStudy, kind: str) -> dict[str, Any]:
         "deposit_version": parts.VERSION,
         "kind": kind,
         "provenance": asdict(study.backdrop.provenance) if study.backdrop else None,
-        "metrics": [asdict(metric) for metric in study.metrics.values()],
+        "metrics": [
+            {field: getattr(metric, field) for field in parts.METRIC_FIELDS}
+            for metric in study.metrics.values()
+        ],
+        "computed": [name for name, metric in study.metrics.items() if metric.computed],
+        "metrics_left_out": [study.hide(name) for name in study.withheld],
         "settings": settings,
         "versions": record.versions(),
         "hashes": record.hashes(study),

@@ -1,6 +1,7 @@
 """Find the view that a link, a page's name or a saved name stands for."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
 
@@ -22,12 +23,16 @@ PRINT = Canvas(replace(LIGHT, dense="#79828e"), vector=True)
 
 @dataclass(frozen=True)
 class View:
-    """A resolved state of a page that has a plot. `notices` say what the study no longer has."""
+    """A resolved state of a page that has a plot. `notices` say what the study no longer has.
+
+    `metrics` are those that its link asks to see, as against those that were filled in.
+    """
 
     state: ViewState
     name: str = ""
     caption: str = ""
     notices: tuple[str, ...] = ()
+    metrics: tuple[str, ...] = ()
 
     @property
     def page(self) -> ModuleType:
@@ -36,6 +41,12 @@ class View:
     @property
     def title(self) -> str:
         return self.name or f"{self.state.page.capitalize()} view"
+
+    @property
+    def pair(self) -> list[str]:
+        """The metrics on its axes, if it is a view of one pair."""
+        pair = [self.state.x, self.state.y] * (self.state.page in ("pair", "trajectories"))
+        return [name for name in pair if name]
 
     def draw(self, study: Study, canvas: Canvas = PRINT) -> Figure:
         return dict(self.page.draw(study, self.state, canvas))
@@ -84,7 +95,19 @@ def _from_link(study: Study, link: str) -> View:
     page = asked.page or ("surprise" if study.setting("designs") else "pair")
     # Without the study's name, a saved view outlives a rename of the folder.
     state = replace(drawable_page(page).State.parse(link), study="", page=page)
+    named = tuple(name for name in _metrics_named(state) if name in study.metrics)
     state, notices = state.resolve(study)
     if asked.study not in ("", study.name):
         notices.append(f"The link is to the study {asked.study}, but this is {study.name}.")
-    return View(state, notices=tuple(notices))
+    return View(state, notices=tuple(notices), metrics=named)
+
+
+def _metrics_named(state: ViewState) -> Sequence[str]:
+    """A link also carries the choices of other pages, which this one does not show."""
+    analysed = getattr(state, "analysed", ())
+    return {
+        "corner": state.metrics,
+        "findings": analysed,
+        "compare": (state.x, state.y, *analysed),
+        "surprise": (getattr(state, "attribute", ""),),
+    }.get(state.page, (state.x, state.y))
