@@ -64,7 +64,7 @@
       const { field, default: absentValue = "" } = control.dataset;
       const value = view.get(field) ?? absentValue;
       if ("many" in control.dataset || "absent" in control.dataset) {
-        control.checked = view.has(field, control.value) !== "absent" in control.dataset;
+        control.checked = view.getAll(field).includes(control.value) !== "absent" in control.dataset;
       } else if (control.type === "checkbox") control.checked = value === "1";
       else if (control.type === "radio") control.checked = value === control.value;
       else if (control.value !== value) control.value = value;

@@ -37,6 +37,7 @@ class Theme:
     muted: str
     accent: str
     warning: str
+    blackout: str  # over an erased word
     sparse: str  # a hexagon with one row: plainly not the paper
     dense: str
     palette: tuple[str, ...]  # after Okabe and Ito, for colour-blind readers
@@ -121,6 +122,7 @@ LIGHT = Theme(
     muted="#59636e",
     accent="#0b62c4",
     warning="#8a4b00",
+    blackout="#1c2128",
     sparse="#e3e6ea",
     dense="#555e6a",
     palette=(
@@ -144,6 +146,7 @@ DARK = Theme(
     muted="#a2abb7",
     accent="#6cb2ff",
     warning="#f2b866",
+    blackout="#39414c",
     sparse="#2b313a",
     dense="#949eab",
     palette=(
