@@ -2,7 +2,7 @@
 (() => {
   const eraca = (window.eraca ??= {});
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const plot = () => document.querySelector("#explore-plot .js-plotly-plot");
+  const plot = () => eraca.plotIn("explore-plot");
   const tidy = (value) => Number(Number(value).toPrecision(12));
   const axisIndex = (name) => Number(name.slice(1) || 1) - 1;
 
@@ -49,13 +49,10 @@
   });
 
   // The count under the pointer, by the nearest centre, as the server bins.
-  function hexagonCount(event) {
-    if (!eraca.meta.hexagons) return;
+  function hexagonCount({ xvals, yvals, xaxes, yaxes }) {
     const { origin, spacing, counts } = (hexagons ??= JSON.parse(eraca.meta.hexagons));
-    const box = event.target.getBoundingClientRect();
-    const shares = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
-    const place = [plot().layout.xaxis.range, plot().layout.yaxis.range].map(
-      ([low, high], side) => (2 * (low + shares[side] * (high - low) - origin[side])) / spacing[side],
+    const place = [[xaxes[0], xvals[0]], [yaxes[0], yvals[0]]].map(
+      ([{ type }, at], side) => (2 * ((type === "log" ? Math.log10(at) : at) - origin[side])) / spacing[side],
     );
     const [even, odd] = [0, 1].map((offset) => place.map((at) => 2 * Math.round((at - offset) / 2) + offset));
     const distance = ([column, row]) => (column - place[0]) ** 2 + 3 * (row - place[1]) ** 2;
@@ -63,10 +60,10 @@
     return counts[column]?.[row] ?? 0;
   }
 
-  document.addEventListener("mousemove", (event) => {
+  addEventListener("eraca:pointed", ({ detail: pointer }) => {
     const readOut = document.querySelector("[data-hexagon]");
     if (!readOut) return;
-    const count = event.target.matches?.("#explore-plot .nsewdrag") ? hexagonCount(event) : undefined;
+    const count = pointer && eraca.meta.hexagons ? hexagonCount(pointer) : undefined;
     readOut.textContent = count === undefined ? "" : `${count.toLocaleString("en")} in this hexagon`;
   });
 
@@ -75,7 +72,7 @@
     const figure = target.closest?.(".plot");
     if (!figure) return;
     const squeezed = (text) => text.replace(/[\s…]/g, "");
-    const title = target.closest("text[class$=title]")?.textContent;
+    const title = target.closest(eracaInternals.parts.axisTitle)?.textContent;
     const found = title && Object.entries(eraca.meta.definitions ?? {}).filter(([name]) => squeezed(name).startsWith(squeezed(title)));
     figure.title = found?.length ? found.sort(([a], [b]) => a.length - b.length)[0].join(": ") : "";
   });

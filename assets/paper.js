@@ -12,10 +12,22 @@ window.eracaPaper = (() => {
   const RESOLUTION_CHUNK = atob("AAAACXBIWXMAAFxGAABcRgEUlENB");
   const PNG_HEADER_BYTES = 33;
 
-  const boxOf = (node) => node.getBoundingClientRect();
+  const { parts, frame, axisOfTick, directionOfTitle, svgAsShown } = window.eracaInternals;
+
+  // From the font's metrics, since Firefox pads the rectangle that it reports for a text.
+  function boxOf(node) {
+    const painted = node.getBoundingClientRect();
+    if (node.localName !== "text" || !painted.width) return painted;
+    const [{ x, y, width, height }, { a, b, c, d, e, f }] = [node.getBBox(), node.getScreenCTM()];
+    const corners = [x, x + width].flatMap((u) =>
+      [y, y + height].map((v) => ({ x: a * u + c * v + e, y: b * u + d * v + f })),
+    );
+    return new DOMQuad(...corners).getBounds();
+  }
+
   const lettering = (plot) =>
     [...plot.querySelectorAll("text")].filter(
-      (text) => text.textContent.trim() && boxOf(text).width && !text.closest(".textpoint"),
+      (text) => text.textContent.trim() && boxOf(text).width && !text.closest(parts.markerText),
     );
 
   // A slanted label's box is mostly empty, so it is left to Plotly.
@@ -31,24 +43,24 @@ window.eracaPaper = (() => {
 
   // A number on a scale can go, as long as two stay. A category's name cannot.
   function isSpare(text, plot) {
-    const [, axis] = text.parentNode.getAttribute("class")?.match(/^([xy]\w*?)tick$/) ?? [];
-    if (!axis || text.parentNode.parentNode.querySelectorAll("[class$=tick] > text").length < 3)
-      return false;
-    const scale = plot._fullLayout[`${axis[0]}axis${axis.slice(1)}`];
-    return Boolean(text.closest(".colorbar")) || (scale.type !== "category" && !scale.ticktext);
+    if (!text.matches(parts.tick)) return false;
+    const { key, labels } = axisOfTick(text);
+    if (labels.length < 3) return false;
+    const { type, ticktext } = plot.layout[key] ?? {};
+    return Boolean(text.closest(parts.colourBar)) || (type !== "category" && !ticktext);
   }
 
   // A point's name on a pointer can go too.
-  const calloutOf = (text) => text.closest(".annotation:has(.annotation-arrow-g)");
+  const calloutOf = (text) => text.closest(parts.callout);
 
   function dropStrayCallouts(plot) {
     const callouts = lettering(plot).filter(calloutOf);
-    const points = callouts.length ? [...plot.querySelectorAll(".point")].map(boxOf) : [];
-    const frame = boxOf(plot).left + plot._fullLayout._size.l;
+    const points = callouts.length ? [...plot.querySelectorAll(parts.marker)].map(boxOf) : [];
+    const edge = boxOf(plot).left + frame(plot).left;
     for (const text of callouts) {
       const box = boxOf(text);
       const covered = points.filter((point) => touch(box, point)).length;
-      if (box.left < frame || covered > 1) calloutOf(text).remove();
+      if (box.left < edge || covered > 1) calloutOf(text).remove();
     }
   }
 
@@ -69,11 +81,11 @@ window.eracaPaper = (() => {
   }
 
   function centreTitle(plot, letter) {
-    const title = lettering(plot).find((text) => text.matches(`[class^=${letter}][class$=title]`));
+    const title = lettering(plot).find((text) => text.matches(parts.axisTitle) && directionOfTitle(text) === letter);
     const [box, origin] = [boxOf(title), boxOf(plot)];
-    const { l, t, w, h } = plot._fullLayout._size;
-    const dx = letter === "x" ? origin.left + l + w / 2 - (box.left + box.right) / 2 : 0;
-    const dy = letter === "y" ? origin.top + t + h / 2 - (box.top + box.bottom) / 2 : 0;
+    const { left, top, width, height } = frame(plot);
+    const dx = letter === "x" ? origin.left + left + width / 2 - (box.left + box.right) / 2 : 0;
+    const dy = letter === "y" ? origin.top + top + height / 2 - (box.top + box.bottom) / 2 : 0;
     const moved = title.parentNode.getAttribute("transform") ?? "";
     title.parentNode.setAttribute("transform", `translate(${dx},${dy}) ${moved}`);
   }
@@ -93,19 +105,19 @@ window.eracaPaper = (() => {
     await Plotly.newPlot(plot, data, { ...layout, width, height }, { staticPlot: true });
     // Now that the lettering can be measured, the plot gets the margin that would be cropped, and
     // a key gets room of its own above the panels' headings.
-    const size = plot._fullLayout._size;
+    const size = frame(plot);
     const wider = Math.max(0, width - extent(plot).width);
     const changes = { width: width + wider };
-    const key = sheet.keyAbove && plot.querySelector(".legend");
-    let top = size.t;
+    const key = sheet.keyAbove && plot.querySelector(parts.key);
+    let top = size.top;
     if (key) {
-      const frame = boxOf(plot).top + size.t;
-      const others = lettering(plot).filter((text) => !text.closest(".legend, .colorbar"));
-      const headroom = Math.max(0, ...others.map((text) => frame - boxOf(text).top)) + PADDING;
+      const edge = boxOf(plot).top + size.top;
+      const others = lettering(plot).filter((text) => !text.closest(`${parts.key}, ${parts.colourBar}`));
+      const headroom = Math.max(0, ...others.map((text) => edge - boxOf(text).top)) + PADDING;
       top = boxOf(key).height + headroom + 2 * KEY_PADDING;
-      Object.assign(changes, { "margin.t": top, "legend.y": 1 + headroom / tall(size.w + wider) });
+      Object.assign(changes, { "margin.t": top, "legend.y": 1 + headroom / tall(size.width + wider) });
     }
-    await Plotly.relayout(plot, { ...changes, height: top + tall(size.w + wider) + size.b });
+    await Plotly.relayout(plot, { ...changes, height: top + tall(size.width + wider) + size.below });
     return finish(plot, sheet);
   }
 
@@ -128,12 +140,12 @@ window.eracaPaper = (() => {
   // All that is drawn, wherever it lies, so that nothing is clipped and no margin is wasted.
   function extent(plot) {
     const origin = boxOf(plot.querySelector("svg"));
-    const { l, t, w, h } = plot._fullLayout._size;
-    const boxes = [...plot.querySelectorAll("text, .legend, .cbfills")]
+    const { left, top, width, height } = frame(plot);
+    const boxes = [...plot.querySelectorAll(`text, ${parts.key}, ${parts.colourBarFill}`)]
       .map(boxOf)
       .filter((box) => box.width);
-    const xs = [l, l + w, ...boxes.flatMap((b) => [b.left - origin.left, b.right - origin.left])];
-    const ys = [t, t + h, ...boxes.flatMap((b) => [b.top - origin.top, b.bottom - origin.top])];
+    const xs = [left, left + width, ...boxes.flatMap((b) => [b.left - origin.left, b.right - origin.left])];
+    const ys = [top, top + height, ...boxes.flatMap((b) => [b.top - origin.top, b.bottom - origin.top])];
     const [x, y] = [Math.min(...xs) - PADDING, Math.min(...ys) - PADDING];
     return { x, y, width: Math.max(...xs) + PADDING - x, height: Math.max(...ys) + PADDING - y };
   }
@@ -173,7 +185,7 @@ window.eracaPaper = (() => {
       if (colliding) notices.push(`Some labels overlap at this width. ${remedy}`);
       else if (smallest < SMALL_POINTS)
         notices.push(`At this width the smallest type is ${smallest.toFixed(1)} pt. ${remedy}`);
-      const svg = cropped(Plotly.Snapshot.toSVG(plot, "svg"), box, sheet, size);
+      const svg = cropped(svgAsShown(plot), box, sheet, size);
       return { svg, ...size, smallest, notices, title: sheet.title };
     } finally {
       Plotly.purge(plot);

@@ -5,12 +5,25 @@
   const script = document.getElementById("plotly");
   eraca.plotlyLoaded = window.Plotly ? Promise.resolve() : new Promise((done) => script.addEventListener("load", done));
 
+  // The element that Plotly draws in, for the Plot with this id.
+  eraca.plotIn = (id) => document.getElementById(id)?.firstElementChild;
+
+  // Crowds come as WebGL traces. Where WebGL is missing or switched off, SVG draws the same marks.
+  let hasWebGL;
+  function drawable(traces) {
+    const needsWebGL = (trace) => trace.type === "scattergl";
+    if (!traces.some(needsWebGL)) return traces;
+    hasWebGL ??= Boolean(document.createElement("canvas").getContext("webgl"));
+    return hasWebGL ? traces : traces.map((trace) => (needsWebGL(trace) ? { ...trace, type: "scatter" } : trace));
+  }
+
   const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
   const hasMarks = (trace) => trace.type === "scatter" && !trace.showlegend && !trace.marker?.colorbar;
   const role = ({ mode, name, xaxis, yaxis }) => [mode, name, xaxis, yaxis];
   const allButMarks = ({ data, layout }) =>
     data.every((trace) => trace.type === "scatter") && // WebGL traces cannot move alone
     JSON.stringify([{ ...layout, meta: null }, data.map((trace) => (hasMarks(trace) ? role(trace) : trace))]);
+  const sizeOf = (plot) => [plot.clientWidth, plot.clientHeight];
   const pointsOf = (event) => event.points.map(({ customdata }) => ({ customdata }));
 
   // Plotly autoscales to the marks on show and knows nothing of a backdrop, so a figure that sets
@@ -22,8 +35,12 @@
 
   function listen(plot, state) {
     const report = (...what) => state.report(...what);
+    const { axisName } = window.eracaInternals;
+    const pointed = (detail) => dispatchEvent(new CustomEvent("eraca:pointed", { detail }));
+    plot.on("plotly_hover", pointed);
+    plot.on("plotly_unhover", () => pointed(null));
     plot.on("plotly_click", (event) => {
-      const axes = { xaxes_id: event.xaxes?.[0]._id, yaxes_id: event.yaxes?.[0]._id };
+      const axes = { xaxes_id: axisName(event.xaxes?.[0]), yaxes_id: axisName(event.yaxes?.[0]) };
       report("clickData", { points: pointsOf(event), xvals: event.xvals, yvals: event.yvals, ...axes });
     });
     plot.on("plotly_selected", (event) => {
@@ -53,16 +70,17 @@
       if (!figure) return;
       (id ? eraca.plotlyLoaded : nextTurn()).then(() => {
         if (!plot.isConnected) return;
-        const rest = marksMove && allButMarks(figure);
+        const data = drawable(figure.data);
+        const rest = marksMove && allButMarks({ ...figure, data });
         if (rest && rest === state.rest) {
-          const frame = { data: figure.data };
-          return Plotly.animate(plot, frame, AT_ONCE).catch(() => {}); // a later frame took its place
+          return Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // a later frame took its place
         }
         state.rest = rest;
         state.layout = figure.layout;
         const isNew = !plot.on;
         const layout = structuredClone(figure.layout); // Plotly writes to it
-        Plotly.react(plot, figure.data, { ...layout, autosize: true }, { ...config, responsive: false });
+        state.size ??= sizeOf(plot);
+        Plotly.react(plot, data, { ...layout, autosize: true }, { ...config, responsive: false });
         if (isNew) listen(plot, state);
       });
     }, [figure]);
@@ -70,9 +88,10 @@
     React.useEffect(() => {
       const plot = ref.current;
       const resizing = new ResizeObserver(() => {
-        const { width, height } = plot._fullLayout ?? {};
-        const misfit = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
-        if (misfit && plot.clientWidth) Plotly.Plots.resize(plot);
+        const misfit = state.size?.some((length, side) => Math.abs(length - sizeOf(plot)[side]) > 1);
+        if (!misfit || !plot.clientWidth) return;
+        state.size = sizeOf(plot);
+        Plotly.Plots.resize(plot);
       });
       resizing.observe(plot);
       return () => {

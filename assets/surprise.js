@@ -4,18 +4,6 @@
   const drafts = () => [...document.querySelectorAll("[data-draft]")];
   let whole, lastListed;
 
-  // Plotly lays out every dot again when a shape's place or a list's length is edited, but not
-  // for an opacity. So the new items go straight into the layout, and their opacity redraws them.
-  function move(plot, moving) {
-    const edits = {};
-    for (const list of ["shapes", "annotations"]) {
-      const length = Math.max(moving[list].length, plot.layout[list]?.length ?? 0);
-      plot.layout[list] = Array.from({ length }, (_, index) => moving[list][index] ?? { visible: false });
-      plot.layout[list].forEach(({ opacity = 1 }, index) => (edits[`${list}[${index}].opacity`] = opacity));
-    }
-    Plotly.update(plot, {}, edits);
-  }
-
   (window.dash_clientside ??= {}).surprise = {
     // A step of the scrubber brings only shapes and names; the browser holds the rest.
     assemble({ key, figure, moving }) {
@@ -23,12 +11,12 @@
       whole = figure ?? whole;
       const layout = { ...whole.layout, ...moving, images: [] };
       const [drawn] = shell.assemble({ figure: { ...whole, layout }, layers: {} });
-      const plot = document.querySelector("#surprise-plot .js-plotly-plot");
+      const plot = eraca.plotIn("surprise-plot");
       if (!moving || plot?.layout?.meta?.key !== key) {
         drawn.layout.meta = { ...layout.meta, key };
         return [drawn, key];
       }
-      if (moving.shapes) move(plot, moving);
+      if (moving.shapes) eracaInternals.replaceShapesAndAnnotations(plot, moving);
       return [no_update, no_update];
     },
     // The table shows the selected design, or else the top of a new list.

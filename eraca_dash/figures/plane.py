@@ -137,6 +137,7 @@ def explore_layout(
         },
         annotations=marks.emptiness(),
         clickanywhere=not canvas.standalone,
+        hoveranywhere=not canvas.standalone,
         uirevision=state.page,
         selectionrevision=zlib.crc32(repr((state.selected, state.pick)).encode()) + 1,
         meta={"definitions": definitions(study, metrics), "time": shown.time_caption(study, state)},

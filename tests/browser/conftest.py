@@ -19,12 +19,17 @@ HARMLESS = re.compile("GPU stall|software WebGL|willReadFrequently")
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_flags():
+    return []
+
+
+@pytest.fixture(scope="module")
+def browser(browser_flags):
     """For one module at a time: while it runs, its thread can start no other event loop."""
     with sync_playwright() as playwright:
         # The shell is the same engine without the window around it, and starts far faster.
         program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        chromium = playwright.chromium.launch(executable_path=program)
+        chromium = playwright.chromium.launch(executable_path=program, args=browser_flags)
         yield chromium
         chromium.close()
 

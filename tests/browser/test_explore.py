@@ -138,6 +138,21 @@ def test_a_hexagon_can_be_read(explore, piled, scale):
     page.mouse.click(*pixel(page, 7.3, 5.1), delay=30)
     expect(details(page)).to_contain_text("3 generated artifacts here")
     expect(details(page).get_by_text("b", exact=True)).to_have_count(3)
+    page.mouse.move(*pixel(page, 7.31, 5.1))
+    details(page).hover()
+    expect(page.get_by_text("3 in this hexagon")).to_be_hidden()
+
+
+def test_the_plot_follows_the_size_of_its_place(explore):
+    page = explore()
+    fits = f"""width => innerWidth === width && [{PLOT}, {PLOT}.querySelector('svg')]
+        .map(each => each.getBoundingClientRect())
+        .map(box => [box.width, box.height].map(Math.round))
+        .reduce((place, drawn) => String(place) === String(drawn))"""
+    for width, height in ((1500, 900), (1150, 700), (1280, 720)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.get_by_role("checkbox", name="P2").click()
+        page.wait_for_function(fits, arg=width)
 
 
 def test_five_artifacts_on_one_spot_can_all_be_read(explore, piled):

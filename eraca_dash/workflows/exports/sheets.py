@@ -66,7 +66,9 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
 def drawing_scripts() -> list[str]:
     """plotly.js and our own, from the installed packages."""
     plotly = files("plotly") / "package_data" / "plotly.min.js"
-    return [plotly.read_text("utf-8"), (ASSETS / "paper.js").read_text("utf-8")]
+    return [
+        file.read_text("utf-8") for file in (plotly, ASSETS / "internals.js", ASSETS / "paper.js")
+    ]
 
 
 def to_json(value: Any) -> bytes:
