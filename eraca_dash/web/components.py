@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html, set_props
-from dash.development.base_component import Component
 from flask import render_template
 from markupsafe import Markup, escape
 
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.theme import PLOT_CONFIG, Figure
+from eraca_dash.web.internals import ScriptComponent
 from eraca_dash.web.site import Site
 
 VIEW = Input("view", "data")
@@ -23,38 +23,22 @@ THEME = Input("theme", "data")
 CURRENT_VIEW = State("view", "data")
 
 
-class _Own(Component):
-    """A component that a script in assets/ defines."""
-
-    _namespace = "eraca"
-
-    def __init__(self, prop_names: list[str], **props: Any) -> None:
-        self._prop_names = self.available_properties = prop_names
-        self._valid_wildcard_attributes: list[str] = []
-        self.available_wildcard_properties: list[str] = []
-        super().__init__(**props)
-
-
-class Html(_Own):
+class Html(ScriptComponent):
     """Server-rendered HTML as one component; hundreds of Dash components slow every click.
 
     `html` is `Markup`, from `template` say. Any other text is escaped. A callback that sets
     the property must return `Markup` too. assets/view.js describes the attributes that bind it.
     """
 
-    _type = "Html"
-
     def __init__(self, html: Markup | str = "", **props: Any) -> None:
         super().__init__(["id", "html", "className"], html=str(escape(html)), **props)
 
 
-class Plot(_Own):
+class Plot(ScriptComponent):
     """A figure that fills its parent. It reports `clickData`, `selectedData` and `relayoutData`.
 
     With `marksMove`, a figure that differs from the last only in its marks is drawn much faster.
     """
-
-    _type = "Plot"
 
     def __init__(self, config: dict[str, Any], **props: Any) -> None:
         super().__init__(
