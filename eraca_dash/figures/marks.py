@@ -32,7 +32,9 @@ class Marks:
         self.selected = shown.selection(study, state)
         self.thinning: list[str] = []  # what to say of it, once `thinned` has left some out
         self.crowded = len(self.rows) * copies > _MOST_SVG_MARKERS
-        self._type = "scattergl" if self.crowded and not canvas.vector else "scatter"
+        # WebGL has a cost for each panel, so across several it pays only for a larger crowd.
+        needs_webgl = len(self.rows) * copies > _MOST_SVG_MARKERS * min(copies, 2)
+        self._type = "scattergl" if needs_webgl and not canvas.vector else "scatter"
 
     def drawable(
         self, rows: Rows, x: str, y: str, *, x_log: bool = False, y_log: bool = False

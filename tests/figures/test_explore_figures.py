@@ -163,3 +163,18 @@ def test_a_crowd_is_sampled_with_a_notice_and_a_zoom_shows_all_in_it(make_study)
     zoomed = draw(study, canvas=page, x="x", y="y", zoom=(0, 99, 0, 2))
     assert zoomed["data"][0]["x"].tolist() == list(range(100))
     assert zoomed["layout"]["meta"]["caption"] == "12,000 artifacts · No backdrop"
+
+
+@pytest.mark.parametrize(
+    ("page", "rows", "kind"),
+    [
+        (pair, 1500, "scatter"),
+        (pair, 1501, "scattergl"),
+        (corner, 1000, "scatter"),
+        (corner, 1001, "scattergl"),
+    ],
+)
+def test_only_a_crowd_is_drawn_with_webgl(make_study, page, rows, kind):
+    metrics = {name: np.random.default_rng(seed).random(rows) for seed, name in enumerate("abc")}
+    study = make_study(metrics, metrics | {"participant": "P1", "order": np.arange(rows) + 1})
+    assert draw(study, page)["data"][0]["type"] == kind
