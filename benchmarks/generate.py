@@ -10,9 +10,11 @@ import pandas as pd
 
 import eraca_dash as eraca
 from benchmarks.harness import Result, timed
-from eraca_dash.workflows.generation import schedule
+from eraca_dash.workflows.generation.schedule import Schedule
 
 WORKERS = 2
+# joblib settles between the least duration and twice that, half of which is spent waiting.
+BATCH_SECONDS = 0.75 * Schedule.MIN_IDEAL_BATCH_DURATION
 
 
 def functions(steps: int):
@@ -72,16 +74,16 @@ def run(scratch: Path) -> Iterator[Result]:
         study(100, 100, client)
         yield Result("400 slow artifacts to a study on Dask", "Python", study(50_000, 400, client))
         # With one trivial artifact a task, the time that more tasks add is all overhead.
-        tasks, usual = 1000, schedule.LARGEST_BATCH
-        schedule.LARGEST_BATCH = 1
+        tasks, usual = 1000, Schedule.MIN_IDEAL_BATCH_DURATION
+        Schedule.MIN_IDEAL_BATCH_DURATION = 0
         try:
             few, cpu = study(1, 10, client), time.process_time()
             each = (study(1, tasks + 10, client) - few) / tasks
             central = (time.process_time() - cpu) / tasks
         finally:
-            schedule.LARGEST_BATCH = usual
-    tasks_a_second = 100 / schedule.BATCH_SECONDS
-    useful = min(1 / (1 + each * WORKERS / schedule.BATCH_SECONDS), 1 / (central * tasks_a_second))
+            Schedule.MIN_IDEAL_BATCH_DURATION = usual
+    tasks_a_second = 100 / BATCH_SECONDS
+    useful = min(1 / (1 + each * WORKERS / BATCH_SECONDS), 1 / (central * tasks_a_second))
     yield Result(
         "overhead of one Dask task",
         "Python",

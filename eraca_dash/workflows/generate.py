@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from eraca_dash.workflows.generation.sources import (
 )
 from eraca_dash.workflows.generation.task import Batch, Metrics
 
+_LONGEST_LIMIT = 1_000_000
 _TABLE_ROWS = 50_000
 _TABLE_LETTERS = 32 << 20
 
@@ -89,6 +90,7 @@ def measure_artifacts(
     column: str | None = None,
     seed: int = 0,
     workers: Workers = None,
+    time_limit: float | None = None,
     progress: Progress = quiet,
 ) -> Measured:
     """Measure a DataFrame's `column`, `{participant: [artifact, ...]}` or a list of artifacts.
@@ -98,7 +100,8 @@ def measure_artifacts(
     check_metrics(metrics)
     source = artifact_source(artifacts, column)
     with closing(checkpoint.connect(":memory:")) as db:
-        (done,) = Runner(db, metrics, _seed(seed), workers, progress).run([source], "artifacts")
+        runner = Runner(db, metrics, _seed(seed), workers, progress, _seconds(time_limit))
+        (done,) = runner.run([source], "artifacts")
         batch = _join(list(done.checkpoint.batches()))
     table = pd.DataFrame(index=batch.span) if source.beside is None else source.beside
     measures = pa.table(_measures(batch, list(metrics))).to_pandas()
@@ -115,6 +118,7 @@ def generated_backdrop(
     count: int | None = None,
     seed: int = 0,
     workers: Workers = None,
+    time_limit: float | None = None,
     progress: Progress = quiet,
 ) -> Iterator[Generated]:
     """Make and measure a generator's artifacts, given ones, or `{group: either}`.
@@ -129,7 +133,8 @@ def generated_backdrop(
     try:
         place.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(checkpoint.connect(place / "batches.sqlite")) as db:
-            groups = Runner(db, metrics, seed, workers, progress).run(sources, "backdrop artifacts")
+            runner = Runner(db, metrics, seed, workers, progress, _seconds(time_limit))
+            groups = runner.run(sources, "backdrop artifacts")
             problems = [problem for group in groups for problem in group.problems]
             batches = (batch for group in groups for batch in group.checkpoint.batches())
             if not any(np.isfinite(batch.values).any() for batch in batches):
@@ -150,6 +155,14 @@ def _seed(seed: Any) -> int:
     if not isinstance(seed, Integral):
         raise EracaError(f"seed is {seed!r}. Give a whole number.")
     return int(seed)
+
+
+def _seconds(limit: object) -> float | None:
+    if limit is None:
+        return None
+    if isinstance(limit, Real) and 0 < float(limit) <= _LONGEST_LIMIT:
+        return float(limit)
+    raise EracaError(f"time_limit is {limit!r}. Give a call's seconds, up to {_LONGEST_LIMIT:,}.")
 
 
 def _provenance(groups: list[Finished], seed: int) -> Provenance:

@@ -208,6 +208,8 @@ def test_functions_that_cannot_travel_run_here_unless_workers_were_asked_for(mak
         (level, METRICS, {"count": 2.5}, "count is 2.5"),
         (level, METRICS, {"count": 2, "seed": None}, "seed is None"),
         (level, METRICS, {"count": 2, "workers": "many"}, "workers is 'many'"),
+        (level, METRICS, {"count": 2, "time_limit": 0}, "time_limit is 0"),
+        (level, METRICS, {"count": 2, "time_limit": "5"}, "time_limit is .5."),
         (level, {"time": walls}, {"count": 2}, "cannot be named 'time'"),
         (level, {"walls": 3}, {"count": 2}, "not a function"),
         (level, {"walls": str}, {"count": 2}, "No metric gave a value.*ValueError"),
@@ -256,3 +258,18 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     exec(manual.split("```python\n")[1].split("```")[0], cell)
     assert cell["study"].backdrop.rows == 2000
     assert cell["study"].artifacts[["walls", "ledges"]].to_numpy().tolist() == [[12, 3], [9, 5]]
+
+
+def test_a_seed_gives_what_it_gave_in_the_first_release(make):
+    held = np.random.RandomState(0)
+
+    def generator(rng, seed):
+        return [rng.random(), seed, random.random(), np.random.rand(), held.rand(), hash("tile")]
+
+    table, _ = make({"a": generator}, {"x": lambda made: made[0]}, count=50, seed=7, workers=2)
+    assert table["text"][49] == (
+        "[0.4062762622150825, 1548804234, 0.2558239889689563, 0.12519283657086144, "
+        "0.9369110267959853, 6304689229316154979]"
+    )
+    noisy = measure_artifacts(["a"], {"x": lambda _: random.random()}, seed=7, workers=0)
+    assert noisy.table["x"][0] == 0.32294770511689286

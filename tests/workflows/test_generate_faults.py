@@ -6,6 +6,9 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from types import ModuleType
 
 import pytest
@@ -201,3 +204,69 @@ def test_a_dask_cluster_makes_the_same_study_also_when_a_worker_is_killed(tmp_pa
         done, digest = first_progress(tmp_path / "cut", client=client)
         assert done >= 0.3
         assert digest == expected
+        values, problems = measured(tmp_path, stalls, workers=client, time_limit=0.3)
+        assert values == [0, 1, -1, -1, 4]
+        assert "failed on 2 of the 5 backdrop artifacts (no. 3, 4) with TimeLimit" in problems[0]
+        values, problems = measured(tmp_path, dies_at_three, workers=client)
+        assert values == [0, 1, 2, -1, 4]
+        assert "(no. 4) with a crash" in problems[0]
+
+
+def measured(folder, metric, **options):
+    with generated_backdrop(folder / "s", range(5), {"x": metric}, **options) as made:
+        return next(made.tables()).to_pandas()["x"].fillna(-1).tolist(), made.problems
+
+
+def dies_at_three(value):
+    return os._exit(1) if value == 3 else value
+
+
+def stalls(value):
+    """Loops for ever on 2, through any ordinary error, and waits for long on 3."""
+    while value == 2:
+        with suppress(Exception):
+            sum(range(1000))
+    time.sleep(60 if value == 3 else 0)
+    return value
+
+
+@pytest.mark.parametrize("place", ["worker", "here", "thread"])
+def test_a_call_past_the_time_limit_costs_only_itself(tmp_path, place):
+    run = partial(measured, tmp_path, stalls, workers=int(place == "worker"), time_limit=0.3)
+    with ThreadPoolExecutor() as threads:
+        values, (problem,) = threads.submit(run).result() if place == "thread" else run()
+    assert values == [0, 1, -1, -1, 4]
+    assert "(no. 3, 4) with TimeLimitReached: it ran for more than 0.3 s" in problem
+
+
+def test_compiled_code_past_the_time_limit_ends_its_worker(tmp_path):
+    def endless(value):
+        return sum(range(10**15)) if value == 0 else value
+
+    values, (problem,) = measured(tmp_path, endless, workers=2, time_limit=0.2)
+    assert values == [-1, 1, 2, 3, 4]
+    assert "(no. 1) with a crash: it died, or ran out of memory or time" in problem
+
+
+def test_a_longer_time_limit_resumes_and_tries_late_calls_again(tmp_path):
+    def sometimes_slow(rng):
+        made = dice(rng)
+        time.sleep(0.1 if made[0] > 0.98 else 0)
+        return made
+
+    def run(**options):
+        return generated_backdrop(
+            tmp_path / "s", sometimes_slow, METRICS, count=200, workers=0, **options
+        )
+
+    with pytest.raises(KeyboardInterrupt), run(time_limit=0.05) as made:
+        assert "The generator failed" in made.problems[0]
+        assert "in sometimes_slow)" in made.problems[0]
+        raise KeyboardInterrupt
+    with run(time_limit=30) as made:
+        assert (len(next(made.tables())), made.problems) == (200, [])
+
+
+def test_a_generator_that_always_crashes_stops_early(tmp_path):
+    with pytest.raises(EracaError, match=r"No artifact was made.*a crash"):
+        backdrop_hash(tmp_path / "s", lambda: os._exit(1), count=10**9, workers=2)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from eraca_dash.workflows.generation.task import Batch
+from eraca_dash.workflows.generation.time_limit import TimeLimitReached
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -51,7 +52,7 @@ class Checkpoint:
             files = json.loads(earlier[0])
             repeats = unseeded_first is not None and unseeded_first == earlier[1]
             if not repeats and all(_digest(file) == digest for file, digest in files.items()):
-                self._forget_total_failures()
+                self._forget_passing_failures()
                 return
         with self._db as db:
             for table in ("runs", "batches", "failures"):
@@ -60,14 +61,15 @@ class Checkpoint:
             row = self._run, json.dumps(files), unseeded_first
             db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
 
-    def _forget_total_failures(self) -> None:
-        """Where every artifact failed, a service may have been down, so try again."""
+    def _forget_passing_failures(self) -> None:
+        """Try again where all failed, as a service may have been down, or time ran out."""
         failed = "FROM failures WHERE run = :run AND position >= {} AND position < {}"
         with self._db as db:
             spans = db.execute(
-                "SELECT run, start, stop FROM batches WHERE run = :run AND stop - start = "
-                f"(SELECT count(DISTINCT position) {failed.format('start', 'stop')})",
-                {"run": self._run},
+                "SELECT run, start, stop FROM batches WHERE run = :run AND "
+                "(SELECT count(DISTINCT position) = stop - start OR max(kind = :late) "
+                f"{failed.format('start', 'stop')})",
+                {"run": self._run, "late": TimeLimitReached.__name__},
             )
             for run, start, stop in spans.fetchall():
                 span = {"run": run, "start": start, "stop": stop}

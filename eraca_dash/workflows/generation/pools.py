@@ -11,6 +11,7 @@ from joblib.externals import loky
 
 from eraca_dash.errors import EracaError
 from eraca_dash.workflows.generation.shipping import pack
+from eraca_dash.workflows.generation.time_limit import WORKER_NAME
 
 Workers = Any
 """None for a process a core, a number of processes, 0 for this process, or a Dask `Client`."""
@@ -27,6 +28,7 @@ _WORKER_ENVIRONMENT = {
 class Pool:
     """Runs each task at once in this process, where a debugger can follow it."""
 
+    is_remote = False
     lost: tuple[type[Exception], ...] = ()
     """What a task raises when its worker died."""
 
@@ -53,6 +55,7 @@ class Pool:
 class Processes(Pool):
     """Fresh interpreters rather than forks, which need no `if __name__ == "__main__"`."""
 
+    is_remote = True
     lost = (loky.BrokenProcessPool,)
 
     def __init__(self, count: int) -> None:
@@ -69,12 +72,12 @@ class Processes(Pool):
         if self._executor is None:
             unset = {name: v for name, v in _WORKER_ENVIRONMENT.items() if name not in os.environ}
             self._executor = loky.ProcessPoolExecutor(
-                self._count, env=unset, initializer=_end_with, initargs=[os.getpid()]
+                self._count, env=unset, initializer=_start_worker, initargs=[os.getpid()]
             )
         try:
             return self._executor.submit(task, *arguments)
         except loky.BrokenProcessPool:
-            self.stop()
+            self._executor = None  # It ends its own workers.
             return self.submit(task, *arguments)
 
     def stop(self) -> None:
@@ -83,10 +86,11 @@ class Processes(Pool):
             self._executor = None
 
 
-def _end_with(parent: int) -> None:
-    """Without this, the workers of a killed notebook kernel would wait for ever."""
+def _start_worker(parent: int) -> None:
+    threading.current_thread().name = WORKER_NAME
 
     def watch() -> None:
+        """Without this, the workers of a killed notebook kernel would wait for ever."""
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
@@ -97,6 +101,8 @@ def _end_with(parent: int) -> None:
 
 class Cluster(Pool):
     """The user's own Dask cluster, which stays open afterwards."""
+
+    is_remote = True
 
     def __init__(self, client: Any) -> None:
         from distributed import KilledWorker

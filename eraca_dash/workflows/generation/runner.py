@@ -3,8 +3,9 @@
 import logging
 import secrets
 import sqlite3
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import Progress, progress_bar, quiet
@@ -13,7 +14,7 @@ from eraca_dash.workflows.generation.pools import Pool, Processes, Workers, pool
 from eraca_dash.workflows.generation.schedule import Schedule
 from eraca_dash.workflows.generation.shipping import fingerprint
 from eraca_dash.workflows.generation.sources import Source
-from eraca_dash.workflows.generation.task import PROCESS, Metrics, Recipe, probe
+from eraca_dash.workflows.generation.task import PROCESS, Batch, Metrics, Recipe, probe
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +22,11 @@ log = logging.getLogger(__name__)
 HOPELESS_ERRORS = 200
 HOPELESS_CRASHES = 3
 _LONG_RUN_SECONDS = 20
+_WARNING = "%s failed with %s: %s. The run goes on."
+
+
+class _Hopeless(Exception):
+    """Ends a run that makes nothing."""
 
 
 @dataclass(frozen=True)
@@ -31,43 +37,40 @@ class Finished:
     problems: list[str]
 
 
+@dataclass
 class Runner:
-    def __init__(
-        self,
-        db: sqlite3.Connection,
-        metrics: Metrics,
-        seed: int,
-        workers: Workers,
-        progress: Progress,
-    ) -> None:
-        self._db, self._metrics, self._seed = db, dict(metrics), seed
-        self._workers, self._progress = workers, progress
-        self._done = self._total = 0
+    db: sqlite3.Connection
+    metrics: Metrics
+    seed: int
+    workers: Workers
+    progress: Progress
+    time_limit: float | None
+    _done = _total = 0
 
     def run(self, sources: list[Source], noun: str) -> list[Finished]:
         self._total = sum(source.count for source in sources)
-        pool = pool_for(self._workers, self._total)
+        pool = pool_for(self.workers, self._total)
         with ExitStack() as cleanup:
             cleanup.callback(pool.stop)
-            if self._progress is quiet:  # A run may take hours, so it never runs unseen.
-                self._progress = cleanup.enter_context(progress_bar())
+            if self.progress is quiet:  # A run may take hours, so it never runs unseen.
+                self.progress = cleanup.enter_context(progress_bar())
             return [self._run_group(pool, source, noun) for source in sources]
 
     def _run_group(self, pool: Pool, source: Source, noun: str) -> Finished:
-        recipe = Recipe(source.generator, self._metrics, self._seed, source.group)
+        recipe = Recipe(source.generator, dict(self.metrics), self.seed, source.group)
         try:
             run = fingerprint([recipe, source.count, source.given])
         except Exception as error:  # pickling runs the user's code, which may raise anything
             run, pool = secrets.token_hex(), self._unsendable(error)
         seeded, first = self._probe(pool, recipe) if source.generator else (True, None)
-        checkpoint = Checkpoint(self._db, run)
+        checkpoint = Checkpoint(self.db, run)
         checkpoint.begin(unseeded_first=None if seeded else first)
         of = f"the {source.count:,} {noun}" + (source.group and f" of {source.group}")
         notes = []
         if not seeded:
             notes.append(self._unseeded_notice(of))
             pool.stop()  # Fresh workers forget what the probe drew.
-            if self._workers is None and isinstance(pool, Processes):
+            if self.workers is None and isinstance(pool, Processes):
                 pool = Processes(1)
         try:
             self._fill(pool, recipe, source, checkpoint)
@@ -86,32 +89,38 @@ class Runner:
             log.info("Resuming: %s artifacts were already done.", f"{source.count - left:,}")
         self._done += source.count - left
         errors, crashes, warned = 0, 0, set()
-        for batch in Schedule(pool, recipe, source.given, gaps).batches(self._report):
-            checkpoint.save(batch)
-            left, made = left - len(batch.span), made + len(batch.texts)
-            self._done += len(batch.span)
-            self._report()
-            for culprit, _, kind, message in batch.failures:
-                errors, crashes = errors + 1, crashes + (culprit == PROCESS)
+
+        def save(batches: list[Batch]) -> None:
+            nonlocal left, made, errors, crashes
+            for batch in batches:
+                checkpoint.save(batch)
+                left, made = left - len(batch.span), made + len(batch.texts)
+                self._done += len(batch.span)
                 is_long = batch.seconds / len(batch.span) * left > _LONG_RUN_SECONDS
-                if is_long and culprit not in warned:
-                    warned.add(culprit)
-                    log.warning("%s failed with %s: %s. The run goes on.", culprit, kind, message)
+                for culprit, _, kind, message in batch.failures:
+                    errors, crashes = errors + 1, crashes + (culprit == PROCESS)
+                    if is_long and culprit not in warned:
+                        warned.add(culprit)
+                        log.warning(_WARNING, culprit, kind, message)
+            self._report()
             if not made and (errors >= HOPELESS_ERRORS or crashes >= HOPELESS_CRASHES):
-                return
+                raise _Hopeless
+
+        with suppress(_Hopeless):
+            Schedule(pool, recipe, source.given, self.time_limit).run(chain(*gaps), save)
 
     def _report(self) -> None:
-        self._progress(self._done / self._total, f"Measured {self._done:,} of {self._total:,}")
+        self.progress(self._done / self._total, f"Measured {self._done:,} of {self._total:,}")
 
     def _probe(self, pool: Pool, recipe: Recipe) -> tuple[bool, str | None]:
         self._report()
         try:
-            return pool.submit(probe, "probe", pool.send(recipe)).result()
+            return pool.submit(probe, pool.send(recipe), self.time_limit).result()
         except pool.lost:
             return True, None  # The run itself finds and reports the artifact that crashes.
 
     def _unsendable(self, error: Exception) -> Pool:
-        if self._workers:
+        if self.workers:
             raise EracaError(
                 f"The functions or artifacts cannot be sent to workers: {error}. Open files and "
                 "connections inside the function, or pass workers=0 to run in this process."
@@ -122,7 +131,7 @@ class Runner:
     def _unseeded_notice(self, of: str) -> str:
         effect = (
             "if it holds a state of its own, workers may repeat one another"
-            if self._workers
+            if self.workers
             else "it ran in one process, so that workers could not repeat one another"
         )
         return (

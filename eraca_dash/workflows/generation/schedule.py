@@ -1,83 +1,112 @@
-"""Keep a pool busy with batches of the right size, and outlive the death of its workers."""
+"""Let joblib size and dispatch the batches, and outlive the death of a worker."""
 
 import secrets
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, ParallelBackendBase
+from joblib.parallel import AutoBatchingMixin
 
 from eraca_dash.workflows.generation.pools import Pool
-from eraca_dash.workflows.generation.task import PROCESS, Batch, Failure, Recipe, run_batch
+from eraca_dash.workflows.generation.task import PROCESS, Batch, Failure, Recipe, run_batches
 
-# Long enough to hide the cost of a task, short enough for smooth progress and a cheap retry.
-BATCH_SECONDS = 0.5
-LARGEST_BATCH = 20_000
+Save = Callable[[list[Batch]], None]
+Ended = tuple[list[int], Future[list[Batch]]]
+
 _RECOUNT_SECONDS = 2.0
 
 
-class Schedule:
-    def __init__(self, pool: Pool, recipe: Recipe, given: Sequence[Any], gaps: list[range]) -> None:
-        self._pool, self._recipe, self._given = pool, recipe, given
+class Schedule(AutoBatchingMixin, ParallelBackendBase):
+    """A joblib backend: each task gives a position, and a pool makes the artifacts there.
+
+    joblib's own backends cannot start one fresh process or fix the hash seed, and do not say
+    what a dead worker held.
+    """
+
+    supports_retrieve_callback = True
+    # Seconds, counting the wait behind another batch.
+    MIN_IDEAL_BATCH_DURATION = 0.7
+    MAX_IDEAL_BATCH_DURATION = 3.0
+
+    def __init__(
+        self, pool: Pool, recipe: Recipe, given: Sequence[Any], time_limit: float | None
+    ) -> None:
+        super().__init__(nesting_level=0)
+        self._pool, self._recipe, self._given, self._time_limit = pool, recipe, given, time_limit
         self._run, self._shared = secrets.token_hex(8), pool.share(recipe)
-        self._gaps = deque(gaps)
-        self._unsent = sum(map(len, gaps))
-        self._size, self._largest = 1, LARGEST_BATCH
 
-    def batches(self, on_idle: Callable[[], None]) -> Iterator[Batch]:
-        """Every batch once, as it finishes."""
-        running: dict[Future[Batch], range] = {}
-        lost: list[range] = []
-        slots, counted = 0, -_RECOUNT_SECONDS
-        while self._gaps or running:
-            if time.monotonic() > counted + _RECOUNT_SECONDS:  # a cluster may grow
-                slots, counted = self._pool.slots(), time.monotonic()
-            while self._gaps and not lost and len(running) < 2 * slots:
-                span = self._next_span(slots)
-                running[self._submit(span)] = span
-            finished, _ = wait(running, timeout=1, return_when=FIRST_COMPLETED)
-            if not finished:
-                on_idle()
-            for future in finished:
-                span = running.pop(future)
+    def run(self, positions: Iterator[int], save: Save) -> None:
+        for first in positions:  # A round ends early when a worker dies or the cluster grows.
+            self.reset_batch_stats()
+            self.parallel = Parallel(-1, self, return_as="generator_unordered")
+            run_round = self._in_parallel if self._pool.is_remote else self._in_turn
+            for lost in run_round(chain([first], positions), save):
+                self._alone(lost, save)
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(2, self._pool.slots())  # With one, joblib would bypass the backend.
+
+    def submit(self, func: Callable[[], list[int]], callback: Callable[[Ended], None]) -> None:
+        positions = func()
+        self._start(positions).add_done_callback(lambda future: callback((positions, future)))
+
+    def retrieve_result_callback(self, out: Ended) -> list[Ended]:
+        self._ending |= out[1].cancelled() or out[1].exception() is not None
+        return [out]
+
+    def _in_parallel(self, positions: Iterator[int], save: Save) -> list[list[int]]:
+        """Returns the batches that were lost with a worker."""
+        self._ending, lost = False, []
+        slots, counted = self._pool.slots(), time.monotonic()
+        going_on = iter(lambda: self._ending, True)
+        ended = self.parallel((int, [at], {}) for _, at in zip(going_on, positions, strict=False))
+        try:
+            for held, future in ended:
                 if isinstance(future.exception(), self._pool.lost):
-                    lost.append(span)
+                    lost.append(held)
                 else:
-                    yield self._timed(future.result())
-            while lost and not running:
-                yield from self._alone(lost.pop())
+                    save(future.result())
+                if time.monotonic() > counted + _RECOUNT_SECONDS:
+                    counted = time.monotonic()
+                    if self._pool.slots() > slots:
+                        self._ending = True
+        except BaseException as error:
+            ended.throw(error)  # Stops joblib, which would warn of unused results if closed.
+        return lost
 
-    def _next_span(self, slots: int) -> range:
-        gap = self._gaps.popleft()
-        # Batches shrink towards the end, so that all workers finish together.
-        size = max(1, min(self._size, self._largest, self._unsent // (2 * slots)))
-        if len(gap) > size:
-            self._gaps.appendleft(gap[size:])
-        self._unsent -= len(gap[:size])
-        return gap[:size]
+    def _in_turn(self, positions: Iterator[int], save: Save) -> list[list[int]]:
+        while held := list(islice(positions, self.compute_batch_size())):
+            started = time.monotonic()
+            save(self._start(held).result())
+            self.batch_completed(len(held), 2 * (time.monotonic() - started))
+        return []
 
-    def _submit(self, span: range) -> Future[Batch]:
-        given = self._pool.send(self._given[span.start : span.stop])
-        return self._pool.submit(run_batch, self._run, self._shared, span, given)
+    def _start(self, positions: list[int]) -> Future[list[Batch]]:
+        cuts = [0, *np.flatnonzero(np.diff(positions) > 1) + 1, len(positions)]
+        spans = [range(positions[a], positions[b - 1] + 1) for a, b in pairwise(cuts)]
+        try:
+            parts = self._pool.send([(span, self._given[span.start : span.stop]) for span in spans])
+            return self._pool.submit(run_batches, self._run, self._shared, parts, self._time_limit)
+        except Exception as error:  # Raised in joblib's callback, it would hang the run.
+            failed: Future[list[Batch]] = Future()
+            failed.set_exception(error)
+            return failed
 
-    def _timed(self, batch: Batch) -> Batch:
-        fitting = BATCH_SECONDS * len(batch.span) / max(batch.seconds, 1e-6)
-        self._size = int(min(fitting, 8 * max(len(batch.span), self._size // 8)))
-        return batch
-
-    def _alone(self, span: range) -> Iterator[Batch]:
+    def _alone(self, positions: list[int], save: Save) -> None:
         """Run a lost batch by itself, halving it until the artifact that kills is found."""
-        future = self._submit(span)
+        future = self._start(positions)
         if not isinstance(future.exception(), self._pool.lost):
-            yield future.result()
-        elif len(span) > 1:
-            self._largest = max(16, self._largest // 2)
-            yield from self._alone(span[: len(span) // 2])
-            yield from self._alone(span[len(span) // 2 :])
+            save(future.result())
+        elif half := len(positions) // 2:
+            self._alone(positions[:half], save)
+            self._alone(positions[half:], save)
         else:
-            rows = 0 if self._recipe.generator else 1
-            failure = Failure(PROCESS, span.start, "a crash", "it died, or ran out of memory")
+            (at,), rows = positions, 0 if self._recipe.generator else 1
+            cause = "ran out of memory or time" if self._time_limit else "ran out of memory"
+            failure = Failure(PROCESS, at, "a crash", f"it died, or {cause}")
             values = np.full((rows, len(self._recipe.metrics)), np.nan)
-            yield Batch(span, values, [None] * rows, [failure])
+            save([Batch(range(at, at + 1), values, [None] * rows, [failure])])

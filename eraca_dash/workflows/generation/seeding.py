@@ -16,10 +16,13 @@ _TURN = threading.RLock()
 
 GENERATORS: dict[type, Any] = {
     np.random.Generator: np.random.Generator(_BITS),
-    np.random.RandomState: np.random.mtrand._rand,
-    random.Random: random._inst,
+    np.random.RandomState: np.random.rand.__self__,  # type: ignore[attr-defined]
+    random.Random: random.random.__self__,  # type: ignore[attr-defined]
 }
-"""The generator of each type that `reseed` sets: `rng`, `numpy.random` and `random`."""
+"""The generator of each type that `reseed` sets: `rng`, `numpy.random` and `random`.
+
+Both modules document their functions as methods of one hidden generator.
+"""
 
 
 def reseed(*key: object) -> int:

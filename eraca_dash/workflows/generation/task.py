@@ -13,11 +13,15 @@ from numpy.typing import NDArray
 from eraca_dash.workflows.generation.as_text import as_text
 from eraca_dash.workflows.generation.seeding import borrowed_generators, reseed, with_randomness
 from eraca_dash.workflows.generation.shipping import unpack
+from eraca_dash.workflows.generation.time_limit import TimeLimit, TimeLimitReached
 
 Metrics = Mapping[str, Callable[[Any], Any]]
+Parts = list[tuple[range, Sequence[Any]]]
+"""Runs of positions, each with its artifacts if they are given."""
 
 GENERATOR = "The generator"
 PROCESS = "The worker process"
+_FAILURES = (Exception, SystemExit, TimeLimitReached)
 _PROBES = 8
 _PROBE_SECONDS = 0.5
 
@@ -49,21 +53,30 @@ class Batch:
     seconds: float = 0.0
 
 
-def run_batch(run: str, recipe: Recipe | bytes, span: range, given: Sequence[Any] | bytes) -> Batch:
-    recipe = _unpacked(run, recipe) if isinstance(recipe, bytes) else recipe
-    given = unpack(given) if isinstance(given, bytes) else given
-    generate = recipe.generator and with_randomness(recipe.generator)
+def run_batches(
+    run: str, recipe: Recipe | bytes, parts: Parts | bytes, time_limit: float | None
+) -> list[Batch]:
+    loaded = _unpacked(run, recipe) if isinstance(recipe, bytes) else recipe
+    given: Parts = unpack(parts) if isinstance(parts, bytes) else parts
+    return [_run_batch(loaded, span, artifacts, time_limit) for span, artifacts in given]
+
+
+def _run_batch(
+    recipe: Recipe, span: range, given: Sequence[Any], time_limit: float | None
+) -> Batch:
     failures: list[Failure] = []
     rows, texts = [], []
     started = time.perf_counter()
-    with borrowed_generators():
+    with borrowed_generators(), TimeLimit(time_limit) as limit:
+        generate = recipe.generator and limit.on(with_randomness(recipe.generator))
+        metrics = {name: limit.on(metric) for name, metric in recipe.metrics.items()}
         for position in span:
             if generate:
                 try:
                     artifact = generate(reseed(recipe.seed, recipe.group, position))
                     if artifact is None:
                         raise TypeError("it returned None instead of an artifact")
-                except (Exception, SystemExit) as error:
+                except _FAILURES as error:
                     failures.append(_failure(GENERATOR, position, error))
                     continue
             else:
@@ -72,17 +85,17 @@ def run_batch(run: str, recipe: Recipe | bytes, span: range, given: Sequence[Any
             if not generate:
                 # By content, so that an artifact measures the same whenever it is added.
                 reseed(recipe.seed, texts[-1] or position)
-            rows.append(_measure(artifact, recipe.metrics, position, failures))
+            rows.append(_measure(artifact, metrics, position, failures))
     values = np.array(rows, np.float64).reshape(len(rows), len(recipe.metrics))
     return Batch(span, values, texts, failures, time.perf_counter() - started)
 
 
-def probe(run: str, recipe: Recipe | bytes) -> tuple[bool, str]:
+def probe(recipe: Recipe | bytes, time_limit: float | None) -> tuple[bool, str]:
     """Make the first artifacts twice: whether the seed settles them, and what the first was."""
-    recipe = unpack(recipe) if isinstance(recipe, bytes) else recipe
+    loaded = unpack(recipe) if isinstance(recipe, bytes) else recipe
     deadline, seen = time.perf_counter() + _PROBE_SECONDS, []
     for position in range(_PROBES):
-        pair = [run_batch(run, recipe, range(position, position + 1), ()) for _ in range(2)]
+        pair = [_run_batch(loaded, range(position, position + 1), (), time_limit) for _ in range(2)]
         first, again = (
             repr(made.texts if any(made.texts) else made.values.tolist()) for made in pair
         )
@@ -114,7 +127,7 @@ def _measure(
         try:
             value = metric(artifact)
             row.append(np.nan if value is None else float(value))
-        except (Exception, SystemExit) as error:
+        except _FAILURES as error:
             failures.append(_failure(f"The metric {name!r}", position, error))
             row.append(np.nan)
     return row
@@ -122,8 +135,8 @@ def _measure(
 
 def _failure(culprit: str, position: int, error: BaseException) -> Failure:
     message = str(error)[:300]
-    frames = list(traceback.walk_tb(error.__traceback__))[1:]
-    if frames:
-        frame, line = frames[0]
-        message += f" (line {line}, in {frame.f_code.co_name})"
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__package__") not in (__package__, "concurrent.futures"):
+            message += f" (line {line}, in {frame.f_code.co_name})"
+            break
     return Failure(culprit, position, type(error).__name__, message)
