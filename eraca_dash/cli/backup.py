@@ -1,5 +1,6 @@
 """`eraca backup` and `eraca restore`: a server's studies and accounts."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -17,20 +18,26 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
     """Copy studies and accounts to the new folder TARGET, also while they are in use.
 
     PATHS are studies or folders of them; without any, those of ERACA_STUDIES.
+    If each PATH is one study and none is shared, the accounts are left out.
     """
-    from eraca_dash.web.accounts import FILE_NAME
-    from eraca_dash.web.settings import Settings, study_paths
-    from eraca_dash.web.studies import Studies
+    from eraca_dash.study.database import is_study
+    from eraca_dash.web.accounts import Accounts
+    from eraca_dash.web.settings import ACCOUNTS_FILE, study_paths
+    from eraca_dash.web.studies import by_name, studies_in
     from eraca_dash.workflows.backup import back_up
 
-    paths = paths or study_paths()
-    studies = Studies(Settings(paths, server_home())).folders()
-    accounts = server_home() / FILE_NAME
-    if not studies and not accounts.exists():
-        places = ", ".join(map(str, paths))
+    shelves = [path for path in paths if not is_study(path)]
+    studies = by_name([*filter(is_study, paths), *studies_in(shelves)]) if paths else _served()
+    accounts = server_home() / ACCOUNTS_FILE
+    with_accounts = accounts.exists()
+    if with_accounts and paths and not shelves:
+        people = Accounts(server_home()).users()
+        with_accounts = any(studies.keys() & person.studies for person in people)
+    if not studies and not with_accounts:
+        places = ", ".join(map(str, paths or study_paths()))
         raise EracaError(f"There is no study in {places}. Name its folder, or set ERACA_STUDIES.")
-    left_out = back_up(target, studies, accounts if accounts.exists() else None)
-    copied = sorted(studies.keys() - left_out) + ["the accounts"] * accounts.exists()
+    left_out = back_up(target, studies, accounts if with_accounts else None)
+    copied = sorted(studies.keys() - left_out) + ["the accounts"] * with_accounts
     click.echo(f"Backed up to {target}: {', '.join(copied) or 'nothing'}.")
     if left_out:
         reasons = (f"The backup lacks the study {name}. {why}" for name, why in left_out.items())
@@ -48,21 +55,25 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
 @click.option("--replace", is_flag=True, help="Set aside what is in the way.")
 def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: bool) -> None:
     """Check the backup SOURCE and put it back. Stop the server first."""
-    from eraca_dash.web.accounts import FILE_NAME
-    from eraca_dash.web.settings import private_folder
-    from eraca_dash.workflows import backup
+    from eraca_dash.web.settings import ACCOUNTS_FILE, private_folder
+    from eraca_dash.workflows import restore as restoring
+    from eraca_dash.workflows.backup import ACCOUNTS
 
-    names = backup.studies_in(source)
+    names = restoring.studies_in(source)
     if unknown := sorted(set(only) - set(names)):
         raise EracaError(f"The backup has no study {unknown[0]}. It has: {', '.join(names)}.")
     studies = {name: into / name if into else _served_place(name, names) for name in only or names}
-    with_accounts = not only and (source / backup.ACCOUNTS).exists()
-    accounts = private_folder(server_home()) / FILE_NAME if with_accounts else None
-    set_aside = backup.restore(source, studies, accounts, replace=replace)
+    with_accounts = not only and (source / ACCOUNTS).exists()
+    accounts = private_folder(server_home()) / ACCOUNTS_FILE if with_accounts else None
+    set_aside = restoring.restore(source, studies, accounts, replace=replace)
     for place in filter(None, [*studies.values(), accounts]):
         click.echo(f"Restored {place}")
-    for name in () if only else backup.left_out_of(source):
+    for name in () if only else restoring.left_out_of(source):
         click.echo(f"This backup lacks the study {name}. Restore it from another.", err=True)
+    others = {} if only else {name: at for name, at in _served().items() if name not in studies}
+    for name in others:
+        click.echo(f"The study {name} is not in this backup, and stays as it is.", err=True)
+    _name_unshared(studies | others)
     for place in set_aside:
         click.echo(f"Set aside {place}", err=True)
     if set_aside:
@@ -70,6 +81,31 @@ def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: boo
     click.echo(
         "Repeat any withdrawal, revoked link or removal of a user made since the backup.", err=True
     )
+
+
+def _served() -> dict[str, Path]:
+    from eraca_dash.web.settings import Settings, study_paths
+    from eraca_dash.web.studies import Studies
+
+    return Studies(Settings(study_paths(), server_home())).folders()
+
+
+def _name_unshared(studies: dict[str, Path]) -> None:
+    """Restored accounts know nothing of a later study, nor later accounts of a deleted one."""
+    from eraca_dash.study.study import Study
+    from eraca_dash.web.accounts import Accounts
+    from eraca_dash.web.settings import ACCOUNTS_FILE
+
+    if not (server_home() / ACCOUNTS_FILE).exists():
+        return
+    with suppress(EracaError):  # The restore is done, whatever else is unreadable.
+        people = Accounts(server_home()).users()
+        shared = {(name, share.identity) for one in people for name, share in one.studies.items()}
+        for name, folder in studies.items():
+            with suppress(EracaError):
+                if (name, Study(folder).identity) not in shared:
+                    advice = f'eraca user share NAME "{name}"'
+                    click.echo(f"{name} is shared with nobody. To share it: {advice}", err=True)
 
 
 def _served_place(name: str, backed_up: list[str]) -> Path:

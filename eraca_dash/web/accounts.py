@@ -16,14 +16,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import argon2
 
 from eraca_dash.errors import EracaError
-from eraca_dash.web.settings import private_folder
+from eraca_dash.web.settings import ACCOUNTS_FILE, private_folder
 
 if TYPE_CHECKING:
     from eraca_dash.study.study import Study
 
 Role = Literal["viewer", "editor"]
 
-FILE_NAME = "accounts.sqlite"
 FORMAT_VERSION = 1
 SHORTEST_PASSWORD = 10
 SESSION_SECONDS = 7 * 24 * 3600
@@ -65,7 +64,7 @@ class Accounts:
     """One SQLite file, read afresh on each request, so that a change holds at once."""
 
     def __init__(self, home: Path) -> None:
-        self.path = private_folder(home) / FILE_NAME
+        self.path = private_folder(home) / ACCOUNTS_FILE
         self._hasher = argon2.PasswordHasher()
         self._thread = threading.local()
         self.path.touch(mode=0o600)  # SQLite would make it readable by all
@@ -170,6 +169,19 @@ class Accounts:
                 [fold(name), study.name, study.identity],
             )
 
+    def copy_shares(self, study: "Study", name: str) -> None:
+        """Share a study under the name that it is about to take."""
+        with self.connect() as db:
+            db.execute(
+                "REPLACE INTO shares SELECT user, ?, identity, role FROM shares"
+                " WHERE study = ? AND identity = ?",
+                [name, study.name, study.identity],
+            )
+
+    def end_shares(self, study: str, identity: str) -> None:
+        with self.connect() as db:
+            db.execute("DELETE FROM shares WHERE study = ? AND identity = ?", [study, identity])
+
     def sign_in(self, name: str, password: str) -> str | None:
         """A new session's token, if the password is right."""
         with self.connect() as db:
@@ -232,7 +244,7 @@ def _explained() -> Iterator[None]:
         raise
     except sqlite3.DatabaseError as error:
         raise EracaError(
-            f"Could not use {FILE_NAME} in ERACA_HOME: {error}. Check the disk's free space "
+            f"Could not use {ACCOUNTS_FILE} in ERACA_HOME: {error}. Check the disk's free space "
             "and the file's permissions, or restore it from a backup."
         ) from error
 

@@ -34,8 +34,8 @@ def create_app(settings: Settings) -> Dash:
     mimetypes.add_type("text/css", ".css")
     mimetypes.add_type("image/svg+xml", ".svg")
     server = Flask(__package__, static_folder=None)
-    access = guard(server, settings)
-    monitor(server, settings, access)
+    access, studies = guard(server, settings), Studies(settings)
+    monitor(server, settings, access, studies)
     explain_faults(server)
     server.jinja_env.filters |= {"number": number, "counted": counted}
     server.jinja_env.globals |= {
@@ -66,7 +66,7 @@ def create_app(settings: Settings) -> Dash:
         enable_mcp=False,
         on_error=_tell_the_visitor,
     )
-    site = Site(app, settings, access, Studies(settings), SharedCache(server, settings))
+    site = Site(app, settings, access, studies, SharedCache(server, settings))
     server.extensions["eraca"] = site
     install_shell(site)
     _add_security_headers(app)

@@ -4,12 +4,14 @@ import logging
 import shutil
 import time
 import traceback
+from pathlib import Path
 
 from flask import Flask, Response, g, jsonify, request
 
 from eraca_dash.errors import EracaError
 from eraca_dash.web.access import Access, public
 from eraca_dash.web.settings import Settings
+from eraca_dash.web.studies import Studies
 
 log = logging.getLogger(__name__)
 
@@ -18,13 +20,13 @@ SLOW_SECONDS = 2.0
 _NO_TRACEBACK = {"exc_info": None, "exc_text": None}
 
 
-def monitor(server: Flask, settings: Settings, access: Access) -> None:
+def monitor(server: Flask, settings: Settings, access: Access, studies: Studies) -> None:
     """Add /health, and log each request by its route's pattern, never by its path."""
 
     @server.get("/health")
     @public
     def health() -> tuple[Response, int]:
-        problem = _problem(settings)
+        problem = _problem([settings.home, *studies.given])
         return jsonify(status=problem or "ok"), 503 if problem else 200
 
     def start_clock() -> None:
@@ -46,9 +48,9 @@ def monitor(server: Flask, settings: Settings, access: Access) -> None:
         return response
 
 
-def _problem(settings: Settings) -> str | None:
+def _problem(folders: list[Path]) -> str | None:
     try:
-        free = min(shutil.disk_usage(path).free for path in (settings.home, *settings.studies))
+        free = min(shutil.disk_usage(path).free for path in folders)
     except OSError:
         return "a data folder is missing"
     return "the disk is full" if free < LEAST_FREE_BYTES else None

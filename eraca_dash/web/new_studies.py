@@ -1,4 +1,4 @@
-"""Where a study that is named in the browser goes."""
+"""The names that studies are given in the browser, and where a new one goes."""
 
 import re
 from pathlib import Path
@@ -18,10 +18,15 @@ def check_may_create(site: Site) -> None:
 def new_study_folder(site: Site, name: str) -> Path:
     """The folder for a new study of this name, if the visitor may make one."""
     check_may_create(site)
+    return site.studies.folder_for_new / free_name(site, name)
+
+
+def free_name(site: Site, name: str, *, besides: str = "") -> str:
+    """The name as typed, if it suits a folder and no study `besides` that one has it."""
     name = name.strip()
     if not _NAME.fullmatch(name):
         raise EracaError("Name the study with up to 60 letters, digits, spaces and hyphens.")
     check_folder_name(name)
-    if name.casefold() in map(str.casefold, site.studies.names()):
+    if name.casefold() in (each.casefold() for each in site.studies.names() if each != besides):
         raise EracaError(f"The name “{name}” is taken. Choose another.")
-    return site.studies.folder_for_new / name
+    return name

@@ -3,7 +3,8 @@
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
-from flask import abort, request
+from flask import request
+from werkzeug.exceptions import HTTPException
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.links import Link, find_link, link_address
@@ -21,11 +22,10 @@ ENDED = "This link has ended, or is not complete. Please ask the researcher for 
 def admit(site: Site, purpose: str) -> tuple[Study, Link]:
     """The study and link of this request. Every refusal is the same, so none tells what exists."""
     fields = dict(parse_qsl(request.headers.get(HEADER, "")))
-    study = site.studies.get(fields.get("study", ""))
-    link = find_link(study, fields.get("key", ""), purpose) if study else None
-    if not study or not link:
-        abort(plain(ENDED, 403))
-    return study, link
+    for study in site.studies.ever_named(fields.get("study", "")):
+        if link := find_link(study, fields.get("key", ""), purpose):
+            return study, link
+    raise HTTPException(response=plain(ENDED, 403))
 
 
 def link_url(site: Site, study: Study, purpose: str, token: str) -> str:

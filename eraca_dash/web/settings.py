@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from eraca_dash.errors import EracaError
 from eraca_dash.resources import server_home
 
+ACCOUNTS_FILE = "accounts.sqlite"
 CACHE_ENTRIES = 2000
 CACHE_SECONDS = 7 * 24 * 3600
 REDIS_PATIENCE_SECONDS = 0.25

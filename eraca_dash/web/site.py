@@ -52,6 +52,10 @@ class Site:
     def may_edit(self, study: Study) -> bool:
         return self.access.role(study) == "editor"
 
+    def is_for_owner(self) -> bool:
+        """Whether the visitor started this server, which has no login, and so has every study."""
+        return not self.settings.login and self.access.is_known()
+
     def visible_studies(self) -> list[str]:
         return [name for name in self.studies.names() if self._is_listed(name)]
 
@@ -63,7 +67,7 @@ class Site:
         return study if study and self.access.role(study) else None
 
     def _is_listed(self, name: str) -> bool:
-        if not self.settings.login and self.access.is_known():
+        if self.is_for_owner():
             return True
         try:
             return self._shared(name) is not None

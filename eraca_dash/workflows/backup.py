@@ -1,19 +1,17 @@
-"""Copy studies and accounts while they are in use, and put them back."""
+"""Copy studies and accounts while they are in use."""
 
 import hashlib
 import json
 import shutil
 import sqlite3
-import tempfile
-import time
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
 from eraca_dash.study.staging import move_in, staging
-from eraca_dash.study.study import Study
+from eraca_dash.workflows.damage import check_whole
 
 CHECKSUMS = "checksums.json"
 LEFT_OUT = "left-out.json"
@@ -34,7 +32,7 @@ def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) ->
             copy = work / "studies" / name
             try:
                 _copy_study(folder, copy)
-                _check_opens(copy)
+                check_whole(copy)
             except (EracaError, OSError, ValueError, KeyError, sqlite3.Error) as error:
                 left_out[name] = str(error).replace(str(copy), str(folder))
                 shutil.rmtree(copy, ignore_errors=True)
@@ -48,68 +46,9 @@ def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) ->
                     "PRAGMA secure_delete = ON;"
                     "DELETE FROM sessions; DELETE FROM attempts; DELETE FROM secret;"
                 )
-        (work / CHECKSUMS).write_text(json.dumps(_checksums(work), indent=1), "utf-8")
+        (work / CHECKSUMS).write_text(json.dumps(checksums(work), indent=1), "utf-8")
         move_in(work, target)
     return left_out
-
-
-def studies_in(backup: Path) -> list[str]:
-    """The studies of a backup, once every file of it has proved whole."""
-    try:
-        expected = dict(json.loads((backup / CHECKSUMS).read_text("utf-8")))
-    except (OSError, ValueError) as error:
-        raise EracaError(f"{backup} is not a folder that `eraca backup` made.") from error
-    found = _checksums(backup)
-    for file, checksum in expected.items():
-        if found.get(file) != checksum:
-            raise EracaError(
-                f"{file} in {backup} is missing or damaged, so nothing was restored. "
-                "Use another backup."
-            )
-    return sorted(path.parent.name for path in backup.glob(f"studies/*/{database.FILE_NAME}"))
-
-
-def left_out_of(backup: Path) -> list[str]:
-    listed = backup / LEFT_OUT
-    return list(json.loads(listed.read_text("utf-8"))) if listed.exists() else []
-
-
-def restore(
-    backup: Path, studies: Mapping[str, Path], accounts: Path | None, *, replace: bool
-) -> list[Path]:
-    """Put the named studies, and the accounts, in their places. Returns what was set aside."""
-    _refuse_to_lose([*studies.values(), *filter(None, [accounts])], replace)
-    set_aside = []
-    for name, folder in studies.items():
-        with staging(folder.with_name(f".{folder.name}.importing"), name) as work:
-            shutil.copytree(backup / "studies" / name, work, dirs_exist_ok=True)
-            if folder.exists():
-                set_aside.append(folder.rename(_aside(folder)))
-            move_in(work, folder)
-    if accounts:
-        with staging(accounts.with_name(".restoring"), accounts.name) as work:
-            shutil.copy2(backup / ACCOUNTS, work / ACCOUNTS)
-            # A killed writer's journal would otherwise be played into the restored file.
-            for old in sorted(accounts.parent.glob(f"{accounts.name}*")):
-                set_aside.append(old.rename(_aside(old)))
-            move_in(work / ACCOUNTS, accounts)
-    return set_aside
-
-
-def _refuse_to_lose(places: Collection[Path], replace: bool) -> None:
-    taken = [str(place) for place in places if place.exists()]
-    if taken and not replace:
-        raise EracaError(
-            f"Nothing was restored, because these exist: {', '.join(taken)}. "
-            "Pass --replace to set them aside, or --study NAME to restore only a lost study."
-        )
-
-
-def _aside(path: Path) -> Path:
-    """Somewhere near that is not served."""
-    shelves = path.parent / ".replaced"
-    shelves.mkdir(mode=0o700, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-"), dir=shelves)) / path.name
 
 
 def _copy_study(folder: Path, copy: Path) -> None:
@@ -134,15 +73,6 @@ def _copy_study(folder: Path, copy: Path) -> None:
     raise EracaError(f"The study {folder.name} kept being imported anew. Back it up afterwards.")
 
 
-def _check_opens(folder: Path) -> None:
-    study = Study(folder)
-    if study.backdrop:
-        study.backdrop.take([0])  # opens every column, and so finds one that was cut short
-    with study.read() as db:
-        if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
-            raise EracaError(f"Its {database.FILE_NAME} is damaged. Restore an earlier backup.")
-
-
 def _backdrop_of(folder: Path) -> str | None:
     with database.transaction(folder) as db:
         stored = database.get_setting(db, "backdrop")
@@ -158,11 +88,11 @@ def _copy_database(source: Path, copy: Path) -> None:
         raise EracaError(f"Could not copy {source}: {error}.") from error
 
 
-def _checksums(folder: Path) -> dict[str, str]:
-    checksums = {}
+def checksums(folder: Path) -> dict[str, str]:
+    digests = {}
     for path in sorted(folder.rglob("*")):
         if path.is_file():
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
-            checksums[path.relative_to(folder).as_posix()] = digest.hexdigest()
-    return checksums
+            digests[path.relative_to(folder).as_posix()] = digest.hexdigest()
+    return digests

@@ -17,6 +17,7 @@ from eraca_dash.web.accounts import Accounts
 from eraca_dash.web.app import guard
 from eraca_dash.web.faults import explain_faults
 from eraca_dash.web.settings import Settings
+from eraca_dash.web.studies import Studies
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 
 PAGE = {"Accept": "text/html"}
@@ -27,7 +28,7 @@ SECRET = "P7-confidential"
 def server_for(settings):
     server = Flask(__name__)
     access = guard(server, settings)
-    monitoring.monitor(server, settings, access)
+    monitoring.monitor(server, settings, access, Studies(settings))
     explain_faults(server)
 
     @server.route("/", methods=["GET", "POST"])

@@ -64,6 +64,7 @@ BODY = {
 }
 VALUES = {
     "theme": "light",
+    "managed-study": STUDY,
     "revision": "old",
     "exclude-who": "1",
     "exclude-what": "*",

@@ -1,0 +1,82 @@
+"""Find the damage that opening a study does not, by reading its database and backdrop whole."""
+
+import hashlib
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study import database
+from eraca_dash.study.column_stats import describe
+from eraca_dash.study.columns import GROUP_FILE, Backdrop, label_file, metric_file
+from eraca_dash.study.study import Study
+
+_CHUNK_ROWS = 1 << 17
+
+
+def check_whole(folder: Path) -> None:
+    """Raise an error that names the damaged file. Nothing is written."""
+    study = Study(folder)
+    with study.read() as db:
+        if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise EracaError(f"Its {database.FILE_NAME} is damaged. Restore an earlier backup.")
+    if backdrop := study.backdrop:
+        for name in backdrop.labels:
+            _check_label(backdrop, name)
+        backdrop.take([0])  # opens every column, and so finds one that was cut short
+        if _hash_now(backdrop) != backdrop.hash:
+            raise _damaged(backdrop, _changed_columns(backdrop) or ["one of the column files"])
+
+
+def _check_label(backdrop: Backdrop, name: str) -> None:
+    try:
+        backdrop.label(name).validate(full=True)
+    except pa.ArrowInvalid as error:
+        raise _damaged(backdrop, [f"{label_file(backdrop.labels.index(name))} ({name})"]) from error
+
+
+def _hash_now(backdrop: Backdrop) -> str:
+    """As `ColumnWriter` hashed it at import."""
+    groups = backdrop.group_codes
+    content = [
+        [(name, hashlib.sha256(backdrop.column(name).data).hexdigest()) for name in backdrop.stats],
+        [(name, _label_digest(backdrop.label(name))) for name in backdrop.labels],
+        [backdrop.groups, hashlib.sha256(groups.data).hexdigest()],
+    ]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _label_digest(label: pa.ChunkedArray) -> str:
+    lengths, letters = hashlib.sha256(), hashlib.sha256()
+    for chunk in label.chunks:
+        strings = chunk.fill_null("")
+        _, offsets, content = strings.buffers()
+        ends = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
+        lengths.update(np.diff(ends).data)
+        letters.update(memoryview(content or b"")[ends[0] : ends[-1]])
+    return lengths.hexdigest() + letters.hexdigest()
+
+
+def _changed_columns(backdrop: Backdrop) -> list[str]:
+    """There is one hash for all the files, so their summaries must tell which it was."""
+    changed = []
+    for position, (name, then) in enumerate(backdrop.stats.items()):
+        cuts = range(_CHUNK_ROWS, backdrop.rows, _CHUNK_ROWS)
+        now = describe(np.split(backdrop.column(name), cuts), backdrop.rows)
+        same_mean = math.isclose(now.mean or 0, then.mean or 0, abs_tol=1e-12)
+        if not same_mean or (now.min, now.max, now.missing) != (then.min, then.max, then.missing):
+            changed.append(f"{metric_file(position)} ({name})")
+    sizes = np.unique_counts(backdrop.group_codes).counts.tolist()
+    if sizes != list(backdrop.groups.values()):
+        changed.append(GROUP_FILE)
+    return changed
+
+
+def _damaged(backdrop: Backdrop, files: list[str]) -> EracaError:
+    return EracaError(
+        f"Its backdrop is damaged, in {' and '.join(files)} of {backdrop.folder}. "
+        "Restore an earlier backup, or import the backdrop again with --replace."
+    )
