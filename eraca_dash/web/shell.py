@@ -104,7 +104,7 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
             study
         )
     except EracaError as error:
-        return None, apart["home"], ViewState(page="home"), [str(error)]
+        return None, apart["home"], apart["home"].state(page="home"), [str(error)]
     if asked.page and asked.page not in tabs:
         notices.append(
             f"This study has no page “{asked.page}” for you, so it opens on {page.title}."

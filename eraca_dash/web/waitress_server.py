@@ -6,6 +6,7 @@ from typing import Any
 
 import waitress
 from flask import Flask
+from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
@@ -23,11 +24,11 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
         # The guard must see these to notice a proxy in front of a server with no login.
         clear_untrusted_proxy_headers=False,
     )
-    server.channel_class = _size_limited_channel(app)
+    server.channel_class = _size_limited_channel(app, server.adj)
     return server
 
 
-def _size_limited_channel(app: Flask) -> type[HTTPChannel]:
+def _size_limited_channel(app: Flask, usual: Adjustments) -> type[HTTPChannel]:
     """waitress stores a whole body before the app's guard runs, so its size is judged here."""
     site = app.extensions["eraca"]
 
@@ -45,7 +46,7 @@ def _size_limited_channel(app: Flask) -> type[HTTPChannel]:
             super().parse_header(header_plus)
             if self.chunked or self.content_length > PUBLIC_BODY_BYTES:
                 limit = body_limit(self)
-                self.adj = copy(self.adj)
+                self.adj = copy(usual)
                 self.adj.max_request_body_size = limit + 1  # waitress refuses this size too
                 if self.content_length > limit:
                     self.expect_continue = False  # or waitress would ask for the body after all

@@ -22,7 +22,8 @@ def test_give_the_key_then_rename_and_delete(small_study, tmp_path, page, assert
     try:
         page.goto(url)
         expect(page.get_by_role("figure").locator("image").first).to_be_visible()
-        page.get_by_role("link", name="Studies", exact=True).click()
+        page.goto(f"{url}#study=mine")
+        expect(page.get_by_text("sees only the demo")).to_be_visible()
         expect(page.get_by_role("listitem")).to_have_count(1)
         page.get_by_role("link", name="Import files").click()
         expect(page.get_by_role("heading", name="This needs the key")).to_be_visible()

@@ -83,12 +83,12 @@ def _manage(site: Site, name: str) -> Html | html.Div:
         return Html(template("manage/heading.html", study=name, about=error), className="sheet")
     rename = [
         Html(template("manage/rename.html", login=site.settings.login)),
-        dmc.TextInput(id="rename-study-text", label="New name", value=name),
+        _text_input("rename-study", "New name", name),
         html.Button("Rename", id="rename-study", className="button"),
     ]
     delete = [
         Html(template("manage/delete.html", login=site.settings.login)),
-        dmc.TextInput(id="delete-study-text", label="To confirm, type the study’s name", value=""),
+        _text_input("delete-study", "To confirm, type the study’s name", ""),
         html.Button("Delete for good", id="delete-study", className="button destructive"),
     ]
     return html.Div(
@@ -100,6 +100,11 @@ def _manage(site: Site, name: str) -> Html | html.Div:
         ],
         className="sheet manage",
     )
+
+
+def _text_input(form: str, label: str, value: str) -> dmc.TextInput:
+    # With `debounce`, Enter sends the text along with it, and so cannot overtake the last key.
+    return dmc.TextInput(id=f"{form}-text", label=label, value=value, debounce=True)
 
 
 def _card(site: Site, name: str) -> Card:
