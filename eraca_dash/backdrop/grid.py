@@ -5,17 +5,17 @@ multiples of each axis's spacing, the other offset by half a spacing in both dir
 """
 
 import math
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.column_stats import ColumnStats, Floats
+from eraca_dash.study.body import Range
+from eraca_dash.study.column_stats import LARGEST, ColumnStats, Floats
 from eraca_dash.study.columns import Backdrop
-
-Range = tuple[float, float]
 
 PAIR_COLUMNS = 40
 CORNER_COLUMNS = 20
@@ -35,6 +35,8 @@ class Axis:
     high: float
     log: bool = False
     nudge: float = 0.0  # in half spacings: keeps rounded lattice values on one side of a bin edge
+    # How far a histogram's bars move back to centre on a lattice's values. It changes no count.
+    bar_shift: float = field(default=0.0, repr=False)
 
     def scaled(self, values: ArrayLike) -> Floats:
         return to_scale(values, self.log)
@@ -44,7 +46,10 @@ class Axis:
 
     def at(self, half_steps: ArrayLike) -> Floats:
         """The place on the scale that is this many half spacings from the origin."""
-        return self.origin + np.asarray(half_steps, float) * (self.spacing / 2)
+        with np.errstate(over="ignore"):  # in halves, since a range can exceed the largest double
+            return _finite(
+                2 * (self.origin / 2 + np.asarray(half_steps, float) * (self.spacing / 4))
+            )
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,8 @@ class Grid:
         """The hexagon nearest to each point in data units. It may lie outside `shape`."""
         sides = []
         for axis, values in ((self.x, x), (self.y, y)):
-            places = (axis.scaled(values) - axis.origin) * (1 / axis.spacing)
+            with np.errstate(over="ignore"):
+                places = (axis.scaled(values) / 2 - axis.origin / 2) * (2 / axis.spacing)
             places = np.clip(np.nan_to_num(places, nan=-9.0), -9, axis.cells + 9)
             before = np.floor(2 * places + axis.nudge).astype(np.int64)
             sides.append((before, np.abs(places - np.rint(places))))
@@ -82,7 +88,12 @@ def to_scale(values: ArrayLike, log: bool) -> Floats:
 
 def from_scale(places: ArrayLike, log: bool) -> Floats:
     places = np.asarray(places, float)
-    return 10.0**places if log else places
+    with np.errstate(over="ignore"):
+        return _finite(10.0**places) if log else places
+
+
+def _finite(values: Floats) -> Floats:
+    return np.clip(values, -sys.float_info.max, sys.float_info.max)
 
 
 def default_columns(backdrop: Backdrop, *, corner: bool = False) -> int:
@@ -106,8 +117,10 @@ def make_grid(
     columns = default_columns(backdrop) if columns is None else columns
     if not 2 <= columns <= MOST_COLUMNS:
         raise EracaError(f"A grid has 2 to {MOST_COLUMNS} hexagons across, not {columns}.")
-    across = partial(make_axis, x, backdrop.stats[x], zoom=x_range, log=x_log)
-    up = partial(make_axis, y, backdrop.stats[y], zoom=y_range, log=y_log, upright=True)
+    x_range = _checked(x, x_range, x_log) if x_range else _whole_range(backdrop.stats[x], x_log)
+    y_range = _checked(y, y_range, y_log) if y_range else _whole_range(backdrop.stats[y], y_log)
+    across = partial(make_axis, x, backdrop.body(x), span=x_range, log=x_log)
+    up = partial(make_axis, y, backdrop.body(y), span=y_range, log=y_log, upright=True)
     rows = max(1, int(columns / math.sqrt(3)))
     # A lattice allows only some spacings. The other axis follows, within reason, so that the
     # hexagons keep their shape.
@@ -119,6 +132,31 @@ def make_grid(
     return Grid(x_axis, y_axis)
 
 
+def view_grid(
+    backdrop: Backdrop,
+    x: str,
+    y: str,
+    *,
+    columns: int | None = None,
+    x_log: bool = False,
+    y_log: bool = False,
+    whole: bool = False,
+) -> Grid:
+    """The grid of a plot that is not zoomed."""
+    x_range = view_range(backdrop, x, log=x_log, whole=whole)
+    y_range = view_range(backdrop, y, log=y_log, whole=whole)
+    return make_grid(
+        backdrop, x, y, columns=columns, x_range=x_range, y_range=y_range, x_log=x_log, y_log=y_log
+    )
+
+
+def view_range(backdrop: Backdrop, metric: str, *, log: bool, whole: bool) -> Range:
+    """The metric's body; or all that can be drawn, with `whole` or on a log axis."""
+    stats = backdrop.stats[metric] if whole or log else backdrop.body(metric)
+    low, high = (min(max(end, -LARGEST), LARGEST) for end in _whole_range(stats, log))
+    return low, high
+
+
 def _stretch(ratio: float) -> float:
     # Few answers, so that many pairs still share an axis and the work of binning it.
     return 0.7 if ratio < 0.8 else 1.4 if ratio > 1.25 else 1
@@ -128,13 +166,13 @@ def make_axis(
     metric: str,
     stats: ColumnStats,
     cells: int,
-    zoom: Range | None = None,
+    span: Range,
     *,
     log: bool = False,
     upright: bool = False,
 ) -> Axis:
     """About `cells` spacings over a metric, aligned with its lattice so that no stripes show."""
-    low, high = _checked(metric, zoom, log) if zoom else _whole_range(stats, log)
+    low, high = span
     start, end = to_scale([low, high], log).tolist()
     if start == end:
         spacing = max(abs(start), 1.0) / cells
@@ -149,12 +187,12 @@ def make_axis(
         wanted = spacing / (2 * step)
         below = max(1, 2 * math.floor((wanted - 1) / 2) + 1)
         spacing = 2 * step * (below + 2 * (wanted > min(below + 1, 1.4 * below)))
-        origin, nudge = first, 0.2 * step / spacing
+        origin, nudge, shift = first, 0.2 * step / spacing, step / 2
     else:  # columns a whole number of steps apart, a quarter step off the lattice
         spacing = step * max(1, round(spacing / step))
-        origin, nudge = first - step / 4, 0.0
+        origin, nudge, shift = first - step / 4, 0.0, step / 4
     cells = math.floor((end - origin + 0.1 * step) / spacing) + 1
-    return Axis(metric, origin, spacing, cells, low, high, nudge=nudge)
+    return Axis(metric, origin, spacing, cells, low, high, nudge=nudge, bar_shift=shift)
 
 
 def _whole_range(stats: ColumnStats, log: bool) -> Range:

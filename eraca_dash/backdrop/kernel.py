@@ -41,8 +41,8 @@ def tally(
     scales = np.array(
         [
             (
-                a.origin,
-                1 / a.spacing,
+                a.origin / 2,
+                2 / a.spacing,
                 FIRST + a.nudge,
                 FIRST + 2 * a.cells - 1,
                 a.low,
@@ -153,9 +153,10 @@ def _count(
 @_compiled
 def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> None:
     """Each value's slot, and its distance in spacings from the nearest whole one."""
-    origin, per_unit, shift, last, low, high = scale[:6]
+    half_origin, per_half_unit, shift, last, low, high = scale[:6]
     for row in range(len(values)):
-        value, place = values[row], (scaled[row] - origin) * per_unit
+        # In halves, since a range can exceed the largest double.
+        value, place = values[row], (0.5 * scaled[row] - half_origin) * per_half_unit
         offsets[row] = abs(place - np.rint(place))
         slot = place + place + shift
         slot = slot if slot > FIRST else float(FIRST)

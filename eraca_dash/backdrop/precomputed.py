@@ -9,26 +9,26 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 import numpy as np
 
 from eraca_dash.backdrop.counts import Counts, count_afresh
-from eraca_dash.backdrop.grid import Grid, default_columns, make_grid
+from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
 from eraca_dash.study.columns import Backdrop
-from eraca_dash.study.database import FORMAT_VERSION
 
 FILE_NAME = "counts.zip"
 MOST_PRECOMPUTED_METRICS = 20
+_COUNTS_VERSION = 1  # raise it when the same grid would give other counts
 
 
 def grid_key(backdrop: Backdrop, grid: Grid) -> str:
     """Names counts by all that they depend on, so that stale ones are never found."""
-    return hashlib.sha256(repr((FORMAT_VERSION, backdrop.hash, grid)).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr((_COUNTS_VERSION, backdrop.hash, grid)).encode()).hexdigest()[:32]
 
 
 def precompute(backdrop: Backdrop) -> None:
     """Store the pair and corner views of the first metrics. Other pairs are binned on demand."""
     metrics = list(backdrop.stats)[:MOST_PRECOMPUTED_METRICS]
     coarse = default_columns(backdrop, corner=True)
-    grids = [make_grid(backdrop, x, y) for x, y in permutations(metrics, 2)]
+    grids = [view_grid(backdrop, x, y) for x, y in permutations(metrics, 2)]
     corner = [*combinations(metrics, 2), *zip(metrics, metrics, strict=True)]
-    grids += [make_grid(backdrop, x, y, columns=coarse) for x, y in corner]
+    grids += [view_grid(backdrop, x, y, columns=coarse) for x, y in corner]
     with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for counts in count_afresh(backdrop, list(dict.fromkeys(grids))):
             parts = counts.x_histogram, counts.y_histogram, counts.hexagons.ravel()
@@ -52,13 +52,16 @@ def _stored(backdrop: Backdrop, grids: Sequence[Grid]) -> dict[Grid, Counts]:
             names = set(archive.namelist())
             keys = {grid: grid_key(backdrop, grid) for grid in grids}
             return {
-                grid: _unpack(grid, archive.read(key)) for grid, key in keys.items() if key in names
+                grid: _unpack(grid, archive.read(key), backdrop.rows)
+                for grid, key in keys.items()
+                if key in names
             }
     except (OSError, BadZipFile, zlib.error, ValueError, EOFError, RuntimeError):
         return {}  # the archive's checksums found damage: bin again
 
 
-def _unpack(grid: Grid, packed: bytes) -> Counts:
+def _unpack(grid: Grid, packed: bytes, rows: int) -> Counts:
     cuts = np.cumsum([1, grid.x.cells, 2 * grid.y.cells])
     left_out, across, up, hexagons = np.split(np.frombuffer(packed, "<i8"), cuts)
-    return Counts(grid, hexagons.reshape(grid.shape), across, up, int(left_out[0]), outside=0)
+    outside = int(rows - left_out[0] - across.sum())
+    return Counts(grid, hexagons.reshape(grid.shape), across, up, int(left_out[0]), outside)

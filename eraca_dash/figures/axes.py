@@ -1,14 +1,16 @@
-"""A metric's axis. It covers the backdrop and every artifact, so it holds still as they toggle."""
+"""A metric's axis. It covers the backdrop and the artifacts, so it holds still as they toggle."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from eraca_dash.backdrop.grid import Axis, to_scale
-from eraca_dash.figures.shown import values
+from eraca_dash.backdrop.grid import Axis, to_scale, view_range
+from eraca_dash.figures.shown import Mask, Rows, values
 from eraca_dash.figures.text import wrapped
 from eraca_dash.figures.theme import Theme
+from eraca_dash.study.body import Range, body_range
+from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
@@ -18,17 +20,34 @@ def axis_title(study: Study, name: str) -> str:
     return f"{title} (constant)" if stats.constant and stats.min is not None else title
 
 
-def whole_range(study: Study, name: str, *, log: bool = False, margin: float = 0.0) -> list[float]:
+def _ends(study: Study, name: str, log: bool, whole: bool) -> Range:
+    """Of the values that an axis shows, on its scale."""
+
+    def find() -> Range:
+        own, backdrop = values(study, name), study.backdrop
+        places, known = to_scale(own[np.abs(own) <= LARGEST], log), []
+        stats = backdrop.stats.get(name) if backdrop else None
+        if backdrop and stats and (stats.min_positive if log else stats.min) is not None:
+            known = to_scale(view_range(backdrop, name, log=log, whole=whole), log).tolist()
+        if (whole or log) and np.isfinite(places).any():
+            known += [np.nanmin(places), np.nanmax(places)]
+        return body_range(places, known) or (0.0, 1.0)
+
+    return study.remember((_ends, name, log, whole), find)
+
+
+def far_artifacts(study: Study, rows: Rows, name: str, *, log: bool = False, whole: bool) -> Mask:
+    """Which of these artifacts have a value that lies off the axis."""
+    low, high = _ends(study, name, log, whole)
+    places = to_scale(values(study, name)[rows], log)
+    return np.isfinite(places) & ((places < low) | (places > high))
+
+
+def axis_range(
+    study: Study, name: str, *, log: bool = False, whole: bool = False, margin: float = 0.0
+) -> list[float]:
     """On the axis's scale, with at least `margin` to spare at each end."""
-
-    def ends() -> tuple[float, float]:
-        stats = metric_stats(study, name)
-        known = np.array([stats.min, stats.min_positive, stats.max], float)
-        places = to_scale(np.concatenate([known, values(study, name)]), log)
-        places = places[np.isfinite(places)]
-        return (float(places.min()), float(places.max())) if len(places) else (0.0, 1.0)
-
-    low, high = study.remember((whole_range, name, log), ends)
+    low, high = _ends(study, name, log, whole)
     spare = max(0.035 * (high - low), margin) if high > low else max(abs(low), 1.0) * 0.2
     return [low - spare, high + spare]
 
@@ -40,14 +59,16 @@ def metric_axis(
     *,
     log: bool = False,
     zoom: Sequence[float] = (),
+    whole: bool = False,
     grid_axis: Axis | None = None,
     title_width: int = 70,
     **more: Any,
 ) -> dict[str, Any]:
     """`grid_axis` leaves room for the hexagons at the ends."""
     margin = 0.55 * grid_axis.spacing if grid_axis and not zoom else 0.0
-    whole = whole_range(study, name, log=log, margin=margin)
-    span = to_scale(zoom, log).tolist() if zoom else whole
+    span = to_scale(zoom, log).tolist() or axis_range(
+        study, name, log=log, whole=whole, margin=margin
+    )
     axis = theme.axis(
         title={"text": wrapped(axis_title(study, name), title_width), "standoff": 8},
         type="log" if log else "linear",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.counts import Counts, Integers
-from eraca_dash.backdrop.grid import Axis, Grid, make_grid
+from eraca_dash.backdrop.grid import Axis, Grid, make_grid, view_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.figures import hexagons
 from eraca_dash.figures.canvas import Canvas
@@ -27,6 +27,7 @@ class Panel(TypedDict):
     y_histogram: Outline
     drawn: int
     left_out: int
+    outside: int
     hover: str  # the hexagons' centres and counts as JSON, for the page's read-out
 
 
@@ -46,14 +47,24 @@ def pair_grid(study: Study, state: ViewState) -> Grid | None:
     """The grid of a view's pair, or None where the backdrop lacks either metric."""
     if not study.backdrop or not has_backdrop(study, state.x, state.y):
         return None
-    zoom = state.zoom
+    x, y, zoom, columns = state.x, state.y, state.zoom, state.columns or None
+    if not zoom:
+        return view_grid(
+            study.backdrop,
+            x,
+            y,
+            columns=columns,
+            x_log=state.x_log,
+            y_log=state.y_log,
+            whole=state.whole,
+        )
     return make_grid(
         study.backdrop,
-        state.x,
-        state.y,
-        columns=state.columns or None,
-        x_range=(zoom[0], zoom[1]) if zoom else None,
-        y_range=(zoom[2], zoom[3]) if zoom else None,
+        x,
+        y,
+        columns=columns,
+        x_range=(zoom[0], zoom[1]),
+        y_range=(zoom[2], zoom[3]),
         x_log=state.x_log,
         y_log=state.y_log,
     )
@@ -115,7 +126,8 @@ def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) 
 
 
 def _outline(axis: Axis, counts: Integers) -> Outline:
-    edges = np.repeat(axis.unscaled(axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1))), 2)
+    places = axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1)) - axis.bar_shift
+    edges = np.repeat(axis.unscaled(places), 2)
     heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1).round(3)
     return [edges.tolist(), heights.tolist()]
 
@@ -134,5 +146,6 @@ def _panel(counts: Counts, starts: list[int], canvas: Canvas, *, hover: bool) ->
         "y_histogram": _outline(grid.y, counts.y_histogram),
         "drawn": int(counts.hexagons.sum()),
         "left_out": counts.left_out,
+        "outside": counts.outside,
         "hover": json.dumps(read_out, separators=(",", ":")),
     }

@@ -23,6 +23,8 @@ from eraca_dash.figures.kinds.registry import render
 from eraca_dash.figures.text import number
 from eraca_dash.figures.view import ViewState
 from eraca_dash.findings.sampling import Floats
+from eraca_dash.study.body import body_range
+from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.debrief_plan import debrief_plan
 from eraca_dash.study.study import Study
 
@@ -42,10 +44,9 @@ class Picture:
 
     @cached_property
     def _box(self) -> tuple[Floats, Floats]:
-        held = self.points[np.isfinite(self.points).all(1)]
-        if self.hexagons:
-            held = np.vstack([held, self.corners])
-        low, high = held.min(0), held.max(0)
+        held = self.points[np.isfinite(self.points).all(1)].clip(-LARGEST, LARGEST)
+        within = self.corners.T.tolist() if self.hexagons else [[], []]
+        low, high = np.array(list(map(body_range, held.T, within))).T
         spare = np.where(high > low, _MARGIN * (high - low), np.maximum(np.abs(low), 1))
         return low - spare, high + spare
 
@@ -57,9 +58,10 @@ class Picture:
         return np.array([[x, y], [x + width, y - height]])
 
     def places(self, points: Floats) -> list[list[float] | None]:
-        """In per cent of the picture, from its top left."""
+        """In per cent of the picture, from its top left. A far value sits on the edge."""
         low, high = self._box
-        shares = 100 * (points - low) / (high - low)
+        shares = 100 * ((points.clip(low, high) - low) / (high - low))
+        shares[~np.isfinite(points)] = np.nan
         return [
             [round(across, 3), round(100 - up, 3)] if np.isfinite(across + up) else None
             for across, up in shares.tolist()

@@ -1,7 +1,7 @@
 """What is worth asking a participant about. The reasons are for the researcher alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.figures.debrief import Debrief, Picture
 from eraca_dash.figures.text import number
 from eraca_dash.findings.sampling import Floats
+from eraca_dash.study.column_stats import LARGEST, describe
 
 ASK = "Tell me about this one."
 
@@ -20,6 +21,7 @@ ASK = "Tell me about this one."
 _LEAST_EXCURSION = 0.5
 _RETURN_SHARE = 1 / 3  # of the way out
 _CLEAR_OF_THEIR_WORK = 1.0
+_FARTHEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -60,19 +62,22 @@ def screen_questions(debrief: Debrief) -> list[list[dict[str, Any]]]:
 def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     rows = np.flatnonzero(np.isfinite(picture.points).all(1))
     scale = _scale(debrief, picture, rows)
-    points = picture.points / scale
+    # A value any farther out would change no answer, and its square could overflow.
+    limit = np.minimum(scale, LARGEST / _FARTHEST) * _FARTHEST
+    near = replace(picture, points=picture.points.clip(-limit, limit))
+    points = near.points / scale
     series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
     backdrop, grid = debrief.study.backdrop, picture.grid
     counts = counts_for(backdrop, [grid], debrief.groups)[0] if backdrop and grid else None
     reasons: dict[int, list[tuple[str, str]]] = {}
     for at, heading, sentence in (
-        *_most_unusual(counts, picture, scale, rows),
+        *_most_unusual(counts, near, scale, rows),
         *_biggest_jump(debrief, picture, points, series),
         *_clearest_return(points, series),
     ):
         reasons.setdefault(at, []).append((heading, sentence))
     own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
-    return [*own, *_never_made(debrief, counts, picture, scale, rows)]
+    return [*own, *_never_made(debrief, counts, near, scale, rows)]
 
 
 Found = Iterator[tuple[int, str, str]]
@@ -80,12 +85,13 @@ Rows = NDArray[np.intp]
 
 
 def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
-    stats = debrief.study.backdrop.stats if debrief.study.backdrop else {}
-    own = picture.points[rows].std(0)
+    backdrop = debrief.study.backdrop
     return np.array(
         [
-            (stats[name].std if name in stats else 0) or spread or 1
-            for name, spread in zip((picture.x, picture.y), own, strict=True)
+            (backdrop.body(name).std if backdrop and name in backdrop.stats else 0)
+            or describe([own], len(own)).std
+            or 1
+            for name, own in zip((picture.x, picture.y), picture.points[rows].T, strict=True)
         ]
     )
 

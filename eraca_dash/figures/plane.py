@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.figures import backdrops, hexagons, shown
-from eraca_dash.figures.axes import definitions, metric_axis
+from eraca_dash.figures.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Marks, Trace, beyond, key_entry
 from eraca_dash.figures.theme import Figure
@@ -32,6 +32,10 @@ class Plane:
         )
         self._left_out = len(self.marks.rows) - len(self.rows)
         self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
+        far = len(far_rows(study, state, self.rows)) if state.x and not state.zoom else 0
+        outside = self.backdrop["outside"] if self.backdrop and not state.zoom else 0
+        self.far_count = far + outside
+        self._far = offer_far(self.layout, state, generated=outside, artifacts=far)
 
     def thin(self, most: int) -> None:
         """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
@@ -50,6 +54,7 @@ class Plane:
             self.canvas.theme,
             log=state.x_log,
             zoom=state.zoom[:2],
+            whole=state.whole,
             grid_axis=along,
             **more,
         )
@@ -62,6 +67,7 @@ class Plane:
             self.canvas.theme,
             log=state.y_log,
             zoom=state.zoom[2:],
+            whole=state.whole,
             grid_axis=along,
             **more,
         )
@@ -119,7 +125,31 @@ class Plane:
         }
         listed = " and ".join(counted(count, noun) for noun, count in undrawn.items() if count)
         logged = " or not positive" if self.state.x_log or self.state.y_log else ""
-        return [f"{listed} left out (missing{logged})"] * bool(listed) + self.marks.thinning
+        return (
+            [f"{listed} left out (missing{logged})"] * bool(listed)
+            + self._far
+            + self.marks.thinning
+        )
+
+
+def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
+    """Those of these artifacts that lie off the axes of the view's pair."""
+    across = far_artifacts(study, rows, state.x, log=state.x_log, whole=state.whole)
+    return rows[across | far_artifacts(study, rows, state.y, log=state.y_log, whole=state.whole)]
+
+
+def offer_far(
+    layout: dict[str, Any], state: ViewState, *, generated: int, artifacts: int
+) -> list[str]:
+    """What to say of the rows that lie off the axes. The page gets a button that shows them."""
+    counts = {"generated artifact": generated, "artifact": artifacts}
+    listed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if not listed:
+        return []
+    if state.whole:
+        return [f"{listed} too large to draw (beyond ±1e300)"]
+    layout["meta"]["far"] = "Show far values"
+    return [f"{listed} far outside the axes"]
 
 
 def explore_layout(

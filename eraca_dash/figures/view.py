@@ -34,6 +34,7 @@ class ViewState:
     step: int = 0  # which moment is now, from 1; 0 is the last
     window: int = 0  # how many moments show; 0 is all up to now
     zoom: tuple[float, ...] = ()  # x0, x1, y0, y1 in data units
+    whole: bool = False  # the axes reach even the lone values far beyond the rest
     x_log: bool = False
     y_log: bool = False
     linear_colour: bool = False

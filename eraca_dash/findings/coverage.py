@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash.findings.inference import ALPHA, Result
-from eraca_dash.findings.sampling import WHOLE, Floats, Indices, chunks, thinned
+from eraca_dash.findings.sampling import WHOLE, Floats, Indices, chunks, in_body, thinned
 from eraca_dash.findings.series import Work
 from eraca_dash.study.columns import Backdrop
 
@@ -54,7 +54,7 @@ def planes(backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]) -> di
     counts = np.zeros(len(names) * _FINEST**2, np.int64)
     examples = np.zeros_like(counts)
     for chunk in chunks(backdrop.rows if wanted else 0):
-        x, y = (backdrop.column(name)[chunk] for name in pair)
+        x, y = (in_body(backdrop, name, chunk) for name in pair)
         rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
         code = backdrop.group_codes[chunk][rows] if backdrop.groups else 0
         across = _place(x[rows], low[0][code], high[0][code])
@@ -195,19 +195,20 @@ def out_of_range(backdrop: Backdrop, metric: str, values: Floats) -> NDArray[np.
     stats = backdrop.stats.get(metric)
     if not stats or stats.min is None or stats.max is None:
         return np.zeros(len(values), bool)
-    slack = _ROUNDING * (stats.max - stats.min)
+    body = backdrop.body(metric)
+    slack = _ROUNDING * (body.max or 0) - _ROUNDING * (body.min or 0)
     return (values < stats.min - slack) | (values > stats.max + slack)
 
 
 def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:
     """The least and greatest values: a row for each metric, a column for each group."""
     if not backdrop.groups:
-        stats = [backdrop.stats[name] for name in pair]
+        stats = [backdrop.body(name) for name in pair]
         return np.array([[each.min] for each in stats]), np.array([[each.max] for each in stats])
     low, high = np.full((2, 2, len(backdrop.groups)), np.nan)
     for axis, name in enumerate(pair):
         for chunk in chunks(backdrop.rows):
-            values = backdrop.column(name)[chunk]
+            values = in_body(backdrop, name, chunk)
             values = np.where(np.isfinite(values), values, np.nan)
             np.fmin.at(low[axis], backdrop.group_codes[chunk], values)
             np.fmax.at(high[axis], backdrop.group_codes[chunk], values)

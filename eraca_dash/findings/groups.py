@@ -57,8 +57,8 @@ def compare_groups(
     if not pairs or not metrics:
         return []
     samples = sample_groups(backdrop, SAMPLE, seed)
-    mean = np.array([backdrop.stats[name].mean for name in metrics], float)
-    scale = np.array([backdrop.stats[name].std for name in metrics], float)
+    mean = np.array([backdrop.body(name).mean for name in metrics], float)
+    scale = np.array([backdrop.body(name).std for name in metrics], float)
     tests = []
     for done, pair in enumerate(pairs):
         progress(done / len(pairs), "Comparing the groups")

@@ -30,7 +30,7 @@ def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> dict
     values = values_at(backdrop, names, np.sort(shuffled(backdrop.rows, _SAMPLE, SEED)))
     rho, shared = spearman(values)
     strength = np.abs(rho)
-    ranges = np.array([(backdrop.stats[name].min, backdrop.stats[name].max) for name in names])
+    ranges = np.array([(backdrop.body(name).min, backdrop.body(name).max) for name in names])
     evenness = _evenness(values, ranges.reshape(-1, 2)) * shared / len(values)
     reach = _reach(strength)
     score = (1 - strength) * evenness * (1 + reach) / 2
@@ -45,7 +45,7 @@ def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> dict
             | {key: round(float(term[x, y]), 4) for key, term in terms.items()}
             for x, y in zip(xs[best], ys[best], strict=True)
         ],
-        "constant": [name for name in given if name not in names],
+        "constant": [name for name in given if backdrop.stats[name].constant],
         "repeats": {names[y]: names[alike[:, y].argmax()] for y in np.flatnonzero(alike.any(0))},
         "rows": len(values),
         "seed": SEED,

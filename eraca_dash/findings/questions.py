@@ -13,7 +13,7 @@ from eraca_dash.findings.convergence import convergence_test, spread_change
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.pairs import rank_pairs
 from eraca_dash.findings.reference import FEWEST_ROWS, groups_of, references
-from eraca_dash.findings.sampling import SEED, Floats
+from eraca_dash.findings.sampling import SEED, Floats, far_count, too_large
 from eraca_dash.findings.series import Work, arrange, by_person
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
@@ -57,6 +57,7 @@ def answer(
         "metrics": list(metrics),
         "space": space,
         "unused": unused,
+        "far": {name: rows for name in space if (rows := far_count(backdrop, name))},
         "pair": pair,
         "seed": seed,
         "against": against,
@@ -111,6 +112,8 @@ def _why_unused(backdrop: Backdrop, artifacts: pd.DataFrame, metric: str) -> str
         return "not in the backdrop"
     if stats.constant:
         return "constant in the backdrop"
+    if too_large(backdrop, metric):
+        return "too large to compute with (beyond ±1e300)"
     if stats.missing > backdrop.rows / 2:
         return "missing from most of the backdrop"
     return "missing from most artifacts" if artifacts[metric].isna().mean() > 0.5 else ""

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.findings.sampling import WHOLE, Floats, sample_groups, values_at
+from eraca_dash.findings.sampling import WHOLE, Floats, sample_groups, standardised, values_at
+from eraca_dash.study.column_stats import unit_for
 from eraca_dash.study.columns import Backdrop
 
 FEWEST_ROWS = 20  # with fewer, no row can lie in the rarest 5%
@@ -38,7 +39,7 @@ class Reference:
         return round(len(self.points) ** 0.5)
 
     def standardise(self, values: Floats) -> Floats:
-        return (values - self.mean) / self.scale
+        return standardised(values, self.mean, self.scale)
 
     def percentiles(self, points: Floats) -> Floats:
         """For each point, the share of rows that lie in sparser places. Ties count half."""
@@ -113,12 +114,13 @@ def references(
     made = {}
     for group in filter(wanted.__contains__, samples):
         values = values_at(backdrop, metrics, samples[group])
-        mean = np.array([backdrop.stats[name].mean for name in metrics], float)
-        scale = np.array([backdrop.stats[name].std for name in metrics], float)
+        mean = np.array([backdrop.body(name).mean for name in metrics], float)
+        scale = np.array([backdrop.body(name).std for name in metrics], float)
         if backdrop.groups:
             # On the whole backdrop's scale, a metric that sets the groups apart would barely count.
-            own = pd.DataFrame(values)
-            mean = own.mean().to_numpy()
-            scale = np.where(own.max() > own.min(), own.std(ddof=0), scale)
+            units = np.array([unit_for(each) for each in scale])
+            own = pd.DataFrame(values / units)
+            mean = own.mean().to_numpy() * units
+            scale = np.where(own.max() > own.min(), own.std(ddof=0) * units, scale)
         made[group] = Reference.of(values, mean, scale)
     return made

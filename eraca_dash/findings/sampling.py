@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.columns import Backdrop
 
 Floats = NDArray[np.float64]
@@ -12,6 +13,7 @@ Indices = NDArray[np.intp]
 
 SEED = 0
 WHOLE = ""  # the name of the one group of a backdrop that has none
+_FARTHEST = 1e6
 _CHUNK = 1 << 18
 
 
@@ -48,18 +50,46 @@ def sample_groups(backdrop: Backdrop, size: int, seed: int) -> dict[str, Indices
 
 
 def values_at(backdrop: Backdrop, metrics: Sequence[str], rows: Indices) -> Floats:
-    """A row for each of `rows` and a column for each metric, with NaN for what is not finite."""
+    """A row for each of `rows` and a column for each metric, with NaN for far or infinite ones."""
     values = np.empty((len(metrics), len(rows)))
     for column, name in zip(values, metrics, strict=True):
-        column[:] = backdrop.column(name)[rows]
+        column[:] = in_body(backdrop, name, rows)
     values[~np.isfinite(values)] = np.nan
     return values.T
 
 
+def in_body(backdrop: Backdrop, metric: str, rows: Indices | slice) -> Floats:
+    """A lone value far beyond the rest counts as missing, or it alone would set the scale."""
+    values, body = backdrop.column(metric)[rows], backdrop.body(metric)
+    if body.min is None or body.max is None or not far_count(backdrop, metric):
+        return values
+    return np.where((values >= body.min) & (values <= body.max), values, np.nan)
+
+
+def far_count(backdrop: Backdrop, metric: str) -> int:
+    return backdrop.body(metric).missing - backdrop.stats[metric].missing
+
+
+def too_large(backdrop: Backdrop, metric: str) -> bool:
+    body = backdrop.body(metric)
+    return max(body.max or 0, -(body.min or 0)) > LARGEST
+
+
+def standardised(values: Floats, mean: Floats, scale: Floats) -> Floats:
+    """In standard deviations, up to so many that squares of them still keep their digits."""
+    with np.errstate(over="ignore"):
+        points = np.clip((values - mean) / scale, -_FARTHEST, _FARTHEST)
+    return np.where(np.isfinite(values), points, np.nan)
+
+
 def varying(backdrop: Backdrop, metrics: Sequence[str]) -> list[str]:
-    """Those of the metrics that the backdrop has, with more than one value."""
+    """Those of the metrics that the backdrop has, with more than one value of a usable size."""
     return [
-        name for name in metrics if name in backdrop.stats and not backdrop.stats[name].constant
+        name
+        for name in metrics
+        if name in backdrop.stats
+        and not backdrop.stats[name].constant
+        and not too_large(backdrop, name)
     ]
 
 

@@ -56,6 +56,11 @@ def notes(findings: Result, titles: Titles) -> list[str]:
     for why in dict.fromkeys(findings["unused"].values()):
         names = [titles[name] for name, reason in findings["unused"].items() if reason == why]
         lines.append(f"Left out of distances, being {why}: {listing(names)}.")
+    lines += [
+        f"{counted(rows, 'backdrop value')} of {titles[name]} lay far beyond the rest, and counted "
+        "as missing."
+        for name, rows in findings["far"].items()
+    ]
     reasons = Counter(each["unranked"] for each in findings["artifacts"] if each["unranked"])
     lines += [
         f"{counted(n, 'artifact')} could not be ranked: {why}."

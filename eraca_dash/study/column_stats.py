@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+# Beyond this, sums and margins overflow, and plotly.js draws nothing.
+LARGEST = 1e300
+
 _MOST_STEPS = 10_000  # a finer lattice shows no stripes
 _OFF_LATTICE = 0.02  # of a step: room for values that were rounded when saved
 _SAMPLE_ROWS = 100_000
@@ -35,28 +38,37 @@ class ColumnStats:
 def describe(chunks: Iterable[Floats], rows: int) -> ColumnStats:
     """Summarise a column of `rows` values in one pass."""
     low, high, low_positive = math.inf, -math.inf, math.inf
-    count, mean, squares = 0, 0.0, 0.0
-    sample = []
+    parts, sample = [], []
     for chunk in chunks:
         finite = np.isfinite(chunk)
         values = chunk if finite.all() else chunk[finite]
         if not len(values):
             continue
-        low, high = min(low, float(values.min())), max(high, float(values.max()))
+        least, most = float(values.min()), float(values.max())
+        low, high = min(low, least), max(high, most)
         nearer_zero = values[(values > 0) & (values < low_positive)]
         low_positive = float(nearer_zero.min(initial=low_positive))
-        # Chan's update keeps the variance exact for values far from zero.
-        with np.errstate(over="ignore", invalid="ignore"):
-            shift, spread = float(values.mean()) - mean, float(values.var())
-        total = count + len(values)
-        squares += spread * len(values) + shift * shift * count * len(values) / total
-        mean, count = mean + shift * len(values) / total, total
+        unit = unit_for(max(most, -least))
+        scaled = values if unit == 1 else values / unit
+        parts.append((len(values), float(scaled.mean()) * unit, float(scaled.std()) * unit))
         sample.append(_spread_sample(values, _SAMPLE_ROWS * len(chunk) // rows + 1))
-    if not count:
+    if not parts:
         return ColumnStats(missing=rows)
     step = lattice_step(np.concatenate([*sample, [low, high]]))
     positive = low_positive if low_positive < math.inf else None
-    return ColumnStats(low, high, rows - count, mean, math.sqrt(squares / count), positive, step)
+    counts, means, deviations = np.array(parts).T
+    unit, shares = unit_for(max(high, -low)), counts / counts.sum()
+    # Variances about each chunk's own mean stay exact for values far from zero.
+    mean = float(shares @ (means / unit))
+    std = math.sqrt(shares @ ((deviations / unit) ** 2 + (means / unit - mean) ** 2))
+    return ColumnStats(low, high, rows - int(counts.sum()), mean * unit, std * unit, positive, step)
+
+
+def unit_for(size: float) -> float:
+    """What to divide values of this size by before squaring them: a power of two, and mostly 1."""
+    return (
+        1.0 if 1e-40 < size < 1e40 or not 0 < size < math.inf else 2.0 ** (math.frexp(size)[1] - 1)
+    )
 
 
 def _spread_sample(values: Floats, size: int) -> Floats:
@@ -69,12 +81,16 @@ def _spread_sample(values: Floats, size: int) -> Floats:
 def lattice_step(values: Floats) -> float | None:
     """The spacing of values that are integers or evenly scaled integers, else None."""
     distinct = np.unique(values)
-    if not 1 < len(distinct) <= _MOST_STEPS:
+    if not 1 < len(distinct) <= _MOST_STEPS or np.abs(distinct).max() > LARGEST:
         return None
     offsets = distinct - distinct[0]
     span = float(offsets[-1])
     # Arithmetic leaves twins such as 0.3 and 0.30000000000000004.
-    offsets = offsets[np.diff(offsets, prepend=-np.inf) > span * 1e-7]
+    # Judged by the span alone, all the values would be twins beside one huge one.
+    sizes = np.maximum(np.abs(distinct), np.median(np.abs(distinct)))
+    offsets = offsets[
+        np.diff(offsets, prepend=-np.inf) > np.clip(1e-6 * sizes, 1e-15 * span, 1e-7 * span)
+    ]
     gaps = np.diff(offsets)
     if span < 2**53 and (distinct == np.round(distinct)).all():
         step = float(np.gcd.reduce(offsets.astype(np.int64)))
@@ -82,6 +98,6 @@ def lattice_step(values: Floats) -> float | None:
     if not len(gaps):
         return None
     steps = np.round(gaps / gaps[gaps < 1.5 * gaps.min()].mean()).sum()
-    places = offsets * steps / span
+    places = offsets / span * steps
     on_lattice = steps <= _MOST_STEPS and np.abs(places - np.round(places)).max() < _OFF_LATTICE
     return float(span / steps) if on_lattice else None

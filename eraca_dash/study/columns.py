@@ -17,6 +17,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study.body import body_stats, has_no_far_value
 from eraca_dash.study.column_stats import ColumnStats
 
 MANIFEST = "manifest.json"
@@ -68,9 +69,17 @@ class Backdrop:
         self.groups: dict[str, int] = manifest["groups"]
         self.provenance = Provenance(**manifest["provenance"])
         self._mapped: dict[str, NDArray[Any]] = {}
+        self._bodies: dict[str, ColumnStats] = {}
 
     def column(self, name: str) -> NDArray[np.float64]:
         return self._map(metric_file(list(self.stats).index(name)), "<f8")
+
+    def body(self, name: str) -> ColumnStats:
+        """`stats`, but with any lone values far beyond the rest counted as missing."""
+        stats = self.stats[name]
+        if name not in self._bodies and not has_no_far_value(stats, self.rows):
+            self._bodies[name] = body_stats(stats, self.column(name), self.group_codes)
+        return self._bodies.get(name, stats)
 
     @property
     def group_codes(self) -> NDArray[np.int32]:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtrit
 
+from eraca_dash.study.column_stats import LARGEST, unit_for
 from eraca_dash.surprise.method import (
     BROKEN_FIT_Z,
     MIN_DESIGNS,
@@ -19,6 +20,8 @@ from eraca_dash.surprise.timeline import Floats, Timeline
 _EXPONENTIAL_MARGIN = 0.25
 # A form that cannot score more than this share of the designs is never chosen for them.
 _MOST_NOT_POSITIVE = 0.05
+# How many times the usual size a value may be, so that the squares of both fit a double.
+_WIDEST_RATIO = 1e80
 
 
 class Trend:
@@ -28,6 +31,11 @@ class Trend:
         self.timeline, self.values, self.form, self.method = timeline, values, form, method
         self.log_time = form in ("logarithmic", "power")
         self.log_value = form in ("exponential", "power")
+        sizes = np.abs(values[np.abs(values) > 0])
+        sizes = sizes[:: len(sizes) // 1000 + 1]
+        usual = float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 1.0
+        self.unit = 1.0 if self.log_value else unit_for(usual)
+        self.largest = LARGEST if self.log_value else min(LARGEST, usual * _WIDEST_RATIO)
         self.y = self.to_scale(values)
         self.usable = np.isfinite(self.y) & (timeline.codes >= 0)
         x = self.x(timeline.periods)
@@ -40,10 +48,13 @@ class Trend:
         return np.log(t) if self.log_time else t
 
     def to_scale(self, values: Floats) -> Floats:
-        return np.log(np.where(values > 0, values, np.nan)) if self.log_value else values
+        values = np.where(np.abs(values) <= self.largest, values, np.nan)
+        return (
+            np.log(np.where(values > 0, values, np.nan)) if self.log_value else values / self.unit
+        )
 
     def from_scale(self, y: Floats) -> Floats:
-        return np.exp(np.minimum(y, 700)) if self.log_value else y
+        return np.exp(np.minimum(y, 700)) if self.log_value else y * self.unit
 
     def lines_for(self, periods: Floats) -> Lines:
         """The line that judges a design of each period, or NaN where too little came before.
@@ -104,7 +115,8 @@ class Trend:
     def log_likelihood(self) -> Floats:
         """Of each value under its normal prediction, in data units, less a constant."""
         error = np.maximum(*self.errors(self.lines, self.sums.mean_x))
-        return -self._by_design(np.log(error)) - self.z**2 / 2 - (self.y if self.log_value else 0)
+        stretch = self.y if self.log_value else np.log(self.unit)
+        return -self._by_design(np.log(error)) - self.z**2 / 2 - stretch
 
     @cached_property
     def running(self) -> Lines:

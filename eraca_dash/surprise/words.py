@@ -70,6 +70,8 @@ def why_unscored(analysis: Analysis, attribute: str, value: float) -> str:
     trend = analysis.scores(attribute).trend
     if trend.log_value and value <= 0:
         return f"The {trend.form} form takes only values above zero."
+    if abs(value) > trend.largest:
+        return f"A value beyond ±{trend.largest:.0e} is too large to fit a line to."
     return needs(analysis)
 
 
@@ -130,8 +132,12 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
     notes = []
     if early := int(trend.usable.sum()) - len(scored):
         notes.append(f"{counted(early, noun)} unscored. {needs(analysis)}")
-    if left_out := int(np.sum(dated & ~trend.usable)):
-        notes.append(f"{counted(left_out, noun)} left out. {why_unscored(analysis, attribute, 0)}")
+    unusable = trend.values[dated & ~trend.usable]
+    not_positive = (unusable <= 0) & trend.log_value
+    for left_out in (unusable[not_positive], unusable[~not_positive]):
+        if len(left_out):
+            why = why_unscored(analysis, attribute, left_out[0])
+            notes.append(f"{counted(len(left_out), noun)} left out. {why}")
     if len(known) and known.min() == known.max():
         notes.append(f"It is constant at {number(known[0])}, so nothing is surprising.")
     elif len(scored) and not scored.any():

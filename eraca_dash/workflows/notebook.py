@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from eraca_dash.backdrop.grid import Range, make_grid
+from eraca_dash.backdrop.grid import from_scale, make_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.errors import EracaError
-from eraca_dash.figures.axes import whole_range
+from eraca_dash.figures.axes import axis_range
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.pages.catalog import drawable_page
 from eraca_dash.figures.view import ViewState
+from eraca_dash.study.body import Range
 from eraca_dash.study.study import Study, StudyLike, open_study
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def pair_plot(study: StudyLike, x: str = "", y: str = "", **options: Any) -> "go
     """The artifacts over the backdrop's hexagons; by default on the best-ranked pair.
 
     Options: `participants`, `conditions` and `groups` (names to show), `x_range`, `y_range`,
-    `x_log`, `y_log`, `gridsize`, `linear_colour`, and `colour` or `split` (a label's name).
+    `x_log`, `y_log`, `gridsize`, `linear_colour`, `whole` (to reach lone values far beyond the
+    rest), and `colour` or `split` (a label's name).
 
         eraca.pair_plot(study, "linearity", "leniency", participants=["P1"]).show()
     """
@@ -117,7 +119,7 @@ def _resolved(study: Study, state: ViewState) -> ViewState:
 
 
 def _in_data_units(study: Study, name: str, log: bool) -> list[float]:
-    return [10**end if log else end for end in whole_range(study, name, log=log)]
+    return list(from_scale(axis_range(study, name, log=log), log).tolist())
 
 
 def _many(names: Sequence[str]) -> tuple[str, ...]:

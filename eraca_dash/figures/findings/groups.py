@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.counts import count_by_group
-from eraca_dash.backdrop.grid import default_columns, make_grid
+from eraca_dash.backdrop.grid import default_columns, view_grid
 from eraca_dash.figures import hexagons
 from eraca_dash.figures.axes import definitions, metric_axis
 from eraca_dash.figures.canvas import Canvas
@@ -15,7 +15,7 @@ from eraca_dash.figures.findings.parts import DASHES
 from eraca_dash.figures.findings.state import CompareState
 from eraca_dash.figures.marks import Marks, Trace, key_entry
 from eraca_dash.figures.panels import PANELS_A_SHEET, axis_name, domains, layout_key
-from eraca_dash.figures.plane import caption
+from eraca_dash.figures.plane import caption, far_rows, offer_far
 from eraca_dash.figures.text import wrapped
 from eraca_dash.figures.theme import Figure, Theme
 from eraca_dash.figures.view import ViewState
@@ -36,22 +36,25 @@ class GroupPlot:
         self.study, self.state, self.canvas, self.sizes = study, state, canvas, backdrop.groups
         # Coarse enough that a hexagon of the smallest group says something.
         suited = max(10, min(default_columns(backdrop), math.isqrt(min(self.sizes.values()))))
-        self.grid = grid = make_grid(
+        self.grid = grid = view_grid(
             backdrop,
             state.x,
             state.y,
             columns=state.columns or suited,
             x_log=state.x_log,
             y_log=state.y_log,
+            whole=state.whole,
         )
         counts = canvas.cached(
             repr(("groups", backdrop.hash, grid)),
             lambda: {
-                name: each.hexagons.tolist()
+                name: [each.hexagons.tolist(), each.outside]
                 for name, each in count_by_group(backdrop, grid).items()
             },
         )
-        self.counts = {name: np.array(counts[name]) for name in ordered_groups(backdrop)}
+        self.counts = {name: np.array(counts[name][0]) for name in ordered_groups(backdrop)}
+        self.outside = {name: counts[name][1] for name in counts}
+        self.far_marks: set[int] = set()
         self.shares = {name: each / self.sizes[name] for name, each in self.counts.items()}
         self.layout = theme.layout(
             margin={"l": 66, "r": 84, "t": 34, "b": 52},
@@ -74,10 +77,12 @@ class GroupPlot:
             self.state.mode, self._panels
         )
         traces, reading = paint(names)
-        left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names)
+        outside = sum(self.outside[name] for name in names)
+        left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names) - outside
+        far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
         logged = " or not positive" if self.state.x_log or self.state.y_log else ""
         omissions = [f"{counted(left_out, 'generated artifact')} left out (missing{logged})"]
-        caption(self.layout, self.canvas, [reading], omissions * bool(left_out))
+        caption(self.layout, self.canvas, [reading], omissions * bool(left_out) + far)
         return {"data": traces, "layout": self.layout}
 
     def numbers(self) -> pd.DataFrame:
@@ -121,6 +126,7 @@ class GroupPlot:
             rows = marks.drawable(
                 marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
             )
+            self.far_marks.update(far_rows(self.study, state, rows).tolist())
             traces.append(marks.points(rows, state.x, state.y, size=8, **axes))
             title = f"<b>{wrapped(name, 70 // across, 1)}</b> · {self.sizes[name]:,}"
             placing = {"xref": "paper", "yref": "paper", "x": lefts[column][0], "y": tops[row][1]}
@@ -226,6 +232,7 @@ class GroupPlot:
                     getattr(state, letter),
                     self.canvas.theme,
                     log=along.log,
+                    whole=state.whole,
                     grid_axis=along,
                     title_width=width,
                     domain=domain,

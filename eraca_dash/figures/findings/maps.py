@@ -108,4 +108,10 @@ def _map(study: Study, findings: Result, canvas: Canvas, **view: Any) -> Figure:
         shapes=plane.layout["shapes"],
     )
     note_sample(figure, len(rows), len(plane.rows), canvas.theme)
+    if plane.far_count:
+        place = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
+        style = {"font": {"size": 10, "color": canvas.theme.muted}, "bgcolor": canvas.theme.paper}
+        figure["layout"]["annotations"].append(
+            place | style | {"text": f"{plane.far_count:,} far outside"}
+        )
     return figure

@@ -4,11 +4,12 @@ from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.grid import Grid, default_columns, make_grid
+from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
 from eraca_dash.figures import choices, hexagons
-from eraca_dash.figures.axes import metric_axis
+from eraca_dash.figures.axes import far_artifacts, metric_axis
 from eraca_dash.figures.backdrops import (
     has_backdrop,
     hexagon_table,
@@ -18,7 +19,7 @@ from eraca_dash.figures.backdrops import (
 from eraca_dash.figures.canvas import Canvas
 from eraca_dash.figures.marks import Marks
 from eraca_dash.figures.panels import axis_name, domains, layout_key
-from eraca_dash.figures.plane import caption, explore_layout, view_numbers
+from eraca_dash.figures.plane import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.figures.theme import Figure
 from eraca_dash.figures.view import ViewState
 from eraca_dash.plurals import counted
@@ -47,7 +48,9 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     grids = _grids(study, state, names)
     painted = paint_backdrop(study, list(grids.values()), state, canvas)
     panels = dict(zip(grids, painted["panels"], strict=True))
-    layout = explore_layout(study, state, canvas, marks, names) | _axes(study, names, canvas)
+    layout = explore_layout(study, state, canvas, marks, names) | _axes(
+        study, state, names, grids, canvas
+    )
     layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 66}
     layout["legend"] |= {
         "orientation": "v",
@@ -86,7 +89,10 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     omissions = [
         f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
     ] * bool(left_out)
-    omissions += marks.thinning
+    outside = max((panel["outside"] for panel in painted["panels"]), default=0)
+    far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
+    said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
+    omissions += [f"Up to {each}" for each in said] + marks.thinning
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
     return {"data": [*traces, *key], "layout": layout}
 
@@ -106,13 +112,15 @@ def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str]
         max(2, state.columns // 2) if state.columns else default_columns(backdrop, corner=True)
     )
     return {
-        (x, y): make_grid(backdrop, x, y, columns=columns)
+        (x, y): view_grid(backdrop, x, y, columns=columns, whole=state.whole)
         for x, y in combinations_with_replacement(names, 2)
         if has_backdrop(study, x, y)
     }
 
 
-def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, Any]:
+def _axes(
+    study: Study, state: State, names: list[str], grids: dict[tuple[str, str], Grid], canvas: Canvas
+) -> dict[str, Any]:
     """An x axis for each column, and a y axis for each row."""
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
@@ -124,6 +132,12 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, Any]:
     }
     axes = {}
     for index, name in enumerate(names):
+        grid = grids.get((name, name))
+        # A rating's first and last bars need room, and other metrics need no more than usual.
+        reach: dict[str, Any] = {
+            "grid_axis": grid.x if grid and grid.x.bar_shift else None,
+            "whole": state.whole,
+        }
         across = metric_axis(
             study,
             name,
@@ -131,7 +145,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, Any]:
             title_width=max(10, 112 // count),
             domain=spans[index],
             anchor=axis_name("y", count - 1),
-            **small,
+            **small | reach,
         )
         up = metric_axis(
             study,
@@ -140,7 +154,7 @@ def _axes(study: Study, names: list[str], canvas: Canvas) -> dict[str, Any]:
             title_width=max(9, 92 // count),
             domain=spans[-1 - index],
             anchor="x",
-            **small,
+            **small | reach,
         )
         for axis in (across, up):
             axis["title"] |= {"font": {"size": 10 if count > 4 else 12}, "standoff": 4}

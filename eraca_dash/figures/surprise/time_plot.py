@@ -66,7 +66,7 @@ class TimePlot:
         more = np.clip(more, low - span / 4, high + span / 4)
         ends = np.concatenate([[low, high], more, trend.to_scale(np.array(shown))])
         ends = np.array([np.nanmin(ends) - 0.05 * span, np.nanmax(ends) + 0.07 * span])
-        return (ends / np.log(10) if self.trend.log_value else ends).tolist()
+        return (ends / np.log(10) if trend.log_value else trend.from_scale(ends)).tolist()
 
     def x_axis(self, span: list[float], ticks: int = 10, **more: Any) -> dict[str, Any]:
         per_year = PER_YEAR.get(self.timeline.unit, 1)
