@@ -24,14 +24,16 @@ _VIEW_HELP = "A link from the dashboard (in quotes), a saved view's name, or a p
     help="How participants appear. Default: names, but codes in a report and a deposit.",
 )
 @click.option("--content", is_flag=True, help="Put the artifacts themselves in a deposit.")
-@click.option("--labels", metavar="A,B", default="", help="Text columns to put in a deposit.")
+@click.option("--labels", metavar="A,B", multiple=True, help="Text columns to put in a deposit.")
 @click.option(
     "--metrics",
     metavar="A,B",
-    default="",
+    multiple=True,
     help="Metrics to share that are left out by default, since they could identify someone.",
 )
-def export(study: Path, output: str, labels: str, metrics: str, **options: Any) -> None:
+def export(
+    study: Path, output: str, labels: tuple[str, ...], metrics: tuple[str, ...], **options: Any
+) -> None:
     """Write a figure, a table, a report or a deposit.
 
     \b
@@ -42,16 +44,29 @@ def export(study: Path, output: str, labels: str, metrics: str, **options: Any) 
                     saved ones, with the findings and methods
     .zip            a deposit for a data archive, which imports again
     """
+    from eraca_dash.study.study import open_study
     from eraca_dash.workflows.export import export as write
 
-    kept, more = (
-        [name.strip() for name in names.split(",") if name.strip()] for names in (labels, metrics)
-    )
+    opened = open_study(study)
+    known = {*opened.metrics, *opened.labels, *getattr(opened.backdrop, "labels", ())}
+    kept, more = _names(labels, known), _names(metrics, known)
     with progress_bar() as progress:
         path = write(
-            study, output, labels=kept, metrics=more, confirm=_confirm, progress=progress, **options
+            opened,
+            output,
+            labels=kept,
+            metrics=more,
+            confirm=_confirm,
+            progress=progress,
+            **options,
         )
     click.echo(f"Wrote {path}")
+
+
+def _names(lists: tuple[str, ...], known: set[str]) -> list[str]:
+    """Split at commas, but for a column whose own name has one."""
+    parts = (part for text in lists for part in ([text] if text in known else text.split(",")))
+    return [part.strip() for part in parts if part.strip()]
 
 
 def _confirm(naming: list[str]) -> None:

@@ -56,9 +56,11 @@ def test_a_deposit_holds_the_backdrops_the_plans_and_computed_metrics(make_study
 
 
 def test_more_metrics_can_be_chosen(make_study, tmp_path, eraca):
-    study, path = make_study(BACKDROP, ARTIFACTS), tmp_path / "d.zip"
-    eraca("export", study.folder, "-o", path, "--metrics", "age, rating")
-    assert read(path, "artifacts.csv").splitlines()[0].endswith("width,height,age,rating")
+    study, path = make_study(BACKDROP, ARTIFACTS | {"fun, 1-7": STEPS}), tmp_path / "d.zip"
+    eraca("export", study.folder, "-o", path, "--metrics", "age, rating", "--metrics", "fun, 1-7")
+    assert (
+        read(path, "artifacts.csv").splitlines()[0].endswith('width,height,age,rating,"fun, 1-7"')
+    )
     with pytest.raises(EracaError, match="Did you mean 'age'"):
         eraca_dash.export(study, path, metrics="agee")
 
