@@ -3,6 +3,8 @@
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -11,12 +13,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eraca_dash import add_artifacts
 from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.findings.plan import current_plan
 from eraca_dash.study import database
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.debrief_plan import Plan, debrief_plan
 from eraca_dash.study.links import find_link, list_links
 from eraca_dash.study.metrics import Metric
@@ -28,7 +30,9 @@ from eraca_dash.web import accounts
 from eraca_dash.web.app import create_app
 from eraca_dash.web.settings import Settings
 from eraca_dash.workflows.exports.views import find_view
+from eraca_dash.workflows.withdrawal import withdraw
 from tests.lab import PASSWORD
+from tests.studies import append_artifacts
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 TOKEN = "-udBAfzyRXhNegtsFo6QecOXN_ENY5ke3L_AdSIEhTQ"
@@ -125,6 +129,70 @@ def test_each_account_signs_in_to_its_share(home, study, role):
     client.post("/login", data={"name": role, "password": PASSWORD, "csrf_token": token})
     assert "A simulated note." in client.get(notes).text
     assert accounts.Accounts(home).find(role).studies == {"rooms": (study.identity, role)}
+
+
+def held(study):
+    return (
+        study.all_artifacts.to_csv(),
+        notes_and_log(study).to_csv(),
+        *(study.participants, study.exclusions, study.metrics),
+        *(saved_views(study), list_links(study), participant_codes(study)),
+    )
+
+
+def test_reading_changes_nothing_and_the_first_write_migrates_all(study, tmp_path):
+    file = study.folder / database.FILE_NAME
+    before = held(study)
+    assert file.read_bytes() == (FIXTURE / "studies/rooms" / file.name).read_bytes()
+    study.save_setting("written", True)
+    assert held(study) == before
+    database.create(tmp_path)
+    assert schema(file) == schema(tmp_path / file.name)
+
+
+def test_the_id_of_someone_who_withdrew_is_not_used_again(study):
+    with closing(sqlite3.connect(study.folder / database.FILE_NAME)) as db:
+        db.executescript("PRAGMA foreign_keys = ON; DELETE FROM participants WHERE id = 4")
+    append_artifacts(study, pd.DataFrame({"participant": ["Simulated 5"], "width": 1.0}))
+    assert study.participants["Simulated 5"] == 5
+
+
+KILLED_MIGRATION = """
+import os, sys
+from eraca_dash.study import migration, study
+whole = migration.migrate
+def killed(db, schema):
+    db.execute("PRAGMA cache_size = 1")  # So that changed pages reach the file early.
+    whole(db, schema)
+    os._exit(9)
+migration.migrate = killed
+study.open_study(sys.argv[1]).save_setting("written", True)
+"""
+
+
+def test_a_killed_migration_leaves_the_study_whole(study):
+    before = held(study)
+    assert subprocess.run([sys.executable, "-c", KILLED_MIGRATION, study.folder]).returncode == 9
+    assert (study.folder / "study.sqlite-journal").exists()
+    assert held(open_study(study.folder)) == before
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"missing": 0}, {"order": "none"}, {"condition": "mood", "order": "none"}]
+)
+def test_the_original_file_adds_nothing_and_can_then_be_corrected(study, tmp_path, options):
+    made = study.all_artifacts.sort_values("time").drop(columns=["id", "group"])
+    ids = set(study.all_artifacts["id"])
+    made.to_csv(tmp_path / "made.csv", index=False)
+    assert add_artifacts(study, tmp_path / "made.csv", **options).ids == []
+    made[1:].to_csv(tmp_path / "made.csv", index=False)
+    assert add_artifacts(study, tmp_path / "made.csv", yes=True).removed == 1
+    assert set(study.all_artifacts["id"]) < ids
+
+
+def test_a_withdrawal_leaves_no_name(study):
+    withdraw(study, "Simulated 1", lambda: True)
+    assert b"Simulated 1" not in (study.folder / database.FILE_NAME).read_bytes()
 
 
 def schema(file):

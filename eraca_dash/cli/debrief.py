@@ -75,10 +75,10 @@ def notes(folder: Path, participant: str | None, output: Path | None) -> None:
     """Export debrief notes as CSV, with the timed log of what was shown."""
     from eraca_dash.study.csv_out import write_csv
     from eraca_dash.study.notes import notes_and_log
-    from eraca_dash.study.study import open_study
+    from eraca_dash.study.study import Study
 
-    text = io.StringIO()
-    write_csv(notes_and_log(open_study(folder), participant), text)
+    study, text = Study(folder.expanduser().resolve(), despite_damage=True), io.StringIO()
+    write_csv(notes_and_log(study, participant), text)
     if output:
         output.write_bytes(text.getvalue().encode("utf-8-sig"))  # the mark tells Excel
     else:
@@ -96,14 +96,14 @@ def withdraw(folder: Path, participant: str, yes: bool) -> None:
     """
     from flask import Flask
 
-    from eraca_dash.study.study import open_study
+    from eraca_dash.study.study import Study
     from eraca_dash.study.withdrawal import holdings
     from eraca_dash.web.cache import SharedCache
     from eraca_dash.web.debrief.copies import clear_copies
     from eraca_dash.web.settings import Settings
     from eraca_dash.workflows import withdrawal
 
-    study = open_study(folder)
+    study = Study(folder.expanduser().resolve(), despite_damage=True)
     held = withdrawal.in_words(holdings(study, participant))
     if not yes:
         click.confirm(
@@ -113,6 +113,8 @@ def withdraw(folder: Path, participant: str, yes: bool) -> None:
     cache = SharedCache(Flask(__name__), settings)
     deleted = withdrawal.withdraw(study, participant, lambda: clear_copies(settings, cache))
     click.echo(f"Deleted {withdrawal.in_words(deleted)}. {withdrawal.BEYOND_REACH}")
+    if deleted.mentions:
+        say("\n  ".join([withdrawal.MAY_NAME_THEM, *deleted.mentions]))
 
 
 @click.group()

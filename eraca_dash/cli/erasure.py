@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from eraca_dash.cli.importing import YES
 from eraca_dash.progress import progress_bar
 
 if TYPE_CHECKING:
     from eraca_dash.study.study import Study
+    from eraca_dash.workflows.confirming import Yes
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -48,12 +50,15 @@ def erasure(
 @click.argument("study", type=click.Path(path_type=Path))
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Replace an existing study's backdrop and poems.")
-def import_redactionist(study: Path, folder: Path, replace: bool) -> None:
+@YES
+def import_redactionist(study: Path, folder: Path, replace: bool, yes: "Yes") -> None:
     """Make the paper's study from a clone of github.com/mkremins/redactionist-eraca."""
     from eraca_dash.workflows import erasure
 
     with progress_bar() as progress:
-        made = erasure.import_redactionist(study, folder, replace=replace, progress=progress)
+        made = erasure.import_redactionist(
+            study, folder, replace=replace, yes=yes, progress=progress
+        )
     _report(made, f"Run `eraca serve {study}` to explore it.")
 
 

@@ -68,6 +68,30 @@ _FILE_OPTIONS = [
 ]
 
 
+_READMIT = click.option(
+    "--readmit", metavar="NAME", multiple=True, help="Take in someone who has withdrawn."
+)
+
+
+def _ask(summary: object) -> bool:
+    """The summary has just been printed. Where nobody can answer, the answer is no."""
+    try:
+        return click.confirm("Make this change?", err=True)
+    except click.Abort as stopped:
+        if isinstance(stopped.__context__, KeyboardInterrupt):
+            raise
+        click.echo(err=True)
+        return False
+
+
+YES = click.option(
+    "--yes",
+    is_flag=True,
+    callback=lambda ctx, param, yes: yes or _ask,
+    help="Do not ask before correcting rows, or losing a note or an exclusion.",
+)
+
+
 def file_options(command: Callable[..., None]) -> Any:
     """The options that say how a file is written. Each is a field of `ReadOptions`."""
     for option in reversed(_FILE_OPTIONS):
@@ -91,7 +115,11 @@ def _role_options(command: Callable[..., None]) -> Any:
 @file_options
 @click.option("--enumerated", is_flag=True, help="The backdrop is all that the generator can make.")
 @click.option("--sampled", is_flag=True, help="The backdrop is a random sample of it.")
-@click.option("--replace", is_flag=True, help="Import over a study that is already there.")
+@click.option(
+    "--replace", is_flag=True, help="Swap the parts that are given, in a study that exists."
+)
+@_READMIT
+@YES
 def import_(study: Path, enumerated: bool, sampled: bool, **options: Any) -> None:
     """Make a study from tables: CSV, Excel, JSON, Parquet or NumPy files, or folders of them.
 
@@ -114,25 +142,26 @@ def import_(study: Path, enumerated: bool, sampled: bool, **options: Any) -> Non
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @_role_options
 @file_options
+@click.option("--as-new", is_flag=True, help="Add a changed file beside its namesake.")
+@_READMIT
+@YES
 def add(study: Path, files: tuple[str, ...], **options: Any) -> None:
     """Add artifacts to a study, also while it is being served.
 
-    Columns keep the roles that they had at import. Rows that the study has are skipped.
+    Columns keep the roles that they had at import. A file that the study has adds nothing, and a
+    changed one of the same name and participant is offered as a correction. To correct a role,
+    add the study's files again with the right option.
     """
     from eraca_dash.workflows.importing import add_artifacts
 
     with progress_bar() as progress:
         added = add_artifacts(study, files, progress=progress, **options)
-    click.echo(added_sentence(len(added.ids), added.already_there))
-
-
-def added_sentence(new: int, old: int) -> str:
-    sentence = f"Added {counted(new, 'artifact')}"
-    return (
-        f"{sentence}; {old:,} {'was' if old == 1 else 'were'} already there."
-        if old
-        else f"{sentence}."
-    )
+    parts = [f"Added {counted(len(added.ids), 'artifact')}"]
+    if added.changed or added.removed:
+        parts.append(f"corrected {added.changed:,} and removed {added.removed:,}")
+    if old := added.already_there:
+        parts.append(f"{old:,} {'was' if old == 1 else 'were'} already there")
+    click.echo(f"{'; '.join(parts)}.")
 
 
 def _quoted(path: Path) -> str:

@@ -4,70 +4,147 @@ import hashlib
 import json
 import sqlite3
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eraca_dash.errors import EracaError
-from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.database import get_setting
 from eraca_dash.study.roles import ROLES, UNNAMED_PARTICIPANT
+from eraca_dash.study.sources import Incoming, Origin
 
 _EPOCH = pd.Timestamp(0).as_unit("us")
+_ID_LENGTH = 14
 
 
-class Row(NamedTuple):
-    fingerprint: str
+@dataclass(eq=False, slots=True)
+class Row:
+    """An artifact that is stored, or one on its way in. `order` is None unless a file gave it."""
+
     participant: str
     condition: str
     order: float | None
     time: float | None
     group: str | None
     text: str | None
-    metrics: bytes
-    labels: str
+    metrics: bytes  # A float64 for each of the study's artifact metrics.
+    labels: str  # A JSON object.
+    origin: Origin | None
+    row_number: int | None
+    id: str = ""
+    place: float | None = None  # The order that the study has given it.
+    composed: bool = False
+
+    @property
+    def file(self) -> str:
+        return self.origin.name if self.origin else ""
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """All but its order, which shifts when an earlier row is deleted."""
+        return (
+            *(self.participant, self.condition, self.time, self.group),
+            *(self.text, self.metrics, self.labels),
+        )
 
 
-def to_rows(db: sqlite3.Connection, frame: pd.DataFrame) -> list[Row]:
-    """Encode a frame whose columns are named by role, and note its metrics in the settings.
+def metric_columns(frame: pd.DataFrame) -> list[str]:
+    return [
+        name for name in frame if name not in ROLES and pd.api.types.is_float_dtype(frame[name])
+    ]
 
-    An `id` column, where there is one, says which of a participant's rows are the same row.
-    """
-    frame = frame.reset_index(drop=True)
-    others = [name for name in frame.columns if name not in ROLES]
-    metrics = [name for name in others if pd.api.types.is_float_dtype(frame[name])]
-    stored = get_setting(db, "artifact_metrics", [])
-    names = list(dict.fromkeys([*stored, *metrics]))
-    put_setting(db, "artifact_metrics", names)
-    labels = sorted(set(others) - set(metrics))
-    for name in labels:
-        if name in stored and frame[name].notna().any():
-            raise EracaError(f"{name!r} is a metric of this study, but these rows hold text in it.")
 
+def label_columns(frame: pd.DataFrame) -> list[str]:
+    return sorted(set(frame) - {*ROLES, *metric_columns(frame)})
+
+
+def time_kind(frame: pd.DataFrame) -> str | None:
+    if "time" not in frame or frame["time"].isna().all():
+        return None
+    return "date" if pd.api.types.is_datetime64_any_dtype(frame["time"]) else "number"
+
+
+def to_rows(incoming: Incoming, metrics: Sequence[str]) -> list[Row]:
+    frame = incoming.frame
+    times = frame.get("time")
+    if time_kind(frame) == "date":
+        naive = pd.to_datetime(frame["time"], utc=True).dt.tz_localize(None)
+        times = (naive - _EPOCH).dt.total_seconds()
     columns = zip(
         _strings(frame, "participant", UNNAMED_PARTICIPANT),
         _strings(frame, "condition", ""),
         _numbers(frame.get("order"), len(frame)),
-        _numbers(_seconds(db, frame.get("time")), len(frame)),
+        _numbers(times if time_kind(frame) else None, len(frame)),
         _strings(frame, "group"),
         _strings(frame, "text"),
-        _values(frame[metrics].reindex(columns=names)),
-        _label_objects(frame, labels),
+        pack(frame[metric_columns(frame)].reindex(columns=metrics)),
+        _label_objects(frame, label_columns(frame)),
+        incoming.origins,
+        incoming.row_numbers,
         strict=True,
     )
-    # By name, so that a file keeps its fingerprints when the study gains a metric.
-    contents = _values(frame[sorted(metrics)])
-    seen: Counter[bytes] = Counter()
+    return [Row(*fields) for fields in columns]
+
+
+def stored_rows(
+    db: sqlite3.Connection, origins: dict[int, Origin], metrics: int, where: str, *values: object
+) -> list[Row]:
+    """In the order in which they came in, each padded to this many metrics."""
+    padding = _missing(metrics)
+    records = db.execute(
+        'SELECT p.name, condition, iif(order_given, "order", NULL), time, "group", text, '
+        'metrics, labels, source_id, source_row, a.id, "order", composed '
+        f"FROM artifacts a JOIN participants p ON p.id = participant_id WHERE {where} "
+        "ORDER BY source_id, source_row, a.rowid",
+        values,
+    )
     rows = []
-    for fields, content, key in zip(columns, contents, _strings(frame, "id"), strict=True):
-        if key is None:
-            identity = repr((*fields[:6], fields[7])).encode() + content
-            seen[identity] += 1  # twins within one file are two artifacts
-            identity += b"%d" % seen[identity]
-        else:
-            identity = repr((fields[0], key)).encode()
-        rows.append(Row(hashlib.sha256(identity).hexdigest()[:32], *fields))
+    for record in records:
+        fields = list(record)
+        fields[6] += padding[len(fields[6]) :]
+        fields[8] = origins.get(fields[8])
+        rows.append(Row(*fields))
     return rows
+
+
+def first_ids(frame: pd.DataFrame, rows: Sequence[Row], taken: Iterable[str]) -> list[str]:
+    """An id for each new row of the frame. The study keeps it, and never works it out again.
+
+    It comes from the row alone, or from its `id` column, so that nothing in one person's debrief
+    depends on anyone else.
+    """
+    # By name, so that the study's other metrics do not count.
+    values = pack(frame[sorted(metric_columns(frame))])
+    used, twins, ids = set(taken), Counter[bytes](), []
+    for row, packed, key in zip(rows, values, _strings(frame, "id"), strict=True):
+        fields = (row.participant, row.condition, row.order, row.time, row.group, row.text)
+        seed = repr((*fields, row.labels)).encode() + packed
+        new_id = keyed_id(row.participant, key) if key else ""
+        while not new_id or new_id in used:
+            twins[seed] += 1
+            new_id = _short_hash(seed + b"%d" % twins[seed])
+        used.add(new_id)
+        ids.append(new_id)
+    return ids
+
+
+def keyed_id(participant: str, key: str) -> str:
+    return _short_hash(repr((participant, key)).encode())
+
+
+def pack(metrics: pd.DataFrame) -> list[bytes]:
+    values = metrics.to_numpy("<f8", na_value=np.nan)
+    return [row.tobytes() for row in np.where(np.isfinite(values), values, np.nan)]
+
+
+def unpack(blobs: Sequence[bytes], metrics: Sequence[str]) -> pd.DataFrame:
+    # A row that was written before the study gained a metric is shorter.
+    padding = _missing(len(metrics))
+    packed = b"".join(blob + padding[len(blob) :] for blob in blobs)
+    values = np.frombuffer(packed, "<f8").reshape(len(blobs), len(metrics))
+    return pd.DataFrame(values, columns=list(metrics))
 
 
 def load_artifacts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
@@ -87,12 +164,7 @@ def load_artifacts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
     if get_setting(db, "time_kind") == "date":
         columns["time"] = pd.to_datetime(np.round(columns["time"] * 1e6), unit="us").as_unit("us")
 
-    stored = get_setting(db, "artifact_metrics", [])
-    # A row that was written before the study gained a metric is shorter.
-    padding = np.full(len(stored), np.nan, "<f8").tobytes()
-    packed = b"".join(blob + padding[len(blob) :] for blob in blobs)
-    values = np.frombuffer(packed, "<f8").reshape(len(records), len(stored))
-    numbers = pd.DataFrame(values, columns=stored).reindex(columns=metrics)
+    numbers = unpack(blobs, get_setting(db, "artifact_metrics", [])).reindex(columns=metrics)
     labels = pd.DataFrame(json.loads(f"[{','.join(label_objects)}]"), dtype="str")
     labels = labels.drop(columns=metrics, errors="ignore")
     return pd.concat([pd.DataFrame(columns), numbers, labels], axis=1)
@@ -111,11 +183,6 @@ def _numbers(column: pd.Series | None, rows: int) -> list[float | None]:
     return list(np.where(np.isfinite(values), values.astype(object), np.array(None)))
 
 
-def _values(frame: pd.DataFrame) -> list[bytes]:
-    values = frame.to_numpy("<f8", na_value=np.nan)
-    return [row.tobytes() for row in np.where(np.isfinite(values), values, np.nan)]
-
-
 def _label_objects(frame: pd.DataFrame, labels: list[str]) -> list[str]:
     if not labels:
         return ["{}"] * len(frame)
@@ -125,17 +192,9 @@ def _label_objects(frame: pd.DataFrame, labels: list[str]) -> list[str]:
     ]
 
 
-def _seconds(db: sqlite3.Connection, times: pd.Series | None) -> pd.Series | None:
-    """Times as numbers. Dates and plain numbers cannot share one axis, so a study has one kind."""
-    if times is None or times.isna().all():
-        return None
-    kind = "date" if pd.api.types.is_datetime64_any_dtype(times) else "number"
-    known = get_setting(db, "time_kind") or kind
-    if known != kind:
-        raise EracaError(
-            f"This study's times are {known}s, but these rows have {kind}s. Give them {known}s."
-        )
-    put_setting(db, "time_kind", kind)
-    if kind == "number":
-        return times
-    return (pd.to_datetime(times, utc=True).dt.tz_localize(None) - _EPOCH).dt.total_seconds()
+def _missing(metrics: int) -> bytes:
+    return np.full(metrics, np.nan, "<f8").tobytes()
+
+
+def _short_hash(seed: bytes) -> str:
+    return hashlib.sha256(seed).hexdigest()[:_ID_LENGTH]

@@ -1,78 +1,66 @@
-"""Changing a study's artifacts: adding, replacing and excluding them."""
+"""Writing a study's artifacts: storing, numbering and excluding them."""
 
 import sqlite3
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.artifact_rows import Row, to_rows
-from eraca_dash.study.database import put_setting
-from eraca_dash.study.roles import natural_key
+from eraca_dash.study import artifact_rows
+from eraca_dash.study.artifact_rows import Row
+from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.participants import enrol
+from eraca_dash.study.sources import Incoming, Origin
 from eraca_dash.study.study import Study
 
-_ID_LENGTH = 14
+
+def add_composed(db: sqlite3.Connection, frame: pd.DataFrame, key: str) -> None:
+    """Store the one artifact that a participant has just made here, once for each `key`."""
+    if get_setting(db, "time_kind") == "number":
+        raise EracaError("This study's times are numbers, so it cannot record when this was made.")
+    stored = get_setting(db, "artifact_metrics", [])
+    metrics = list(dict.fromkeys([*stored, *artifact_rows.metric_columns(frame)]))
+    put_setting(db, "artifact_metrics", metrics)
+    put_setting(db, "time_kind", "date")
+    (row,) = artifact_rows.to_rows(Incoming.from_frame(frame), metrics)
+    row.composed = True
+    ids = [artifact_rows.keyed_id(row.participant, key)]
+    insert_rows(db, ids, [row], enrol(db, [row.participant]), {})
+    number_rows(db)
 
 
-@dataclass(frozen=True)
-class Added:
-    """The ids of the new artifacts, and how many rows the study already had."""
-
-    ids: list[str]
-    already_there: int
-
-
-def append_artifacts(study: Study, frame: pd.DataFrame) -> Added:
-    """Add the rows that the study lacks. Rows with no `order` follow the person's last, by time."""
-    with study.write() as db:
-        return insert_artifacts(db, frame)
-
-
-def insert_artifacts(db: sqlite3.Connection, frame: pd.DataFrame) -> Added:
-    """`append_artifacts`, inside the caller's transaction."""
-    rows = to_rows(db, frame)
-    people = enrol(db, (row.participant for row in rows))
-    ids = [row.fingerprint[:_ID_LENGTH] for row in rows if _insert(db, row, people)]
-    _number(db)
-    return Added(ids, len(rows) - len(ids))
-
-
-def replace_artifacts(db: sqlite3.Connection, frame: pd.DataFrame) -> None:
-    """Make these the study's artifacts.
-
-    One that takes the place of an old one (the same participant, condition and order) takes its
-    id too, so that correcting a file keeps its notes, exclusions and links.
-    """
-    places = """SELECT id, participant_id, condition, "order",
-        row_number() OVER (PARTITION BY participant_id, condition, "order" ORDER BY rowid) AS tie
-        FROM artifacts"""
-    db.execute(f"CREATE TEMP TABLE old AS {places}")
-    db.execute("CREATE TEMP TABLE old_exclusions AS SELECT * FROM exclusions")
-    db.execute("DELETE FROM artifacts")
-    put_setting(db, "artifact_metrics", [])
-    put_setting(db, "time_kind", None)
-    insert_artifacts(db, frame)
-    db.execute(f"CREATE TEMP TABLE new AS {places}")
-    db.execute(
-        """UPDATE artifacts SET id = moved.old_id FROM (
-            SELECT old.id AS old_id, new.id AS new_id
-            FROM old JOIN new USING (participant_id, condition, "order", tie)
-            WHERE old.id NOT IN (SELECT id FROM new) AND new.id NOT IN (SELECT id FROM old)
-        ) AS moved WHERE artifacts.id = moved.new_id"""
-    )
-    db.execute(
-        "INSERT INTO exclusions SELECT * FROM old_exclusions "
-        "WHERE artifact_id IN (SELECT id FROM artifacts)"
+def insert_rows(
+    db: sqlite3.Connection,
+    ids: Sequence[str],
+    rows: Sequence[Row],
+    people: Mapping[str, int],
+    sources: Mapping[Origin | None, int],
+) -> None:
+    db.executemany(
+        "INSERT INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO NOTHING",
+        (
+            (
+                *(new_id, people[row.participant], row.condition, row.order),
+                *(row.order is not None, row.time, row.group, row.text, row.metrics, row.labels),
+                *(sources.get(row.origin), row.row_number, row.composed),
+            )
+            for new_id, row in zip(ids, rows, strict=True)
+        ),
     )
 
 
-def enrol(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
-    """Give each new participant an id, and return everyone's."""
-    known = dict(db.execute("SELECT name, id FROM participants"))
-    for name in sorted(set(names) - set(known), key=lambda name: (natural_key(name), name)):
-        known[name] = db.execute("INSERT INTO participants (name) VALUES (?)", (name,)).lastrowid
-    return known
+def repack_metrics(db: sqlite3.Connection, *, keep: Sequence[str], reorder: bool) -> None:
+    """Drop each metric, but those to `keep`, in which no artifact has a value any more."""
+    stored = get_setting(db, "artifact_metrics", [])
+    records = db.execute("SELECT id, metrics FROM artifacts").fetchall()
+    values = artifact_rows.unpack([blob for _, blob in records], stored)
+    names = [name for name in stored if name in keep or values[name].notna().any()]
+    names = list(dict.fromkeys([*keep, *names])) if reorder else names
+    if names != stored:
+        put_setting(db, "artifact_metrics", names)
+        packed = zip(artifact_rows.pack(values[names]), (key for key, _ in records), strict=True)
+        db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
 
 
 def exclude(
@@ -104,19 +92,13 @@ def include(study: Study, *, participant: str | None = None, artifact: str | Non
         )
 
 
-def _insert(db: sqlite3.Connection, row: Row, people: dict[str, int]) -> bool:
-    fingerprint, participant, condition, order, *rest = row
-    known = (fingerprint[:_ID_LENGTH], people[participant], condition)
-    done = db.execute(
-        "INSERT INTO artifacts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, 0) "
-        "ON CONFLICT DO NOTHING",
-        (*known, order, order is not None, *rest),
+def number_rows(db: sqlite3.Connection, afresh: Collection[tuple[int, str]] = ()) -> None:
+    """Give an order to rows that came with none: the new ones, and all in the series `afresh`."""
+    db.executemany(
+        'UPDATE artifacts SET "order" = NULL '
+        "WHERE participant_id = ? AND condition = ? AND NOT order_given",
+        afresh,
     )
-    return bool(done.rowcount)
-
-
-def _number(db: sqlite3.Connection) -> None:
-    """Give an order to new rows that came with none."""
     # Where no file ever gave an order and all rows have times, an earlier session that is added
     # late takes its true place. Otherwise new rows follow the person's last.
     db.execute(
@@ -126,7 +108,8 @@ def _number(db: sqlite3.Connection) -> None:
             FROM artifacts GROUP BY participant_id, condition HAVING count("order") < count(*)
         ), numbered AS (
             SELECT id, iif(by_time, 0, last) + row_number() OVER (
-                PARTITION BY participant_id, condition ORDER BY time NULLS LAST, artifacts.rowid
+                PARTITION BY participant_id, condition
+                ORDER BY time NULLS LAST, source_id, iif(source_id, source_row, 0), artifacts.rowid
             ) AS place
             FROM artifacts JOIN series USING (participant_id, condition)
             WHERE by_time OR "order" IS NULL

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.artifacts import enrol
+from eraca_dash.study.participants import enrol
 from eraca_dash.study.study import Study
 
 DEFAULT_HOURS = {"debrief": 24.0, "compose": 7 * 24.0}

@@ -1,6 +1,8 @@
 """A metric's name in words and its definition."""
 
 import re
+import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 _ABBREVIATIONS = {
@@ -25,6 +27,15 @@ class Metric:
     definition: str = ""
     hidden: bool = False
     computed: bool = False  # Measured by eraca or by the user's functions, not read from a file.
+
+
+def describe_new_metrics(db: sqlite3.Connection, metrics: Iterable[Metric]) -> None:
+    """A title or definition that the study has stays, since a researcher may have written it."""
+    db.executemany(
+        "INSERT INTO metrics VALUES (:name, :title, :definition, :hidden, :computed) "
+        "ON CONFLICT DO UPDATE SET computed = :computed",
+        map(vars, metrics),
+    )
 
 
 def title_from(name: str) -> str:

@@ -51,8 +51,9 @@ class Study:
     Its frames are shared between callers: copy one before you change it.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, despite_damage: bool = False) -> None:
+        """With `despite_damage`, a backdrop that cannot be opened counts as none."""
+        self.folder, self._despite_damage = folder, despite_damage
         self._unchanged_stamp: tuple[int, int, int] | None = None
         self.refresh()
 
@@ -71,7 +72,12 @@ class Study:
                 for name, title, definition, hidden, computed in db.execute("SELECT * FROM metrics")
             }
         stored = settings.get("backdrop")
-        self.backdrop = Backdrop(self.folder / Path(stored).name) if stored else None
+        try:
+            self.backdrop = Backdrop(self.folder / Path(stored).name) if stored else None
+        except EracaError:
+            if not self._despite_damage:
+                raise
+            self.backdrop = None
         names = [
             *(self.backdrop.stats if self.backdrop else ()),
             *settings.get("artifact_metrics", ()),

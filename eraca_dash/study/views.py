@@ -1,14 +1,17 @@
 """Named views with a caption, kept with the study."""
 
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.names import replacing
+from eraca_dash.study.names import mentions
 from eraca_dash.study.study import Study
 
 LONGEST_NAME = 120
 LONGEST_CAPTION = 5_000
+_WITHDRAWN = "(withdrawn)"
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,31 @@ def delete_view(study: Study, name: str) -> None:
             raise EracaError(f"The study {study.name} has no saved view “{name}”.")
 
 
-def forget_in_views(db: sqlite3.Connection, participant: str) -> None:
-    """For a withdrawal: take the name out of every view's name and caption."""
-    hide = replacing({participant: "(withdrawn)"})
-    for row, name, caption in db.execute("SELECT rowid, name, caption FROM views").fetchall():
-        clash = db.execute(
-            "SELECT 1 FROM views WHERE name = ? AND rowid <> ?", (hide(name), row)
-        ).fetchone()
-        db.execute(
-            "UPDATE views SET name = ?, caption = ? WHERE rowid = ?",
-            (f"{hide(name)} {row}" if clash else hide(name), hide(caption), row),
-        )
+def forget_in_views(db: sqlite3.Connection, participant: str, artifacts: Collection[str]) -> None:
+    """Once a participant's `artifacts` are deleted, blank what in a view could only mean them.
+
+    The setting stays, so that the view says what it has lost. Names and captions are prose, and
+    are left alone.
+    """
+    for row, fragment in db.execute("SELECT rowid, fragment FROM views").fetchall():
+        before = parse_qsl(fragment, keep_blank_values=True)
+        settings = [
+            (key, _without(db, key, value, participant, artifacts)) for key, value in before
+        ]
+        if settings != before:
+            db.execute("UPDATE views SET fragment = ? WHERE rowid = ?", (urlencode(settings), row))
+
+
+def _without(
+    db: sqlite3.Connection, key: str, value: str, participant: str, artifacts: Collection[str]
+) -> str:
+    if value in artifacts or (key in ("search", "makers") and mentions(participant, value)):
+        return _WITHDRAWN
+    if key != "where" or value.endswith(": (none)"):
+        return value
+    is_in_use = db.execute(
+        """SELECT 1 FROM artifacts WHERE ?1 IN ('condition: ' || condition, 'group: ' || "group")
+        OR EXISTS (SELECT 1 FROM json_each(labels) WHERE key || ': ' || value = ?1)""",
+        (value,),
+    ).fetchone()
+    return value if is_in_use else f"{value.partition(': ')[0]}: {_WITHDRAWN}"

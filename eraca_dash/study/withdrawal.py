@@ -1,21 +1,18 @@
 """Deleting all that a study holds of one participant."""
 
 import sqlite3
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-import pyarrow.compute as pc
-
 from eraca_dash.errors import EracaError
+from eraca_dash.study import import_reports
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.names import mentions
+from eraca_dash.study.participants import keep_out, without_trace_of
+from eraca_dash.study.pictures import delete_unused_pictures, pictures_of
+from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
-
-Forget = Callable[[sqlite3.Connection, str], None]
-"""Takes a participant's name out of some other part of the study, in the same transaction."""
-
-# An addition stores its pictures just before its rows, so a new unused one may be about to be used.
-_SETTLED_SECONDS = 3600
+from eraca_dash.study.views import forget_in_views
 
 
 @dataclass(frozen=True)
@@ -24,25 +21,33 @@ class Holdings:
     images: int
     notes: int
     links: int
+    mentions: tuple[str, ...]  # Where text that stays may name the person.
 
 
 def holdings(study: Study, participant: str) -> Holdings:
     """What a withdrawal would delete."""
     with study.read() as db:
-        return _holdings(db, _person(db, study, participant))
+        return _holdings(db, _person(db, study, participant), participant)
 
 
-def delete_participant(study: Study, participant: str, forget: Iterable[Forget] = ()) -> Holdings:
+def delete_participant(study: Study, participant: str) -> Holdings:
     """Delete the person for good. SQLite overwrites the space that their rows took."""
     with study.write() as db:
         person = _person(db, study, participant)
-        held, theirs = _holdings(db, person), _images(db, person)
-        for step in forget:
-            step(db, participant)
+        held, pictures = _holdings(db, person, participant), pictures_of(db, person)
+        query = "SELECT id, source_id FROM artifacts WHERE participant_id = ?"
+        sources = dict(db.execute(query, (person,)))
         # Artifacts, exclusions, notes, the log and links all cascade from this row.
         db.execute("DELETE FROM participants WHERE id = ?", (person,))
+        keep_out(db, participant)
+        forget_unused_origins(db)
+        origins = stored_origins(db)
+        for shared in origins.keys() & sources.values():
+            store_origin(db, without_trace_of([participant], origins[shared]), shared)
+        import_reports.forget_participant(db, person)
+        forget_in_views(db, participant, sources)
         # Before the commit: if this is cut short, the person is still there to withdraw again.
-        _delete_images(db, study, theirs)
+        delete_unused_pictures(db, study.folder, pictures)
     return held
 
 
@@ -55,35 +60,33 @@ def _person(db: sqlite3.Connection, study: Study, participant: str) -> int:
     return int(found[0])
 
 
-def _holdings(db: sqlite3.Connection, person: int) -> Holdings:
+def _holdings(db: sqlite3.Connection, person: int, name: str) -> Holdings:
     def count(table: str, where: str = "1") -> int:
         query = f"SELECT count(*) FROM {table} WHERE participant_id = ? AND {where}"
         return int(db.execute(query, (person,)).fetchone()[0])
 
-    notes = count("notes", "trim(text) != ''")
-    return Holdings(count("artifacts"), len(_images(db, person)), notes, count("links"))
+    return Holdings(
+        count("artifacts"),
+        len(pictures_of(db, person)),
+        count("notes", "trim(text) != ''"),
+        count("links"),
+        tuple(f"{place}: “{text}”" for place, text in _prose(db, person) if mentions(name, text)),
+    )
 
 
-def _images(db: sqlite3.Connection, person: int | None = None) -> set[str]:
-    """The stored pictures that one person's artifacts use, or anyone's."""
-    if get_setting(db, "kind") != "image":
-        return set()
-    rows = db.execute(
-        "SELECT json_extract(labels, '$.image') FROM artifacts "
-        "WHERE participant_id = coalesce(?, participant_id)",
+def _prose(db: sqlite3.Connection, person: int) -> Iterator[tuple[str, str]]:
+    """What researchers wrote that a withdrawal leaves, and where each piece is."""
+    for name, caption in db.execute("SELECT name, caption FROM views").fetchall():
+        yield "The name of a saved view", name
+        yield f"The caption of the saved view “{name}”", caption
+    yield from db.execute(
+        """SELECT 'A note on ' || name, text FROM notes
+        JOIN participants p ON p.id = participant_id WHERE p.id != ?1
+        UNION ALL SELECT 'The reason for an exclusion of ' || name, reason FROM exclusions e
+        LEFT JOIN artifacts a ON a.id = artifact_id
+        JOIN participants p ON p.id = coalesce(e.participant_id, a.participant_id) WHERE p.id != ?1
+        UNION ALL SELECT 'The definition of ' || name, definition FROM metrics""",
         (person,),
     )
-    return {name for (name,) in rows if name}
-
-
-def _delete_images(db: sqlite3.Connection, study: Study, theirs: set[str]) -> None:
-    """Pictures are shared by content. One left by a replaced import may be theirs too."""
-    if study.kind != "image" or not study.files.is_dir():
-        return
-    used = _images(db)
-    if study.backdrop and "image" in study.backdrop.labels:
-        used.update(pc.unique(study.backdrop.label("image")).to_pylist())
-    settled = time.time() - _SETTLED_SECONDS
-    for file in study.files.iterdir():
-        if file.name not in used and (file.name in theirs or file.stat().st_mtime < settled):
-            file.unlink(missing_ok=True)
+    for prompt in get_setting(db, "debrief", {}).get("prompts", ()):
+        yield "A prompt of the debrief", prompt

@@ -11,7 +11,7 @@ from eraca_dash.erasure.composing import Composer
 from eraca_dash.erasure.poemspace import as_poems
 from eraca_dash.erasure.source import positions_in, source_of
 from eraca_dash.errors import EracaError
-from eraca_dash.study.artifacts import insert_artifacts
+from eraca_dash.study.artifacts import add_composed
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.links import Link, still_active
 from eraca_dash.study.study import Study
@@ -72,7 +72,6 @@ class Sitting:
             raise EracaError(f"You have saved {MOST_POEMS:,} poems, which is the limit.")
         row = source_of(self.study).scorer.table(as_poems([sorted(set(poem))])).to_pandas()
         row = row.assign(
-            id=key,
             participant=self.link.participant,
             condition=self.link.condition,
             nudge=" and ".join(nudge for nudge in NUDGES if nudge in helps) or "none",
@@ -82,7 +81,7 @@ class Sitting:
             if not still_active(db, self.link):
                 raise EracaError("This link no longer works. Ask the researcher for a new one.")
             # Timed under the lock, so that times follow the order.
-            insert_artifacts(db, row.assign(time=pd.Timestamp.now("UTC")))
+            add_composed(db, row.assign(time=pd.Timestamp.now("UTC")), key)
         return self.show([]) | {"saved": self._saved()}
 
     @property

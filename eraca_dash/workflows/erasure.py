@@ -6,7 +6,6 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +23,12 @@ from eraca_dash.erasure.tagging import tag_text
 from eraca_dash.erasure.words import MOST_CHARACTERS, Words, locate, spellings_in, too_long
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import Progress, quiet
-from eraca_dash.study.artifact_rows import load_artifacts, to_rows
+from eraca_dash.study.artifact_rows import load_artifacts, pack
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import get_setting, is_study
 from eraca_dash.study.reading.text_files import inspect_text
-from eraca_dash.study.study import Study, open_study
+from eraca_dash.study.study import Study
+from eraca_dash.workflows.confirming import Yes
 from eraca_dash.workflows.create import check_target, create_study
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def erasure_study(
         text = read_source_text(Path(text))
     words = tag_text(text) if isinstance(text, str) else text
     if exists:
-        _check_same_text(open_study(folder), words)
+        _check_same_text(Study(folder, despite_damage=True), words)
     progress(0.05, "Finding the poems")
     poems, provenance = backdrop_poems(Poemspace(words), sample, seed)
     table = Path(subtlex).expanduser() if subtlex else None
@@ -74,7 +74,12 @@ def erasure_study(
 
 
 def import_redactionist(
-    folder: str | Path, repository: str | Path, *, replace: bool = False, progress: Progress = quiet
+    folder: str | Path,
+    repository: str | Path,
+    *,
+    replace: bool = False,
+    yes: Yes = False,
+    progress: Progress = quiet,
 ) -> Study:
     """Make the paper's study from a clone of github.com/mkremins/redactionist-eraca."""
     check_target(Path(folder).expanduser().resolve(), replace=replace)
@@ -92,6 +97,7 @@ def import_redactionist(
         made=theirs.participants,
         subtlex=theirs.subtlex,
         replace=replace,
+        yes=yes,
         progress=progress,
     )
 
@@ -136,6 +142,7 @@ def write_study(
     subtlex: Path | None = None,
     settings: Mapping[str, Any] | None = None,
     replace: bool = False,
+    yes: Yes = False,
     progress: Progress = quiet,
 ) -> Study:
     """Score a backdrop and store it. Without `made`, a replaced study keeps its poems."""
@@ -169,8 +176,9 @@ def write_study(
         settings={KIND: source.as_setting(), **first, **(settings or {})},
         files={counts_file.name: stored},
         replace=replace,
+        yes=yes,
         progress=progress,
-        also=None if made else partial(_rescore, scorer),
+        also=None if made else lambda db, _: _rescore(scorer, db),
     )
 
 
@@ -221,9 +229,9 @@ def _check_same_text(study: Study, words: Words) -> None:
 
 def _rescore(scorer: Scorer, db: sqlite3.Connection) -> None:
     """Word and pair counts come from the backdrop, so a new one changes the poems' scores."""
-    old = load_artifacts(db, get_setting(db, "artifact_metrics", []))
+    metrics = get_setting(db, "artifact_metrics", [])
+    old = load_artifacts(db, metrics)
     if len(old):
         scores = scorer.table(as_poems([positions_in(label) for label in old["words"]]))
-        new = old.assign(**scores.to_pandas()).drop(columns="order")
-        rows = zip((row.metrics for row in to_rows(db, new)), old["id"], strict=True)
+        rows = zip(pack(old.assign(**scores.to_pandas())[metrics]), old["id"], strict=True)
         db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", rows)

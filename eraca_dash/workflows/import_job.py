@@ -23,10 +23,12 @@ from eraca_dash.study.reading.plan import Column
 from eraca_dash.study.reading.report import Report, listed
 from eraca_dash.study.reading.suspicions import note_near_twins
 from eraca_dash.study.reading.table import Reading, check_named_columns
+from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 from eraca_dash.workflows import import_recipe
 
 READING_SHARE = 0.9
+_IDENTIFYING = ("participant", "condition", "order", "time", "text", "image", "tiles")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class OwnMetrics:
     functions: Mapping[str, Callable[[Any], float]]
     seed: int = 0
     workers: Any = None
+    time_limit: float | None = None
 
 
 class ImportJob:
@@ -56,6 +59,11 @@ class ImportJob:
         self._groups: set[str] = set()
         self._beside_groups = Naming()
         self._made_kind = "text"
+        self._erasure: Study | None = None  # The study whose scorer measures the artifacts.
+        # What a study that is being replaced holds on to.
+        self._identifying: list[Column] = []
+        self._earlier_namings: dict[str, Naming] = {}
+        self._staying_metrics: list[str] = []
 
     @property
     def kind(self) -> str:
@@ -82,39 +90,40 @@ class ImportJob:
             self._beside_groups = naming
         return self._noting_groups(chain([first], tables), first), None
 
-    def read_artifacts(self, given: Any, purpose: Purpose = "artifacts") -> pd.DataFrame:
+    def read_artifacts(self, given: Any, purpose: Purpose = "artifacts") -> Incoming:
         if self.own and not _are_paths(given):
             given = self._measure(given, self.options.text, self.own)
             self.options = replace(self.options, text=None)
-        frame = self._reading(given, purpose).frame()
-        if self.own and not set(self.own.functions) <= set(frame):
-            frame = self._measure(frame, "text", self.own)
-        return frame
+        incoming = self._reading(given, purpose).incoming()
+        if self.own and not set(self.own.functions) <= set(incoming.frame):
+            incoming = replace(incoming, frame=self._measure(incoming.frame, "text", self.own))
+        if self._erasure and not self._erasure.metrics.keys() <= set(incoming.frame):
+            from eraca_dash.workflows.erasure import score_artifacts
 
-    def read_designs(self, given: Any) -> pd.DataFrame:
-        frame = self.read_artifacts(given, "designs")
+            incoming = replace(incoming, frame=score_artifacts(self._erasure, incoming.frame))
+        return incoming
+
+    def read_designs(self, given: Any) -> Incoming:
+        incoming = self.read_artifacts(given, "designs")
         check_named_columns(self.readings)
-        if "time" not in frame or frame["time"].isna().all():
+        if "time" not in incoming.frame or incoming.frame["time"].isna().all():
             headers = listed(list(self.readings[-1].plan.headers), 30)
             raise EracaError(
                 "Designs need a column of years or dates. "
                 f"Name it with --time; the columns are {headers}."
             )
-        # A design is the same design wherever it stands, so adding its file again adds nothing.
-        content = pd.util.hash_pandas_object(frame[sorted(frame.columns)], index=False)
-        twin = content.groupby(content).cumcount()
-        return frame.assign(id=content.astype(str) + "-" + twin.astype(str))
+        return incoming
 
-    def read_additions(self, study: Study, given: Any) -> pd.DataFrame:
+    def read_additions(self, study: Study, given: Any) -> Incoming:
         """Read artifacts for a study that exists, as its import read them."""
         as_typed = self.options
         self.options = import_recipe.with_lasting_options(study, as_typed)
         self._known = import_recipe.known_columns(study) + self._known
-        if study.kind == "erasure":
-            self._known.append(Column("words", "label"))
         self._namings = import_recipe.known_namings(study)
-        self._groups = set(study.backdrop.groups if study.backdrop else ())
-        frame = self.read_designs(given) if study.setting("designs") else self.read_artifacts(given)
+        self._stand_beside_backdrop(study)
+        read = self.read_designs if study.setting("designs") else self.read_artifacts
+        incoming = read(given)
+        frame = incoming.frame
         check_named_columns(self.readings, as_typed)
         by_path = self.readings[-1].stream.names_used if self.readings else {}
         if any("artifacts" in names for names in by_path.values()) and self._names_by_folder():
@@ -122,20 +131,28 @@ class ImportJob:
                 "This study names people or conditions after their folders. Give the file in its "
                 "folder, or set --participant file to use its own name."
             )
-        if study.kind == "erasure" and not study.metrics.keys() <= set(frame):
-            from eraca_dash.workflows.erasure import score_artifacts
-
-            frame = score_artifacts(study, frame)
-        if study.metrics and not study.metrics.keys() & set(frame):
-            raise EracaError(
-                f"These artifacts have none of the study's metrics ({listed(list(study.metrics))})."
-                " Check the file's header, or in Python pass metrics={name: function}."
-            )
-        self._compare(frame, list(study.metrics))
+        self._check_fit(frame, list(study.metrics))
         if "participant" in frame:
             everyone = dict.fromkeys([*study.participants, *frame["participant"]])
             note_near_twins("participant", everyone, self.report)
-        return frame
+        return incoming
+
+    def prepare_to_replace(self, study: Study, *, backdrop: bool, artifacts: bool) -> None:
+        """Read the new parts so that they fit the part that stays, and people keep their names.
+
+        Everything else is decided afresh, so that importing again can undo a wrong option.
+        """
+        known = import_recipe.known_columns(study)
+        if not backdrop:
+            self._stand_beside_backdrop(study)
+        if not artifacts:
+            staying = list(study.setting("artifact_metrics", ()))
+        else:
+            staying = list(study.backdrop.stats if study.backdrop and not backdrop else ())
+            self._identifying = [column for column in known if column.role in _IDENTIFYING]
+            self._earlier_namings = import_recipe.known_namings(study)
+        self._known += [column for column in known if column.name in staying]
+        self._staying_metrics = staying
 
     def check_early(self) -> None:
         """Catch a misspelt column before the long part, unless a later file may hold it."""
@@ -147,7 +164,7 @@ class ImportJob:
         if self.readings:
             check_named_columns(self.readings)
         for reading in self.readings:
-            if not self.own and not reading.plan.with_role("metric"):
+            if not (self.own or self._erasure or reading.plan.with_role("metric")):
                 files = listed([source.label for source in reading.sources], 3)
                 causes = [note for note in self.report.notices if re.search("--sheet|mixes", note)]
                 raise EracaError(
@@ -156,6 +173,8 @@ class ImportJob:
                 )
         if self._backdrop and artifacts is not None:
             self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
+        elif artifacts is not None:
+            self._check_fit(artifacts, self._staying_metrics)
 
     def described_metrics(self) -> list[Metric]:
         columns = [column for each in self.readings for column in each.plan.with_role("metric")]
@@ -175,6 +194,21 @@ class ImportJob:
             ]
         return metrics
 
+    def _stand_beside_backdrop(self, study: Study) -> None:
+        self._groups = set(study.backdrop.groups if study.backdrop else ())
+        if study.kind == "erasure":
+            self._erasure = study
+            self._known.append(Column("words", "label"))
+
+    def _check_fit(self, artifacts: pd.DataFrame, metrics: list[str]) -> None:
+        if metrics and set(metrics).isdisjoint(artifacts):
+            raise EracaError(
+                f"These artifacts have none of the study's metrics ({listed(metrics)}). "
+                "Check the file's header, or in Python pass metrics={name: function}."
+            )
+        if metrics:
+            self._compare(artifacts, metrics)
+
     def _names_by_folder(self) -> bool:
         return any(-1 not in naming.levels for naming in self.readings[-1].namings_used.values())
 
@@ -188,7 +222,7 @@ class ImportJob:
             purpose,
             self.options,
             self.report,
-            known=self._known,
+            known=self._known if purpose == "backdrop" else self._known + self._identifying,
             groups=sorted(self._groups),
             namings=self._namings,
             images=self.images,
@@ -197,6 +231,10 @@ class ImportJob:
         # Beside the groups "data - ga" and "data - mc", the one file "data - smb" is smb.
         if reading.stream.namings.get("participant") == Naming([-1]) and self._beside_groups.prefix:
             reading.stream.namings["participant"] = Naming([-1], self._beside_groups.prefix)
+        for role, earlier in self._earlier_namings.items():
+            found = reading.stream.namings.get(role)
+            if purpose == "artifacts" and found and found.part == earlier.part:
+                reading.stream.namings[role] = earlier.like(found)
         self.readings.append(reading)
         return reading
 
@@ -237,6 +275,7 @@ class ImportJob:
                 count=count,
                 seed=own.seed,
                 workers=own.workers,
+                time_limit=own.time_limit,
                 progress=self.progress,
             )
         )
@@ -253,7 +292,12 @@ class ImportJob:
         from eraca_dash.workflows.generate import measure_artifacts
 
         measured = measure_artifacts(
-            given, own.functions, column=column, seed=own.seed, workers=own.workers
+            given,
+            own.functions,
+            column=column,
+            seed=own.seed,
+            workers=own.workers,
+            time_limit=own.time_limit,
         )
         for problem in measured.problems:
             self.report.note(problem)

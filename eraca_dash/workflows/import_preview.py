@@ -51,7 +51,7 @@ def _read(
             if job.readings[0].stream.rows > PREVIEW_ROWS:
                 break
     if "designs" in tables:
-        frame = job.read_designs(tables["designs"])
+        frame = job.read_designs(tables["designs"]).frame
     elif "artifacts" in tables:
-        frame = job.read_artifacts(tables["artifacts"])
+        frame = job.read_artifacts(tables["artifacts"]).frame
     job.check(frame)

@@ -1,7 +1,5 @@
-"""What a study remembers of its import: how to read more artifacts, and the reports."""
+"""What a study remembers of how its tables were read, so that later ones are read alike."""
 
-import datetime
-import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -11,39 +9,33 @@ from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.reading.naming import Naming
 from eraca_dash.study.reading.options import NO_COLUMN, SINGLE_ROLES, ReadOptions
 from eraca_dash.study.reading.plan import Column
-from eraca_dash.study.reading.report import Report
 from eraca_dash.study.reading.table import Reading
 from eraca_dash.study.study import Study
 
 RECIPE = "import_recipe"
-REPORTS = "import_reports"
-KEPT_ADDITIONS = 50
-CELLS_AN_ADDITION = 100
 # These describe the tool that wrote the files; the others describe one file.
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
 
-def recipe_of(readings: Sequence[Reading], kept: Study | None = None) -> dict[str, Any]:
-    """`readings` ends with the artifacts, unless the artifacts are those of the study `kept`."""
-    if kept and len(kept.all_artifacts):
-        return dict(kept.setting(RECIPE, {}))
-    if not readings:
-        return {}
-    last = readings[-1]
-    columns = {column.source: column for column in shared_columns(readings[0])}
-    namings = {}
-    if last.purpose != "backdrop":
-        columns |= {column.source: column for column in last.columns}
-        namings = last.namings_used
-    options = {name: getattr(last.options, name) for name in _LASTING_OPTIONS}
-    options |= {
-        role: NO_COLUMN for role in SINGLE_ROLES if getattr(last.options, role) == NO_COLUMN
-    }
-    return {
-        "columns": [asdict(column) for column in columns.values()],
-        "namings": {role: asdict(naming) for role, naming in namings.items()},
-        "options": options | {"missing": [str(rule) for rule in last.options.missing]},
-    }
+def remember(db: sqlite3.Connection, readings: Sequence[Reading], *, overrule: bool) -> None:
+    """Add what these readings have decided. What the study knew yields only to `overrule`."""
+    recipe = get_setting(db, RECIPE) or {}
+    columns = {column["source"]: column for column in recipe.get("columns", ())}
+    namings, options = recipe.get("namings", {}), recipe.get("options", {})
+    for reading in readings:
+        is_backdrop = reading.purpose == "backdrop"
+        read = shared_columns(reading) if is_backdrop else reading.columns
+        decided = {column.source: asdict(column) for column in read}
+        columns = columns | decided if overrule else decided | columns
+        if not is_backdrop:
+            used = {role: _stored(naming) for role, naming in reading.namings_used.items()}
+            # Two folders in one addition do not make every later folder a condition.
+            person = {role: naming for role, naming in used.items() if role == "participant"}
+            namings = used if overrule else person | namings
+        if overrule:
+            options = _lasting(reading.options)
+    recipe = {"columns": list(columns.values()), "namings": namings, "options": options}
+    put_setting(db, RECIPE, recipe)
 
 
 def shared_columns(backdrop: Reading) -> list[Column]:
@@ -65,41 +57,15 @@ def known_namings(study: Study) -> dict[str, Naming]:
 def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
     lasting = study.setting(RECIPE, {}).get("options", {})
     unset = {name: value for name, value in lasting.items() if not getattr(options, name)}
-    unset["missing"] = [*lasting.get("missing", ()), *options.missing]
+    unset["missing"] = list(dict.fromkeys([*lasting.get("missing", ()), *options.missing]))
     return replace(options, **unset)
 
 
-def report_entry(report: Report, action: str) -> dict[str, Any]:
-    """The report as it is stored: without the example cells that a preview shows."""
-    entry = report.to_json()
-    entry["tables"] = [
-        table | {"columns": [column | {"examples": []} for column in table["columns"]]}
-        for table in entry["tables"]
-    ]
-    made = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC")
-    return entry | {"action": action, "made": made}
+def _lasting(options: ReadOptions) -> dict[str, Any]:
+    lasting = {name: getattr(options, name) for name in _LASTING_OPTIONS}
+    lasting |= {role: NO_COLUMN for role in SINGLE_ROLES if getattr(options, role) == NO_COLUMN}
+    return lasting | {"missing": [str(rule) for rule in options.missing]}
 
 
-def record_addition(db: sqlite3.Connection, report: Report) -> None:
-    entry = report_entry(report, "add")
-    entry["cells"] = entry["cells"][:CELLS_AN_ADDITION]
-    reports = get_setting(db, REPORTS) or []
-    put_setting(db, REPORTS, [*reports[:1], *reports[1:][1 - KEPT_ADDITIONS :], entry])
-
-
-def forget_in_reports(db: sqlite3.Connection, participant: str) -> None:
-    """For a withdrawal: take the name out of the reports, and every quoted cell."""
-    name = re.compile(rf"(?<![^\W_]){re.escape(participant)}(?![^\W_])")
-
-    def hide(text: str) -> str:
-        return name.sub("(withdrawn)", text)
-
-    reports = get_setting(db, REPORTS) or []
-    for report in reports:
-        report["notices"] = [hide(notice) for notice in report["notices"]]
-        for table in report["tables"]:
-            table["files"] = [hide(file) for file in table["files"]]
-            table["named"] = {role: hide(names) for role, names in table["named"].items()}
-        for cell in report["cells"]:
-            cell.update(file=hide(cell["file"]), value="…")
-    put_setting(db, REPORTS, reports)
+def _stored(naming: Naming) -> dict[str, Any]:
+    return {"levels": list(naming.levels), "prefix": naming.prefix, "suffix": naming.suffix}

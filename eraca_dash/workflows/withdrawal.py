@@ -5,14 +5,10 @@ from collections.abc import Callable
 from eraca_dash.errors import EracaError
 from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
-from eraca_dash.study.views import forget_in_views
 from eraca_dash.study.withdrawal import Holdings, delete_participant
-from eraca_dash.workflows.import_recipe import forget_in_reports
 
-BEYOND_REACH = (
-    "Your own files, exports and backups are untouched: delete the person from them too, "
-    "or importing them again brings the person back."
-)
+BEYOND_REACH = "Your own files, exports and backups are untouched: delete the person from them too."
+MAY_NAME_THEM = "This text may name them. It is not rewritten, so please edit it yourself:"
 
 
 def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) -> Holdings:
@@ -21,7 +17,7 @@ def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) ->
     # First too: while the person is still there, a withdrawal that failed can be made again.
     if not clear_cache():
         raise EracaError(unreachable.format("nothing was deleted", "try again"))
-    deleted = delete_participant(study, participant, [forget_in_reports, forget_in_views])
+    deleted = delete_participant(study, participant)
     if not clear_cache():
         raise EracaError(unreachable.format("it may still hold the deleted data", "flush it"))
     return deleted

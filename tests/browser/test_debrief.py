@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.notes import list_notes
 from eraca_dash.workflows.debrief import write_debrief
+from tests.studies import append_artifacts
 
 GREY = "darker means the tool makes more like these"
 ARROWS = "The arrows follow"

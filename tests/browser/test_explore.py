@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.metrics import Metric
+from tests.studies import append_artifacts
 
 PLOT = "document.querySelector('.js-plotly-plot')"
 MARKS = f"[...{PLOT}.querySelectorAll('.scatterlayer .trace:first-child .point')]"

@@ -11,13 +11,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.notes import notes_and_log
 from eraca_dash.study.study import open_study
 from eraca_dash.web.accounts import Accounts
 from eraca_dash.workflows import backup as backup_module
 from eraca_dash.workflows.restore import restore
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
+from tests.studies import append_artifacts
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

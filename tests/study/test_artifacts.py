@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.artifacts import append_artifacts, exclude, include
+from eraca_dash.study.artifacts import exclude, include
 from eraca_dash.study.csv_out import write_csv
 from eraca_dash.study.study import open_study
+from tests.studies import append_artifacts
 
 
 def rows(**columns):

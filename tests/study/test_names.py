@@ -4,8 +4,8 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.names import mentions, naming_any, participant_codes, replacing
+from tests.studies import append_artifacts
 
 
 def people(count):

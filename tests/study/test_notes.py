@@ -39,7 +39,9 @@ def test_notes_survive_a_new_import_and_redraw_nothing(small_study):
     save_note(small_study, 1, note("kept", artifact=small_study.artifacts["id"][0]))
     assert small_study.is_current()
     other = pd.DataFrame({"participant": ["P2"], "width": [1.0]})
-    assert texts(create_study(small_study.folder, artifacts=other, replace=True)) == ["kept"]
+    assert texts(create_study(small_study.folder, artifacts=other, replace=True, yes=True)) == [
+        "kept"
+    ]
 
 
 def test_the_export_lines_up_with_a_recording(small_study, eraca, monkeypatch):

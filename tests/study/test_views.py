@@ -2,7 +2,7 @@ import pytest
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.study import open_study
-from eraca_dash.study.views import SavedView, forget_in_views, saved_views, store_view
+from eraca_dash.study.views import SavedView, saved_views, store_view
 
 
 def test_a_view_is_replaced_only_on_request_and_keeps_its_place_and_caption(small_study):
@@ -32,13 +32,3 @@ def test_views_outlast_a_new_backdrop(small_study, make_study):
     store_view(small_study, SavedView("Kept", "", "x=width"))
     again = make_study({"width": [1.0, 2.0]}, name="rooms", replace=True)
     assert [view.name for view in saved_views(again)] == ["Kept"]
-
-
-def test_withdrawn_names_leave_the_views_and_no_view_is_lost(small_study):
-    for name in ("P1", "P2"):
-        store_view(small_study, SavedView(f"Path of {name}", f"{name} drifts; P3 does not.", ""))
-        with small_study.write() as db:
-            forget_in_views(db, name)
-    views = saved_views(small_study)
-    assert [view.caption for view in views] == ["(withdrawn) drifts; P3 does not."] * 2
-    assert all(view.name.startswith("Path of (withdrawn)") for view in views)

@@ -4,12 +4,12 @@ from urllib.parse import urlencode
 import pandas as pd
 import pytest
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.links import create_link, revoke_link
 from eraca_dash.study.notes import notes_and_log
 from eraca_dash.web.app import create_app
 from eraca_dash.web.settings import Settings
 from eraca_dash.workflows.uploads import start_upload
+from tests.studies import append_artifacts
 
 ROOM = "/debrief/room/{}?study=rooms&person={}"
 

@@ -12,7 +12,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from eraca_dash.study.artifacts import append_artifacts
 from eraca_dash.study.links import create_link
 from eraca_dash.study.study import open_study
 from eraca_dash.web.access import is_public
@@ -23,6 +22,7 @@ from eraca_dash.web.shell import all_pages
 from eraca_dash.web.studies import Studies
 from eraca_dash.workflows.erasure import erasure_study
 from tests.lab import PASSWORD, callback_body
+from tests.studies import append_artifacts
 
 TEXT = "The old dogs chase the small cats and the quiet birds sing sweet songs in green fields."
 STUDY, FIRST, SECOND = "secret-study", "P1-secret", "P2-secret"

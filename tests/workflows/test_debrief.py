@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 import eraca_dash
-from eraca_dash.study.artifacts import append_artifacts, exclude
+from eraca_dash.study.artifacts import exclude
 from eraca_dash.study.debrief_plan import debrief_plan, save_debrief_plan
 from eraca_dash.study.links import create_link
 from eraca_dash.workflows.debrief import debrief_html
+from tests.studies import append_artifacts
 
 
 def held(html):

@@ -4,21 +4,8 @@ import pandas as pd
 import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
-from eraca_dash.workflows.import_recipe import forget_in_reports
 
 BACKDROP = "Width,Height\n1,2.5\n2,1.5\n4,3.5\n"
-
-
-@pytest.fixture
-def files(tmp_path):
-    def write(**contents):
-        paths = [tmp_path / "in" / f"{name.replace('__', '/')}.csv" for name in contents]
-        for path, content in zip(paths, contents.values(), strict=True):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(content, "utf-8")
-        return paths
-
-    return write
 
 
 def rows(study, *columns):
@@ -203,15 +190,6 @@ def test_designs_keep_their_order_and_are_added_once(eraca, files, tmp_path):
     assert rows(study, "text", "time") == [("b", 1990), ("a", 1980), ("c", 1985)]
     with pytest.raises(EracaError, match="Name it with --time; the columns are Width, Height"):
         import_study(tmp_path / "t", designs=files(c=BACKDROP))
-
-
-def test_a_withdrawal_leaves_no_name_in_the_report(files, tmp_path):
-    study = import_study(tmp_path / "s", artifacts=files(ana="x\n1\n2\nprivate\n", bo="x\n1\n"))
-    assert "ana.csv" in json.dumps(study.setting("import_reports"))
-    with study.write() as db:
-        forget_in_reports(db, "ana")
-    kept = json.dumps([study.setting("import_reports"), study.setting("import_recipe")])
-    assert ("ana" in kept, "private" in kept, "bo.csv" in kept) == (False, False, True)
 
 
 def test_own_metrics_measure_generated_and_raw_artifacts(files, tmp_path):

@@ -1,5 +1,3 @@
-import os
-
 import pandas as pd
 import pytest
 from flask import Flask
@@ -10,7 +8,7 @@ from eraca_dash.study.artifacts import exclude
 from eraca_dash.study.links import create_link, find_link
 from eraca_dash.study.notes import Note, list_notes, save_note
 from eraca_dash.study.scenes import NoSuchParticipant, Scene, record_scene
-from eraca_dash.study.views import SavedView, store_view
+from eraca_dash.study.views import SavedView, saved_views, store_view
 from eraca_dash.web.cache import SharedCache
 from eraca_dash.web.settings import Settings
 from eraca_dash.workflows.withdrawal import withdraw
@@ -35,7 +33,7 @@ def test_no_trace_is_left_and_the_others_are_whole(tmp_path, eraca, monkeypatch)
         scene = Scene(prompt=f"{name[0]}-asked")
         record_scene(study, person, lambda _, now=scene: now, event="shown", who="researcher")
     exclude(study, participant="leaver-7", reason="l-reason")
-    store_view(study, SavedView("About leaver-7", "Here leaver-7 wanders.", "x=x"))
+    store_view(study, SavedView("Wandering", "", "x=x&search=Leaver-7"))
     cache = SharedCache(Flask(__name__), Settings.local([study.folder]))
     cache.set("findings", {"participant": "leaver-7"})
     secrets = [b"leaver", b"l-poem", b"l-remark", b"l-asked", b"l-reason", b"l-ruined"]
@@ -59,17 +57,16 @@ def test_no_trace_is_left_and_the_others_are_whole(tmp_path, eraca, monkeypatch)
 
 
 def test_their_images_go_unless_someone_else_uses_them(make_study):
-    names = ["own", "shared", "generated", "other", "left over", "arriving"]
+    names = ["own", "shared", "generated", "other"]
     study = make_study(
         {"x": [1.0], "image": ["generated"]},
         {"participant": ["P1"] * 3 + ["P2"] * 2, "x": 1.0, "image": [*names[:4], "shared"]},
         kind="image",
         files=dict.fromkeys(names, b"picture"),
     )
-    for name in names[1:5]:
-        os.utime(study.files / name, (0, 0))
+    (study.files / "left over").write_bytes(b"superseded")
     withdraw(study, "P1", lambda: True)
-    assert {file.name for file in study.files.iterdir()} == set(names) - {"own", "left over"}
+    assert {file.name for file in study.files.iterdir()} == set(names) - {"own"}
 
 
 def test_someone_who_has_only_a_link_can_withdraw(small_study):
@@ -82,3 +79,60 @@ def test_nothing_is_deleted_while_the_cache_is_out_of_reach(small_study):
     with pytest.raises(EracaError, match="nothing was deleted"):
         withdraw(small_study, "P1", lambda: False)
     assert small_study.is_current()
+
+
+def test_a_name_goes_from_paths_reports_and_filters(files, tmp_path):
+    files(
+        abc="participant,nick,x\nAbc,abby,1\nAbc,abby,2\nAbc,abby,private\n",
+        both="participant,nick,x\nAbc,abby,mystery\nBo,bobby,ruined\n",
+        cy="participant,nick,x\nCy,cyril,1\nCy,cyril,3\nCy,cyril,4\nCy,cyril,5\nCy,cyril,6\n",
+    )
+    study = eraca_dash.import_study(tmp_path / "s", artifacts=tmp_path / "in", metrics="x")
+    eraca_dash.save_view(study, "Two", "#where=nick: abby&where=nick: cyril")
+    traces = [b"abc", b"abby", b"private", b"mystery"]
+    assert all(trace in stored_bytes(study.folder).lower() for trace in traces)
+    for _ in range(2):
+        if "Abc" in study.participants:
+            withdraw(study, "Abc", lambda: True)
+        assert [trace for trace in traces if trace in stored_bytes(study.folder).lower()] == []
+        files(dee="participant,x\nDee,1\n")
+        eraca_dash.add_artifacts(study, tmp_path / "in")
+    report = study.setting("import_reports")[0]
+    assert report["tables"][0]["files"] == ["cy.csv"]
+    assert [cell["value"] for cell in report["cells"]] == ["ruined"]
+    assert "cyril" in saved_views(study)[0].fragment
+    assert list(study.participants) == ["Bo", "Cy", "Dee"]
+
+
+def test_someone_who_withdrew_stays_out_unless_named(eraca, files, tmp_path):
+    files(P1="x\n1\n", P2="x\n2\n")
+    study = eraca_dash.import_study(tmp_path / "s", artifacts=tmp_path / "in")
+    withdraw(study, "P2", lambda: True)
+    for again in (["add"], ["import", "--replace", "--artifacts"]):
+        said = eraca(again[0], study.folder, *again[1:], tmp_path / "in").stderr
+        assert "P2 has withdrawn" in said
+        assert list(eraca_dash.open_study(study.folder).participants) == ["P1"]
+    with pytest.raises(EracaError, match="has withdrawn"):
+        create_link(study, "p2", "compose")
+    eraca("add", study.folder, tmp_path / "in", "--readmit", "P2")
+    assert eraca_dash.open_study(study.folder).participants == {"P1": 1, "P2": 3}
+
+
+def test_prose_is_listed_and_never_rewritten(eraca, make_study):
+    study = make_study(artifacts={"participant": ["will", "7"], "x": [1.0, 2.0]})
+    view = SavedView("Overview", "Readers will see row 7.", "x=x")
+    store_view(study, view)
+    note = Note("n", 0, "researcher", Scene(), "Sat beside Will.", "w", 1)
+    save_note(study, study.participants["7"], note)
+    said = eraca("withdraw", study.folder, "will", "--yes").stdout
+    assert "Readers will see row 7." in said and "A note on 7: “Sat beside Will.”" in said
+    assert saved_views(study) == [view]
+
+
+def test_a_superseded_picture_goes_at_once(make_study):
+    def made(picture):
+        rows = {"participant": ["P1"], "x": 1.0, "image": [picture]}
+        return make_study(artifacts=rows, kind="image", files={picture: b"p"}, replace=True)
+
+    made("first")
+    assert [file.name for file in made("second").files.iterdir()] == ["second"]

@@ -1,11 +1,13 @@
 """The reader's front door: users' files in, columns named by role out."""
 
 import hashlib
+import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -19,9 +21,10 @@ from eraca_dash.study.reading.naming import (
     Naming,
     are_shards,
     find_naming,
+    loose_files,
     varying_folders,
 )
-from eraca_dash.study.reading.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions
+from eraca_dash.study.reading.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions, fold
 from eraca_dash.study.reading.ordering import check_participants, with_order
 from eraca_dash.study.reading.plan import Column, Plan, find_column
 from eraca_dash.study.reading.report import Report, listed
@@ -29,6 +32,7 @@ from eraca_dash.study.reading.sources import Source, find_sources
 from eraca_dash.study.reading.stream import Piece, TableStream
 from eraca_dash.study.reading.suspicions import note_near_twins
 from eraca_dash.study.reading.times import read_times
+from eraca_dash.study.sources import Incoming, Origin
 
 
 def read_table(
@@ -80,6 +84,9 @@ class Reading:
         self._finish()
 
     def frame(self) -> pd.DataFrame:
+        return self.incoming().frame
+
+    def incoming(self) -> Incoming:
         pieces: list[Piece] = []
         seen: dict[bytes, Source] = {}
         may_repeat = self.purpose != "backdrop" and len(self.sources) > 1
@@ -111,7 +118,12 @@ class Reading:
             check_participants(frame, pieces)
             frame = with_order(frame, pieces, self.plan)
         self._finish()
-        return frame
+        origins = self._origins(pieces)
+        return Incoming(
+            frame,
+            [origin for piece in pieces for origin in [origins[piece.source]] * len(piece.rows)],
+            np.concatenate([piece.rows for piece in pieces]).tolist(),
+        )
 
     def describe(self) -> dict[str, Any]:
         """What the import report and the preview say of this table."""
@@ -134,19 +146,50 @@ class Reading:
                 piece = replace(piece, table=self.images.resolve(piece, self.plan))
             yield piece
 
+    def _origins(self, pieces: Sequence[Piece]) -> dict[Source, Origin]:
+        digests = {piece.source: hashlib.sha256() for piece in pieces}
+        for piece in pieces:
+            # A header's case and spacing follow the study's, so they cannot count.
+            headers = [re.sub("[ _]", "", fold(name)) for name in piece.chunk.columns]
+            cells = pa.record_batch(list(piece.chunk.columns.values()), headers)
+            digests[piece.source].update(repr(headers).encode())
+            digests[piece.source].update(cells.serialize())
+        sheet = f" (sheet {self.options.sheet})" if self.options.sheet else ""
+        return {
+            source: Origin(
+                source.path.name + sheet if source.path else "",
+                digest.hexdigest(),
+                {
+                    role: (str(naming.levels_of(source)), naming.name(source))
+                    for role, naming in self.namings_used.items()
+                    if source.path
+                },
+                label=source.label,
+            )
+            for source, digest in digests.items()
+        }
+
     def _namings(self) -> dict[str, Naming]:
         """The roles that paths fill, in files that have no column for them."""
-        sources, namings = self.sources, dict(self.namings)
+        sources, found = self.sources, {}
+        loose = loose_files(sources, self.given)
         if self.purpose == "backdrop" and len(sources) > 1 and not are_shards(sources):
-            namings["group"] = find_naming(sources)
+            found["group"] = find_naming(sources, loose=loose)
         if self.purpose == "artifacts" and (len(sources) > 1 or sources[0].path):
-            person = namings.setdefault("participant", find_naming(sources))
-            if list(person.levels) == [-1] and varying_folders(sources):
-                namings.setdefault("condition", find_naming(sources, "folder"))
+            found["participant"] = find_naming(sources, loose=loose)
+        namings = dict(self.namings)
+        for role, naming in found.items():
+            namings[role] = namings.get(role, naming).like(naming)
+        if "participant" in found and namings["participant"].part == "file":
+            inner = [source for source in sources if source not in loose]
+            if varying_folders(inner):
+                by_folder = namings.get("condition") or find_naming(inner, "folder")
+                namings["condition"] = replace(by_folder, exceptions=dict.fromkeys(loose, ()))
         for role in set(ROLES_OF[self.purpose]) & {"participant", "condition", "group"}:
             wanted = getattr(self.options, role)
             if wanted in PATH_PARTS and (role != "group" or self.purpose == "backdrop"):
-                namings[role] = find_naming(sources, wanted)
+                if role not in self.namings or self.namings[role].part != wanted:
+                    namings[role] = find_naming(sources, wanted)
                 self.plan.named[wanted] = wanted
             elif wanted == NO_COLUMN:
                 namings.pop(role, None)

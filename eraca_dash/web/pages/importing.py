@@ -113,7 +113,7 @@ def _target(site: Site, name: str | None) -> Study | None:
 
 
 def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
-    from eraca_dash.workflows.import_recipe import REPORTS
+    from eraca_dash.study.import_reports import REPORTS
     from eraca_dash.workflows.importing import add_artifacts, import_study
 
     target, options = _target(site, _asked("study", str)), _options()

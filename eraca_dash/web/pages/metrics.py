@@ -18,7 +18,7 @@ LONGEST_DEFINITION = 1_000
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
-    from eraca_dash.workflows.import_recipe import REPORTS
+    from eraca_dash.study.import_reports import REPORTS
 
     page = template(
         "importing/data.html",

@@ -19,6 +19,7 @@ from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.reading import limits
 from eraca_dash.study.study import Study
+from eraca_dash.workflows.confirming import Yes
 from eraca_dash.workflows.create import check_target, create_study
 from eraca_dash.workflows.exports import deposit_format as parts
 
@@ -38,11 +39,12 @@ def import_deposit(
     deposit: str | os.PathLike[str],
     *,
     replace: bool = False,
+    yes: Yes = False,
     progress: Progress = quiet,
 ) -> Study:
     """Make a study from a .zip that `export` wrote. It gives the same findings."""
     target, path = Path(folder).expanduser().resolve(), Path(deposit).expanduser()
-    check_target(target, replace=replace)
+    check_target(target, replace=replace, designs=None)
     if not path.is_file():
         raise EracaError(f"There is no file {path}.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -50,7 +52,9 @@ def import_deposit(
         # Beside the study, because the system's temporary folder may be small or in memory.
         with ZipFile(path) as archive, TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             progress(0.0, "Unpacking")
-            return _create(target, _unpack(archive, path, scratch), replace, progress)
+            return _create(target, _unpack(archive, path, scratch), replace, yes, progress)
+    except EracaError:
+        raise
     except _DAMAGE as error:
         raise EracaError(
             f"The deposit {path.name} is damaged or incomplete ({error}). Download it again."
@@ -80,7 +84,7 @@ def _unpack(archive: ZipFile, path: Path, scratch: str) -> Path:
     return Path(archive.extract(manifest, scratch)).parent
 
 
-def _create(target: Path, unpacked: Path, replace: bool, progress: Progress) -> Study:
+def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Progress) -> Study:
     manifest = json.loads((unpacked / parts.MANIFEST).read_bytes())
     if manifest["deposit_version"] > parts.VERSION:
         raise EracaError("A newer eraca_dash wrote this deposit. Upgrade to import it.")
@@ -106,6 +110,7 @@ def _create(target: Path, unpacked: Path, replace: bool, progress: Progress) -> 
         settings={name: given[name] for name in names if name in given},
         files={file.name: file for file in (unpacked / parts.FILES).glob("*") if file.is_file()},
         replace=replace,
+        yes=yes,
         progress=progress,
     )
 

@@ -1,0 +1,101 @@
+"""The reports of a study's imports, stored so that one person's part can be taken out again.
+
+Each file and cell carries the ids of the people whom it concerns. Nothing is found by its name.
+"""
+
+import datetime
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from eraca_dash.study.artifact_rows import Row
+from eraca_dash.study.database import get_setting, put_setting
+
+REPORTS = "import_reports"
+KEPT_ADDITIONS = 50
+CELLS_AN_ADDITION = 100
+# Stands for the people whose rows were kept out. Ids start at 1.
+_KEPT_OUT = 0
+
+Entry = dict[str, Any]
+"""`Report.to_json`, with `action`, `made` and `people`: the ids of each file's participants."""
+
+
+def record(db: sqlite3.Connection, report: Entry, action: str, rows: Sequence[Row]) -> None:
+    """Keep the first report and the latest ones. `rows` are all the artifacts that were read."""
+    ids = dict(db.execute("SELECT name, id FROM participants"))
+    people: dict[str, set[int]] = defaultdict(set)
+    cells = [
+        dict(cell) for cell in report["cells"][: None if action != "add" else CELLS_AN_ADDITION]
+    ]
+    makers: dict[tuple[str, int | None], int | None] = {(c["file"], c["row"]): None for c in cells}
+    for row in rows:
+        file, person = row.origin.label if row.origin else "", ids.get(row.participant, _KEPT_OUT)
+        people[file].add(person)
+        if (file, row.row_number) in makers:
+            makers[file, row.row_number] = person
+    entry = report | {
+        "action": action,
+        "made": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        "people": {file: sorted(each) for file, each in people.items()},
+        "cells": [cell | {"person": makers[cell["file"], cell["row"]]} for cell in cells],
+        # Without the example cells that a preview shows.
+        "tables": [
+            table | {"columns": [column | {"examples": []} for column in table["columns"]]}
+            for table in report["tables"]
+        ],
+    }
+    reports = get_setting(db, REPORTS) or []
+    kept = [*reports[:1], *reports[1:][1 - KEPT_ADDITIONS :]]
+    put_setting(db, REPORTS, [*kept, _without(entry, _KEPT_OUT)])
+
+
+def forget_participant(db: sqlite3.Connection, person: int) -> None:
+    put_setting(db, REPORTS, [_without(entry, person) for entry in get_setting(db, REPORTS) or []])
+
+
+def files_of_format_1(db: sqlite3.Connection) -> set[str]:
+    """The names of the files that artifacts came from before studies kept their sources."""
+    return {
+        label.rpartition("/")[2]
+        for entry in get_setting(db, REPORTS) or []
+        for table in entry["tables"]
+        if "people" not in entry and table["purpose"] != "backdrop"
+        for label in table["files"]
+    }
+
+
+def _without(entry: Entry, person: int) -> Entry:
+    """Keep only the details that are known to be about others. Format 1 knows that of none."""
+    people: dict[str, list[int]] | None = entry.get("people")
+    if people is not None and not any(person in ids for ids in people.values()):
+        return entry
+    others = {file: ids for file, ids in (people or {}).items() if person not in ids}
+    clear = others.keys() - {""} | {
+        file
+        for table in entry["tables"]
+        if table["purpose"] == "backdrop"
+        for file in table["files"]
+    }
+    tables = [
+        table
+        if table["purpose"] == "backdrop"
+        else table | {"files": [file for file in table["files"] if file in others], "named": {}}
+        for table in entry["tables"]
+    ]
+    notices = [
+        notice | {"about": [file for file in notice["about"] if file in clear]}
+        for notice in entry["notices"]
+        if isinstance(notice, dict) and not clear.isdisjoint(notice["about"])
+    ]
+    cells = [
+        cell if cell["file"] in clear else cell | {"file": ""}
+        for cell in entry["cells"]
+        if cell["file"] in clear or cell.get("person") not in (None, person)
+    ]
+    if people is not None:
+        # The others in a shared file keep their claim on this report, under no file's name.
+        sharing = {each for file in people.keys() - others for each in people[file]} - {person}
+        entry = entry | {"people": others | {"": sorted({*others.get("", ()), *sharing})}}
+    return entry | {"tables": tables, "notices": notices, "cells": cells, "is_cut": True}

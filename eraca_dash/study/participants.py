@@ -1,0 +1,59 @@
+"""Who is in a study, and who has left it for good."""
+
+import hmac
+import sqlite3
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from eraca_dash.errors import EracaError
+from eraca_dash.study.names import mentions
+from eraca_dash.study.roles import natural_key
+from eraca_dash.study.sources import Origin
+
+
+def enrol(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
+    """Give each new participant an id, and return everyone's."""
+    known = dict(db.execute("SELECT name, id FROM participants"))
+    new = sorted(set(names) - set(known), key=lambda name: (natural_key(name), name))
+    if withdrawn := withdrawn_among(db, new):
+        raise EracaError(f"{min(withdrawn)} has withdrawn from this study. Use another name.")
+    for name in new:
+        known[name] = db.execute("INSERT INTO participants (name) VALUES (?)", (name,)).lastrowid
+    return known
+
+
+def withdrawn_among(db: sqlite3.Connection, names: Iterable[str]) -> set[str]:
+    """Whatever its case, unless the study has someone else of just that spelling."""
+    hashes = {each for (each,) in db.execute("SELECT name_hash FROM withdrawn")}
+    if not hashes:
+        return set()
+    present, hashed = {name for (name,) in db.execute("SELECT name FROM participants")}, _hasher(db)
+    return {name for name in names if name not in present and hashed(name) in hashes}
+
+
+def keep_out(db: sqlite3.Connection, name: str) -> None:
+    db.execute("INSERT OR IGNORE INTO withdrawn VALUES (?)", (_hasher(db)(name),))
+
+
+def readmit(db: sqlite3.Connection, names: Iterable[str]) -> None:
+    hashed = _hasher(db)
+    db.executemany("DELETE FROM withdrawn WHERE name_hash = ?", [(hashed(n),) for n in names])
+
+
+def without_trace_of(people: Collection[str], origin: Origin) -> Origin:
+    """What may stay of a file that others share with people who have withdrawn."""
+    texts = [origin.name, *(name for _, name in origin.path_names.values())]
+    if any(mentions(person, text) for person in people for text in texts):
+        return Origin("", "")
+    return replace(origin, digest="")
+
+
+def _hasher(db: sqlite3.Connection) -> Callable[[str], str]:
+    (secret,) = db.execute("SELECT secret FROM code_secret").fetchone()
+
+    def hashed(name: str) -> str:
+        folded = unicodedata.normalize("NFKC", name).casefold()
+        return hmac.digest(secret, f"withdrawn {folded}".encode(), "sha256").hex()
+
+    return hashed

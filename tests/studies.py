@@ -1,0 +1,11 @@
+"""Changing a study as another program would, with columns that are already named by role."""
+
+from eraca_dash.study.changes import Change, ChangeOptions
+from eraca_dash.study.sources import Incoming
+from eraca_dash.workflows.importing import Added
+
+
+def append_artifacts(study, frame):
+    with study.write() as db:
+        change = Change(db, Incoming.from_frame(frame), ChangeOptions(keep_readings=True))
+        return Added(change.apply(), len(frame) - len(change.new))
