@@ -24,9 +24,10 @@ def test_the_cars_give_the_known_results():
     mpg = scores[scores["attribute"] == "mpg"].set_index(["label", "time"]).sort_index()
     assert mpg["z"].isna().sum() == 85
     assert mpg["z"].idxmax() == ("mazda glc", 1980)
-    assert_allclose(mpg.loc[("mazda glc", 1980), ["expected", "z"]], [25.205, 3.477], atol=1e-3)
-    assert mpg.loc[("mazda glc", 1980), "verdict"] == "follower"
-    assert mpg.loc[("datsun b210", 1974), "verdict"] == "trendsetter"
+    mazda = mpg.iloc[mpg["z"].argmax()]
+    assert_allclose([mazda["expected"], mazda["z"]], [25.205, 3.477], atol=1e-3)
+    assert mazda["verdict"] == "follower"
+    assert mpg.loc[[("datsun b210", 1974)], "verdict"].tolist() == ["trendsetter"]
 
 
 @pytest.mark.parametrize(
