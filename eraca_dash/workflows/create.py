@@ -21,6 +21,7 @@ from eraca_dash.study import database
 from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.column_writer import Batch, ColumnWriter
 from eraca_dash.study.columns import Backdrop, Provenance
+from eraca_dash.study.file_names import check_folder_name
 from eraca_dash.study.metrics import Metric, describe_new_metrics
 from eraca_dash.study.pictures import Files, delete_unused_pictures, store_files
 from eraca_dash.study.sources import Incoming
@@ -122,6 +123,7 @@ def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -
         return True
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise EracaError(f"{folder} exists and is not a study. Choose a new or empty folder.")
+    check_folder_name(folder.name)
     return False
 
 
