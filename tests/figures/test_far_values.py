@@ -220,3 +220,16 @@ def test_surprise_says_that_it_leaves_out_the_largest_double():
     np.testing.assert_array_equal(huge.scores("mpg").trend.z, gap.scores("mpg").trend.z)
     assert "too large to fit" in words.sentence(huge, "mpg", 200)
     assert "1 design left out" in " ".join(words.attribute_notes(huge, "mpg"))
+
+
+def test_surprise_opens_on_the_body_and_offers_the_far_design(tmp_path):
+    cars = pd.read_csv(DATA / "auto-mpg.csv")
+    cars.loc[390, "mpg"] = 9999
+    study = eraca.import_study(tmp_path / "cars", designs=cars, time="year")
+    opening, whole, selected = (
+        find_view(study, f"page=surprise&attribute=mpg&form=linear&{link}").draw(study)["layout"]
+        for link in ("", "whole=1", f"focus={study.artifacts['id'][390]}")
+    )
+    assert opening["yaxis"]["range"][1] < 70 and opening["meta"]["far"]
+    assert "1 far value outside" in opening["yaxis"]["title"]["text"]
+    assert whole["yaxis"]["range"][1] > 9999 and selected["yaxis"]["range"][1] > 9999

@@ -46,7 +46,8 @@ def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> dict[str
     scene = Scene(analysis_of(study, state), state)
     if state.plot != "projection":
         return {}
-    return Projection(scene, canvas).moving() | {"meta": captions(scene)}
+    projection = Projection(scene, canvas)
+    return projection.moving() | {"meta": captions(scene) | projection.offers()}
 
 
 def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:

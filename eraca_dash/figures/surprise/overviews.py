@@ -46,6 +46,9 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
             plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
         )
         title = f"<b>{plain(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
+        if plot.far_count:
+            title += f" {plot.far_count:,} far outside"
+            meta["far"] = "Show far values"
         place = {"x": across[0], "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "left"}
         layout["annotations"].append(
             {"text": title, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}} | place

@@ -16,6 +16,7 @@ from eraca_dash.figures.surprise.scene import Scene
 from eraca_dash.figures.surprise.time_plot import TimePlot
 from eraca_dash.figures.text import wrapped
 from eraca_dash.figures.theme import Figure
+from eraca_dash.plurals import counted
 from eraca_dash.surprise.timeline import Floats
 
 Shape = dict[str, Any]
@@ -35,7 +36,9 @@ class Projection:
             self.until = max(self.until, scene.draft_period)
         self.x_range = plot.x_range(self.until)
         _, low, centre, high = plot.band(self.end + 1, self.end, self.until)
-        self.y_range = plot.y_range(shown=[self.draft, centre[-1]], wished=[low[-1], high[-1]])
+        # A far value pulls the line with it.
+        shown = [self.draft] if plot.far_count else [self.draft, centre[-1]]
+        self.y_range = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
 
     def figure(self) -> Figure:
         scene, plot, theme = self.scene, self.plot, self.theme
@@ -52,6 +55,8 @@ class Projection:
         swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
         entries.insert(0, key_entry("98&#37; band", swatch))
         form = f"{plot.trend.form} form" + ", log scale" * plot.trend.log_value
+        if plot.far_count:
+            form += f", {counted(plot.far_count, 'far value')} outside"
         up = f"{wrapped(plot.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
         across = f"{plot.timeline.unit.capitalize()}. {plot.dots.caption()}".removesuffix(". ")
         zoom: dict[str, Any] = {"uirevision": repr((plot.title, self.x_range, self.y_range))}
@@ -59,9 +64,13 @@ class Projection:
             theme,
             xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, **zoom),
             yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, **zoom),
+            meta=self.offers(),
             **self.moving(),
         )
         return {"data": [*traces, *self._draft(), *entries], "layout": layout}
+
+    def offers(self) -> dict[str, str]:
+        return {"far": "Show far values"} if self.plot.far_count else {}
 
     def moving(self) -> dict[str, list[Shape]]:
         """The parts of the layout that follow the scrubber."""

@@ -10,6 +10,7 @@ from eraca_dash.figures.marks import Trace
 from eraca_dash.figures.surprise.dots import Dots
 from eraca_dash.figures.surprise.scene import Scene
 from eraca_dash.figures.text import plain
+from eraca_dash.study.body import body_range
 from eraca_dash.surprise.timeline import PER_YEAR, Floats
 
 _MOST_PERIODS_DRAWN = 300
@@ -42,6 +43,15 @@ class TimePlot:
             attribute=attribute,
             **panel,
         )
+        known = trend.y[trend.usable]
+        self.body = low, high = body_range(known) or (0.0, 1.0)
+        is_far = trend.usable & ((trend.y < low) | (trend.y > high))
+        # A far design that is selected must be seen.
+        if is_far.any() and (
+            scene.state.whole or (scene.focus is not None and is_far[scene.focus])
+        ):
+            self.body, is_far[:] = (known.min(), known.max()), False
+        self.far_count = int(is_far.sum())
         held = self.timeline.periods[trend.sums.designs > 0]
         self.first, self.last = (held if len(held) else self.timeline.periods)[[0, -1]]
 
@@ -57,10 +67,8 @@ class TimePlot:
         return [float(self.first - spare), float(until + spare)]
 
     def y_range(self, shown: Sequence[float] = (), wished: Sequence[float] = ()) -> list[float]:
-        """On the axis's scale. It covers the data and `shown`, and stretches a little for more."""
-        trend = self.trend
-        known = trend.y[trend.usable]
-        low, high = (known.min(), known.max()) if len(known) else (0.0, 1.0)
+        """On the axis's scale. It covers the body and `shown`, and stretches a little for more."""
+        trend, (low, high) = self.trend, self.body
         span = (high - low) or abs(low) or 1.0
         more = np.append(trend.lines.at(trend.sums.mean_x), trend.to_scale(np.array(wished)))
         more = np.clip(more, low - span / 4, high + span / 4)
