@@ -26,8 +26,10 @@
   const shownTables = () => zones.filter((zone) => !zone.hidden).map((zone) => zone.dataset.table);
 
   function choices() {
-    const { name, kind, method, ...options } = Object.fromEntries(new FormData(form));
-    return { name, method, options, roles, tables: shownTables(), study: form.dataset.study };
+    const typed = new FormData(form);
+    const { name, kind, method, agreed, as_new, readmit, ...options } = Object.fromEntries(typed);
+    const wishes = { agreed, as_new: Boolean(as_new), readmit: typed.getAll("readmit") };
+    return { name, method, options, roles, ...wishes, tables: shownTables(), study: form.dataset.study };
   }
 
   function enter(next, message = "", done = 0) {
@@ -42,12 +44,12 @@
 
   function fail(error) {
     part("error").textContent = error?.message ?? "";
-    pointAtOptions(part("error").textContent);
+    pointAtOptions(error?.options ?? []);
   }
 
-  function pointAtOptions(message) {
+  function pointAtOptions(names) {
     for (const field of part("options").querySelectorAll("[name]")) {
-      const named = message.includes(`“${field.previousElementSibling.textContent}”`);
+      const named = names.includes(field.name);
       field.closest("label").classList.toggle("importing-wanted", named);
       if (named) part("options").open = true;
     }
@@ -111,7 +113,6 @@
     const table = zone.dataset.table;
     await ask("remove", { table, name }).catch(fail);
     files[table] = name ? files[table].filter((other) => other !== name) : [];
-    roles = {};
     zone.querySelector("input").focus();
     await changed();
   }
@@ -143,7 +144,7 @@
     const focused = document.activeElement.id;
     preview.innerHTML = answer.html; // Jinja has escaped it.
     if (focused) document.getElementById(focused)?.focus();
-    pointAtOptions(answer.error);
+    pointAtOptions(answer.options);
     ready = !answer.error;
     foreseen = answer.problems;
     part("submit").disabled = !ready || phase !== "idle";
@@ -162,7 +163,7 @@
         status = await ask("status", {});
       }
       if (status.state === "done") return finish(status);
-      if (status.state === "failed") throw new Error(status.message);
+      if (status.state === "failed") throw status;
       enter("idle", status.message);
     } catch (error) {
       enter("idle");
@@ -205,6 +206,22 @@
   // A file that misses its target must not take the place of this page.
   for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 
+  function giveRole(column, role) {
+    const others = Object.entries(roles).filter(([, other]) => other !== role || !SINGLE_ROLES.includes(other));
+    roles = { ...Object.fromEntries(others), [column]: role };
+  }
+
+  // An answer to a question sets the control that could have said the same.
+  part("preview").onclick = ({ target }) => {
+    const { option } = target.dataset, field = form.elements[option];
+    if (!option) return;
+    const isOffered = field && (!field.options || [...field.options].some(({ value }) => value === target.value));
+    if (isOffered) field.value = target.value;
+    else giveRole(target.value, option);
+    part("preview").parentElement.focus();
+    changed();
+  };
+
   form.onchange = async ({ target }) => {
     if (target.type === "file") {
       const found = [...target.files].map(named);
@@ -212,13 +229,12 @@
       await upload(target.closest("[data-table]").dataset.table, found);
       return target.focus();
     }
-    if (["name", "method"].includes(target.name)) return;
+    if (["name", "method", "agreed"].includes(target.name)) return;
     if (target.name === "kind") {
       for (const zone of zones) zone.hidden = (zone.dataset.table === "designs") !== (target.value === "designs");
       roles = {};
     } else if (target.dataset.column) {
-      const others = Object.entries(roles).filter(([, role]) => role !== target.value || !SINGLE_ROLES.includes(role));
-      roles = { ...Object.fromEntries(others), [target.dataset.column]: target.value };
+      giveRole(target.dataset.column, target.value);
     }
     fail();
     changed();

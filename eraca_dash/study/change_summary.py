@@ -1,5 +1,6 @@
 """What a change to a study's artifacts will do, in words that come before it is made."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -36,6 +37,11 @@ class ChangeSummary:
         """To ask for a replacement is to agree to other rows, but not to lose what was written."""
         is_loss = any(effect.is_loss for effect in self.effects)
         return is_loss or (not self.is_replacement and bool(self.changed or self.removed))
+
+    @property
+    def digest(self) -> str:
+        """A page sends it back, to confirm this change and no other."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()
 
     @property
     def counts(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study import artifact_rows, import_reports
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
@@ -78,12 +78,6 @@ class Change:
             kept_out=tuple(sorted(self.kept_out)),
             is_replacement=self.options.replace,
         )
-
-    @property
-    def repeated_values(self) -> int:
-        """How many new rows hold the very values of a row that the study has."""
-        stored = {row.content for row in self.matches.stored}
-        return sum(row.content in stored for row in self.new) if stored else 0
 
     def check(self) -> None:
         """Refuse rows that cannot stand beside the ones that stay."""
@@ -184,7 +178,9 @@ class Change:
                 raise EracaError(
                     f"{row.participant} already has an artifact of order {row.order:g}, with other "
                     "values, so nothing was added. To correct a file, add it under the name that "
-                    "it had at first. For a later session, set --order none.",
+                    "it had at first. For a later session, set ",
+                    Option("order", "none"),
+                    ".",
                 )
 
     def _update_rows(self, people: dict[str, int]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.column_stats import ColumnStats, Floats, describe
 from eraca_dash.study.columns import GROUP_FILE, MANIFEST, Provenance, label_file, metric_file
 from eraca_dash.study.roles import ROLES, UNNAMED_GROUP
@@ -113,7 +113,9 @@ class ColumnWriter:
         if len(self._groups) > MOST_GROUPS:
             raise EracaError(
                 f"The backdrop's group column has more than {MOST_GROUPS:,} different values. "
-                "Name the column that holds the generator or setting with --group."
+                "Name the column that holds the generator or setting with ",
+                Option("group"),
+                ".",
             )
         codes = pc.index_in(names, pa.array(list(self._groups)))
         _extend(self.folder / GROUP_FILE, codes.to_numpy(), "<i4")

@@ -1,6 +1,7 @@
-"""The reader's messages name options as the command line does. A page names its own controls."""
+"""What the Import page calls each option."""
 
-import re
+from eraca_dash.errors import Message, Option
+from eraca_dash.study.reading.options import SINGLE_ROLES
 
 FIELDS = {
     "missing": "Values that mean missing",
@@ -17,17 +18,30 @@ FIELDS = {
     "group": "Group",
 }
 
-_ON_THE_PAGE = {f"--{option}": f"“{label}”" for option, label in FIELDS.items()} | {
-    "--order none": "“Order” to “By time or row”",
-    "--participant file": "“Person” to “By file name”",
-    "--condition": "the role Condition",
-    "--time": "the role Time",
-    "--labels": "the role Label",
-    "see --images": "add a folder that holds the table and its pictures",
-    "--replace": "the command `eraca import --replace`",
+_CONTROLS = {
+    Option("order", "none"): "“Order” to “By time or row”",
+    Option("participant", "file"): "“Person” to “By file name”",
+    Option("participant"): "the role Participant",
+    Option("condition"): "the role Condition",
+    Option("group"): "the role Group",
+    Option("time"): "the role Time",
+    Option("text"): "the role Text",
+    Option("metrics"): "the role Metric",
+    Option("labels"): "the role Label",
+    Option("images"): "a folder that holds the table and its pictures",
+    Option("yes"): "“Make this change”",
+    Option("as_new"): "“Add it beside the first”",
 }
-_OPTION = re.compile(rf"(?<=[ (])({'|'.join(sorted(_ON_THE_PAGE, key=len, reverse=True))})\b")
 
 
-def in_page_words(message: str) -> str:
-    return _OPTION.sub(lambda option: _ON_THE_PAGE[option[0]], message)
+def in_page_words(message: Message) -> str:
+    return message.worded(_control)
+
+
+def _control(option: Option) -> str:
+    label = f"“{FIELDS[option.name]}”" if option.name in FIELDS else str(option)
+    if option in _CONTROLS:
+        return _CONTROLS[option]
+    if option.value and option.name in SINGLE_ROLES:
+        return f"the role {option.name.capitalize()} for “{option.value}”"
+    return f"{label} to “{option.value}”" if option.value and option.name in FIELDS else label

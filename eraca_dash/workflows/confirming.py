@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.plurals import counted
 from eraca_dash.study import database
 from eraca_dash.study.change_summary import ChangeSummary
@@ -48,13 +48,18 @@ def agree(folder: Path, incoming: Incoming, options: ChangeOptions, yes: Yes) ->
         return Agreed(incoming, options, summary)
     if options.replace:
         raise EracaError(
-            "Nothing was changed, since this could lose what someone wrote. "
-            "To go ahead, set --yes.",
+            "Nothing was changed, since this could lose what someone wrote. To go ahead, set ",
+            Option("yes"),
+            ".",
         )
     if summary.corrected_files:
         raise EracaError(
             f"Nothing was changed, since {summary.corrected_files[0]} would correct rows that the "
-            "study has. To correct them, set --yes. If it is another session's file, set --as-new.",
+            "study has. To correct them, set ",
+            Option("yes"),
+            ". If it is another session's file, set ",
+            Option("as_new"),
+            ".",
         )
     # The files are the ones that the study has, so leaving their rows alone is safe.
     log.warning(

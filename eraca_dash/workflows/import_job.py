@@ -1,7 +1,6 @@
 """The reading half of an import: the tables of one study, read so that they fit together."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
@@ -109,8 +108,9 @@ class ImportJob:
         if "time" not in incoming.frame or incoming.frame["time"].isna().all():
             headers = listed(list(self.readings[-1].plan.headers), 30)
             raise EracaError(
-                "Designs need a column of years or dates. "
-                f"Name it with --time; the columns are {headers}."
+                "Designs need a column of years or dates. Name it with ",
+                Option("time"),
+                f"; the columns are {headers}.",
             )
         return incoming
 
@@ -129,7 +129,9 @@ class ImportJob:
         if any("artifacts" in names for names in by_path.values()) and self._names_by_folder():
             raise EracaError(
                 "This study names people or conditions after their folders. Give the file in its "
-                "folder, or set --participant file to use its own name."
+                "folder, or set ",
+                Option("participant", "file"),
+                " to use its own name.",
             )
         self._check_fit(frame, list(study.metrics))
         if "participant" in frame:
@@ -166,10 +168,15 @@ class ImportJob:
         for reading in self.readings:
             if not (self.own or self._erasure or reading.plan.with_role("metric")):
                 files = listed([source.label for source in reading.sources], 3)
-                causes = [note for note in self.report.notices if re.search("--sheet|mixes", note)]
+                causes = [
+                    part
+                    for message in self.report.messages
+                    if message.column or "sheet" in message.options
+                    for part in (" ", *message.parts)
+                ]
                 raise EracaError(
-                    f"There is no numeric column in {files}, so nothing can be plotted. "
-                    + (" ".join(causes) or "Add the metrics as columns, or compute them in Python.")
+                    f"There is no numeric column in {files}, so nothing can be plotted.",
+                    *(causes or [" Add the metrics as columns, or compute them in Python."]),
                 )
         if self._backdrop and artifacts is not None:
             self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
@@ -258,8 +265,12 @@ class ImportJob:
             )
         if "group" in artifacts and (unknown := set(artifacts["group"].dropna()) - self._groups):
             self.report.note(
-                f"The backdrop has no group {listed(sorted(unknown))}. If the column is about "
-                "people, not generators, name it with --condition."
+                (
+                    f"The backdrop has no group {listed(sorted(unknown))}. If the column is about "
+                    "people, not generators, name it with ",
+                    Option("condition"),
+                    ".",
+                )
             )
 
     def _generate(

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Question
+from eraca_dash.study.change_summary import ChangeSummary
+from eraca_dash.study.changes import ChangeOptions
 from eraca_dash.study.reading.options import ReadOptions
 from eraca_dash.study.reading.report import Report
 from eraca_dash.study.study import Study
+from eraca_dash.workflows.confirming import summarize_change
 from eraca_dash.workflows.import_job import ImportJob
 from eraca_dash.workflows.importing import lone_deposit
 
@@ -18,32 +22,41 @@ PREVIEW_ROWS = 100_000
 PREVIEW_PIECES = 200
 
 
-def preview_import(
-    tables: Mapping[str, Path], options: ReadOptions, study: Study | None = None
-) -> dict[str, Any]:
-    """The import report so far, and the `error` that would stop the import, if any.
+@dataclass
+class Preview:
+    """The columns are there even with an `error`, since correcting a role may be the remedy."""
 
-    The columns are there even with an error, since correcting a role may be the remedy.
-    """
+    report: dict[str, Any]
+    questions: list[Question] = field(default_factory=list)
+    error: EracaError | None = None
+    change: ChangeSummary | None = None  # What an addition would do to its study.
+
+
+def preview_import(
+    tables: Mapping[str, Path],
+    options: ReadOptions,
+    study: Study | None = None,
+    wishes: ChangeOptions | None = None,
+) -> Preview:
     if not study and lone_deposit(*tables.values()):
         notice = "This is a deposit: it holds a whole study, so there is nothing to correct."
-        return Report().to_json() | {"notices": [notice], "error": None}
-    job, error = ImportJob(options), None
+        return Preview(Report().to_json() | {"notices": [notice]})
+    job, error, change = ImportJob(options), None, None
     with ExitStack() as cleanup:
         try:
-            _read(job, tables, study, cleanup)
+            if study:
+                incoming = job.read_additions(study, [*tables.values()])
+                change = summarize_change(study.folder, incoming, wishes or ChangeOptions())
+            else:
+                _read_first_rows(job, tables, cleanup)
         except EracaError as stopped:
-            error = str(stopped)
-    described = [reading.describe() for reading in job.readings]
-    return job.report.to_json() | {"tables": described, "error": error}
+            error = stopped
+    report = job.report.to_json() | {"tables": [reading.describe() for reading in job.readings]}
+    unanswered = [error.question] if error and error.question else []
+    return Preview(report, unanswered + job.report.questions, error, change)
 
 
-def _read(
-    job: ImportJob, tables: Mapping[str, Path], study: Study | None, cleanup: ExitStack
-) -> None:
-    if study:
-        job.read_additions(study, [*tables.values()])
-        return
+def _read_first_rows(job: ImportJob, tables: Mapping[str, Path], cleanup: ExitStack) -> None:
     frame = None
     if "backdrop" in tables:
         pieces, _ = job.open_backdrop(tables["backdrop"], Path(), None, cleanup)

@@ -19,7 +19,7 @@ from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Message
 from eraca_dash.progress import Progress
 from eraca_dash.study.file_names import is_reserved_here
 from eraca_dash.study.reading import limits
@@ -29,6 +29,8 @@ TABLES = ("backdrop", "artifacts", "designs")
 KEPT_SECONDS = 24 * 3600
 
 log = logging.getLogger(__name__)
+
+Job = Callable[[Progress], dict[str, Any]]
 
 
 class Cancelled(Exception):
@@ -109,8 +111,8 @@ class Upload:
         if not self._is_running():
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def run(self, job: Callable[[Progress], dict[str, Any]]) -> None:
-        """Start the import in the background; `status` follows it."""
+    def run(self, job: Job, worded: Callable[[Message], str] = str) -> None:
+        """Start the import in the background; `status` follows it, with a fault `worded`."""
         lock = FileLock(self.folder / "running", timeout=0.5, thread_local=False)
         try:
             lock.acquire()
@@ -118,7 +120,7 @@ class Upload:
             raise EracaError("This import is already running.") from None
         (self.folder / "cancel").unlink(missing_ok=True)
         self._set_status(state="running", done=0, message="Starting")
-        threading.Thread(target=self._work, args=(job, lock), daemon=True).start()
+        threading.Thread(target=self._work, args=(job, worded, lock), daemon=True).start()
 
     def cancel(self) -> None:
         (self.folder / "cancel").touch()
@@ -130,7 +132,7 @@ class Upload:
             return {"state": "failed", "message": "The server stopped. Import again."}
         return status
 
-    def _work(self, job: Callable[[Progress], dict[str, Any]], lock: FileLock) -> None:
+    def _work(self, job: Job, worded: Callable[[Message], str], lock: FileLock) -> None:
         def progress(done: float, message: str) -> None:
             if (self.folder / "cancel").exists():
                 raise Cancelled
@@ -144,7 +146,9 @@ class Upload:
         except Cancelled:
             self._set_status(state="cancelled", message="Cancelled. Nothing was imported.")
         except EracaError as error:
-            self._set_status(state="failed", message=str(error))
+            self._set_status(
+                state="failed", message=worded(error.message), options=error.message.options
+            )
         except Exception:
             log.exception("An import failed")
             self._set_status(state="failed", message="The import failed; the log says where.")

@@ -5,7 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from eraca_dash import import_study, open_study
+from eraca_dash.study.artifacts import exclude
 from eraca_dash.workflows import importing
+from eraca_dash.workflows.withdrawal import withdraw
 
 BACKDROP = "width;height\n" + "".join(f"{n % 7},5;{n % 5}\n" for n in range(40))
 
@@ -148,8 +150,43 @@ def test_the_data_tab_renames_hides_reports_and_adds(page, serve, tmp_path, asse
     study.refresh()
     assert (study.metrics["a"].definition, study.visible_metrics) == ("Floor tiles", ["a", "b"])
 
-    page.get_by_role("link", name="Add artifacts").click()
+    page.get_by_role("link", name="Add or correct artifacts").click()
     page.get_by_label("Choose files: artifacts").set_input_files(csv("P2.csv", "A,B,C\n5,5,5\n"))
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("figure").get_by_text("<b>Area</b>")).to_be_visible()
     assert list(open_study(study.folder).participants) == ["P1", "P2"]
+
+
+def test_removing_a_file_keeps_the_corrected_roles(page, serve, studies):
+    page.goto(serve(studies) + "import")
+    files = [csv("ga.csv", BACKDROP), csv("mc.csv", "width;height;depth\n1;2;3\n")]
+    page.get_by_label("Choose files: backdrop").set_input_files(files)
+    for column in ("width", "depth"):
+        with page.expect_response(re.compile("/preview$")):
+            page.get_by_label(f"Role of {column}").select_option("label")
+    page.get_by_role("button", name="Remove mc.csv").click()
+    expect(page.get_by_label("Role of depth")).to_be_hidden()
+    expect(page.get_by_label("Role of width")).to_have_value("label")
+    expect(page.get_by_role("button", name="Import")).to_be_enabled()
+
+
+def test_a_correction_is_shown_and_confirmed(page, serve, tmp_path, assert_accessible):
+    (tmp_path / "log.csv").write_text("participant,x,y\nP1,1,2\nP1,3,4\nP1,5,6\nP2,7,8\n")
+    study = import_study(tmp_path / "s", artifacts=tmp_path / "log.csv")
+    exclude(study, artifact=study.artifacts["id"][0], reason="<b>practice</b>")
+    withdraw(study, "P2", lambda: True)
+    page.goto(serve(study) + "import?study=s")
+    fixed = csv("log.csv", "participant,x,y\nP1,3,4\nP1,5,6.5\nP2,7,8\n")
+    page.get_by_label("Choose files: artifacts").set_input_files(fixed)
+    change = page.get_by_role("region", name="What this will do")
+    expect(change).to_contain_text("0 new, 1 changed, 1 removed, 1 unchanged")
+    expect(change).to_contain_text("“<b>practice</b>” of P1’s artifact 1 is deleted")
+    expect(change).to_contain_text("P2 has withdrawn")
+    assert_accessible(page)
+    page.get_by_label("Add it beside the first").check()
+    expect(change).to_contain_text("2 new, 0 changed")
+    page.get_by_label("Add it beside the first").uncheck()
+    page.get_by_label("Make this change").check()
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("figure")).to_be_visible()
+    assert open_study(study.folder).all_artifacts["y"].tolist() == [4, 6.5]

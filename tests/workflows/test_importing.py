@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
+from eraca_dash.study.reading.report import stored_message
 
 BACKDROP = "Width,Height\n1,2.5\n2,1.5\n4,3.5\n"
 
@@ -217,9 +218,8 @@ def test_a_copy_of_a_file_is_skipped(files, tmp_path):
     content = "participant,order,x\nP1,1,\nP1,2,5\n"
     study = import_study(tmp_path / "s", artifacts=files(a=content, copy=content))
     assert rows(study, "order") == [(1,), (2,)]
-    assert study.setting("import_reports")[0]["notices"] == [
-        "copy.csv: skipped, as a copy of a.csv."
-    ]
+    (notice,) = study.setting("import_reports")[0]["notices"]
+    assert str(stored_message(notice)) == "copy.csv: skipped, as a copy of a.csv."
 
 
 def test_an_order_that_repeats_in_an_addition_doubles_nothing(files, tmp_path):

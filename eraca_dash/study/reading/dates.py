@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.reading.options import DATE_ORDERS
 from eraca_dash.study.reading.report import Report
 
@@ -118,7 +118,9 @@ def _choose(
     row, cell = next(iter(file.cells[differs].items()))
     raise EracaError(
         f"{file.file}, row {row}, column {column!r}: the date {cell} {cause} the order "
-        "of day, month and year. Give it with --dates (dmy, mdy or ymd)."
+        "of day, month and year. Give it with ",
+        Option("dates"),
+        " (dmy, mdy or ymd).",
     )
 
 

@@ -189,7 +189,9 @@ class Plan:
         if is_id or (_COUNTER_HEADER.fullmatch(header) and cells.is_counter):
             return Column(name, "label")
         if verdict.remark:
-            self.report.note(f"{name!r} {verdict.remark}, so it is a label and not a metric.")
+            self.report.note(
+                f"{name!r} {verdict.remark}, so it is a label and not a metric.", column=name
+            )
         if not verdict.is_metric:
             return Column(name, "label")
         if self.options.metrics:

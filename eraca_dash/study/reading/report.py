@@ -3,9 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from eraca_dash.errors import Message, Option, Part, Question
 from eraca_dash.plurals import counted
 
 MAX_LISTED_CELLS = 1_000
@@ -14,43 +15,60 @@ PRINTED = 20
 
 log = logging.getLogger(__name__)
 
+Words = str | Sequence[Part]
+StoredWords = str | list[str | list[str]]
+
 
 @dataclass
 class Report:
     tables: list[dict[str, Any]] = field(default_factory=list)
     cells: list[dict[str, Any]] = field(default_factory=list)
     ruined: Counter[str] = field(default_factory=Counter)
+    questions: list[Question] = field(default_factory=list)
     # Each notice with the files or columns that it is about: 37 alike files earn one line.
-    _notices: dict[str, dict[str, None]] = field(default_factory=dict)
+    _notices: dict[Message, dict[str, None]] = field(default_factory=dict)
 
-    def note(self, message: str, about: str | None = None) -> None:
+    def note(self, words: Words, about: str | None = None, *, column: str | None = None) -> None:
+        """`about` goes before the words. Give `column` where they say why it is no metric."""
+        message = Message(_parts(words), column=column)
         if message in self._notices or len(self._notices) < MAX_NOTICES:
             subjects = self._notices.setdefault(message, {})
             if about:
                 subjects[about] = None
 
+    def ask(self, question: Question, notice: Words) -> None:
+        """The import goes on with a safe reading, which `notice` states. The preview asks."""
+        if question not in self.questions:
+            self.questions.append(question)
+        self.note(notice)
+
     def ruin(
-        self, file: str, column: str, why: str, rows: Sequence[int], values: Iterable[Any]
+        self, file: str, column: str, why: Words, rows: Sequence[int], values: Iterable[Any]
     ) -> None:
         """Record cells that were read as missing."""
         self.ruined[column] += len(rows)
         room = MAX_LISTED_CELLS - len(self.cells)
         self.cells += [
-            {"file": file, "row": int(row), "column": column, "value": shorten(value), "why": why}
+            {"file": file, "row": int(row), "column": column, "value": shorten(value)}
+            | {"why": _stored(_parts(why))}
             for row, value in zip(rows[:room], values, strict=False)
         ]
 
     @property
+    def messages(self) -> list[Message]:
+        return [_about(list(subjects), message) for message, subjects in self._notices.items()]
+
+    @property
     def notices(self) -> list[str]:
-        return [
-            f"{listed(list(subjects), 3)}: {message}" if subjects else message
-            for message, subjects in self._notices.items()
-        ]
+        return list(map(str, self.messages))
 
     def to_json(self) -> dict[str, Any]:
         return {
             "tables": self.tables,
-            "notices": self.notices,
+            "notices": [
+                {"words": _stored(message.parts), "about": list(subjects)}
+                for message, subjects in self._notices.items()
+            ],
             "cells": self.cells,
             "ruined": self.ruined.total(),
         }
@@ -63,13 +81,36 @@ class Report:
             log.warning("%s", notice)
         if count := self.ruined.total():
             lines = [
-                "  {file}, row {row}, column {column!r}: {value!r} {why}".format(**cell)
+                "  {file}, row {row}, column {column!r}: {value!r} ".format(**cell)
+                + str(stored_message(cell["why"]))
                 for cell in self.cells[:PRINTED]
             ]
             if count > PRINTED:
                 lines.append(f"  and {count - PRINTED:,} more")
             cells = counted(count, "cell")
             log.warning("Read %s as missing, and kept the rows:\n%s", cells, "\n".join(lines))
+
+
+def stored_message(stored: StoredWords | dict[str, Any]) -> Message:
+    """A notice of `Report.to_json`, or a cell's `why`."""
+    if isinstance(stored, dict):
+        return _about(stored["about"], stored_message(stored["words"]))
+    parts = [stored] if isinstance(stored, str) else stored
+    return Message(tuple(part if isinstance(part, str) else Option(*part) for part in parts))
+
+
+def _stored(parts: tuple[Part, ...]) -> StoredWords:
+    stored = [part if isinstance(part, str) else [part.name, part.value] for part in parts]
+    return stored[0] if len(stored) == 1 and isinstance(stored[0], str) else stored
+
+
+def _parts(words: Words) -> tuple[Part, ...]:
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
+def _about(subjects: list[str], message: Message) -> Message:
+    start = (f"{listed(subjects, 3)}: ",) if subjects else ()
+    return replace(message, parts=(*start, *message.parts))
 
 
 def _summary(table: dict[str, Any]) -> str:

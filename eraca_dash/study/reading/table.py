@@ -209,7 +209,8 @@ def check_named_columns(readings: Sequence[Reading], options: ReadOptions | None
     options = options or readings[-1].options
     headers = list(dict.fromkeys(name for reading in readings for name in reading.plan.headers))
     found = {name for reading in readings for name in reading.plan.named}
-    wanted = [name for name, _ in options.named_roles() if name not in found]
+    # The page keeps its `roles` while files come and go.
+    wanted = [name for name, _ in options.named_roles() if name not in {*found, *options.roles}]
     wanted += [name for name, _ in options.missing_rules() if name]
     for name in wanted:
         if not find_column(name, headers):

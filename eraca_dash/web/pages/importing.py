@@ -11,6 +11,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.figures.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.study.reading.options import ROLES_OF, SINGLE_ROLES, ReadOptions
+from eraca_dash.study.reading.report import stored_message
 from eraca_dash.study.study import Study
 from eraca_dash.web.access import takes_uploads
 from eraca_dash.web.import_wording import FIELDS, in_page_words
@@ -30,7 +31,7 @@ _TEXT_OPTIONS = (
 
 def register(site: Site) -> None:
     routes = Blueprint("importing", __name__, url_prefix="/import")
-    routes.add_app_template_filter(in_page_words)
+    routes.add_app_template_filter(lambda stored: in_page_words(stored_message(stored)), "worded")
     home = site.settings.home / "uploads"
 
     def upload() -> Upload:
@@ -72,24 +73,37 @@ def register(site: Site) -> None:
 
     @routes.post("/preview")
     def preview() -> ResponseReturnValue:
+        from eraca_dash.study.changes import ChangeOptions
         from eraca_dash.workflows.import_preview import preview_import
 
         study = _target(site, _asked("study", str))
-        report = preview_import(_tables(upload()), ReadOptions(**_options()), study)
-        html = render_template("importing/preview.html", report=report, roles=ROLES_OF)
-        error = in_page_words(report["error"] or "")
-        return {"html": html, "error": error, "problems": _problems(report)}
+        wishes = ChangeOptions(as_new=_asked("as_new", bool), readmit=_readmitted())
+        found = preview_import(_tables(upload()), ReadOptions(**_options()), study, wishes)
+        error = in_page_words(found.error.message) if found.error else ""
+        html = render_template(
+            "importing/preview.html",
+            **vars(found) | {"error": error},
+            roles=ROLES_OF,
+            wishes=wishes,
+        )
+        options = found.error.message.options if found.error else []
+        return {
+            "html": html,
+            "error": error,
+            "options": options,
+            "problems": _problems(found.report),
+        }
 
     @routes.post("/run")
     def run() -> ResponseReturnValue:
         files = upload()
         # The job outlives the request, and still needs to know whose study it makes.
-        files.run(copy_current_request_context(_job(site, _tables(files))))
-        return _status(files)
+        files.run(copy_current_request_context(_job(site, _tables(files))), in_page_words)
+        return files.status()
 
     @routes.post("/status")
     def status() -> ResponseReturnValue:
-        return _status(upload())
+        return upload().status()
 
     @routes.post("/cancel")
     def cancel() -> ResponseReturnValue:
@@ -119,11 +133,21 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
     target, options = _target(site, _asked("study", str)), _options()
     folder = target.folder if target else new_study_folder(site, _asked("name", str))
     method = _asked("method", str) or "unknown"
+    agreed, as_new, readmit = _asked("agreed", str), _asked("as_new", bool), _readmitted()
 
     def job(progress: Progress) -> dict[str, Any]:
         if target:
             study = Study(folder)
-            if not add_artifacts(study, [*tables.values()], progress=progress, **options).ids:
+            added = add_artifacts(
+                study,
+                [*tables.values()],
+                yes=lambda summary: summary.digest == agreed,
+                as_new=as_new,
+                readmit=readmit,
+                progress=progress,
+                **options,
+            )
+            if not (added.ids or added.changed or added.removed):
                 raise EracaError("Nothing was added: the study already has all of these rows.")
         else:
             study = import_study(folder, method=method, progress=progress, **tables, **options)
@@ -136,9 +160,8 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
     return job
 
 
-def _status(upload: Upload) -> dict[str, Any]:
-    status = upload.status()
-    return status | {"message": in_page_words(status.get("message", ""))}
+def _readmitted() -> list[str]:
+    return list(map(str, _asked("readmit", list)))
 
 
 def _link(study: Study | None) -> str:
