@@ -25,7 +25,11 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 @pytest.fixture
 def home(tmp_path, monkeypatch, make_study):
     monkeypatch.setenv("ERACA_HOME", str(tmp_path / "home"))
-    study = make_study({"x": [1.0, 2.0]}, name="home/studies/rooms", files={"a.png": b"picture"})
+    study = make_study(
+        {"x": [1.0, 2.0], "image": ["a.png"] * 2},
+        name="home/studies/rooms",
+        files={"a.png": b"picture"},
+    )
     Accounts(tmp_path / "home").add("viewer", PASSWORD)
     Accounts(tmp_path / "home").share("viewer", study)
     return tmp_path / "home"
@@ -197,7 +201,12 @@ def test_a_read_only_backup_restores_as_a_writable_study(home, tmp_path, eraca):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_restore_killed_at_any_step_leaves_the_old_or_the_new(home, tmp_path, eraca, make_study):
     eraca("backup", tmp_path / "backup")
-    make_study({"x": [7.0, 8.0]}, name="home/studies/rooms", replace=True, files={"b.png": b"new"})
+    make_study(
+        {"x": [7.0, 8.0], "image": ["b.png"] * 2},
+        name="home/studies/rooms",
+        replace=True,
+        files={"b.png": b"new"},
+    )
     Accounts(home).add("later", PASSWORD)
     before, found = content(home / "studies" / "rooms"), set()
 
