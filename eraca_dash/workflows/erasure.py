@@ -26,6 +26,7 @@ from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.artifact_rows import load_artifacts, pack
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import get_setting, is_study
+from eraca_dash.study.reading import sources
 from eraca_dash.study.reading.text_files import inspect_text
 from eraca_dash.study.study import Study
 from eraca_dash.workflows.confirming import Yes
@@ -107,7 +108,7 @@ def read_source_text(file: Path) -> str:
         raise too_long()
     not_plain = EracaError(f"{file} is not plain text. Save it as a .txt file in UTF-8.")
     try:
-        with inspect_text(file, file.name, None).text() as stream:
+        with inspect_text(sources.Source(file.name, file)).text() as stream:
             text = stream.read(MOST_CHARACTERS + 1)
     except (EracaError, UnicodeError) as error:
         raise not_plain from error

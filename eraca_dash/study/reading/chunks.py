@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 CHUNK_CELLS = 1_000_000
@@ -31,6 +31,8 @@ class Chunk:
     rows: np.ndarray
     done: float = 1.0
     point: Point = "certain"
+    numeric: Sequence[int] = ()  # The columns whose first rows hold numbers.
+    short_rows: Sequence[int] = ()  # Rows that had too few cells.
 
     def without(self, dropped: np.ndarray) -> "Chunk":
         keep = pa.array(~dropped)
@@ -43,7 +45,8 @@ def column_names(header: Sequence[Any], file: str) -> list[str]:
     if len(header) > MAX_COLUMNS:
         raise EracaError(
             f"{file} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}. "
-            "It needs a row for each artifact and a column for each metric."
+            "It needs a row for each artifact and a column for each metric.",
+            file=file,
         )
     seen: Counter[str] = Counter()
     names = []
@@ -58,6 +61,14 @@ def column_names(header: Sequence[Any], file: str) -> list[str]:
         seen[name] += 1
         names.append(name)
     return names
+
+
+def given_names(names: Sequence[str], width: int, file: str) -> list[str]:
+    if len(names) != width:
+        raise EracaError(
+            f"{file} has {width} columns, but ", Option("names"), f" gives {len(names)}.", file=file
+        )
+    return list(names)
 
 
 def is_unnamed(name: str) -> bool:
@@ -128,5 +139,8 @@ def check_cell_sizes(chunk: Chunk, file: str) -> None:
             if too_long.any():
                 raise EracaError(
                     f"{file}, row {chunk.rows[too_long][0]}, column {name!r}: the cell is longer "
-                    f"than the limit of {MAX_CELL_BYTES:,} bytes. Shorten or remove it."
+                    f"than the limit of {MAX_CELL_BYTES:,} bytes. Shorten or remove it.",
+                    file=file,
+                    row=int(chunk.rows[too_long][0]),
+                    column=name,
                 )

@@ -10,13 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eraca_dash.study.reading.chunks import as_labels, is_text
-from eraca_dash.study.reading.report import listed
+from eraca_dash.study.reading.report import listed, shorten
 from eraca_dash.study.reading.spelling import is_missing, read_number
 from eraca_dash.study.tiles import tile_rows
 
 SAMPLE_CELLS = 300
 _IMAGE_NAME = re.compile(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)")
 _NUMBER_LIST = re.compile(r"\d+([ ,]\d+)+")
+# "<5", "10-20", "1920 x 1080" and "900 or so", but no date.
+_NEARLY_A_NUMBER = re.compile(
+    r"(?!.*\b\d{4}\b.*[a-z]{3}|.*[a-z]{3}.*\b\d{4}\b|\d{4}-\d\d$)([<>~≈≤≥]=? ?|[Aa]bout )?"
+    r"\d[\d.,]*(\+| ?[-–x×±] ?\d[\d.,]*)?( \D.{0,30})?"
+)
 # Leading zeros, or more digits than a float keeps.
 _ID_DIGITS = r"^\s*(0\d+|\d{17,})\s*$"
 
@@ -60,15 +65,21 @@ class Contents:
         few = max(len(self.sample) // 5, 1)
         lists = [cell for cell in self.sample if _NUMBER_LIST.fullmatch(cell)]
         if 2 * len(lists) > len(self.sample) and len(set(lists) & set(words)) > len(lists) // 20:
-            return Verdict(False)  # Among "3 7 12", "5 106 200" is no five million.
-        if len(words) > units.total() or (len(words) > few and len(set(words)) > 3):
-            mixed = units[""] > few
-            return Verdict(False, unit, "mixes numbers with words" if mixed else "")
+            # Among "3 7 12", "5 106 200" is no five million.
+            return Verdict(False, remark=f"holds lists of numbers, such as {shorten(lists[0])!r}")
+        many_words = len(words) > few and (bool(unit) or len(set(words)) > 3)  # 3D, 2B and Other.
+        if len(words) > units.total() or many_words:
+            nearly = [cell for cell in words if _NEARLY_A_NUMBER.fullmatch(cell)]
+            if 2 * len(nearly) > len(words) and 2 * (len(nearly) + units.total()) > len(spelled):
+                return Verdict(False, unit, f"has more than a number in cells like {nearly[0]!r}")
+            if units[""] > few or 2 * units.total() > len(spelled):
+                return Verdict(
+                    False, unit, f"mixes numbers with words, such as {shorten(words[0])!r}"
+                )
+            return Verdict(False, unit)
         if units.total() - count > min(few, count - 1):
             named = listed([name or "none" for name in units], 4)
             return Verdict(False, unit, f"mixes units ({named})")
-        if words and unit:  # Names such as 3D, 2B and Other.
-            return Verdict(len(words) <= few, unit)
         if self._has_id_digits():
             return Verdict(False, remark="holds numbers that look like ids, such as 007")
         return Verdict(True, unit)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.errors import EracaError, Option
+from eraca_dash.errors import EracaError, Option, Question
 from eraca_dash.study.reading.options import DATE_ORDERS
 from eraca_dash.study.reading.report import Report
 
@@ -19,8 +19,18 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # Every spelling here names its year and month beyond doubt, so pandas may parse it.
 CLEAR_DATE = (
     rf"(?i)^(?:\d{{4}}(?:[-/.]\d{{1,2}}[-/.]\d.*|[-/]\d\d?|-?Q[1-4]|\d{{4}}T\d.*)?|\d\d?/\d{{4}}"
-    rf"|.*{_MONTH}.*\b\d{{4}}\b.*|\d{{4}}\W+{_MONTH}.*|\d\d?[- ]{_MONTH}[- ]\d\d(?: .*)?)$"
+    rf"|.*{_MONTH}(?:.*\b)?\d{{4}}\b.*|\d{{4}}\W+{_MONTH}.*)$"
 )
+_SHORT_YEAR = rf"(?i)^(\d\d?[-/. ]*{_MONTH}[-/., ]*|{_MONTH}\.? \d\d?, ?)(\d\d)( .*)?$"
+# Spellings that pandas does not know. A stamp made for a file's name cannot hold colons.
+_RESPELLINGS = {
+    r"^(\d{4})[-_]?(\d\d)[-_]?(\d\d)_": r"\1-\2-\3 ",
+    r"^(\d{4})_([A-Za-z]{3}|\d\d)_(\d\d)_?": r"\1-\2-\3 ",
+    r"^(\d{4}-\w+-\d\d[T ]\d\d)[h._-]?(\d\d)[m._-]?(\d\d)s?": r"\1:\2:\3",
+    r"^(\d{4}-\w+-\d\d[T ]\d\d)[h._-]?(\d\d)$": r"\1:\2",
+    r"^(\d{4}),? (Q[1-4])$": r"\1\2",
+    r"^(Q[1-4]),? (\d{4})$": r"\2\1",
+}
 CLOCK = r"^\d{1,3}:\d\d(?::\d\d(?:\.\d+)?)?$"
 _IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
@@ -42,10 +52,11 @@ def read_dates(
 ) -> list[pd.Series]:
     """Each file's dates (NaT where ruined). A file that is unclear follows others spelled alike."""
     codes, distinct = pd.concat([file.cells for file in files]).factorize()
-    spellings = pd.Series(distinct)
+    spellings, is_short = _respelled(pd.Series(distinct))
     is_clear = spellings.str.contains(CLEAR_DATE)
     clear = _parse(spellings.where(is_clear)).to_numpy()
     parts = spellings[~is_clear].str.extract(NUMERIC_DATE).dropna(subset=[0])
+    is_short = is_short | spellings.index.isin(parts.index[parts[3].str.len() < 3])
     marks = parts[1].reindex(spellings.index).fillna("").to_numpy(str)
     every = {
         name: _assemble(parts, name).reindex(spellings.index).to_numpy() for name in DATE_ORDERS
@@ -76,7 +87,26 @@ def read_dates(
             report.note(f"read the dates in {column!r} {_IN_WORDS[chosen]}.", file.file)
             dates[is_unclear] = possible[chosen]
         results.append(pd.Series(dates, file.cells.index))
+    if len(years := pd.concat(results)[is_short[codes]].dropna().dt.year):
+        report.note(f"Read the two-digit years in {column!r} as {years.min()} to {years.max()}.")
     return results
+
+
+def _respelled(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """Cells as pandas can read them, and which had a month's name and a two-digit year."""
+    odd = cells[~cells.str.contains(r"^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)")]
+    for pattern, spelling in _RESPELLINGS.items():
+        odd = odd.str.replace(pattern, spelling, regex=True).str.strip()
+    short = odd.str.extract(_SHORT_YEAR).dropna(subset=[1])
+    year = _full_year(short[1].astype(int)).astype("str")
+    odd[short.index] = short[0] + year + short[2].fillna("")
+    return cells.mask(cells.index.isin(odd.index), odd), cells.index.isin(short.index)
+
+
+def _full_year(year: pd.Series) -> pd.Series:
+    """Things are dated when made or announced, so a two-digit year is next year at the latest."""
+    latest = datetime.date.today().year + 1
+    return year.where(year >= 100, latest - (latest - year) % 100)
 
 
 def _possible(readings: Readings, mark: str, order: str | None) -> Readings:
@@ -121,15 +151,20 @@ def _choose(
         "of day, month and year. Give it with ",
         Option("dates"),
         " (dmy, mdy or ymd).",
+        file=file.file,
+        row=int(str(row)),
+        column=column,
+        question=Question(
+            f"What comes first in the date {cell}?",
+            "dates",
+            {name: _IN_WORDS[name].capitalize() for name in possible},
+        ),
     )
 
 
 def _assemble(parts: pd.DataFrame, order: str) -> pd.Series:
     fields = dict(zip(order, (parts[0], parts[2], parts[3]), strict=True))
-    year = fields["y"].astype(int)
-    this_year = datetime.date.today().year
-    recent = year + np.where(year + 2000 > this_year + 10, 1900, 2000)
-    year = year.where(year >= 100, recent)
+    year = _full_year(fields["y"].astype(int))
     day = year.astype("str") + "-" + fields["m"].str.zfill(2) + "-" + fields["d"].str.zfill(2)
     real = pd.to_datetime(day, format="%Y-%m-%d", errors="coerce").notna()
     return _parse((day + " " + parts[4].fillna("")).str.strip().where(real))

@@ -12,8 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from eraca_dash.errors import EracaError
-from eraca_dash.plurals import counted
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.reading.chunks import (
     CHUNK_CELLS,
     NO_TEXT,
@@ -49,7 +48,7 @@ def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Ch
     lines = _head(file)
     if "\0" in "".join(lines[:1]) or sum(line.count("\0") for line in lines[:20]) > 40:
         raise undecodable(file.label)
-    dialect = find_dialect(lines, options.separator)
+    dialect = find_dialect(lines, options.separator, file.label)
     reader = dialect.reader(lines)
     rows, line_ends = [], [0]
     for row in islice(reader, HEAD_ROWS):
@@ -65,14 +64,8 @@ def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Ch
         if table.may_quote:
             table.check_quotes(chunk)
         yield chunk
-    if table.short_rows:
-        report.note(
-            f"{counted(table.short_count, 'row')} with too few cells (row "
-            f"{listed(table.short_rows, 5)}): read the last columns as missing.",
-            file.label,
-        )
-    if table.remarks:
-        report.note(f"skipped a remark in row {listed(table.remarks, 5)}.", file.label)
+    if table.comments:
+        report.note(f"skipped a comment in row {listed(table.comments, 5)}.", file.label)
 
 
 def _head(file: TextFile) -> list[str]:
@@ -93,9 +86,8 @@ class _Table:
     next_row: int
     skipped_lines: int
     bytes_read: int = 0
-    short_count: int = 0
     short_rows: list[int] = field(default_factory=list)
-    remarks: list[int] = field(default_factory=list)
+    comments: list[int] = field(default_factory=list)
 
     @property
     def may_quote(self) -> bool:
@@ -108,7 +100,9 @@ class _Table:
         self.bytes_read += sum(cells.nbytes - 3 * count for cells in columns)
         done = min(1.0, self.bytes_read / max(self.file.size, 1))
         point: Point = "open" if self.dialect.separator == ";" else "likely"
-        return Chunk(dict(zip(self.header.names, columns, strict=True)), rows, done, point)
+        named = dict(zip(self.header.names, columns, strict=True))
+        short, self.short_rows = self.short_rows, []
+        return Chunk(named, rows, done, point, self.header.numeric, short)
 
     def padded_chunks(self) -> Iterator[Chunk]:
         rows = self.dialect.reader(islice(self.file.lines(), self.skipped_lines, None))
@@ -124,7 +118,7 @@ class _Table:
             irregular.append((row.number + offset, row.text))
             return "skip"
 
-        with open_bytes(self.file.path) as stream, pyarrow.csv.open_csv(
+        with open_bytes(self.file.source) as stream, pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
                 use_threads=False,  # Only then does Arrow number the irregular rows.
@@ -180,19 +174,21 @@ class _Table:
             return [""] * width
         if len(row) < width and "\n" in row[-1].rstrip():
             raise self._open_quote(number, self.header.names[len(row) - 1])
-        is_footnote = len(row) == 1 and width > 2 and not read_number(row[0])
-        if is_comment(row[:1]) or is_footnote:
-            self.remarks.append(number)
+        numbers = (row[at] for at in self.header.numeric if at < len(row))
+        is_data = len(row) < width and row[0] != "#" and any(map(read_number, numbers))
+        if is_comment(row[:1]) and not is_data:
+            self.comments.append(number)
             return [""] * width
         if len(row) > width:
             raise EracaError(
                 f"{self.file.label}, row {number} has {len(row)} cells, but the table has {width} "
                 f"columns: {shorten(self.dialect.separator.join(row))!r}. Put quotes around any "
-                f"cell that holds {self.dialect.separator!r}, or set --separator or --header."
+                f"cell that holds {self.dialect.separator!r}, or set ",
+                *(Option("separator"), " or ", Option("header"), "."),
+                file=self.file.label,
+                row=number,
             )
-        self.short_count += 1
-        if len(self.short_rows) < 5:
-            self.short_rows.append(number)
+        self.short_rows.append(number)
         return row + [""] * (width - len(row))
 
     def check_quotes(self, chunk: Chunk) -> None:
@@ -213,5 +209,8 @@ class _Table:
     def _open_quote(self, row: int, column: str) -> EracaError:
         return EracaError(
             f"{self.file.label}, row {row}, column {column!r}: a quote opens here and is not "
-            'closed, so it swallows the next rows. Close it, or double it ("") inside quotes.'
+            'closed, so it swallows the next rows. Close it, or double it ("") inside quotes.',
+            file=self.file.label,
+            row=int(row),
+            column=column,
         )

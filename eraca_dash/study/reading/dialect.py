@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option, Question
 from eraca_dash.study.reading.header import HEAD_ROWS, is_blank, is_comment
 from eraca_dash.study.reading.limits import MAX_ROW_BYTES
 from eraca_dash.study.reading.spelling import read_number
 
 SPACE = " "
-# Earlier ones win ties: in "0,5;0,7" the comma is a decimal mark.
+# Earlier ones win ties, being rarer inside cells.
 SEPARATORS = ("\t", ";", "|", ",", SPACE)
 ONE_COLUMN = "\x1f"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";"}
@@ -33,12 +33,16 @@ class Dialect:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
 
 
-def find_dialect(lines: Sequence[str], given: str | None) -> Dialect:
+def find_dialect(lines: Sequence[str], given: str | None, file: str) -> Dialect:
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
         given = given or declared[1]
-    separator = _NAMED.get(given, given) if given else _likeliest_separator(lines)
+    separator = _NAMED.get(given, given) if given else _likeliest_separator(lines, file)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-        raise EracaError(f"{given!r} is no separator. Give one character, tab or space.")
+        raise EracaError(
+            f"{given!r} is no separator. Give one character, tab or space as ",
+            Option("separator"),
+            ".",
+        )
     if separator == SPACE:
         irregular = r"^[ \t]|\t|  | \r?$"
         body = (line for line in lines if not line.startswith("#"))
@@ -46,10 +50,28 @@ def find_dialect(lines: Sequence[str], given: str | None) -> Dialect:
     return Dialect(separator, any(f'{separator} "' in line for line in lines[1:]))
 
 
-def _likeliest_separator(lines: Sequence[str]) -> str:
+def _likeliest_separator(lines: Sequence[str], file: str) -> str:
     scores = {separator: _regularity(lines, separator) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] else ONE_COLUMN
+    perfect = [separator for separator in SEPARATORS if scores[separator] == 1]
+    if len(perfect) < 2 or best == "\t":
+        return best if scores[best] else ONE_COLUMN
+    # In "0,5;0,7" only the semicolon leaves nothing but numbers.
+    last_rows = {separator: [*_table_rows(lines, separator)][-1] for separator in perfect}
+    numbers = {
+        separator: sum(bool(read_number(cell)) for cell in row) / len(row)
+        for separator, row in last_rows.items()
+    }
+    first, second, *_ = sorted(perfect, key=lambda separator: -numbers[separator])
+    if numbers[first] > numbers[second] or (numbers[first] and first == ";"):
+        return first
+    raise EracaError(
+        f"{file} splits into even rows at both {first!r} and {second!r}. Give the right one with ",
+        Option("separator"),
+        ".",
+        file=file,
+        question=Question("What separates the cells?", "separator", {s: s for s in perfect}),
+    )
 
 
 def _regularity(lines: Sequence[str], separator: str) -> float:

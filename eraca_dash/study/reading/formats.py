@@ -1,29 +1,52 @@
 """Tell a source's format by its first bytes, and stream it as chunks."""
 
+import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.study.reading import typed
+from eraca_dash.study.reading.archives import ZIP_DAMAGE
 from eraca_dash.study.reading.chunks import Chunk, check_cell_sizes
 from eraca_dash.study.reading.delimited import delimited_chunks
 from eraca_dash.study.reading.json_tables import json_chunks
 from eraca_dash.study.reading.options import ReadOptions
-from eraca_dash.study.reading.report import Report
-from eraca_dash.study.reading.sources import Source, suffix_of
+from eraca_dash.study.reading.report import Report, listed
+from eraca_dash.study.reading.sources import FORMATS, Source
 from eraca_dash.study.reading.stray_rows import without_stray_rows
-from eraca_dash.study.reading.text_files import TextFile, inspect_text, undecodable
-from eraca_dash.study.reading.typed import memory_chunks, numpy_chunks, parquet_chunks
+from eraca_dash.study.reading.text_files import TextFile, inspect_text, open_bytes, undecodable
 from eraca_dash.study.reading.workbooks import workbook_chunks
 
 _MAGIC = {
-    b"PAR1": "parquet",
-    b"\x93NUMPY": "numpy",
+    b"PAR1": "Parquet",
+    b"ARROW1": "Feather",
+    b"\x93NUMPY": "NumPy",
+    b"$FL2": "SPSS",
+    b"$FL3": "SPSS",
+    b"<stata_dta>": "Stata",
     b"PK\x03\x04": "workbook",
     b"\xd0\xcf\x11\xe0": "workbook",
+    b"%PDF-": "PDF",
+    b"{\\rtf": "rich text",
+    b"SQLite format 3": "SQLite",
+    b"\x89HDF": "HDF5",
+    b"\x89PNG": "PNG",
+    b"\xff\xd8\xff": "JPEG",
+}
+# An .npz starts as a workbook does, and Stata's older files have no mark.
+_BY_SUFFIX = {".npz": "NumPy", ".dta": "Stata"}
+_TYPED = {
+    "memory": typed.memory_chunks,
+    "Parquet": typed.parquet_chunks,
+    "Feather": typed.feather_chunks,
+    "NumPy": typed.numpy_chunks,
+    "SPSS": typed.spss_chunks,
+    "Stata": typed.stata_chunks,
 }
 
 
@@ -38,46 +61,59 @@ class RawTable:
     def format(self) -> str:
         if self.source.path is None:
             return "memory"
-        with self.source.path.open("rb") as file:
-            start = file.read(8)
+        if self.source.suffix in _BY_SUFFIX:
+            return _BY_SUFFIX[self.source.suffix]
+        with open_bytes(self.source) as file:
+            start = file.read(1024)
         for magic, name in _MAGIC.items():
             if start.startswith(magic):
                 return name
+        is_wide_text = self.options.encoding or start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        if not is_wide_text and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 2 and 0 in start:
+            return f"binary {self.source.suffix}".strip()
         with self._text.text() as stream:
             opening = stream.read(100).lstrip()
-        named_json = suffix_of(self.source.path) in (".json", ".jsonl", ".ndjson")
+        named_json = self.source.suffix in (".json", ".jsonl", ".ndjson")
         return "json" if named_json or re.match(r'(\[\s*)?\{\s*"', opening) else "delimited"
 
     @cached_property
     def _text(self) -> TextFile:
-        assert self.source.path
-        return inspect_text(self.source.path, self.source.label, self.options.encoding)
+        return inspect_text(self.source, self.options.encoding)
 
     def chunks(self, report: Report | None = None) -> Iterator[Chunk]:
-        label = self.source.label
+        label, report = self.source.label, report or Report()
+        if zips := self.source.unread_beside:
+            report.note(f"Left out {listed(zips, 3)}: a .zip beside tables is not read.")
         try:
-            for chunk in self._chunks(report or Report()):
+            for chunk in self._chunks(report):
                 check_cell_sizes(chunk, label)
                 yield chunk
         except UnicodeError:
             raise undecodable(label) from None
-        except (OSError, pa.ArrowException) as error:
-            cause = getattr(error, "strerror", None) or "it is damaged or cut short"
-            raise EracaError(f"{label} cannot be read: {cause}. Check or export it.") from error
+        except (OSError, pa.ArrowException, *ZIP_DAMAGE) as error:
+            # Arrow's own words for a system error hold the whole path.
+            number = getattr(error, "errno", None)
+            cause = os.strerror(number) if number else "it is damaged or cut short"
+            raise EracaError(
+                f"{label} cannot be read: {cause}. Check or export it.", file=label
+            ) from error
 
     def _chunks(self, report: Report) -> Iterator[Chunk]:
-        path, label = self.source.path, self.source.label
-        if path is None:
-            return memory_chunks(self.source.data, label, self.options)
-        if self.format == "parquet":
-            return parquet_chunks(path, label)
-        if self.format == "numpy":
-            return numpy_chunks(path, label, self.options)
+        source, label = self.source, self.source.label
+        if self.format in _TYPED:
+            return _TYPED[self.format](source, self.options, report)
         if self.format == "workbook":
-            chunks = workbook_chunks(path, label, self.options, report)
-            return without_stray_rows(chunks, label, report)
+            return without_stray_rows(partial(workbook_chunks, source, self.options), label, report)
+        if self.format not in ("json", "delimited"):
+            raise EracaError(
+                f"{label} is not a table in a supported format: {self.format} files cannot be "
+                f"read. Save it as {FORMATS}.",
+                file=label,
+            )
         if self._text.encoding == "cp1252" and not self.options.encoding:
-            report.note("read as Windows-1252; if letters look wrong, set --encoding.", label)
+            advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
+            report.note(advice, label)
         if self.format == "json":
             return json_chunks(self._text, report)
-        return without_stray_rows(delimited_chunks(self._text, self.options, report), label, report)
+        read = partial(delimited_chunks, self._text, self.options)
+        return without_stray_rows(read, label, report)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.plurals import counted
-from eraca_dash.study.reading.chunks import column_names
+from eraca_dash.study.reading.chunks import column_names, given_names
 from eraca_dash.study.reading.options import ReadOptions
 from eraca_dash.study.reading.report import Report, shorten
 from eraca_dash.study.reading.spelling import is_missing, read_number
@@ -19,6 +19,7 @@ _UNIT = re.compile(
     r"|px|min|sec|h|hp|lbs?|mpg|count|years?|units?"
 )
 
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 Row = Sequence[str]
@@ -38,7 +39,7 @@ def is_blank(row: Row) -> bool:
 def is_comment(row: Row) -> bool:
     """Not every # starts one: "#1", "#ff0000" and a tile map start rows that hold numbers."""
     first = row[0].lstrip() if row else ""
-    if "\n" in first or first.startswith("#N/A") or not first.startswith(("#", "//", "```")):
+    if "\n" in first or _SPREADSHEET_ERROR.match(first) or not first.startswith(("#", "//", "```")):
         return False
     return first == "#" or first.startswith("# ") or not any(map(read_number, row[1:50]))
 
@@ -47,27 +48,46 @@ def find_header(rows: Sequence[Row], file: str, options: ReadOptions, report: Re
     filled = [number for number, row in enumerate(rows) if not is_blank(row)]
     if not filled:
         raise EracaError(f"{file} is empty. Export it again.")
-    body = [rows[number] for number in filled if not is_comment(rows[number])]
+    body = [rows[number] for number in filled if _may_be_data(rows[number])]
     body = body or [rows[number] for number in filled]
     body = body[len(body) // 2 :]
     width = Counter(map(len, body)).most_common(1)[0][0]
     column_names(range(width), file)  # Refuse a table that is too wide before studying it.
     numeric = [column for column in range(width) if _is_numeric(body, column)]
 
-    if options.header is None:
+    # Qualtrics writes names, then questions, then a row of ids.
+    ids = next((n for n in filled[1:5] if '{"ImportId":' in "".join(rows[n][:1])), None)
+    if options.header is None and ids is not None:
+        at: int | None = max(ids - 2, filled[0])
+    elif options.header is None:
         at = _header_row(rows, filled, width, numeric)
     elif 0 <= options.header <= len(rows):
         at = options.header - 1 if options.header else None
     else:
-        raise EracaError(f"{file} has no row {options.header} to take as its header.")
+        raise EracaError(
+            f"{file} has no row {options.header} to take as its header. Check ",
+            Option("header"),
+            ".",
+            file=file,
+        )
 
     if at is None:
         cells = [""] * width
         start = next((n for n in filled if _is_data(rows[n], width, numeric)), filled[0])
         if not options.names:
-            report.note("no header, so the columns are numbered; --names names them.", file)
+            report.note(
+                ("no header, so the columns are numbered; ", Option("names"), " names them."), file
+            )
     else:
         cells, start = _header_cells(rows[at], body, width), at + 1
+        if ids is not None and ids >= start:
+            start = ids + 1
+        elif start < len(rows) and _describes(rows[start], cells):
+            start += 1
+        if start > at + 1:
+            report.note(
+                f"took rows {at + 1} to {start} as the header, with names in the first.", file
+            )
         if start < len(rows) and _is_units(rows[start], numeric):
             report.note(f"skipped row {start + 1}, which holds units.", file)
             start += 1
@@ -75,14 +95,14 @@ def find_header(rows: Sequence[Row], file: str, options: ReadOptions, report: Re
         first = shorten(" ".join(rows[above[0]]).strip(), 40)
         report.note(f"skipped {counted(len(above), 'row')} above the table ({first!r}).", file)
     if options.names and at is not None:
-        report.note("has a header, so --names does not apply to it.", file)
+        report.note(("has a header, so ", Option("names"), " does not apply to it."), file)
     elif options.names:
-        if len(options.names) != len(cells):
-            raise EracaError(
-                f"{file} has {len(cells)} columns, but --names gives {len(options.names)}."
-            )
-        cells = list(options.names)
+        cells = given_names(options.names, len(cells), file)
     return Header(column_names(cells, file), start, numeric)
+
+
+def _may_be_data(row: Row) -> bool:
+    return not is_comment(row) or (row[0] != "#" and any(map(read_number, row[1:50])))
 
 
 def _is_numeric(body: Sequence[Row], column: int) -> bool:
@@ -194,6 +214,13 @@ def _header_cells(row: Row, body: Sequence[Row], width: int) -> list[str]:
     return cells or [""] * width
 
 
+def _describes(row: Row, names: Row) -> bool:
+    """A second header has no numbers, and says some of the names again."""
+    letters = ([re.sub(r"[\W_]", "", cell).casefold() for cell in each] for each in (row, names))
+    again = sum(bool(a) and a == b for a, b in zip(*letters, strict=False))
+    return again > 1 and not any(map(read_number, row))
+
+
 def _is_units(row: Row, numeric: list[int]) -> bool:
     cells = [cell.strip() for cell in row if cell.strip()]
-    return bool(numeric and cells) and all(_UNIT.fullmatch(cell) for cell in cells)
+    return bool(_tally(row, numeric)[1]) and all(_UNIT.fullmatch(cell) for cell in cells)

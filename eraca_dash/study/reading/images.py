@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError
-from eraca_dash.study.reading.limits import MAX_IMAGE_BYTES, MEGABYTE
+from eraca_dash.errors import EracaError, Option, Part
+from eraca_dash.study.reading.archives import ZIP_DAMAGE, Archive
+from eraca_dash.study.reading.limits import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, MEGABYTE
 from eraca_dash.study.reading.plan import Plan
 from eraca_dash.study.reading.sources import Source
 from eraca_dash.study.reading.stream import Piece
@@ -20,6 +22,9 @@ _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"GIF8": ".gif"}
 class _Unusable(Exception):
     """Why a cell names no picture."""
 
+    def __init__(self, *why: Part) -> None:
+        self.why = why
+
 
 @dataclass
 class ImageStore:
@@ -27,7 +32,8 @@ class ImageStore:
 
     folder: Path | None = None
     files: dict[str, bytes | Path] = field(default_factory=dict)
-    _by_name: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
+    _by_name: dict[tuple[Path, bool], dict[str, list[Path]]] = field(default_factory=dict)
+    _held_bytes: int = 0
 
     def __post_init__(self) -> None:
         if self.folder and not self.folder.is_dir():
@@ -36,50 +42,74 @@ class ImageStore:
     def resolve(self, piece: Piece, plan: Plan) -> pa.Table:
         """The piece's table, with stored names in `image`, and the typed ones as its text."""
         table, column = piece.table, plan.with_role("image")[0].source
+        archive = None if self.folder else piece.source.archive
         stored = []
         for row, cell in zip(piece.rows, table["image"].to_pylist(), strict=True):
             try:
-                stored.append(cell and self._store(self._find(cell, piece.source)))
-            except _Unusable as why:
+                stored.append(
+                    cell and self._store(self._find(cell, piece.source, archive), archive)
+                )
+            except _Unusable as unusable:
                 stored.append(None)
-                plan.report.ruin(piece.source.label, column, str(why), [row], [cell])
+                plan.report.ruin(piece.source.label, column, unusable.why, [row], [cell])
         if "text" not in table.column_names:
             names = [cell and _as_path(cell).name for cell in table["image"].to_pylist()]
             table = table.append_column("text", pa.array(names, pa.string()))
         return table.drop_columns("image").append_column("image", pa.array(stored, pa.string()))
 
-    def _find(self, cell: str, source: Source) -> Path:
+    def _find(self, cell: str, source: Source, archive: Archive | None) -> Path:
         if (given := self.folder or source.root) is None:
             raise _Unusable("cannot be found: give the folder of images with images=")
-        root, named = given.resolve(), _as_path(cell)
-        places = [source.path.parent / named] if source.path else []
-        for place in [*places, root / named]:
-            if _is_file_inside(place, root):
+        root, named = given if archive else given.resolve(), _as_path(cell)
+        places = [base / named for base in (source.path and source.path.parent, root) if base]
+        for place in places:
+            if not archive and _is_file_inside(place, root):
                 return place
-        # The table was written elsewhere, or its pictures were moved beside it.
-        alike = self._index(root).get(named.name, [])
-        alike = [path for path in alike if _agree(path.relative_to(root), named)]
-        if len(alike) == 1 and _is_file_inside(alike[0], root):
+        alike = self._index(root, archive).get(_composed(named).name, [])
+        for place in places:
+            if same := [path for path in alike if _composed(path) == _composed(place)]:
+                alike = same[:1]
+                break
+        else:
+            # The table was written elsewhere, or its pictures were moved beside it.
+            alike = [path for path in alike if _agree(path.relative_to(root), named)]
+        if len(alike) == 1 and (archive or _is_file_inside(alike[0], root)):
             return alike[0]
         if len(alike) > 1:
             raise _Unusable("could be any of several files")
-        raise _Unusable("is no file inside the folder that was given (see --images)")
+        raise _Unusable("is no file inside the folder that was given (use ", Option("images"), ")")
 
-    def _index(self, root: Path) -> dict[str, list[Path]]:
-        if root not in self._by_name:
-            index = self._by_name[root] = {}
-            for folder, _, names in os.walk(root):
-                for name in names:
-                    index.setdefault(name, []).append(Path(folder, name))
-        return self._by_name[root]
+    def _index(self, root: Path, archive: Archive | None) -> dict[str, list[Path]]:
+        if (key := (root, archive is None)) not in self._by_name:
+            index = self._by_name[key] = {}
+            on_disk = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+            for path in archive.entries if archive else on_disk:
+                index.setdefault(_composed(path).name, []).append(path)
+        return self._by_name[key]
 
-    def _store(self, path: Path) -> str:
-        if path.stat().st_size > MAX_IMAGE_BYTES:
+    def _store(self, path: Path, archive: Archive | None) -> str:
+        size = archive.entries[path].file_size if archive else path.stat().st_size
+        if size > MAX_IMAGE_BYTES:
             raise _Unusable(f"is over the limit of {MAX_IMAGE_BYTES // MEGABYTE} MB")
-        content = path.read_bytes()
+        try:
+            content = archive.file.read(archive.entries[path]) if archive else path.read_bytes()
+        except (OSError, *ZIP_DAMAGE):
+            raise _Unusable("cannot be read") from None
         name = hashlib.sha256(content).hexdigest()[:32] + _suffix(content)
-        self.files[name] = path
+        if archive and name not in self.files:
+            self._held_bytes += size
+            if self._held_bytes > MAX_DOCUMENT_BYTES:
+                raise EracaError(
+                    "The pictures in a zip archive are over the limit of "
+                    f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB. Unpack it, and import the folder."
+                )
+        self.files[name] = content if archive else path
         return name
+
+
+def _composed(path: Path) -> Path:
+    """macOS stores é as two characters, and a keyboard types it as one."""
+    return Path(unicodedata.normalize("NFC", os.path.normpath(path)))
 
 
 def _as_path(cell: str) -> Path:
@@ -88,7 +118,8 @@ def _as_path(cell: str) -> Path:
 
 def _agree(found: Path, named: Path) -> bool:
     """P1/a.png is not P2/a.png."""
-    return all(a == b for a, b in zip(found.parts[::-1], named.parts[::-1], strict=False))
+    ends = (_composed(path).parts[::-1] for path in (found, named))
+    return all(a == b for a, b in zip(*ends, strict=False))
 
 
 def _is_file_inside(path: Path, root: Path) -> bool:

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.reading.chunks import Chunk, column_names, text_array
 from eraca_dash.study.reading.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from eraca_dash.study.reading.report import Report
-from eraca_dash.study.reading.sources import suffix_of
 from eraca_dash.study.reading.text_files import TextFile
 
 RECORDS_A_CHUNK = 10_000
@@ -23,11 +23,10 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).d
 def json_chunks(file: TextFile, report: Report) -> Iterator[Chunk]:
     records = _line_records(file) if _is_json_lines(file) else _document_records(file, report)
     while batch := list(islice(records, RECORDS_A_CHUNK)):
-        rows = [_flatten(record, file.label, number) for number, record, _ in batch]
-        keys = list(dict.fromkeys(key for row in rows for key in row))
+        rows = pd.json_normalize([_named(record, file.label, row) for row, record, _ in batch])
+        names = column_names(list(rows), file.label)
         columns = {
-            name: text_array([row.get(key) for row in rows])
-            for name, key in zip(column_names(keys, file.label), keys, strict=True)
+            name: text_array(rows[key].tolist()) for name, key in zip(names, rows, strict=True)
         }
         yield Chunk(columns, np.array([number for number, _, _ in batch]), batch[-1][2])
 
@@ -37,7 +36,7 @@ def _is_json_lines(file: TextFile) -> bool:
         lines = [line.strip() for line in stream.read(MEGABYTE).split("\n") if line.strip()]
     if not lines:
         raise EracaError(f"{file.label} is empty. Export it again.")
-    if suffix_of(file.path) in (".jsonl", ".ndjson"):
+    if file.source.suffix in (".jsonl", ".ndjson"):
         return not re.match(r"\[\s*\{", "".join(lines[:2]))
     return len(lines) > 1 and lines[0][:1] + lines[0][-1:] + lines[1][:1] == "{}{"
 
@@ -68,7 +67,9 @@ def _parse(text: str, file: str, first_line: int) -> Any:
         line = first_line + error.lineno - 1
         raise EracaError(
             f"{file}, line {line}, character {error.colno} is not valid JSON ({error.msg}). "
-            "Correct it, or export the file again."
+            "Correct it, or export the file again.",
+            file=file,
+            row=line,
         ) from None
     except RecursionError:
         raise EracaError(f"{file} is nested too deeply to be a table.") from None
@@ -101,15 +102,13 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
 
 
-def _flatten(record: Any, file: str, number: int, prefix: str = "") -> dict[str, Any]:
+def _named(record: Any, file: str, number: int) -> dict[str, Any]:
     if isinstance(record, list):
         return {f"column {position}": value for position, value in enumerate(record, 1)}
     if not isinstance(record, dict):
-        raise EracaError(f'{file}, row {number} is no record. A row looks like {{"x": 1, "y": 2}}.')
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= _flatten(value, file, number, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = value
-    return flat
+        raise EracaError(
+            f'{file}, row {number} is no record. A row looks like {{"x": 1, "y": 2}}.',
+            file=file,
+            row=number,
+        )
+    return record

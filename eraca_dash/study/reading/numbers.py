@@ -8,15 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option, Question
 from eraca_dash.study.reading.chunks import NO_TEXT, Chunk, is_text, may_hold, to_mask
 from eraca_dash.study.reading.options import ReadOptions
 from eraca_dash.study.reading.report import Report
-from eraca_dash.study.reading.spelling import MISSING_WORDS, decimal_evidence, read_number
+from eraca_dash.study.reading.spelling import CURRENCY, MISSING_WORDS, decimal_evidence, read_number
 
 VOTERS = 200
 _PLAIN = r"^-?(\d+(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?$"
 _AMBIGUOUS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
+_AMBIGUOUS_FIRST = _AMBIGUOUS.removesuffix("$") + r"($|[(,] ?~?\d)"  # Of two quantities.
+_WHOLE_PRICE = rf"^\s*(?:{CURRENCY}) ?\d+(,\d\d\d)*\s*$"
+_MARKS = {".": "A point: 1,234 is over a thousand", ",": "A comma: 1.234 is over a thousand"}
 
 
 @dataclass
@@ -61,6 +64,8 @@ class NumberReader:
         spellings = cells.take(odd).dictionary_encode()
         codes = spellings.indices.to_numpy()
         readings = [_read_cell(cell, mark, unit) for cell in spellings.dictionary.to_pylist()]
+        if any(n and n.second for n in map(read_number, spellings.dictionary[:20].to_pylist())):
+            self.report.note(f"Where a cell of {name!r} holds two quantities, read the first.")
         values[odd] = np.array([value for value, _ in readings])[codes]
         reasons = np.array([why for _, why in readings], dtype=object)[codes]
         for why in dict.fromkeys(why for _, why in readings if why):
@@ -86,22 +91,35 @@ class NumberReader:
         # The option speaks only where cells do not, since it covers files from many hands.
         if mark := _vote([cells]) or self.options.decimal:
             return mark
-        doubtful = np.flatnonzero(to_mask(pc.match_substring_regex(cells, _AMBIGUOUS)))
+        doubtful = np.flatnonzero(to_mask(pc.match_substring_regex(cells, _AMBIGUOUS_FIRST)))
         if not len(doubtful):
             return None
         if mark := self._vote_in(chunk):
             return mark
         if chunk.point != "open" and not may_hold(cells.take(doubtful), ","):
-            self.report.note("read points, as in 1.234, as decimal marks (--decimal).", self.file)
+            self.report.note(
+                ("read points, as in 1.234, as decimal marks (", Option("decimal"), ")."), self.file
+            )
             return "."
         for later in self.reread():
             if mark := self._vote_in(later):
                 return mark
+        row, cell = int(chunk.rows[doubtful[0]]), cells[doubtful[0]].as_py().strip()
+        question = Question("Which is the decimal mark?", "decimal", _MARKS)
+        prices = to_mask(pc.match_substring_regex(cells.take(doubtful), _WHOLE_PRICE))
+        if chunk.point != "open" and prices.all():  # No price is given in thousandths.
+            notice = f"Read the commas in prices such as {cell} as thousands separators ("
+            self.report.ask(question, (notice, Option("decimal"), ")."))
+            return "."
         raise EracaError(
-            f"{self.file}, row {chunk.rows[doubtful[0]]}, column {name!r}: "
-            f"{cells[doubtful[0]].as_py().strip()} could have a decimal mark or a thousands "
-            "separator, and nothing else in the file says which. "
-            "Give the mark with --decimal (. or ,)."
+            f"{self.file}, row {row}, column {name!r}: {cell} could have a decimal mark or a "
+            "thousands separator, and nothing else in the file says which. Give the mark with ",
+            Option("decimal"),
+            " (. or ,).",
+            file=self.file,
+            row=row,
+            column=name,
+            question=question,
         )
 
     def _vote_in(self, chunk: Chunk) -> str | None:

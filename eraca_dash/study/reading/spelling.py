@@ -9,8 +9,19 @@ MISSING_WORDS = (
     *("nat", "null", "none", "nil", "missing", "undefined"),
 )
 
+# Listed, since "GTX 980" is no price.
+CURRENCY = (
+    r"(?:US|[ACR])?\$|[€£¥₹₩]|USD|EUR|GBP|JPY|CNY|RMB|INR|PKR|AED|SAR|CHF|CAD|AUD|NZD|HKD|SGD|KRW"
+    r"|SEK|NOK|DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|IDR|MYR|THB|BDT|NGN|Rs\.?"
+)
+# "200 g (7.05 oz)" says one thing twice, but "1 h, 30 min" and "2 GB, 4 GB" do not.
+_SECOND_QUANTITY = re.compile(
+    r"(?P<first>[^(]*?\d ?(?P<unit>[^\W\d_]+|°[CF]))(?P<join> ?\(|, )~?"
+    r"(?P<second>\d[\d.,]*) ?(?!(?P=unit)\b)[^\d\s.,].*"
+)
+_HAS_PARTS = re.compile(r"(?i)(y|yr|year|month|week|d|day|h|hr|hour|m|min|minute|ft|feet|lb|st)s?")
 _NUMBER = re.compile(
-    r"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>[$€£¥₹])? ?(?P<late_sign>-)?"
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{CURRENCY})? ?(?P<late_sign>-)?"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<minus>-)?"
     r" ?(?P<unit>[%‰$€£¥₹]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?)?(?(open)\))",
     re.UNICODE,
@@ -30,6 +41,7 @@ class Spelled(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
+    second: str = ""  # The number of a second quantity in the cell, which is not read.
 
     def value(self, mark: str) -> float | None:
         return self.with_point if mark == "." else self.with_comma
@@ -43,7 +55,13 @@ def read_number(cell: str) -> Spelled | None:
     if _PLAIN.fullmatch(cell):  # Nearly all cells, so worth a short cut.
         is_grouped = "." not in cell or _GROUPED[","].fullmatch(cell.removeprefix("-"))
         return Spelled(float(cell), float(cell.replace(".", "")) if is_grouped else None)
-    if len(cell) > 100 or re.search("[²³¹½¼¾]", cell):
+    if len(cell) > 100:
+        return None
+    two = _SECOND_QUANTITY.fullmatch(cell.strip())
+    if two and not (two["join"] == ", " and _HAS_PARTS.fullmatch(two["unit"])):
+        first = read_number(two["first"])
+        return first and first._replace(second=two["second"])
+    if re.search("[²³¹½¼¾]", cell):
         return None
     cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).strip()
     if _INFINITY.fullmatch(cell):
@@ -75,4 +93,6 @@ def decimal_evidence(cell: str) -> str | None:
         return None
     if spelled.with_comma is None:
         return "."
-    return "," if spelled.with_point is None else None
+    if spelled.with_point is None:
+        return ","
+    return decimal_evidence(spelled.second) if spelled.second else None

@@ -1,38 +1,74 @@
-"""Drop the rows of a hand-kept table that are not data: blanks, comments, headers, totals."""
+"""Drop the rows of a hand-kept table that are not data: blanks, comments, headers, totals.
+
+A row that holds valid values goes only if they are the sums or means of the rows above it.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from eraca_dash.plurals import counted
 from eraca_dash.study.reading.chunks import Chunk, may_hold, to_mask
-from eraca_dash.study.reading.header import is_comment
+from eraca_dash.study.reading.header import is_blank, is_comment
 from eraca_dash.study.reading.options import fold
 from eraca_dash.study.reading.report import Report, listed
-from eraca_dash.study.reading.spelling import read_number
+from eraca_dash.study.reading.spelling import is_missing, read_number
 
-_SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|median:?|sd|std|gesamt|summe")
+# A row of totals often has a mean where a sum would make no sense.
+_STATISTICS: dict[str, tuple[Callable[[np.ndarray], Any], ...]] = {
+    "(grand )?total[es]?|sum(me|a)?|gesamt": (np.sum, np.mean),
+    "mean|average|avg|mittelwert|moyenne|media": (np.mean,),
+    "median": (np.median,),
+    "sd|std|stdev": (np.std, partial(np.std, ddof=1)),
+}
+_SUMMARY = re.compile(f"({'|'.join(_STATISTICS)}):?")
+_LAST_ROWS = 20
+_CHECKED_COLUMNS = 8
+
+Skipped = dict[str, list[int]]
 
 
-def without_stray_rows(chunks: Iterator[Chunk], file: str, report: Report) -> Iterator[Chunk]:
-    skipped: dict[str, list[int]] = {"a comment": [], "a repeated header": [], "a total": []}
-    held = None
-    for chunk in chunks:
+def without_stray_rows(
+    read: Callable[[Report], Iterator[Chunk]], file: str, report: Report
+) -> Iterator[Chunk]:
+    skipped: Skipped = {"a comment": [], "a repeated header": [], "a remark": [], "a total": []}
+    short: list[int] = []
+    held, is_whole = None, True
+    for chunk in read(report):
+        short += chunk.short_rows
         chunk = _drop_strays(chunk, skipped)
         if held is not None and not len(chunk.rows):
             continue
         if held is not None:
+            is_whole = False
             yield held
         held = chunk
     if held is not None:
-        yield _drop_totals(held, skipped["a total"])
+        held = _drop_remarks(held, skipped["a remark"])
+        again = (_drop_strays(chunk, {what: [] for what in skipped}) for chunk in read(Report()))
+        start = _first_total(held, [held] if is_whole else again)
+        skipped["a total"] += held.rows[start:].tolist()
+        if 0 < start == len(held.rows) and (word := _summary_word(held, start - 1)):
+            kept = f"kept row {held.rows[-1]}, {word!r}: it does not sum up the rows above."
+            report.note(kept, file)
+        yield _cut(held, start)
     for what, rows in skipped.items():
         if rows:
             report.note(f"skipped {what} in row {listed(sorted(rows), 5)}.", file)
+    if short := sorted(set(short).difference(*skipped.values())):
+        report.note(
+            f"{counted(len(short), 'row')} with too few cells (row {listed(short, 5)}): "
+            "read the last columns as missing.",
+            file,
+        )
 
 
-def _drop_strays(chunk: Chunk, skipped: dict[str, list[int]]) -> Chunk:
+def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
     (name, first), *_ = chunk.columns.items()
     dropped = np.ones(len(first), bool)
     for cells in chunk.columns.values():
@@ -41,13 +77,13 @@ def _drop_strays(chunk: Chunk, skipped: dict[str, list[int]]) -> Chunk:
         if not dropped.any():
             break
     suspects = to_mask(pc.equal(first, name))
-    if may_hold(first, "#`"):
+    if chunk.numeric and may_hold(first, "#`"):
         suspects = suspects | to_mask(pc.match_substring_regex(first, r"^\s*(#|```)"))
     for at in np.flatnonzero(suspects).tolist():
-        row = [cell or "" for cell in _row(chunk, at)]
+        row = _row(chunk, at)
         if sum(fold(a) == fold(b) for a, b in zip(row, chunk.columns, strict=True)) > len(row) / 2:
             skipped["a repeated header"].append(chunk.rows[at])
-        elif is_comment(row) and (row[0].startswith("# ") or _has_numbers(chunk)):
+        elif is_comment(row) and _cannot_be_data(row, chunk.numeric):
             skipped["a comment"].append(chunk.rows[at])
         else:
             continue
@@ -55,25 +91,107 @@ def _drop_strays(chunk: Chunk, skipped: dict[str, list[int]]) -> Chunk:
     return chunk.without(dropped) if dropped.any() else chunk
 
 
-def _drop_totals(chunk: Chunk, skipped: list[int]) -> Chunk:
-    dropped = np.zeros(len(chunk.rows), bool)
-    for at in range(len(chunk.rows) - 1, 0, -1):
-        row = zip(chunk.columns.values(), _row(chunk, at), strict=True)
-        words = [(cells, cell) for cells, cell in row if cell and not read_number(cell)]
-        if len(words) != 1 or not _SUMMARY.fullmatch(fold(words[0][1])):
+def _cannot_be_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    """Text may start with #, but not in a column of numbers, nor with words in all of those."""
+    filled = [row[at] for at in numeric if at < len(row) and not is_missing(row[at])]
+    has_only_words = bool(filled) and not any(map(read_number, filled))
+    return bool(numeric) and (0 in numeric or has_only_words or is_blank(row[1:]))
+
+
+def _drop_remarks(chunk: Chunk, skipped: list[int]) -> Chunk:
+    """Words alone at the end, below a blank row or in a column of numbers."""
+    start = len(chunk.rows)
+    for at in _last_rows(chunk) if chunk.numeric and len(chunk.columns) > 1 else ():
+        first, *rest = _row(chunk, at)
+        if read_number(first) or is_missing(first) or not is_blank(rest):
             break
-        if pc.sum(pc.equal(*words[0])).as_py() > 1:  # A group may well be called "mean".
+        if 0 in chunk.numeric or chunk.rows[at] > chunk.rows[at - 1] + 1:
+            start = at
+    skipped += chunk.rows[start:].tolist()
+    return _cut(chunk, start)
+
+
+def _first_total(chunk: Chunk, whole: Iterable[Chunk]) -> int:
+    """Where the rows start that sum up the `whole` table, which is read only if one may."""
+    end = start = len(chunk.rows)
+    for at in _last_rows(chunk):
+        if not _summary_word(chunk, at):
             break
-        dropped[at] = True
-        skipped.append(chunk.rows[at])
-    return chunk.without(dropped) if dropped.any() else chunk
+        start = at
+    if start == end and not _outweighs(chunk):
+        return end
+    start = min(start, end - 1)
+    checked = [at for at in chunk.numeric if at < len(chunk.columns)]
+    checked = [at for at in checked if read_number(_row(chunk, end - 1)[at])][:_CHECKED_COLUMNS]
+    parts: dict[tuple[int, str], list[np.ndarray]] = {}
+    for each in whole:
+        data = [*_cut(each, int((each.rows <= chunk.rows[-1]).sum())).columns.values()]
+        for at in checked:
+            for mark in ".,":
+                parts.setdefault((at, mark), []).append(_values(data[at], mark))
+    columns = {key: np.concatenate(values) for key, values in parts.items()}
+    for first in range(start, end):
+        words = [_summary_word(chunk, at) for at in range(first, end)]
+        for mark in ".," if checked else "":
+            if all(_sums_up(columns[at, mark], words) for at in checked):
+                return first
+    return end
 
 
-def _has_numbers(chunk: Chunk) -> bool:
-    """Without them, a row of text that starts with # looks like any other."""
-    heads = (cell for cells in chunk.columns.values() for cell in cells[:20].to_pylist())
-    return any(read_number(cell) for cell in heads if cell)
+def _sums_up(column: np.ndarray, words: Sequence[str | None]) -> bool:
+    """Are the last values what their rows' `words` say of the rest, as far as rounding shows?"""
+    above, last = column[: -len(words)], column[-len(words) :]
+    above = above[np.isfinite(above)]
+    if np.isnan(last[-1]) or len(above) < 2:
+        return False
+    with np.errstate(all="ignore"):
+        for word, value in zip(words, last, strict=True):
+            if word is None:
+                return bool(np.isclose(above.sum(), value, rtol=1e-6, atol=0))
+            name = next(name for name in _STATISTICS if re.fullmatch(f"({name}):?", fold(word)))
+            expected = [statistic(above) for statistic in _STATISTICS[name]]
+            digits = max(len(np.format_float_positional(value).partition(".")[2]), 1)
+            if not (np.isnan(value) or np.isclose(expected, value, 1e-3, 0.51 * 0.1**digits).any()):
+                return False
+    return True
 
 
-def _row(chunk: Chunk, at: int) -> list[str | None]:
-    return [cells[at].as_py() for cells in chunk.columns.values()]
+def _summary_word(chunk: Chunk, at: int) -> str | None:
+    for cells, cell in zip(chunk.columns.values(), _row(chunk, at), strict=True):
+        # A group may well be called "mean".
+        if _SUMMARY.fullmatch(fold(cell)) and pc.sum(pc.equal(cells, cell)).as_py() == 1:
+            return cell
+    return None
+
+
+def _outweighs(chunk: Chunk) -> bool:
+    """Could the last row be a sum, whatever it is called? In few rows that may be chance."""
+    columns, large = [*chunk.columns.values()], 0
+    for at in chunk.numeric[:_CHECKED_COLUMNS] if len(chunk.rows) > 5 else ():
+        if at < len(columns):
+            spelled = (read_number(cell or "") for cell in columns[at][-_LAST_ROWS:].to_pylist())
+            *above, last = (abs(n.with_point or n.with_comma or 0) if n else 0 for n in spelled)
+            large += sum(map(bool, above)) > 3 and last > 2 * max(above)
+    return large > 1
+
+
+def _values(cells: pa.Array, mark: str) -> np.ndarray:
+    try:
+        values = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        coded = cells.dictionary_encode()
+        spelled = map(read_number, coded.dictionary.to_pylist())
+        values = pa.array([n and n.value(mark) for n in spelled], pa.float64()).take(coded.indices)
+    return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def _last_rows(chunk: Chunk) -> range:
+    return range(len(chunk.rows) - 1, 0, -1)[:_LAST_ROWS]
+
+
+def _cut(chunk: Chunk, end: int) -> Chunk:
+    return chunk.without(np.arange(len(chunk.rows)) >= end) if end < len(chunk.rows) else chunk
+
+
+def _row(chunk: Chunk, at: int) -> list[str]:
+    return [cells[at].as_py() or "" for cells in chunk.columns.values()]

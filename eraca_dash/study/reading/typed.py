@@ -1,7 +1,6 @@
-"""Chunks from sources that know their types: Parquet, NumPy, DataFrames and Arrow tables."""
+"""Chunks from sources that know their types: arrays, DataFrames and binary tables."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,41 +8,137 @@ import pandas as pd
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError
-from eraca_dash.study.reading.chunks import CHUNK_CELLS, Chunk, column_names, text_array
+from eraca_dash.study.reading import limits
+from eraca_dash.study.reading.archives import check_unpacked_size
+from eraca_dash.study.reading.chunks import (
+    CHUNK_CELLS,
+    Chunk,
+    column_names,
+    given_names,
+    text_array,
+)
 from eraca_dash.study.reading.options import ReadOptions
+from eraca_dash.study.reading.report import Report, listed
+from eraca_dash.study.reading.sources import Source
 
 
-def parquet_chunks(path: Path, label: str) -> Iterator[Chunk]:
+def parquet_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     import pyarrow.parquet
 
+    place = source.open_seekable() if source.archive else source.path
     # Without a buffer size, a row group is read whole, however large.
-    with pyarrow.parquet.ParquetFile(path, buffer_size=2**18, pre_buffer=False) as file:
-        names = column_names(file.schema_arrow.names, label)
+    with pyarrow.parquet.ParquetFile(place, buffer_size=2**18, pre_buffer=False) as file:
+        names = column_names(file.schema_arrow.names, source.label)
         start = 0
         for batch in file.iter_batches(_chunk_rows(len(names))):
             yield _chunk(names, batch.columns, start, file.metadata.num_rows)
             start += batch.num_rows
 
 
-def numpy_chunks(path: Path, label: str, options: ReadOptions) -> Iterator[Chunk]:
+def feather_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    with source.open_seekable() as stream, pa.ipc.open_file(stream) as file:
+        names, start = column_names(file.schema.names, source.label), 0
+        for number in range(file.num_record_batches):
+            batch = file.get_batch(number)
+            total = start + batch.num_rows * (file.num_record_batches - number)
+            yield _chunk(names, batch.columns, start, total)
+            start += batch.num_rows
+
+
+def numpy_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    label = source.label
     try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except ValueError:
+        with source.open_seekable() as file:
+            if source.archive or source.suffix == ".npz":
+                data = np.load(file, allow_pickle=False)
+            else:
+                data = np.load(str(source.path), mmap_mode="r", allow_pickle=False)
+            if isinstance(data, np.lib.npyio.NpzFile):
+                data = _arrays_of(data, source, report)
+    except EracaError:
+        raise
+    except (ValueError, MemoryError):
         raise EracaError(
             f"{label} is damaged or holds Python objects, which are never loaded. "
-            "Save an array of numbers."
+            "Save an array of numbers.",
+            file=label,
         ) from None
-    return memory_chunks(array, label, options)
+    return _data_chunks(data, label, options)
 
 
-def memory_chunks(data: Any, label: str, options: ReadOptions) -> Iterator[Chunk]:
+def _arrays_of(
+    file: np.lib.npyio.NpzFile, source: Source, report: Report
+) -> np.ndarray | dict[str, np.ndarray]:
+    assert file.zip
+    unpacked = sum(member.file_size for member in file.zip.infolist())
+    check_unpacked_size(source.label, unpacked, source.stored_bytes)
+    _check_loadable(source.label, unpacked)
+    arrays = {name: array for name, array in file.items() if np.ndim(array) in (1, 2)}
+    if others := [name for name in file if name not in arrays]:
+        report.note(f"left out {listed(others)}: a column has one value a row.", source.label)
+    if len({len(array) for array in arrays.values()}) != 1:
+        lengths = listed([f"{name} has {len(array):,}" for name, array in arrays.items()])
+        raise EracaError(
+            f"{source.label} is no table: it needs arrays with one number of rows "
+            f"({lengths or 'it has none'}).",
+            file=source.label,
+        )
+    (name, first), *rest = arrays.items()
+    return first if not rest and (name == "arr_0" or first.dtype.names) else arrays
+
+
+def spss_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    import pyreadstat
+
+    return _coded_chunks(pyreadstat.read_sav, source, options, report)
+
+
+def stata_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    import pyreadstat
+
+    return _coded_chunks(pyreadstat.read_dta, source, options, report)
+
+
+def _coded_chunks(
+    read: Callable[..., Any], source: Source, options: ReadOptions, report: Report
+) -> Iterator[Chunk]:
+    """A rating needs its codes and a condition their labels, so a coded column gives both."""
+    import pyreadstat
+
+    label = source.label
+    try:
+        with source.open_seekable() as file:
+            _, about = read(file, metadataonly=True)
+            rows = about.number_rows or source.stored_bytes // max(about.number_columns, 1)
+            _check_loadable(label, max(source.stored_bytes, 8 * rows * about.number_columns))
+            file.seek(0)
+            frame, about = read(file)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+        raise EracaError(f"{label} is damaged or cut short. Save it again.", file=label) from None
+    for name, words in about.variable_value_labels.items():
+        if frame[name].dropna().isin(list(words)).all():
+            frame[f"{name} (label)"] = frame[name].map(words)
+            report.note("kept the codes, and put their value labels in “(label)” columns.", label)
+    return _data_chunks(frame, label, options)
+
+
+def _check_loadable(label: str, size: int) -> None:
+    if size > limits.MAX_DOCUMENT_BYTES:
+        raise EracaError(
+            f"{label} is over the limit of {limits.MAX_DOCUMENT_BYTES // limits.MEGABYTE} MB, "
+            "unpacked, for its format. Save it as CSV or Parquet.",
+            file=label,
+        )
+
+
+def memory_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    return _data_chunks(source.data, source.label, options)
+
+
+def _data_chunks(data: Any, label: str, options: ReadOptions) -> Iterator[Chunk]:
     header, columns = _columns_of(data, label)
     if isinstance(data, np.ndarray) and options.names:
-        if len(options.names) != len(columns):
-            raise EracaError(
-                f"{label} has {len(columns)} columns, but --names gives {len(options.names)}."
-            )
-        header = list(options.names)
+        header = given_names(options.names, len(columns), label)
     names = column_names(header, label)
     if len({len(column) for column in columns}) != 1:
         raise EracaError(f"{label} needs at least one column, and columns of one length.")

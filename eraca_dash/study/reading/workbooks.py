@@ -3,38 +3,40 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.reading import limits
+from eraca_dash.study.reading.archives import check_unpacked_size
 from eraca_dash.study.reading.chunks import Chunk, cell_text, text_array
 from eraca_dash.study.reading.header import HEAD_ROWS, find_header
 from eraca_dash.study.reading.options import ReadOptions, fold
 from eraca_dash.study.reading.report import Report, listed
-from eraca_dash.study.reading.text_files import check_unpacked_size
+from eraca_dash.study.reading.sources import Source
 
 _CELL_ADDRESS = re.compile(rb'c r="([A-Z]{1,3})(\d+)"')
 
 
-def workbook_chunks(
-    path: Path, label: str, options: ReadOptions, report: Report
-) -> Iterator[Chunk]:
+def workbook_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    label = source.label
     try:
-        if zipfile.is_zipfile(path):
-            _check_size(path, label)
-        with path.open("rb") as file:
+        with source.open_seekable() as file:
+            if zipfile.is_zipfile(file):
+                _check_size(file, source)
+            file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
-        name = _choose_sheet(book.sheet_names, options.sheet, label, report)
-        knows_merges = path.suffix.lower() != ".ods"
+        name = _choose_sheet(book, options.sheet, label, report)
+        knows_merges = source.suffix != ".ods"
         sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
         rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile):
         raise EracaError(
             f"{label} is not a workbook that can be read: it may be damaged, locked by a password "
-            "or a zip archive. Unpack it, or save it again as .xlsx or CSV."
+            "or another kind of document, which is not supported. Save it as .xlsx or CSV.",
+            file=label,
         ) from None
     head = [[cell_text(cell) or "" for cell in row] for row in rows[:HEAD_ROWS]]
     header = find_header(head, label, options, report)
@@ -45,27 +47,40 @@ def workbook_chunks(
                 row[left] = rows[top][left]
     body = rows[header.first_data_row :]
     columns = {name: text_array([row[at] for row in body]) for at, name in enumerate(header.names)}
-    yield Chunk(columns, np.arange(header.first_data_row + 1, len(rows) + 1))
+    yield Chunk(
+        columns, np.arange(header.first_data_row + 1, len(rows) + 1), numeric=header.numeric
+    )
 
 
-def _choose_sheet(names: list[str], wanted: str | None, label: str, report: Report) -> str:
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None, label: str, report: Report) -> str:
+    names = book.sheet_names
     if wanted is None:
-        if len(names) > 1:
-            others = listed(names[1:])
-            report.note(f"read the first sheet, {names[0]!r}; --sheet chooses {others}.", label)
-        return names[0]
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        if not sheets:
+            raise EracaError(f"{label} holds no worksheet, so it has no table.", file=label)
+        first = min(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible).name
+        if others := [sheet.name for sheet in sheets if sheet.name != first]:
+            read = f"read the first {'' if first == names[0] else 'visible work'}sheet, {first!r}; "
+            report.note((read, Option("sheet"), f" chooses {listed(others)}."), label)
+        return first
     by_name = {str(number): name for number, name in enumerate(names, 1)}
     by_name |= {fold(name): name for name in names}
     if fold(str(wanted)) not in by_name:
-        raise EracaError(f"{label} has no sheet {wanted!r}. Its sheets are {listed(names)}.")
+        raise EracaError(
+            f"{label} has no sheet {wanted!r}. Its sheets are {listed(names)}; name one with ",
+            Option("sheet"),
+            ".",
+            file=label,
+        )
     return by_name[fold(str(wanted))]
 
 
-def _check_size(path: Path, label: str) -> None:
+def _check_size(file: IO[bytes], source: Source) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell can ask for terabytes."""
-    with zipfile.ZipFile(path) as archive:
+    label = source.label
+    with zipfile.ZipFile(file) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
-        check_unpacked_size(label, unpacked, path.stat().st_size)
+        check_unpacked_size(label, unpacked, source.stored_bytes)
         too_big = unpacked > limits.MAX_DOCUMENT_BYTES or any(
             _area(archive.read(name)) > limits.MAX_SHEET_CELLS
             for name in archive.namelist()
@@ -75,7 +90,8 @@ def _check_size(path: Path, label: str) -> None:
         raise EracaError(
             f"{label} is over the limit for a workbook ({limits.MAX_SHEET_CELLS:,} cells a sheet, "
             f"{limits.MAX_DOCUMENT_BYTES // limits.MEGABYTE} MB unpacked). Remove any stray cell "
-            "far from the table, or save the sheet as CSV."
+            "far from the table, or save the sheet as CSV.",
+            file=label,
         )
 
 

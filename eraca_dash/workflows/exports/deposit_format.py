@@ -1,7 +1,9 @@
 """What a deposit holds, as its writer and its reader both know it."""
 
+from eraca_dash.study.reading.archives import DEPOSIT_MANIFEST
+
 VERSION = 1
-MANIFEST = "eraca-deposit.json"
+MANIFEST = DEPOSIT_MANIFEST
 BACKDROP = "backdrop.parquet"
 ARTIFACTS = "artifacts.parquet"
 FILES = "files"
