@@ -51,7 +51,7 @@ class ChangeSummary:
         counts = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
         lines = [f"Rows: {counts}."]
         lines += [
-            f"{name} differs from the file of that name that the study has."
+            f"{name} differs from the version of it that the study has."
             for name in self.corrected_files
         ]
         lines += [f"{name} has withdrawn, so their rows stay out." for name in self.kept_out]

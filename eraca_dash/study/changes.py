@@ -1,6 +1,7 @@
 """Adding, correcting and replacing artifacts. A change is worked out whole before it is made."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -13,7 +14,13 @@ from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
 from eraca_dash.study.change_summary import ChangeSummary, effects_on_writing
 from eraca_dash.study.database import get_setting, put_setting
-from eraca_dash.study.participants import enrol, readmit, withdrawn_among, without_trace_of
+from eraca_dash.study.participants import (
+    enrol,
+    keep_out,
+    readmit,
+    withdrawn_among,
+    without_trace_of,
+)
 from eraca_dash.study.row_matching import grouped
 from eraca_dash.study.source_matching import SourceMatcher
 from eraca_dash.study.sources import Incoming, Origin, forget_unused_origins, store_origin
@@ -39,7 +46,7 @@ class Change:
         self.metrics = list(dict.fromkeys([*self.stored_metrics, *self.own_metrics]))
         self.all_rows = artifact_rows.to_rows(incoming, self.metrics)
         people = {row.participant for row in self.all_rows}
-        self.kept_out = withdrawn_among(db, people - set(options.readmit))
+        self.kept_out = withdrawn_among(db, people, but=options.readmit)
         self.rows = [row for row in self.all_rows if row.participant not in self.kept_out]
 
         matcher = SourceMatcher(db, self.rows, self.metrics, whole=options.replace)
@@ -49,6 +56,9 @@ class Change:
             earlier = import_reports.files_of_format_1(db)
             matches = matcher.for_adding(as_new=options.as_new, earlier_files=earlier)
         self.matches, self.removed = matches, matches.removed
+        self._withdrawn_renamed = self._withdrawn_under_new_names()
+        self.kept_out |= self._withdrawn_renamed
+        self.rows = [row for row in self.rows if row.participant not in self.kept_out]
         known = matches.pairs.keys() | matches.held_elsewhere
         self.new = [row for row in self.rows if row not in known]
         # A design's order is only its place in the table.
@@ -64,7 +74,7 @@ class Change:
     @cached_property
     def summary(self) -> ChangeSummary:
         corrections = [row for row in self.changed if row not in self.matches.read_again]
-        files = {row.file for row in (*corrections, *self.removed)}
+        files = {row.file or "The table" for row in (*corrections, *self.removed)}
         effects = effects_on_writing(
             self.db, self.changed, self.matches.guessed, self.removed, self.renamed, self.emptied
         )
@@ -79,6 +89,14 @@ class Change:
             is_replacement=self.options.replace,
         )
 
+    @property
+    def is_read_anew(self) -> bool:
+        """Do other options change a known file? One that lost its digest may well be the same."""
+        return any(
+            new in self.matches.read_again or (old.origin and not old.origin.digest)
+            for new, old in self.changed.items()
+        )
+
     def check(self) -> None:
         """Refuse rows that cannot stand beside the ones that stay."""
         if not self.options.replace and (self.new or self.changed):
@@ -91,6 +109,8 @@ class Change:
         db, is_correction = self.db, bool(self.changed or self.removed or self.options.replace)
         taken = [each for (each,) in db.execute("SELECT id FROM artifacts")] if self.new else []
         readmit(db, self.options.readmit)
+        for name in self._withdrawn_renamed:
+            keep_out(db, name)
         for old_name, new_name in self.renamed.items():
             db.execute("UPDATE participants SET name = ? WHERE name = ?", (new_name, old_name))
         people = enrol(db, {row.participant for row in (*self.new, *self.changed)})
@@ -113,6 +133,20 @@ class Change:
         forget_unused_origins(db)
         self._forget_emptied_people()
         return ids
+
+    def _withdrawn_under_new_names(self) -> set[str]:
+        """When another column or the path comes to name people, someone's old name is beside it."""
+        pairs = self.matches.pairs
+        if all(new.participant == old.participant for new, old in pairs.items()):
+            return set()
+        settled = {row.participant for row in pairs}.union(self.options.readmit)
+        found = set()
+        for name, rows in grouped(self.rows, lambda row: row.participant).items():
+            if name not in settled:
+                former = set.intersection(*(_other_names(row) for row in rows))
+                if withdrawn_among(self.db, former, but=self.options.readmit):
+                    found.add(name)
+        return found
 
     def _people_who_go(self) -> tuple[dict[str, str], list[str]]:
         """Those whose rows all pass to one new name, and the others who are left with no row."""
@@ -217,6 +251,11 @@ class Change:
             for new, old in self.matches.pairs.items()
             if replace or new.file or not old.file
         }
+        if self.options.keep_readings:
+            # A copy under another name does not take the place of the file that named its rows.
+            versions = self.matches.versions.items()
+            copies = {file for file, source in versions if file and file.lies_apart_from(source)}
+            moving = {new: old for new, old in moving.items() if new.origin not in copies}
         has_withdrawn = {row.origin for row in self.all_rows if row.participant in self.kept_out}
         used = {row.origin for row in (*self.new, *moving)}
         for origin in dict.fromkeys(row.origin for row in self.rows):
@@ -253,3 +292,11 @@ class Change:
                 (name,),
             ).fetchall():
                 import_reports.forget_participant(self.db, person)
+
+
+def _other_names(row: Row) -> set[str]:
+    """Its labels, and each run of words in its path."""
+    label = row.origin.label if row.origin else ""
+    words = list(re.finditer(r"[^\W_]+", label))
+    runs = {label[a.start() : b.end()] for a in words for b in words if a.start() < b.end()}
+    return runs.union(json.loads(row.labels).values())

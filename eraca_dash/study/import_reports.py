@@ -55,13 +55,16 @@ def forget_participant(db: sqlite3.Connection, person: int) -> None:
     put_setting(db, REPORTS, [_without(entry, person) for entry in get_setting(db, REPORTS) or []])
 
 
-def files_of_format_1(db: sqlite3.Connection) -> set[str]:
-    """The names of the files that artifacts came from before studies kept their sources."""
+def files_of_format_1(db: sqlite3.Connection) -> set[str] | None:
+    """The files that artifacts came from before studies kept their sources, if still known."""
+    entries = [entry for entry in get_setting(db, REPORTS) or [] if "people" not in entry]
+    if any(entry.get("is_cut") for entry in entries):
+        return None
     return {
-        label.rpartition("/")[2]
-        for entry in get_setting(db, REPORTS) or []
+        label
+        for entry in entries
         for table in entry["tables"]
-        if "people" not in entry and table["purpose"] != "backdrop"
+        if table["purpose"] != "backdrop"
         for label in table["files"]
     }
 

@@ -23,12 +23,15 @@ def enrol(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
     return known
 
 
-def withdrawn_among(db: sqlite3.Connection, names: Iterable[str]) -> set[str]:
+def withdrawn_among(
+    db: sqlite3.Connection, names: Iterable[str], but: Iterable[str] = ()
+) -> set[str]:
     """Whatever its case, unless the study has someone else of just that spelling."""
     hashes = {each for (each,) in db.execute("SELECT name_hash FROM withdrawn")}
     if not hashes:
         return set()
     present, hashed = {name for (name,) in db.execute("SELECT name FROM participants")}, _hasher(db)
+    hashes -= set(map(hashed, but))
     return {name for name in names if name not in present and hashed(name) in hashes}
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from eraca_dash.study.artifact_rows import Row, stored_rows
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.overlaps import Overlaps, are_telling
 from eraca_dash.study.row_matching import TELLING_ROWS, Pairing, grouped, what_was_made
 from eraca_dash.study.sources import Origin, stored_origins
 
@@ -70,14 +71,17 @@ class SourceMatcher:
             matches.removed = self._stored_left()
         return matches
 
-    def for_adding(self, *, as_new: bool, earlier_files: Collection[str]) -> Matches:
-        """`earlier_files` names the files of the rows that have no source."""
+    def for_adding(self, *, as_new: bool, earlier_files: Collection[str] | None) -> Matches:
+        """`earlier_files` labels the files of the rows that have no source, if that is known."""
         self._match_same_files()
         if not as_new:
             self._match_corrected_files()
+            self._match_moved_files()
             self._match_copies()
-            self._match_without_names(earlier_files)
-        self._match_single_rows()
+            self._match_renamed_corrections()
+            self._match_files_of_format_1(earlier_files)
+            self._match_without_names()
+        self._match_single_rows(as_new=as_new)
         return self.matches
 
     def _stored_left(self) -> list[Row]:
@@ -111,10 +115,13 @@ class SourceMatcher:
             same.sort(key=lambda each: self.sources[each][0].participant != rows[0].participant)
             if same:
                 by_digest[file.digest].remove(same[0])
-                stored = {row.row_number: row for row in self.sources[same[0]]}
-                pairs = {row: stored[row.row_number] for row in rows if row.row_number in stored}
-                self._take_version(file, same[0], pairs)
-                self.matches.read_again.update(pairs)
+                self._take_same_file(file, same[0])
+
+    def _take_same_file(self, file: Origin, source: Origin) -> None:
+        stored = {row.row_number: row for row in self.sources[source]}
+        rows = [row for row in self.files[file] if row.row_number in stored]
+        self._take_version(file, source, {row: stored[row.row_number] for row in rows})
+        self.matches.read_again.update(rows)
 
     def _match_corrected_files(self) -> None:
         """A file corrects a source of its name and participant: of several, the most alike."""
@@ -145,21 +152,57 @@ class SourceMatcher:
                 pairs = self._corrections(self.sources[source], self.files[file])
                 self._take_version(file, source, pairs)
 
+    def _match_moved_files(self) -> None:
+        """The same cells under a path that gives another participant or condition.
+
+        Two people may give equal ratings, so the cells must be telling, or else the first file
+        must be missing from among its fellows.
+        """
+        is_whole_folder = bool(self.matches.versions)
+        by_digest = {source.digest: source for source in self.sources}
+        for file, rows in list(self.files.items()):
+            if file.digest in by_digest and (is_whole_folder or are_telling(rows)):
+                self._take_same_file(file, by_digest.pop(file.digest))
+
     def _match_copies(self) -> None:
         """A file that was renamed, or saved in another format."""
-        stored = grouped(self.matches.stored, lambda row: row.origin)
+        stored = grouped(self.matches.stored if self.files else (), lambda row: row.origin)
         known = {_contents(rows) for origin, rows in stored.items() if origin}
         for file, rows in list(self.files.items()):
             if _contents(rows) in known:
                 self.matches.held_elsewhere.update(self.files.pop(file))
 
-    def _match_without_names(self, earlier_files: Collection[str]) -> None:
-        """Tables in memory, and rows of format 1, can only be known by what they hold."""
-        stored = [row for row in self._stored_left() if not row.composed]
-        earlier = [file for file in self.files if file.name in earlier_files]
+    def _match_renamed_corrections(self) -> None:
+        """Under any name, a table that repeats most of a source and alters a row corrects it."""
+        stored = [row for rows in self.sources.values() for row in rows] if self.files else []
+        overlaps = Overlaps(stored, lambda row: (row.participant, row.labels, what_was_made(row)))
+        for file, rows in list(self.files.items()):
+            for source, equal in overlaps.by_source(rows).items():
+                if source in self.sources and 2 * len(equal) > len(self.sources[source]):
+                    pairs = self._corrections(self.sources[source], rows)
+                    if len(pairs) > len(equal):
+                        self._take_version(file, source, pairs)
+                        break
+
+    def _match_files_of_format_1(self, labels: Collection[str] | None) -> None:
+        """By the labels in its report or, where a withdrawal has taken those, by most rows."""
+        sourceless = [row for row in self.matches.stored if not (row.origin or row.composed)]
+        made = {(row.participant, what_was_made(row)) for row in sourceless}
+
+        def is_earlier(file: Origin) -> bool:
+            if labels is not None:
+                return any(map(file.may_have_been, labels))
+            rows = self.files[file]
+            equal = {(row.participant, what_was_made(row)) for row in rows} & made
+            return len(equal) >= max(TELLING_ROWS, len(rows) // 2 + 1)
+
+        earlier = [file for file in self.files if sourceless and is_earlier(file)]
         if rows := [row for file in earlier for row in self.files.pop(file)]:
-            sourceless = [row for row in stored if not row.origin]
             self._read_again(self._corrections(sourceless, rows))
+
+    def _match_without_names(self) -> None:
+        """Tables in memory, and rows of format 1, can only be known by what they hold."""
+        stored = [row for row in self._stored_left() if not row.composed] if self.files else []
         by_person = grouped(stored, lambda row: row.participant)
         taken = set(self.matches.pairs.values()) | set(self.matches.removed)
         for file, rows in self.files.items():
@@ -182,8 +225,10 @@ class SourceMatcher:
         self.matches.pairs |= pairs
         self.matches.read_again.update(pairs)
 
-    def _match_single_rows(self) -> None:
+    def _match_single_rows(self, *, as_new: bool) -> None:
         """Equal values at the same order, or at the same moment, are one artifact in any file."""
+        if not self._rows_left():
+            return
         are_designs = get_setting(self.db, "designs")
         are_dates = get_setting(self.db, "time_kind") == "date"
 
@@ -196,9 +241,14 @@ class SourceMatcher:
         removed = set(self.matches.removed)
         held = [row for row in self.matches.stored if row not in removed]
         counts = Counter(map(key, held))
-        for rows in grouped(self.rows, lambda row: row.origin).values():
+        overlaps = Overlaps([] if as_new else held, lambda row: (row.content, row.order))
+        for file, rows in grouped(self.rows, lambda row: row.origin).items():
+            found = overlaps.by_source(self._rows_left(rows), but=self.matches.versions.get(file))
+            repeated = [row for equal in found.values() for row in equal]
+            self.matches.held_elsewhere.update(repeated)
             # A twin that was added to a file is a second artifact.
             used = Counter(key(row) for row in rows if row in self.matches.pairs)
+            used.update(map(key, repeated))
             for row in self._rows_left(rows):
                 if (each := key(row)) and used[each] < counts[each]:
                     used[each] += 1

@@ -32,6 +32,13 @@ class Origin:
             for role, (parts, name) in self.path_names.items()
         )
 
+    def may_have_been(self, label: str) -> bool:
+        """Could a report have called it this? P2/s2.csv is not the report's P1/s2.csv."""
+        folder, _, name = label.rpartition("/")
+        return name == self.name and (
+            not folder or all(given in label for _, given in self.path_names.values())
+        )
+
 
 @dataclass(frozen=True)
 class Incoming:

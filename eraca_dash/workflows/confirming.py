@@ -54,7 +54,7 @@ def agree(folder: Path, incoming: Incoming, options: ChangeOptions, yes: Yes) ->
         )
     if summary.corrected_files:
         raise EracaError(
-            f"Nothing was changed, since {summary.corrected_files[0]} would correct rows that the "
+            f"Nothing was changed. {summary.corrected_files[0]} would correct rows that the "
             "study has. To correct them, set ",
             Option("yes"),
             ". If it is another session's file, set ",
@@ -64,7 +64,7 @@ def agree(folder: Path, incoming: Incoming, options: ChangeOptions, yes: Yes) ->
     # The files are the ones that the study has, so leaving their rows alone is safe.
     log.warning(
         "%s that the study has would now be read differently, and stay as they are. To read "
-        "them anew, set --yes.",
+        "them anew, set --yes. If an equal file is really someone else's, set --as-new.",
         counted(summary.changed, "row"),
     )
     options = replace(options, keep_readings=True)

@@ -196,8 +196,7 @@ def add_artifacts(
         if ids or summary.changed or summary.removed:
             store_files(study.folder, job.images.files)
             describe_new_metrics(db, job.described_metrics())
-            is_read_anew = not change.matches.read_again.isdisjoint(change.changed)
-            import_recipe.remember(db, job.readings, overrule=was_empty or is_read_anew)
+            import_recipe.remember(db, job.readings, overrule=was_empty or change.is_read_anew)
             import_reports.record(db, job.report.to_json(), "add", change.all_rows)
             if study.kind == "text":
                 put_setting(db, "kind", job.kind)
