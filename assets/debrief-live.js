@@ -2,9 +2,11 @@
 (() => {
   const POLL_MILLISECONDS = 200;
   const RETRY_MILLISECONDS = 1000;
-  const FOR_GOOD = [403, 410];
+  const FOR_GOOD = [401, 403, 410];
+  const NOTHING_TO_SHOW = 409;
 
   // `ask(route, fields, body)` makes a request. `opening` is the first change to send, if any.
+  // It gives the refusal that ended it, if one did.
   async function follow(view, ask, { opening = null, onDeck, writes = true }) {
     // Another window of this browser hears at once, even while its timers are slowed.
     const nudges = new BroadcastChannel("eraca-debrief");
@@ -37,8 +39,10 @@
       } catch (error) {
         if (FOR_GOOD.includes(error.status)) {
           view.close(error.message);
-          break;
+          nudges.close();
+          return error;
         }
+        if (error.status === NOTHING_TO_SHOW) view.unload();
         pending = patch ? { ...patch, ...pending } : pending;
         pause = RETRY_MILLISECONDS;
         view.notice(error.status ? error.message : `${error.message} Trying again…`);
@@ -61,7 +65,7 @@
 
   const view = document.querySelector(".debrief-screen debrief-view");
   if (view) {
-    const fragment = location.hash.slice(1);
+    const fragment = eracaLink();
     const presenting = new URLSearchParams(fragment).has("person");
     const ask = (route, fields, body) => {
       const query = new URLSearchParams(fields);
@@ -71,7 +75,6 @@
     // A screen opens with nothing revealed, but keeps its place when it is reloaded.
     const afresh = !history.state;
     history.replaceState("opened", "");
-    addEventListener("hashchange", () => location.reload());
     follow(view, ask, {
       opening: { afresh },
       onDeck: () => presenting && fetchQuestions(view, () => ask("questions")),

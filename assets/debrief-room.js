@@ -1,7 +1,7 @@
 // The researcher's Debrief tab: web/templates/debrief/.
 (() => {
+  const AGAIN_MILLISECONDS = 1500;
   const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
-  const subjectOf = (scene) => (scene.example >= 0 ? "the tool’s example" : `number ${scene.number}`);
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
@@ -15,7 +15,16 @@
     // One named window, so that it stays on the projector from one participant to the next.
     const size = `popup,width=${screen.availWidth},height=${screen.availHeight}`;
     if (present) window.open(`${present}&start=${Date.now()}`, "eraca-debrief", size)?.focus();
+    setTimeout(hideIfStale); // once assets/view.js has had the click
   });
+
+  // A room is on show only while it is the chosen person's, or a note would go to the wrong one.
+  function hideIfStale() {
+    const drawn = document.querySelector(".debrief-holder > [data-chosen]");
+    if (!drawn || eraca.get("page") !== "debrief") return false;
+    return (drawn.hidden = drawn.dataset.chosen !== (eraca.get("person") ?? "0"));
+  }
+  setInterval(() => hideIfStale() && dash_clientside.set_props("debrief-again", { data: Date.now() }), AGAIN_MILLISECONDS);
 
   function onSubmit(form, send) {
     form.onsubmit = (event) => {
@@ -66,8 +75,8 @@
   });
 
   customElements.define("debrief-room", class extends HTMLElement {
-    writer = randomName();
     edits = 0;
+    notes = new Set(); // those in the list
 
     // Its children are not ready until the whole block is in the page.
     connectedCallback() {
@@ -93,35 +102,53 @@
       view.addEventListener("sceneshown", () => this.showScene());
       eracaDebrief.follow(view, ask, {
         writes: "writes" in this.dataset,
-        onDeck: ({ deck, ids, pairs }) => {
-          Object.assign(this, { ids, pairs });
+        onDeck: ({ deck, ids, pairs, backdropHash }) => {
+          Object.assign(this, { ids, pairs, backdropHash });
           reveals.disabled = false;
           reveals.elements.pair.hidden = pairs.length < 2;
           reveals.elements.pair.replaceChildren(...deck.pictures.map(({ x, y }, pair) => new Option(`${x} · ${y}`, pair)));
           if (this.box) this.box.disabled = false;
           this.showScene();
+          this.notes.forEach((note) => this.label(note));
           eracaDebrief.fetchQuestions(view, () => ask("reasons"));
         },
-      }).then(() => {
-        reveals.disabled = true;
-        this.querySelector(".debrief-questions ul").replaceChildren();
-      });
-      this.loadNotes();
+      }).then((refusal) => refusal && this.end(refusal));
+      eracaOutbox.resume(this.dataset.user);
+      this.followNotes();
       if (!this.box) return;
       this.takeNotes();
-      this.querySelector("[name=recording]").onclick = () =>
-        ask("recording", {}, {}).then(
-          () => this.report({ detail: { text: `Marked at ${new Date().toLocaleTimeString()}` } }),
-          (error) => toast(error.message),
-        );
+      this.querySelector("[name=recording]").onclick = () => {
+        this.queue("recording", Date.now(), { ...this.sceneNow(), id: randomName(), writer: "mark" });
+        this.querySelector(".debrief-marked").textContent = `Marked at ${new Date().toLocaleTimeString()}`;
+      };
       const form = this.querySelector("#debrief-withdrawal form");
-      this.querySelector("[data-opens=debrief-withdrawal]").onclick = () =>
-        ask("withdrawal").then(({ message }) => (form.querySelector(".debrief-holdings").textContent = message), () => {});
+      this.querySelector("[data-opens=debrief-withdrawal]").onclick = async () => {
+        const alert = form.querySelector("[role=alert]"), listed = form.querySelector(".debrief-mentions");
+        alert.textContent = "";
+        try {
+          const { message, advice, mentions } = await ask("withdrawal");
+          form.querySelector(".debrief-holdings").textContent = message;
+          listed.hidden = !mentions.length;
+          listed.firstChild.textContent = advice;
+          listed.lastChild.replaceChildren(...mentions.map((text) => make("li", {}, text)));
+        } catch (error) {
+          alert.textContent = error.message;
+        }
+      };
       onSubmit(form, async () => {
         const { message } = await ask("withdrawal", {}, { name: form.elements.name.value });
         eraca.update({ person: null });
         toast(message);
       });
+    }
+
+    // Nothing stays of a person who has left, or for a researcher who may no longer see them.
+    end({ status, message }) {
+      removeEventListener("eraca:notes", this.report);
+      if (!this.isConnected) return;
+      if (status !== 410) document.getElementById("debrief-people").replaceChildren();
+      const reload = make("button", { type: "button", className: "link", onclick: () => location.reload() }, "Reload");
+      this.replaceChildren(make("p", { className: "sheet", role: "status" }, `${message} `, reload));
     }
 
     showScene() {
@@ -154,16 +181,15 @@
       this.report = ({ detail: { text, trouble } }) => {
         status.textContent = text;
         status.className = `debrief-saved ${trouble ? "warning" : "muted"}`;
+        this.listRefused();
       };
       addEventListener("eraca:notes", this.report);
       this.box.oninput = () => {
         if (!this.draft) {
-          const { at, pair, example, ...revealed } = this.view.scene;
-          const [x, y] = this.pairs[pair] ?? ["", ""];
-          const scene = { ...revealed, x, y, artifact: this.ids[at], number: at + 1, example: example?.row ?? -1 };
-          this.draft = { id: randomName(), began: Date.now(), scene };
+          const scene = this.sceneNow();
+          this.draft = { id: randomName(), writer: randomName(), began: Date.now(), scene };
           this.draftScene = JSON.stringify(this.view.scene);
-          this.box.previousElementSibling.textContent = `New note on ${subjectOf(scene)}`;
+          this.box.previousElementSibling.textContent = `New note on ${this.subjectOf({ scene })}`;
         }
         this.save(this.draft, this.box.value);
       };
@@ -174,48 +200,113 @@
       };
     }
 
+    sceneNow() {
+      if (!this.ids) return {};
+      const { at, pair, example, ...revealed } = this.view.scene;
+      const [x, y] = this.pairs[pair] ?? ["", ""];
+      const generated = example ? { example: example.row, example_of: this.backdropHash } : { example: -1 };
+      return { ...revealed, ...generated, x, y, artifact: this.ids[at], number: at + 1 };
+    }
+
+    queue(route, began, note) {
+      const { user, key, name } = this.dataset;
+      eracaOutbox.put({ url: this.url(route), user, key, name, began, note });
+    }
+
     save(note, text) {
-      const { id, began, scene, base = "" } = Object.assign(note, { text });
-      const { writer, dataset } = this;
-      const sent = { ...scene, id, text, base, writer, edit: ++this.edits };
-      eracaOutbox.put({ url: this.url("notes"), user: dataset.user, began, note: sent });
+      const { id, began, scene, writer, base = "" } = Object.assign(note, { text });
+      this.queue("notes", began, { ...scene, id, text, base, writer, edit: ++this.edits });
     }
 
     finishNote() {
-      if (this.draft?.text.trim()) this.querySelector(".debrief-notes ul").prepend(this.noteItem(this.draft));
+      if (this.draft?.text.trim()) this.list(this.draft);
       this.draft = null;
       this.box.value = "";
       this.box.previousElementSibling.textContent = "New note";
     }
 
-    about({ began, scene }) {
-      const shown = [subjectOf(scene), scene.backdrop && "backdrop", scene.path && "path"].filter(Boolean);
-      return `${new Date(began).toLocaleTimeString()}, ${shown.join(", ")}`;
+    // By its number now: the one that it had may have passed to a neighbour.
+    subjectOf({ scene, gone }) {
+      if (gone) return `gone (${gone})`;
+      if (scene.example >= 0) return "the tool’s example";
+      const at = this.ids?.indexOf(scene.artifact) ?? -1;
+      return at < 0 ? "an artifact that is not on show" : `number ${at + 1}`;
     }
 
-    noteItem(note) {
-      const maxLength = this.querySelector(".debrief-notes ul").dataset.longest;
+    label(note) {
+      const { began, scene, box } = note;
+      const shown = [this.subjectOf(note), scene.backdrop && "backdrop", scene.path && "path"].filter(Boolean);
+      const text = `${new Date(began).toLocaleTimeString()}, ${shown.join(", ")}`;
+      if (box.previousSibling.data !== text) box.previousSibling.data = text;
+    }
+
+    // Newest first.
+    list(note) {
+      const list = this.querySelector(".debrief-notes > ul");
       const oninput = ({ target }) => this.save(note, target.value);
-      const box = make("textarea", { value: note.text, readOnly: !this.box, maxLength, oninput });
+      note.box = make("textarea", { value: note.text, readOnly: !this.box, maxLength: list.dataset.longest, oninput });
       const title = [note.scene.prompt, note.scene.x && `${note.scene.x} · ${note.scene.y}`].filter(Boolean).join("\n");
-      return make("li", {}, make("label", { className: "field", title }, this.about(note), box));
+      const item = make("li", { began: note.began }, make("label", { className: "field", title }, "", note.box));
+      list.insertBefore(item, [...list.children].find((other) => other.began <= note.began) ?? null);
+      this.notes.add(note);
+      this.label(note);
     }
 
-    async loadNotes() {
-      const unsaved = eracaOutbox.resume(this.dataset.user).filter(({ url }) => url === this.url("notes"));
-      const saved = await eracaAsk(this.url("notes")).catch(() => null);
-      if (!saved) return void setTimeout(() => this.isConnected && this.loadNotes(), 1500);
-      const notes = new Map();
-      for (const { id, time, scene, text, writer, edit } of saved) {
-        notes.set(id, { id, began: time * 1000, scene, text, base: `${writer}:${edit}` });
+    async followNotes() {
+      while (this.view.isConnected) {
+        const { edits } = this;
+        const unsaved = eracaOutbox.unsaved().filter(({ key, note }) => key === this.dataset.key && "text" in note);
+        let rows = await eracaAsk(this.url("notes")).catch(() => null);
+        // An answer from before the last keystroke would undo it.
+        if (rows && edits === this.edits && this.view.isConnected) {
+          for (const { began, note } of unsaved) {
+            const { id, text, writer, edit, base, ...scene } = note;
+            rows = rows.filter((row) => row.id !== id && row.id !== `${id}~${writer}`);
+            if (text.trim()) rows.push({ id, time: began / 1000, scene, text, writer, edit });
+          }
+          this.showNotes(rows);
+        }
+        await new Promise((resolve) => setTimeout(resolve, AGAIN_MILLISECONDS));
       }
-      for (const { began, note } of unsaved) {
-        const { id, text, writer, edit, base, ...scene } = note;
-        notes.set(id, { id, began, scene, text, base: `${writer}:${edit}` });
+    }
+
+    // Each version that this page takes up gets a writer of its own, by which the page knows its
+    // text again even when the server has filed it apart from a colleague's.
+    showNotes(rows) {
+      const held = [...this.notes, ...(this.draft ? [this.draft] : [])];
+      for (const note of held) note.id = rows.find((row) => row.writer === note.writer)?.id ?? note.id;
+      const unmatched = new Map(held.map((note) => [note.id, note]));
+      for (const { id, time, scene, text, writer, edit, gone } of rows) {
+        const note = unmatched.get(id), base = `${writer}:${edit}`;
+        const taken = { text, base, gone, writer: randomName() };
+        unmatched.delete(id);
+        if (!note) this.list({ id, began: time * 1000, scene, ...taken });
+        else if (note !== this.draft) {
+          if (writer !== note.writer && base !== note.base) Object.assign(note, taken).box.value = text;
+          this.label(Object.assign(note, { gone }));
+        }
       }
-      const earlier = [...notes.values()].filter((note) => !note.base.startsWith(`${this.writer}:`) && note.text.trim());
-      earlier.sort((a, b) => b.began - a.began);
-      this.querySelector(".debrief-notes ul").append(...earlier.map((note) => this.noteItem(note)));
+      for (const note of unmatched.values()) {
+        if (note === this.draft || note.box === document.activeElement) continue;
+        note.box.closest("li").remove();
+        this.notes.delete(note);
+      }
+    }
+
+    listRefused() {
+      const refused = eracaOutbox.refused(), listed = JSON.stringify(refused);
+      if (listed === this.refusedListed) return;
+      this.refusedListed = listed;
+      this.querySelector(".debrief-refused").replaceChildren(...refused.map(({ name, began, note, reason, discard }) => {
+        const onclick = () => {
+          discard();
+          this.listRefused();
+        };
+        const about = `Not saved: on ${name ?? "an earlier participant"}, ${new Date(began).toLocaleString()}. ${reason}`;
+        const box = make("textarea", { value: note.text ?? "The start of a recording", readOnly: true });
+        const button = make("button", { type: "button", className: "link", onclick }, "Discard");
+        return make("div", {}, make("label", { className: "field warning" }, about, box), button);
+      }));
     }
   });
 })();

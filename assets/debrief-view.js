@@ -96,6 +96,14 @@
       this.notice(text);
     }
 
+    // Their artifacts have left the study, but others may come.
+    unload() {
+      this.pause();
+      this.deck = null;
+      this.part("stage").hidden = true;
+      this.write("card", "innerHTML", "");
+    }
+
     load(deck, scene = this.scene) {
       Object.assign(this, { deck, drawn: null, questions: null });
       this.part("stage").hidden = false;
@@ -112,6 +120,7 @@
     }
 
     change(patch) {
+      if (!this.deck) return;
       this.show({ ...this.scene, ...patch });
       this.dispatchEvent(new CustomEvent("scenechange", { detail: patch }));
     }

@@ -1,8 +1,12 @@
 // The list of participants' links: web/templates/links.html.
 customElements.define("eraca-links", class extends HTMLElement {
+  asked = 0;
+
   connectedCallback() {
     const form = this.querySelector("form");
     if (form) {
+      // The first click's answer may be back before the second click.
+      form.querySelector("button").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
       form.onsubmit = (event) => {
         event.preventDefault();
         const fields = Object.fromEntries(new FormData(form));
@@ -14,17 +18,34 @@ customElements.define("eraca-links", class extends HTMLElement {
         if (document.execCommand("copy")) target.textContent = "Copied";
       };
     }
-    this.ask();
+    // While it is in sight, it follows what colleagues and the command line do.
+    this.watcher = new ResizeObserver(() => this.refresh());
+    this.watcher.observe(this);
+    this.timer = setInterval(() => this.refresh(), 3000);
+  }
+
+  disconnectedCallback() {
+    this.watcher.disconnect();
+    clearInterval(this.timer);
+  }
+
+  refresh() {
+    if (this.offsetWidth && !document.hidden) this.ask();
   }
 
   async ask(body) {
+    if (this.writing) return;
+    this.writing = Boolean(body);
+    const turn = ++this.asked;
     const status = this.querySelector("[role=status]");
     try {
       const { links, made } = await eracaAsk(this.dataset.url, body);
+      if (turn !== this.asked) return;
       const only = this.dataset.participant;
       this.list(links.filter((link) => !only || link.participant === only));
-      status.textContent = "";
+      if (body || !this.writeFailed) status.textContent = "";
       if (!body) return;
+      this.writeFailed = false;
       const address = this.querySelector("[readonly]");
       this.querySelector(".links-made").hidden = !made;
       // The form may already hold the next person's name.
@@ -35,11 +56,18 @@ customElements.define("eraca-links", class extends HTMLElement {
       (made ? address : this.querySelector("form button")).focus();
       address.select();
     } catch (error) {
+      if (turn !== this.asked) return;
       status.textContent = error.message;
+      this.writeFailed ||= Boolean(body);
+    } finally {
+      if (body) this.writing = false;
     }
   }
 
   list(links) {
+    // Drawing the same rows again would drop the keyboard's focus.
+    if (this.listed === JSON.stringify(links)) return;
+    this.listed = JSON.stringify(links);
     const table = this.querySelector("table");
     table.hidden = !links.length;
     this.querySelector(".links-none").hidden = links.length > 0;
@@ -55,7 +83,8 @@ customElements.define("eraca-links", class extends HTMLElement {
         className: "link",
         textContent: "Revoke",
         ariaLabel: `Revoke the link of ${link.participant} that ends ${ends}`,
-        onclick: () => this.ask({ revoke: link.id }),
+        onclick: () =>
+          confirm(`Revoke the link of ${link.participant}? It stops working at once, for good.`) && this.ask({ revoke: link.id }),
       }));
     }
   }

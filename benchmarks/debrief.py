@@ -88,7 +88,9 @@ def in_browser(folder: Path, size: str, study: Path) -> Iterator[Result]:
             f"Open a debrief link, {size}", "browser", opening(link, ".dv-dots i"), PEER, peer
         )
 
-        room = f"{url}debrief/room/scene?study=study&person=1"
+        with opened.read() as db:
+            (key,) = db.execute("SELECT key FROM participants WHERE name = 'P1'").fetchone()
+        room = f"{url}debrief/room/scene?study=study&person={key}"
         room += f"&version={page.request.get(room).json()['deck']['version']}"
         delays = []
         for turn in range(9):

@@ -3,8 +3,7 @@
   const page = document.querySelector(".compose-page");
   const part = (name) => page.querySelector(`[data-part="${name}"]`);
   const action = (name) => page.querySelector(`[data-action="${name}"]`);
-  const link = location.hash.slice(1);
-  addEventListener("hashchange", () => location.reload());
+  const link = eracaLink();
 
   let words = []; // [text, paragraph], by position
   const buttons = new Map();

@@ -80,6 +80,7 @@ class Debrief:
         used = set(self.artifacts["group"].fillna(""))
         known = study.backdrop.groups if study.backdrop else {}
         self.groups = tuple(sorted(used)) if used < set(known) else ()
+        self.backdrop_hash = study.backdrop.hash if study.backdrop else ""
         self.pictures = [self._picture(x, y) for x, y in self._pairs()]
 
     def title(self, metric: str) -> str:
@@ -107,7 +108,7 @@ class Debrief:
                 for picture in self.pictures
             ],
         }
-        content = json.dumps([deck, self.plan.prompts]).encode()
+        content = json.dumps([deck, self.plan.prompts, self.backdrop_hash]).encode()
         return deck | {"version": hashlib.sha256(content).hexdigest()[:16]}
 
     def example(self, picture: Picture, row: int) -> dict[str, Any] | None:

@@ -18,6 +18,7 @@ _FROM_FORMAT_1 = {
         (SELECT value FROM settings WHERE key = 'kind') = '"erasure"'
             AND json_extract(labels, '$.finished') IS NOT NULL AS composed
         FROM main.artifacts""",
+    "shown": "SELECT *, NULL AS mark FROM main.shown",
     "sources": "SELECT 0 AS id, '' AS name, '' AS digest, '' AS path_names WHERE 0",
     "withdrawn": "SELECT '' AS name_hash WHERE 0",
 }

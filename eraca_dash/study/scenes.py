@@ -4,9 +4,13 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.database import get_setting
 from eraca_dash.study.study import Study
 
 # After a pause this long, it is another sitting, and nothing is revealed.
@@ -32,6 +36,12 @@ class Scene:
     question: int = -1  # its place among the questions on offer
     prompt: str = ""
     example: int = -1  # a row of the backdrop that is shown in the artifact's place
+    example_of: str = ""  # that backdrop's hash; if empty, the backdrop has not changed since
+
+    def example_is_gone(self, study: Study) -> bool:
+        return self.example >= 0 and not (
+            study.backdrop and self.example_of in ("", study.backdrop.hash)
+        )
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -69,15 +79,39 @@ def record_scene(
         scene = change(before)
         if scene != before or event != "shown":
             db.execute(
-                "INSERT INTO shown VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO shown VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)",
                 (person, time.time(), event, who, link_id, scene.to_json()),
             )
     return scene
 
 
-def participant_name(study: Study, person: int) -> str:
-    with study.read() as db:
-        return require_participant(db, person)
+def mark_recording(
+    study: Study, person: int, scene: Scene, *, mark: str, at: float, who: str
+) -> None:
+    """Log when a recording began. It may arrive late or twice, so it changes no screen."""
+    with study.write(redraw=False) as db:
+        require_participant(db, person)
+        db.execute(
+            "INSERT INTO shown SELECT NULL, :person, :at, 'recording', :who, NULL, :scene, :mark "
+            "WHERE NOT EXISTS (SELECT 1 FROM shown "
+            "WHERE participant_id = :person AND mark = :mark)",
+            {"person": person, "at": at, "who": who, "scene": scene.to_json(), "mark": mark},
+        )
+
+
+def pin_examples(db: sqlite3.Connection, folder: Path) -> None:
+    """Before a backdrop is replaced, name it in each scene that gives only a row's number."""
+    outgoing = "unknown"
+    if stored := get_setting(db, "backdrop"):
+        with suppress(EracaError):  # it may be replaced because it is damaged
+            outgoing = Backdrop(folder / stored).hash
+    for table in ("notes", "shown"):
+        db.execute(
+            f"UPDATE {table} SET scene = json_set(scene, '$.example_of', ?) "
+            "WHERE json_extract(scene, '$.example') >= 0 "
+            "AND coalesce(json_extract(scene, '$.example_of'), '') = ''",
+            (outgoing,),
+        )
 
 
 def require_participant(db: sqlite3.Connection, person: int) -> str:
@@ -90,6 +124,8 @@ def require_participant(db: sqlite3.Connection, person: int) -> str:
 
 def _current(db: sqlite3.Connection, person: int) -> Scene:
     last = db.execute(
-        "SELECT time, scene FROM shown WHERE participant_id = ? ORDER BY id DESC LIMIT 1", (person,)
+        "SELECT time, scene FROM shown WHERE participant_id = ? AND event != 'recording' "
+        "ORDER BY id DESC LIMIT 1",
+        (person,),
     ).fetchone()
     return Scene.from_json(last[1]) if last and time.time() - last[0] < LAPSE_SECONDS else Scene()

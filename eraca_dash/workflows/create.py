@@ -24,6 +24,7 @@ from eraca_dash.study.columns import Backdrop, Provenance
 from eraca_dash.study.file_names import check_folder_name
 from eraca_dash.study.metrics import Metric, describe_new_metrics
 from eraca_dash.study.pictures import Files, delete_unused_pictures, store_files
+from eraca_dash.study.scenes import pin_examples
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.staging import flush, move_in, staging
 from eraca_dash.study.study import Study, open_study
@@ -81,6 +82,8 @@ def create_study(
             try:
                 # The one transaction in which the study turns from the old into the new.
                 with database.transaction(home, write=True) as db:
+                    if exists and backdrop is not None:
+                        pin_examples(db, folder)
                     _record(db, {"designs": False, **settings, **fixed}, metrics)
                     change = agreed.change_in(db) if agreed else None
                     if change:

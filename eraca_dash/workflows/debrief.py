@@ -11,6 +11,7 @@ from markupsafe import Markup
 from eraca_dash.errors import EracaError
 from eraca_dash.figures.debrief import debrief_of
 from eraca_dash.figures.debrief_questions import questions, screen_questions
+from eraca_dash.figures.debrief_still import opening_still
 from eraca_dash.figures.kinds.registry import style_sheet
 from eraca_dash.figures.theme import css_variables
 from eraca_dash.resources import ASSETS
@@ -29,18 +30,22 @@ _PAGE = Markup("""<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<main><debrief-view></debrief-view></main>
-<noscript>This page needs JavaScript. Please open it in a web browser.</noscript>
+<main><debrief-view>{still}</debrief-view></main>
 {scripts}
 </body>
 </html>
 """)
 
 
-def screen_page(scripts: Markup, head: Markup | None = None) -> str:
-    """The participant's page. Its scripts decide whether it is live or offline."""
+_NEEDS_SCRIPTS = Markup(
+    "<noscript>This page needs JavaScript. Please open it in a web browser.</noscript>"
+)
+
+
+def screen_page(scripts: Markup, head: Markup | None = None, still: Markup = _NEEDS_SCRIPTS) -> str:
+    """The participant's page. Its scripts make it live or offline, and replace `still`."""
     style = css_variables() + style_sheet() + _asset("debrief-view.css")
-    return str(_PAGE.format(head=head or "", style=Markup(style), scripts=scripts))
+    return str(_PAGE.format(head=head or "", style=Markup(style), scripts=scripts, still=still))
 
 
 def debrief_html(study: StudyLike, participant: str) -> str:
@@ -56,6 +61,7 @@ def debrief_html(study: StudyLike, participant: str) -> str:
     return screen_page(
         scripts.format(Markup(data.replace("<", "\\u003c")), Markup(script)),
         Markup('<meta http-equiv="Content-Security-Policy" content="{}">').format(policy),
+        opening_still(debrief),
     )
 
 

@@ -11,6 +11,7 @@ from eraca_dash.study.scenes import Scene
 def on_screen(debrief: Debrief, scene: Scene) -> dict[str, Any]:
     at, pair = _positions(debrief, scene)
     pictures = debrief.pictures
+    row = -1 if scene.example_is_gone(debrief.study) else scene.example
     return {
         "at": at,
         "pair": pair,
@@ -18,13 +19,15 @@ def on_screen(debrief: Debrief, scene: Scene) -> dict[str, Any]:
         "path": scene.path,
         "question": scene.question,
         "prompt": scene.prompt,
-        "example": debrief.example(pictures[pair], scene.example) if pictures else None,
+        "example": debrief.example(pictures[pair], row) if pictures else None,
     }
 
 
 def changed_scene(debrief: Debrief, scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """`changes` has some of the keys of `on_screen`, with a row's number for `example`."""
     rest = dict(changes)
+    rest.setdefault("example", -1 if scene.example_is_gone(debrief.study) else scene.example)
+    rest["example_of"] = debrief.backdrop_hash if rest["example"] >= 0 else ""
     at, pair = _positions(debrief, scene)
     at = rest.pop("at", at) % len(debrief.ids)
     pair = rest.pop("pair", pair)

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.study.notes import list_notes
+from eraca_dash.study.notes import Note, list_notes, save_note
+from eraca_dash.study.scenes import Scene
 from eraca_dash.workflows.debrief import write_debrief
 from tests.studies import append_artifacts
 
@@ -58,6 +59,21 @@ def test_the_offline_file_reveals_in_turn_by_keyboard(
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         expect(page.get_by_role("button", name="Full screen")).to_be_in_viewport(ratio=1)
         assert card.evaluate("card => parseFloat(getComputedStyle(card).fontSize)") >= 24
+
+
+def test_the_offline_file_shows_its_opening_without_scripts(new_page, small_study, tmp_path):
+    file, seen = write_debrief(small_study, "P2", tmp_path / "p.html").as_uri(), []
+    for scripts in (True, False):
+        page = new_page(java_script_enabled=scripts, viewport={"width": 820, "height": 1180})
+        page.goto(file)
+        expect(page.get_by_role("group", name="The one on show")).to_have_text("room 6")
+        picture = page.get_by_role("img", name="What you made")
+        box = picture.bounding_box()
+        marks = [mark.bounding_box() for mark in picture.locator("i").all()]
+        seen.append([(m["x"] + m["width"] / 2 - box["x"]) / box["width"] for m in marks])
+        seen[-1] += [(m["y"] + m["height"] / 2 - box["y"]) / box["height"] for m in marks]
+        assert len(marks) == 7 and box["height"] > 300  # six dots and the ring
+    assert seen[1] == pytest.approx(seen[0], abs=0.01)
 
 
 def test_dots_path_and_backdrop_line_up(page, make_study, tmp_path):
@@ -143,6 +159,7 @@ def test_a_tablet_follows_until_its_link_is_revoked(room, new_page, assert_acces
     expect(room.get_by_role("region", name="What the participant sees")).to_contain_text("room 1")
 
     press(room, "Link for another device")
+    room.once("dialog", lambda dialog: dialog.accept())
     press(room, "Revoke")
     expect(screen).to_contain_text("This link has ended")
     assert "room 1" not in tablet.content()
@@ -199,7 +216,11 @@ def test_setting_the_plan_and_withdrawing(room, small_study, assert_accessible):
     expect(room.get_by_role("img", name="Ways out across and Height upwards")).to_be_visible()
     expect(room.get_by_role("button", name="Which is your favourite?")).to_be_visible()
 
+    save_note(small_study, 2, Note("n", 0, "researcher", Scene(), "Sat by <b>P1</b>", "w", 1))
     press(room, "Withdraw")
+    expect(room.get_by_role("dialog").get_by_role("listitem")).to_have_text(
+        ["A note on P2: “Sat by <b>P1</b>”"]
+    )
     expect(room.get_by_role("dialog")).to_contain_text("6 artifacts, 0 notes")
     room.get_by_role("textbox", name="to confirm").fill("P1")
     press(room, "Delete for good")

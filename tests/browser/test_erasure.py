@@ -80,6 +80,9 @@ def test_a_draft_outlasts_a_reload_for_its_own_link_alone(study, serve, page):
     expect(button(page, "we")).to_be_disabled()
     page.goto(compose_link(study, address))
     expect(page.get_by_text("Choose a word to begin.")).to_be_visible()
+    page.go_back()
+    page.reload()
+    expect(page.get_by_text("Choose a word to begin.")).to_be_visible()
 
 
 def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
@@ -109,6 +112,7 @@ def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
     assert poems["nudge"].tolist() == ["hint", "jump"]
     assert not set(poems["words"][1].split()) & {"6", "7", "8"}
 
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Revoke the link of <b>P1</b>").click()
     expect(page.get_by_role("cell", name="Revoked")).to_be_visible()
     own.reload()

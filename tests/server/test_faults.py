@@ -20,11 +20,19 @@ from eraca_dash.study.views import saved_views
 from tests.lab import Researcher, eventually, gunicorn, program
 
 VIEW = "study=rooms&page=pair"
+KEY = "f" * 32
+
+
+@pytest.fixture
+def small_study(small_study):
+    with small_study.write() as db:
+        db.execute("UPDATE participants SET key = ? WHERE id = 1", (KEY,))
+    return open_study(small_study.folder)
 
 
 def save_note(editor, text):
     note = {"id": text[:30], "writer": "w", "edit": 1, "age": 0, "text": text}
-    return editor.post(f"{editor.url}debrief/room/notes?study=rooms&person=1", json=note)
+    return editor.post(f"{editor.url}debrief/room/notes?study=rooms&person={KEY}", json=note)
 
 
 def save_view(editor, name):

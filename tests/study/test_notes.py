@@ -3,8 +3,9 @@ import time
 from itertools import permutations
 
 import pandas as pd
+import pyarrow as pa
 
-from eraca_dash.study.notes import Note, list_notes, save_note
+from eraca_dash.study.notes import Note, list_notes, notes_and_log, save_note
 from eraca_dash.study.scenes import Scene, current_scene, record_scene
 from eraca_dash.workflows.create import create_study
 
@@ -84,3 +85,44 @@ def test_reveals_lapse_between_sittings(small_study, monkeypatch):
     tomorrow = time.time() + 24 * 3600
     monkeypatch.setattr(time, "time", lambda: tomorrow)
     assert current_scene(small_study, 1) == Scene()
+
+
+def test_a_note_is_not_emptied_over_a_change_that_the_page_has_not_seen(small_study):
+    save_note(small_study, 1, note("first"))
+    save_note(small_study, 1, note("first, by b", "b"), base="a:1")
+    assert not save_note(small_study, 1, note("", edit=2))
+    assert texts(small_study) == ["first, by b"]
+    assert save_note(small_study, 1, note("", "c"), base="b:1")
+    assert save_note(small_study, 1, note("", "d"), base="b:1")
+    assert texts(small_study) == []
+
+
+def test_a_line_whose_artifact_is_gone_says_so_and_quotes_nothing(small_study):
+    rows = small_study.artifacts
+    for at in range(3):
+        save_note(small_study, 1, note("n", key=str(at), at=NOON + at, artifact=rows["id"][at]))
+    corrected = rows.drop(columns="id").drop(index=0)
+    corrected.loc[1, ["participant", "order"]] = ["P2", 7]
+    log = notes_and_log(
+        create_study(small_study.folder, artifacts=corrected, replace=True, yes=True)
+    )
+    assert log[["gone", "text"]].fillna("").values.tolist() == [
+        ["artifact removed", ""],
+        ["artifact now another participant’s", ""],
+        ["", "room 2"],
+    ]
+
+
+def test_an_example_lasts_as_long_as_its_backdrop(make_study):
+    def replaced(noun):
+        rows = pa.table({"x": [1.0, 2], "y": [2.0, 1], "text": [f"{noun} 0", f"{noun} 1"]})
+        study = create_study(folder, backdrop=[rows], replace=True)
+        return study, notes_and_log(study)[["gone", "text"]].fillna("").values.tolist()
+
+    folder = make_study(None, {"x": [1.0]}).folder
+    study, _ = replaced("old")
+    save_note(study, 1, note("n", example=1))
+    record_scene(study, 1, lambda _: Scene(example=1), event="shown", who="researcher")
+    assert replaced("old")[1] == [["", "old 1"]] * 2
+    assert replaced("new")[1] == [["backdrop replaced", ""]] * 2
+    assert replaced("old")[1] == [["", "old 1"]] * 2

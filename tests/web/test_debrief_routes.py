@@ -1,21 +1,26 @@
 import os
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 import pandas as pd
 import pytest
 
 from eraca_dash.study.links import create_link, revoke_link
-from eraca_dash.study.notes import notes_and_log
+from eraca_dash.study.notes import list_notes, notes_and_log
+from eraca_dash.study.study import open_study
 from eraca_dash.web.app import create_app
 from eraca_dash.web.settings import Settings
+from eraca_dash.workflows.study_folders import rename_folder
 from eraca_dash.workflows.uploads import start_upload
 from tests.studies import append_artifacts
 
-ROOM = "/debrief/room/{}?study=rooms&person={}"
+ROOM = "/debrief/room/{}?study=rooms&person=key{}"
+NOTE = {"id": "n", "writer": "w", "edit": 1, "age": 0, "text": "queued"}
 
 
 @pytest.fixture
 def client(small_study, tmp_path):
+    with small_study.write(redraw=False) as db:
+        db.execute("UPDATE participants SET key = 'key' || id")
     return create_app(Settings.local([tmp_path], home=tmp_path / "home")).server.test_client()
 
 
@@ -130,4 +135,49 @@ def test_a_malformed_request_is_refused_plainly(client, route):
     wrong = {"at": 1e400, "id": 3, "pairs": "xy", "name": None}
     assert client.post(ROOM.format(route, 1), json=wrong).status_code == 400
     if route != "plan":
-        assert client.post(ROOM.format(route, 10**30), json={}).status_code == 410
+        nobody = client.post(ROOM.format(route, 10**30), json={})
+        assert nobody.status_code == (409 if route == "notes" else 410)
+
+
+def test_a_note_queued_by_number_is_filed_only_where_its_artifact_agrees(client, small_study):
+    def send(number, artifact):
+        url = f"/debrief/room/notes?study=rooms&person={number}&"
+        return client.post(url, json=NOTE | {"artifact": artifact}).status_code
+
+    ids = small_study.artifacts["id"]
+    assert [send(2, ids[0]), send(2, "lost in a restore"), send(9, "likewise")] == [409] * 3
+    assert notes_and_log(small_study).empty
+    assert send(2, ids[6]) == 204
+    assert [note.text for note in list_notes(small_study, 2)] == ["queued"]
+    client.post(ROOM.format("withdrawal", 1), json={"name": "P1"})
+    assert send(1, ids[0]) == 410
+    assert client.post(ROOM.format("notes", 1), json=NOTE | {"name": "P1"}).status_code == 410
+
+
+def test_a_queued_note_follows_a_renamed_study_past_its_namesake(client, small_study, make_study):
+    renamed = open_study(rename_folder(small_study, "halls"))
+    assert client.post(ROOM.format("notes", 1), json=NOTE).status_code == 204
+    namesake = make_study(None, {"participant": ["P1"], "x": [1.0]}, name="rooms")
+    assert client.post(ROOM.format("notes", 1), json=NOTE | {"id": "m"}).status_code == 204
+    old = NOTE | {"id": "o", "artifact": renamed.artifacts["id"][0]}
+    assert client.post("/debrief/room/notes?study=rooms&person=1", json=old).status_code == 204
+    assert (len(list_notes(renamed, 1)), list_notes(namesake, 1)) == (3, [])
+
+
+def test_a_late_mark_is_logged_once_at_its_time_and_changes_no_screen(client, small_study):
+    room = Screen(client)
+    shown = room.ask(at=2, backdrop=True).json["scene"]
+    for _ in range(2):
+        client.post(ROOM.format("recording", 1), json={"id": "m", "age": 600})
+    log = notes_and_log(small_study)
+    assert log["event"].tolist() == ["recording", "opened", "shown"]
+    assert log["seconds"][1] == pytest.approx(600, abs=30)
+    assert room.ask().json["scene"] == shown
+
+
+def test_a_download_keeps_its_name(client, small_study):
+    with small_study.write() as db:
+        db.execute("UPDATE participants SET name = ? WHERE id = 1", ('山田/"太郎\n',))
+    for route, name in [("debrief.html", "debrief-{}.html"), ("notes.csv", "notes-{}.csv")]:
+        header = client.get(ROOM.format(route, 1)).headers["Content-Disposition"]
+        assert unquote(header.partition("filename*=UTF-8''")[2]) == name.format("山田__太郎_")

@@ -53,8 +53,9 @@ WRITES = {
     "callback new_text.start",
 }
 
+KEY = "f" * 32
 # One request holds what any route asks for.
-QUERY = {"study": STUDY, "person": 1, "purpose": "debrief"}
+QUERY = {"study": STUDY, "person": KEY, "purpose": "debrief"}
 FORM = {"here": f"study={STUDY}&page=pair", "name": "A view", "suffix": ".csv"}
 BODY = {
     **{"study": STUDY, "name": FIRST, "participant": FIRST, "hours": 1, "afresh": True},
@@ -130,6 +131,8 @@ def lab(tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
     study = erasure_study(home / "studies" / STUDY, TEXT)
     append_artifacts(study, study.backdrop.take(range(8)).assign(participant=[FIRST, SECOND] * 4))
+    with study.write() as db:
+        db.execute("UPDATE participants SET key = ? WHERE name = ?", (KEY, FIRST))
     shutil.copytree(study.folder, home / "studies" / "another")
     links = {use: create_link(study, FIRST, use) for use in ("debrief", "compose")}
     accounts = Accounts(home)

@@ -7,7 +7,8 @@ CREATE TABLE shown (
     event TEXT NOT NULL, -- opened, shown or recording
     who TEXT NOT NULL,
     link_id INTEGER, -- when the participant did it
-    scene TEXT NOT NULL -- JSON
+    scene TEXT NOT NULL, -- JSON
+    mark TEXT -- the browser's name for a recording's start, so that sending it twice logs it once
 );
 CREATE INDEX shown_by_participant ON shown (participant_id);
 CREATE INDEX shown_by_link ON shown (link_id);

@@ -1,32 +1,33 @@
-"""The researcher's side of a debrief. Each route takes `study`, and most a `person`, by id."""
+"""The researcher's side of a debrief. Each route takes `study`, and most a `person`, by key."""
 
 import io
+import re
 import time
 from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 from flask.typing import ResponseReturnValue
-from werkzeug.utils import secure_filename
 
 from eraca_dash.errors import EracaError
 from eraca_dash.figures.debrief import debrief_of
 from eraca_dash.figures.debrief_questions import questions, screen_questions
 from eraca_dash.study.csv_out import write_csv
 from eraca_dash.study.debrief_plan import save_debrief_plan
-from eraca_dash.study.notes import Note, list_notes, notes_and_log, save_note
-from eraca_dash.study.scenes import NoSuchParticipant, Scene, participant_name, record_scene
+from eraca_dash.study.notes import Note, list_notes, notes_and_log, save_note, what_is_gone
+from eraca_dash.study.scenes import NoSuchParticipant, Scene, mark_recording
 from eraca_dash.study.study import Study
 from eraca_dash.study.withdrawal import holdings
 from eraca_dash.web.access import plain
 from eraca_dash.web.debrief.copies import clear_copies
+from eraca_dash.web.debrief.interviewee import Interviewee, Unplaced, addressee, interviewee
 from eraca_dash.web.debrief.screen import answer, changes_sent
 from eraca_dash.web.participants import sent
 from eraca_dash.web.site import Refused, Site
 from eraca_dash.workflows.debrief import debrief_html
-from eraca_dash.workflows.debrief_scenes import changed_scene
-from eraca_dash.workflows.withdrawal import BEYOND_REACH, in_words, withdraw
+from eraca_dash.workflows.withdrawal import BEYOND_REACH, MAY_NAME_THEM, in_words, withdraw
 
+_NOT_DELETED = "Someone else has changed that note, so it was not deleted. Here is their text."
 _REVEALS = {
     "at": int,
     "pair": int,
@@ -42,13 +43,23 @@ def room_routes(site: Site) -> Blueprint:
     routes = Blueprint("debrief_room", __name__, url_prefix="/debrief/room")
     routes.register_error_handler(Refused, lambda error: plain(str(error), 403))
     routes.register_error_handler(NoSuchParticipant, lambda error: plain(str(error), 410))
+    routes.register_error_handler(Unplaced, lambda error: plain(str(error), 409))
 
     def the_study() -> Study:
         return site.study_named(request.args.get("study", ""), edit=request.method == "POST")
 
-    def the_person() -> tuple[Study, int, str]:
-        study, person = the_study(), request.args.get("person", 0, type=int)
-        return study, person, participant_name(study, person)
+    def named() -> tuple[str, str]:
+        return request.args.get("study", ""), request.args.get("person", "")
+
+    def the_person() -> Interviewee:
+        return interviewee(site, *named(), edit=request.method == "POST")
+
+    def the_addressee() -> Interviewee:
+        """For what waited in a browser, where someone else may have signed in since."""
+        if sent("user", str, "") not in ("", site.access.user_name):
+            raise Refused("Another account is signed in.")
+        name, artifact = sent("name", str, ""), sent("artifact", str, "")
+        return addressee(site, *named(), name=name, artifact=artifact)
 
     def who() -> str:
         return site.access.user_name or "researcher"
@@ -56,15 +67,17 @@ def room_routes(site: Site) -> Blueprint:
     @routes.route("/scene", methods=["GET", "POST"])
     def scene() -> ResponseReturnValue:
         study, person, name = the_person()
-        changes = changes_sent(_REVEALS)
-        return answer(debrief_of(study, name), person, changes, who=who())
+        try:
+            debrief = debrief_of(study, name)
+        except EracaError as error:
+            return plain(str(error), 409)
+        return answer(debrief, person, changes_sent(_REVEALS), who=who())
 
     @routes.post("/recording")
     def recording() -> ResponseReturnValue:
-        study, person, name = the_person()
-        debrief = debrief_of(study, name)
-        record_scene(
-            study, person, lambda now: changed_scene(debrief, now, {}), event="recording", who=who()
+        study, person, _ = the_addressee()
+        mark_recording(
+            study, person, _scene_sent(), mark=sent("id", str), at=_time_sent(), who=who()
         )
         return "", 204
 
@@ -85,16 +98,19 @@ def room_routes(site: Site) -> Blueprint:
 
     @routes.route("/notes", methods=["GET", "POST"])
     def notes() -> ResponseReturnValue:
-        study, person, _ = the_person()
         if request.method != "POST":
-            return [asdict(note) for note in list_notes(study, person)]
-        save_note(study, person, _note_sent(who()), base=sent("base", str, ""))
-        return "", 204
+            study, person, name = the_person()
+            return [
+                asdict(note) | {"gone": what_is_gone(study, name, note.scene)}
+                for note in list_notes(study, person)
+            ]
+        study, person, _ = the_addressee()
+        saved = save_note(study, person, _note_sent(who()), base=sent("base", str, ""))
+        return ("", 204) if saved else {"conflict": _NOT_DELETED}
 
     @routes.get("/notes.csv")
     def notes_file() -> Response:
-        study = the_study()
-        name = the_person()[2] if "person" in request.args else None
+        study, _, name = the_person() if "person" in request.args else (the_study(), 0, None)
         text = io.StringIO()
         write_csv(notes_and_log(study, name), text)
         return _download(text.getvalue().encode("utf-8-sig"), f"notes-{name or study.name}.csv")
@@ -117,25 +133,36 @@ def room_routes(site: Site) -> Blueprint:
         return asdict(saved)
 
     @routes.route("/withdrawal", methods=["GET", "POST"])
-    def withdrawal() -> dict[str, str]:
+    def withdrawal() -> dict[str, str | tuple[str, ...]]:
         study, _, name = the_person()
         if request.method != "POST":
-            return {"message": f"This deletes {in_words(holdings(study, name))}, for good."}
+            held = holdings(study, name)
+            message = f"This deletes {in_words(held)}, for good."
+            return {"message": message, "advice": MAY_NAME_THEM, "mentions": held.mentions}
         if sent("name", str).strip() != name.strip():
             raise EracaError(f"Nothing was deleted. To confirm, type the name exactly: {name}")
         deleted = withdraw(study, name, lambda: clear_copies(site.settings, site.cache))
-        return {"message": f"Deleted {in_words(deleted)}. {BEYOND_REACH}"}
+        left = [MAY_NAME_THEM, "; ".join(deleted.mentions)] if deleted.mentions else []
+        return {"message": " ".join([f"Deleted {in_words(deleted)}.", BEYOND_REACH, *left])}
 
     return routes
 
 
+def _time_sent() -> float:
+    """The browser says how old a note or mark is, not when it began: its clock may be wrong."""
+    return time.time() - max(sent("age", float), 0)
+
+
+def _scene_sent() -> Scene:
+    return Scene(**{key: sent(key, type(bare), bare) for key, bare in asdict(Scene()).items()})
+
+
 def _note_sent(who: str) -> Note:
-    """The browser says how old a note is, not when it began: its clock may be wrong."""
     return Note(
         id=sent("id", str),
-        time=time.time() - max(sent("age", float), 0),
+        time=_time_sent(),
         who=who,
-        scene=Scene(**{key: sent(key, type(bare), bare) for key, bare in asdict(Scene()).items()}),
+        scene=_scene_sent(),
         text=sent("text", str),
         writer=sent("writer", str),
         edit=sent("edit", int),
@@ -143,4 +170,5 @@ def _note_sent(who: str) -> Note:
 
 
 def _download(content: bytes, name: str) -> Response:
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=secure_filename(name))
+    allowed = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", name)
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=allowed)

@@ -86,4 +86,5 @@ def answer(
     deck: dict[str, Any] = {} if current else {"deck": debrief.deck}
     if deck and link_id is None:  # what a note needs, to name what is on show
         deck |= {"ids": debrief.ids, "pairs": [[each.x, each.y] for each in debrief.pictures]}
+        deck["backdropHash"] = debrief.backdrop_hash
     return {"seen": seen, "scene": on_screen(debrief, scene)} | deck

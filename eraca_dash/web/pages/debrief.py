@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from dash import Output, html
+from dash import Input, Output, dcc, html
 from markupsafe import Markup
 
 from eraca_dash.figures.theme import LIGHT
@@ -42,6 +42,7 @@ def layout(site: Site, study: Study, state: State) -> html.Div:
                 className="sidebar debrief-sidebar",
             ),
             Html(room, id="debrief-room", className="debrief-holder"),
+            dcc.Store("debrief-again"),
         ],
         className="debrief",
     )
@@ -58,28 +59,29 @@ def register(site: Site) -> None:
         Output("debrief-room", "html"),
         VIEW,
         REVISION,
+        Input("debrief-again", "data"),  # the browser asks again for a room that never came
         prevent_initial_call=True,
     )
-    def redraw(fragment: str, _: str) -> tuple[Markup, Markup]:
+    def redraw(fragment: str, *_: object) -> tuple[Markup, Markup]:
         return _people_and_room(site, site.study(fragment), State.parse(fragment))
 
 
 def _people_and_room(site: Site, study: Study, state: State) -> tuple[Markup, Markup]:
     with study.read() as db:
         people = db.execute(
-            "SELECT id, name, (SELECT count(*) FROM artifacts WHERE participant_id = p.id) "
+            "SELECT id, key, name, (SELECT count(*) FROM artifacts WHERE participant_id = p.id) "
             "FROM participants p ORDER BY id DESC"
         ).fetchall()
-    shared = _shared(site, study)
-    name = next((name for person, name, _ in people if person == state.person), None)
-    listed = template("debrief/people.html", **shared, people=people, chosen=state.person)
+    shared = _shared(site, study) | {"chosen": state.person}
+    key, name = next((row[1:3] for row in people if row[0] == state.person), (None, None))
+    listed = template("debrief/people.html", **shared, people=people)
     if name is None:
         return listed, template("debrief/welcome.html", **shared, anyone=bool(people))
     return listed, template(
         "debrief/room.html",
         **shared,
         participant=name,
-        person=state.person,
+        key=key,
         user=site.access.user_name or "",
         links=links_markup(site, study, "debrief", name),
         light=LIGHT,
