@@ -197,6 +197,7 @@ def test_links_are_made_once_listed_live_and_revoked_on_purpose(page, serve, sma
     page.set_viewport_size({"width": 820, "height": 1180})
     enter(page, serve(small_study))
     assert page.get_by_role("heading", name=name, exact=True).bounding_box()["height"] < 80
+    assert new_note(page).bounding_box()["width"] > 550
     create_link(small_study, name, "debrief")
     press(page, "Link for another device")
     revoke = page.get_by_role("button", name="Revoke")
