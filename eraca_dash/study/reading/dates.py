@@ -24,10 +24,12 @@ CLEAR_DATE = (
 _SHORT_YEAR = rf"(?i)^(\d\d?[-/. ]*{_MONTH}[-/., ]*|{_MONTH}\.? \d\d?, ?)(\d\d)( .*)?$"
 # Spellings that pandas does not know. A stamp made for a file's name cannot hold colons.
 _RESPELLINGS = {
-    r"^(\d{4})[-_]?(\d\d)[-_]?(\d\d)_": r"\1-\2-\3 ",
+    r"^(\d{4})[-_]?(\d\d)[-_]?(\d\d)(?:_|-(\d\d-?\d\d))": r"\1-\2-\3 \4",
     r"^(\d{4})_([A-Za-z]{3}|\d\d)_(\d\d)_?": r"\1-\2-\3 ",
     r"^(\d{4}-\w+-\d\d[T ]\d\d)[h._-]?(\d\d)[m._-]?(\d\d)s?": r"\1:\2:\3",
     r"^(\d{4}-\w+-\d\d[T ]\d\d)[h._-]?(\d\d)$": r"\1:\2",
+    # Product tables write "Released 2019, May 3", and may go on to a second date.
+    rf"(?i)^[a-z. ]*(\d{{4}}, (?:{_MONTH}(?: \d\d?)?|Q[1-4]))(?:\. .*)?$": r"\1",
     r"^(\d{4}),? (Q[1-4])$": r"\1\2",
     r"^(Q[1-4]),? (\d{4})$": r"\2\1",
 }
@@ -94,9 +96,12 @@ def read_dates(
 
 def _respelled(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
     """Cells as pandas can read them, and which had a month's name and a two-digit year."""
-    odd = cells[~cells.str.contains(r"^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)")]
+    odd = cells[~cells.str.contains(r"^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|^\d\d?[-/.]\d")]
     for pattern, spelling in _RESPELLINGS.items():
         odd = odd.str.replace(pattern, spelling, regex=True).str.strip()
+    # Jun-98 can only be a month, and then so is Mar-05.
+    if odd.str.fullmatch(rf"(?i){_MONTH}-(?:3[2-9]|[4-9]\d|00)").any():
+        odd = odd.str.replace(rf"(?i)^({_MONTH}-\d\d)$", r"1-\1", regex=True)
     short = odd.str.extract(_SHORT_YEAR).dropna(subset=[1])
     year = _full_year(short[1].astype(int)).astype("str")
     odd[short.index] = short[0] + year + short[2].fillna("")

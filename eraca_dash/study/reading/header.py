@@ -107,7 +107,7 @@ def _may_be_data(row: Row) -> bool:
 
 def _is_numeric(body: Sequence[Row], column: int) -> bool:
     cells = [row[column] for row in body[-30:] if column < len(row) and not is_missing(row[column])]
-    return 2 * sum(read_number(cell) is not None for cell in cells) > len(cells)
+    return 2 * sum(bool(read_number(cell.removeprefix("# "))) for cell in cells) > len(cells)
 
 
 def _tally(row: Row, numeric: list[int]) -> tuple[int, int]:
@@ -222,5 +222,7 @@ def _describes(row: Row, names: Row) -> bool:
 
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
-    cells = [cell.strip() for cell in row if cell.strip()]
-    return bool(_tally(row, numeric)[1]) and all(_UNIT.fullmatch(cell) for cell in cells)
+    """Not `m,-,-`, which may be a participant's row with its numbers missing."""
+    cells = {cell.strip() for cell in row} - {""}
+    has_units = _tally(row, numeric)[1] > 0 or (bool(numeric) and cells == {"-"})
+    return has_units and all(_UNIT.fullmatch(cell) for cell in cells)

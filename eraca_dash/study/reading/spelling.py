@@ -23,7 +23,7 @@ _HAS_PARTS = re.compile(r"(?i)(y|yr|year|month|week|d|day|h|hr|hour|m|min|minute
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{CURRENCY})? ?(?P<late_sign>-)?"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<minus>-)?"
-    r" ?(?P<unit>[%‰$€£¥₹]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?)?(?(open)\))",
+    r" ?(?P<unit>[%‰$€£¥₹\"]|°[CF]?|[^\W\d_]{1,8}(?:/[^\W\d_]{1,4})?)?(?(open)\))",
     re.UNICODE,
 )
 _GROUPED = {

@@ -5,8 +5,7 @@ A row that holds valid values goes only if they are the sums or means of the row
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +18,10 @@ from eraca_dash.study.reading.options import fold
 from eraca_dash.study.reading.report import Report, listed
 from eraca_dash.study.reading.spelling import is_missing, read_number
 
-# A row of totals often has a mean where a sum would make no sense.
-_STATISTICS: dict[str, tuple[Callable[[np.ndarray], Any], ...]] = {
-    "(grand )?total[es]?|sum(me|a)?|gesamt": (np.sum, np.mean),
-    "mean|average|avg|mittelwert|moyenne|media": (np.mean,),
-    "median": (np.median,),
-    "sd|std|stdev": (np.std, partial(np.std, ddof=1)),
-}
-_SUMMARY = re.compile(f"({'|'.join(_STATISTICS)}):?")
+_SUMMARY = re.compile(
+    r"(?:(?P<total>(?:grand )?total[es]?|sum(?:me|a)?|gesamt)|(?P<median>median)"
+    r"|(?P<mean>mean|average|avg|mittelwert|moyenne|media)|(?P<sd>sd|std|stdev)):?"
+)
 _LAST_ROWS = 20
 _CHECKED_COLUMNS = 8
 
@@ -51,7 +46,7 @@ def without_stray_rows(
     if held is not None:
         held = _drop_remarks(held, skipped["a remark"])
         again = (_drop_strays(chunk, {what: [] for what in skipped}) for chunk in read(Report()))
-        start = _first_total(held, [held] if is_whole else again)
+        start = _first_total(held, None if is_whole else again)
         skipped["a total"] += held.rows[start:].tolist()
         if 0 < start == len(held.rows) and (word := _summary_word(held, start - 1)):
             kept = f"kept row {held.rows[-1]}, {word!r}: it does not sum up the rows above."
@@ -111,48 +106,56 @@ def _drop_remarks(chunk: Chunk, skipped: list[int]) -> Chunk:
     return _cut(chunk, start)
 
 
-def _first_total(chunk: Chunk, whole: Iterable[Chunk]) -> int:
-    """Where the rows start that sum up the `whole` table, which is read only if one may."""
-    end = start = len(chunk.rows)
-    for at in _last_rows(chunk):
-        if not _summary_word(chunk, at):
-            break
-        start = at
-    if start == end and not _outweighs(chunk):
+def _first_total(chunk: Chunk, whole: Iterable[Chunk] | None) -> int:
+    """Where totals start in the last chunk. The `whole` is read again only if there may be any."""
+    end = len(chunk.rows)
+    start = min(takewhile(lambda at: _summary_word(chunk, at), _last_rows(chunk)), default=end)
+    if start == end and not _outweighs(chunk, 2 if whole is None else 100):
         return end
-    start = min(start, end - 1)
-    checked = [at for at in chunk.numeric if at < len(chunk.columns)]
-    checked = [at for at in checked if read_number(_row(chunk, end - 1)[at])][:_CHECKED_COLUMNS]
-    parts: dict[tuple[int, str], list[np.ndarray]] = {}
-    for each in whole:
-        data = [*_cut(each, int((each.rows <= chunk.rows[-1]).sum())).columns.values()]
-        for at in checked:
-            for mark in ".,":
-                parts.setdefault((at, mark), []).append(_values(data[at], mark))
-    columns = {key: np.concatenate(values) for key, values in parts.items()}
-    for first in range(start, end):
+    last = _row(chunk, end - 1)
+    checked = [at for at in chunk.numeric if at < len(last) and read_number(last[at])]
+    earlier = {(at, mark): np.zeros(3) for at in checked[:_CHECKED_COLUMNS] for mark in ".,"}
+    for each in whole or ():
+        for at, mark in earlier:
+            earlier[at, mark] += _moments(_values(each, at, mark)[each.rows < chunk.rows[0]])
+    for first in range(min(start, end - 1), end):
         words = [_summary_word(chunk, at) for at in range(first, end)]
         for mark in ".," if checked else "":
-            if all(_sums_up(columns[at, mark], words) for at in checked):
+            if all(
+                _sums_up(_values(chunk, at, mark), earlier[at, mark], words)
+                for at in checked[:_CHECKED_COLUMNS]
+            ):
                 return first
     return end
 
 
-def _sums_up(column: np.ndarray, words: Sequence[str | None]) -> bool:
+@np.errstate(all="ignore")
+def _moments(values: np.ndarray) -> np.ndarray:
+    finite = values[np.isfinite(values)]
+    return np.array([len(finite), finite.sum(), np.square(finite).sum()])
+
+
+@np.errstate(all="ignore")
+def _sums_up(column: np.ndarray, earlier: np.ndarray, words: Sequence[str | None]) -> bool:
     """Are the last values what their rows' `words` say of the rest, as far as rounding shows?"""
     above, last = column[: -len(words)], column[-len(words) :]
-    above = above[np.isfinite(above)]
-    if np.isnan(last[-1]) or len(above) < 2:
+    count, total, squares = earlier + _moments(above)
+    if np.isnan(last[-1]) or count < 2:
         return False
-    with np.errstate(all="ignore"):
-        for word, value in zip(words, last, strict=True):
-            if word is None:
-                return bool(np.isclose(above.sum(), value, rtol=1e-6, atol=0))
-            name = next(name for name in _STATISTICS if re.fullmatch(f"({name}):?", fold(word)))
-            expected = [statistic(above) for statistic in _STATISTICS[name]]
-            digits = max(len(np.format_float_positional(value).partition(".")[2]), 1)
-            if not (np.isnan(value) or np.isclose(expected, value, 1e-3, 0.51 * 0.1**digits).any()):
-                return False
+    spread = max(squares - total**2 / count, 0)
+    statistics: dict[str | None, Sequence[float]] = {
+        "total": (total, total / count),  # It has a mean where a sum would make no sense.
+        "mean": (total / count,),
+        "median": () if earlier[0] else (np.nanmedian(above),),
+        "sd": (np.sqrt(spread / count), np.sqrt(spread / (count - 1))),
+    }
+    for word, value in zip(words, last, strict=True):
+        if not (named := _SUMMARY.fullmatch(fold(word or ""))):
+            return bool(np.isclose(total, value, rtol=1e-6, atol=0))
+        digits = max(len(np.format_float_positional(value).partition(".")[2]), 1)
+        fits = np.isclose(statistics[named.lastgroup], value, rtol=1e-3, atol=0.51 * 0.1**digits)
+        if not (np.isnan(value) or fits.any()):
+            return False
     return True
 
 
@@ -164,18 +167,19 @@ def _summary_word(chunk: Chunk, at: int) -> str | None:
     return None
 
 
-def _outweighs(chunk: Chunk) -> bool:
+def _outweighs(chunk: Chunk, times: int) -> bool:
     """Could the last row be a sum, whatever it is called? In few rows that may be chance."""
     columns, large = [*chunk.columns.values()], 0
     for at in chunk.numeric[:_CHECKED_COLUMNS] if len(chunk.rows) > 5 else ():
         if at < len(columns):
             spelled = (read_number(cell or "") for cell in columns[at][-_LAST_ROWS:].to_pylist())
             *above, last = (abs(n.with_point or n.with_comma or 0) if n else 0 for n in spelled)
-            large += sum(map(bool, above)) > 3 and last > 2 * max(above)
+            large += sum(map(bool, above)) > 3 and last > times * max(above)
     return large > 1
 
 
-def _values(cells: pa.Array, mark: str) -> np.ndarray:
+def _values(chunk: Chunk, at: int, mark: str) -> np.ndarray:
+    cells = [*chunk.columns.values()][at]
     try:
         values = cells.cast(pa.float64())
     except pa.ArrowInvalid:

@@ -34,6 +34,16 @@ def test_text_may_start_with_a_hash(read, every):
     assert read("text,who\n# Title,a\nb,c\nd,e\n")[0]["text"][0] == "# Title"
 
 
+def test_a_row_of_numbers_can_be_commented_out(read):
+    assert read("x,y\n1,2\n# 3,4\n5,6\n")[0]["y"].tolist() == [2, 6]
+
+
+@pytest.mark.parametrize(("row", "people"), [(",-,-", "AB"), ("m,-,-", "mAB")])
+def test_dashes_are_units_only_in_a_row_with_no_value(read, row, people):
+    frame, _ = read(f"participant,x,y\n{row}\nA,1,2\nB,3,4\n", "artifacts")
+    assert frame["participant"].tolist() == list(people)
+
+
 def test_a_spreadsheet_error_is_no_comment(read):
     frame, report = read("x,y\n1,2\n#DIV/0!,#REF!\n3,4\n5,7\n")
     assert (len(frame), len(report.cells)) == (4, 2)
@@ -50,6 +60,7 @@ ROWS = [("AB", 0, 0), ("AB", 7, 5), ("AB", 3, 10), ("CD", 10, 2), ("CD", 6, 7), 
         ([("Total", 28, 36)], 0),
         ([("合计", 28, 36)], 0),
         ([("", 28, 36)], 0),
+        ([("Median", 4.5, 6)], 0),
         ([("Mean", 4.67, 6), ("SD", 3.7, 4.6)], 0),
         ([("SD", 1, 1), ("Total", 29, 37)], 1),
     ],
@@ -87,6 +98,10 @@ def test_two_digit_years_are_in_the_past(read, spelling):
         ("2019_Mar_04_1530", "2019-03-04 15:30"),
         ("2024-05-14_09-30-12", "2024-05-14 09:30:12"),
         ("2024-05-14T09-30-12", "2024-05-14 09:30:12"),
+        ("2024-05-14-09-30-12", "2024-05-14 09:30:12"),
+        ("Jun-98", "1998-06-01"),
+        ('"Released 2019, May"', "2019-05-01"),
+        ('"2010, January 4. Released 2010, March"', "2010-01-04"),
         ("20240514_093012", "2024-05-14 09:30:12"),
         ('"2019, September 20"', "2019-09-20"),
         ('"2019, September"', "2019-09-01"),
