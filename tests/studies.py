@@ -9,8 +9,3 @@ def append_artifacts(study, frame):
     with study.write() as db:
         change = Change(db, Incoming.from_frame(frame), ChangeOptions(keep_readings=True))
         return Added(change.apply(), len(frame) - len(change.new))
-
-
-def key_of(study, name):
-    with study.read() as db:
-        return db.execute("SELECT key FROM participants WHERE name = ?", (name,)).fetchone()[0]

@@ -99,10 +99,10 @@ class LoginAccess(Access):
             if request.method in ("GET", "HEAD", "OPTIONS") or _has_csrf_token():
                 return None
             return plain("This page is out of date. Reload it, then try again.", 403)
-        if self.accounts.is_empty():
-            return _no_accounts()
         if not is_page_load():
             return plain("You are signed out. Sign in, then try again.", 401)
+        if self.accounts.is_empty():
+            return _no_accounts()
         # Rebuilt from the path alone, so it cannot lead to another site.
         session["after_login"] = self._prefix + quote(request.path.lstrip("/")[:200])
         return redirect(url_for("login.sign_in"))

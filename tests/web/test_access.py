@@ -135,6 +135,7 @@ def test_with_no_account_the_server_says_how_to_add_one(tmp_path):
     for path in ("/", "/login"):
         response = client.get(path, headers=PAGE)
         assert (response.status_code, "eraca user add" in response.text) == (503, True)
+    assert client.get("/debrief/room").status_code == 401  # An open debrief goes blank on this.
     assert client.get("/health").json == {"status": "ok"}
     Accounts(tmp_path).add("first", PASSWORD)
     assert client.get("/login").status_code == 200

@@ -174,7 +174,7 @@ def test_a_short_row_keeps_its_place_and_is_reported(read):
         ('x,text,y\n1,a,2\n1,a,2\n3,"b,4\n5,c,6\n', "row 4, column 'text': a quote opens"),
         ('x,text,y\n1,a,2\n3,"b,4\n5,c,6\n7,"d,8\n', "row 3, column 'text': a quote opens"),
         ('[{"x": 1},\n{"x": }]', "line 2, character 7"),
-        (gzip.compress(b"x,y\n" + b"1,2\n" * 99)[:-12], "cut short"),
+        (gzip.compress(b"x,y\n" + b"1,2\n" * 99, mtime=0)[:-12], "cut short"),
         (b"PAR1 and no more", "damaged"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         (bytes(range(256)) * 9, "not a table"),
