@@ -65,12 +65,14 @@ def _likeliest_separator(lines: Sequence[str], file: str) -> str:
     first, second, *_ = sorted(perfect, key=lambda separator: -numbers[separator])
     if numbers[first] > numbers[second] or (numbers[first] and first == ";"):
         return first
+    names = {separator: name for name, separator in _NAMED.items()}
+    choices = {names.get(each, each): names.get(each, "bar").capitalize() for each in perfect}
     raise EracaError(
         f"{file} splits into even rows at both {first!r} and {second!r}. Give the right one with ",
         Option("separator"),
         ".",
         file=file,
-        question=Question("What separates the cells?", "separator", {s: s for s in perfect}),
+        question=Question("What separates the cells?", "separator", choices),
     )
 
 

@@ -57,7 +57,7 @@ def read_number(cell: str) -> Spelled | None:
         return Spelled(float(cell), float(cell.replace(".", "")) if is_grouped else None)
     if len(cell) > 100:
         return None
-    two = _SECOND_QUANTITY.fullmatch(cell.strip())
+    two = _SECOND_QUANTITY.fullmatch(" ".join(cell.split()))
     if two and not (two["join"] == ", " and _HAS_PARTS.fullmatch(two["unit"])):
         first = read_number(two["first"])
         return first and first._replace(second=two["second"])

@@ -130,6 +130,7 @@ def test_a_survey_has_several_header_rows(read, below, responses):
     [
         (["USD 900", "USD 1,025"], [900, 1025]),
         (["200 g (7.05 oz)", "1,200 g (42.3 oz)", "198g"], [200, 1200, 198]),
+        (["46\xa0in (117\xa0cm)", "48\u202fin (122\u202fcm)"], [46, 48]),
         (["1,200 kg (2,6 lb)", "2 kg"], [1.2, 2]),
         (["2.0 inches, 20 cm", "6.1 inches, 90.2 cm² (~86% of the face)"], [2, 6.1]),
     ],
@@ -160,5 +161,5 @@ def test_a_column_of_near_numbers_says_why_it_is_a_label(read, cells, why):
 def test_two_separators_that_fit_equally_ask(read):
     with pytest.raises(EracaError, match="--separator") as refusal:
         read("a|b,c\nd|e,f\n")
-    assert set(refusal.value.question.choices) == {"|", ","}
+    assert refusal.value.question.choices == {"|": "Bar", "comma": "Comma"}
     assert read("a|b,c\nd|e,1\n")[0].to_dict("list") == {"a|b": ["d|e"], "c": [1]}
