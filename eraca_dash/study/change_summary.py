@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
 from eraca_dash.plurals import counted
-from eraca_dash.study.artifact_rows import Row
+from eraca_dash.study.artifact_rows import Row, unpack
 
 _PRINTED_EFFECTS = 200
 
@@ -27,6 +27,7 @@ class ChangeSummary:
     changed: int = 0
     removed: int = 0
     unchanged: int = 0
+    changed_columns: tuple[str, ...] = ()
     effects: tuple[Effect, ...] = ()
     corrected_files: tuple[str, ...] = ()  # Changed files that the study has a version of.
     kept_out: tuple[str, ...] = ()  # People in the files who have withdrawn.
@@ -37,6 +38,12 @@ class ChangeSummary:
         """To ask for a replacement is to agree to other rows, but not to lose what was written."""
         is_loss = any(effect.is_loss for effect in self.effects)
         return is_loss or (not self.is_replacement and bool(self.changed or self.removed))
+
+    @property
+    def may_be_new(self) -> bool:
+        """Could a file that is taken for a known one be another session's?"""
+        is_moved = {"participant", "condition"}.intersection(self.changed_columns)
+        return bool(self.corrected_files or is_moved)
 
     @property
     def digest(self) -> str:
@@ -54,12 +61,37 @@ class ChangeSummary:
             f"{name} differs from the version of it that the study has."
             for name in self.corrected_files
         ]
+        if self.changed_columns:
+            lines.append(f"The changes are in: {', '.join(self.changed_columns)}.")
         lines += [f"{name} has withdrawn, so their rows stay out." for name in self.kept_out]
         effects = sorted(self.effects, key=lambda effect: not effect.is_loss)
         lines += [f"  {effect.sentence}" for effect in effects[:_PRINTED_EFFECTS]]
         if len(effects) > _PRINTED_EFFECTS:
             lines.append(f"  and {len(effects) - _PRINTED_EFFECTS:,} more")
         return "\n".join(lines)
+
+
+def differing_columns(
+    changed: Mapping[Row, Row], metrics: Sequence[str], has_order: bool
+) -> tuple[str, ...]:
+    """`changed` maps incoming rows to stored ones."""
+    roles = ("participant", "condition", *["order"] * has_order, "time", "group", "text")
+    names = [
+        role
+        for role in roles
+        if any(getattr(new, role) != getattr(old, role) for new, old in changed.items())
+    ]
+    after, before = (
+        unpack([r.metrics for r in rows], metrics) for rows in (changed, changed.values())
+    )
+    names += [name for name in metrics if not after[name].equals(before[name])]
+    labels = {
+        name
+        for new, old in {(new.labels, old.labels) for new, old in changed.items()}
+        if new != old
+        for name, _ in json.loads(new).items() ^ json.loads(old).items()
+    }
+    return tuple(dict.fromkeys([*names, *sorted(labels)]))
 
 
 def effects_on_writing(

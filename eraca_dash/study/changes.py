@@ -12,7 +12,7 @@ from eraca_dash.errors import EracaError, Option
 from eraca_dash.study import artifact_rows, import_reports
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
-from eraca_dash.study.change_summary import ChangeSummary, effects_on_writing
+from eraca_dash.study.change_summary import ChangeSummary, differing_columns, effects_on_writing
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.participants import (
     enrol,
@@ -83,6 +83,7 @@ class Change:
             changed=len(self.changed),
             removed=len(self.removed),
             unchanged=len(self.rows) - len(self.new) - len(self.changed),
+            changed_columns=differing_columns(self.changed, self.metrics, self._has_order),
             effects=tuple(effects),
             corrected_files=() if self.options.replace else tuple(sorted(files)),
             kept_out=tuple(sorted(self.kept_out)),
@@ -267,7 +268,12 @@ class Change:
                 sources[origin] = store_origin(self.db, kept, version.id if version else None)
         self.db.executemany(
             "UPDATE artifacts SET source_id = ?, source_row = ? WHERE id = ?",
-            [(sources[new.origin], new.row_number, old.id) for new, old in moving.items()],
+            [
+                (sources[new.origin], new.row_number, old.id)
+                for new, old in moving.items()
+                if not old.origin
+                or (old.origin.id, old.row_number) != (sources[new.origin], new.row_number)
+            ],
         )
         return sources
 

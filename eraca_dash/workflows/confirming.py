@@ -64,8 +64,11 @@ def agree(folder: Path, incoming: Incoming, options: ChangeOptions, yes: Yes) ->
     # The files are the ones that the study has, so leaving their rows alone is safe.
     log.warning(
         "%s that the study has would now be read differently, and stay as they are. To read "
-        "them anew, set --yes. If an equal file is really someone else's, set --as-new.",
+        "them anew, set --yes.%s",
         counted(summary.changed, "row"),
+        " If an equal file is really another session's, set --as-new."
+        if summary.may_be_new
+        else "",
     )
     options = replace(options, keep_readings=True)
     return Agreed(incoming, options, summarize_change(folder, incoming, options))

@@ -135,7 +135,9 @@ class ImportJob:
             )
         self._check_fit(frame, list(study.metrics))
         if "participant" in frame:
-            everyone = dict.fromkeys([*study.participants, *frame["participant"]])
+            with study.read() as db:
+                known = [name for (name,) in db.execute("SELECT name FROM participants")]
+            everyone = dict.fromkeys([*known, *frame["participant"].unique()])
             note_near_twins("participant", everyone, self.report)
         return incoming
 

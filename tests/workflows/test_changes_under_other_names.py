@@ -131,3 +131,20 @@ def test_a_new_session_is_not_someone_elses_file_of_format_1(save, tmp_path):
     as_if_of_format_1(study)
     add_artifacts(study, save("logs/P2/s2.csv", session(9)), yes=True)
     assert sizes(study) == {"P1": 16, "P2": 16}
+
+
+def test_a_change_names_the_columns_that_it_alters(save, tmp_path):
+    rows = session(1, participant="P1", mood="calm", tool="pen")
+    study = import_study(tmp_path / "s", artifacts=save("made.csv", rows))
+    rows.loc[2, ["y", "mood"]] = 9, "cross"
+    asked = []
+    add_artifacts(study, save("made.csv", rows), yes=lambda change: asked.append(change) or True)
+    assert "The changes are in: y, mood." in str(asked[0])
+
+
+def test_an_equal_file_can_be_added_as_someone_elses(save, tmp_path, caplog):
+    study = import_study(tmp_path / "s", artifacts=save("ann.csv", session(1)))
+    assert not add_artifacts(study, save("bob.csv", session(1))).ids
+    assert "--as-new" in caplog.text
+    add_artifacts(study, tmp_path / "bob.csv", as_new=True)
+    assert sizes(study) == {"ann": 8, "bob": 8}
