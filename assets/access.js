@@ -6,7 +6,6 @@ window.eracaCsrf = () => {
 
 // Dash says nothing when a callback gets no answer, so a lost change would pass for a saved one.
 (() => {
-  const send = window.fetch;
   let banner, missedAction;
 
   function tell(message, action = "Dismiss") {
@@ -27,8 +26,8 @@ window.eracaCsrf = () => {
     missedAction = false;
   }
 
-  function failed(status, request) {
-    missedAction ||= !/"changedPropIds":\["[^"]*\.n_intervals"\]/.test(request.body);
+  function failed(status, { inputs }) {
+    missedAction ||= inputs.some(({ property }) => property !== "n_intervals");
     if (status === 401) tell("You are signed out, so nothing more is shown or saved.", "Sign in");
     else if (status === 403) tell("This page is out of date.", "Reload");
     else if (status === 413) tell("That was too much to send, so it was not saved.");
@@ -36,14 +35,10 @@ window.eracaCsrf = () => {
     banner.dataset.passing = true;
   }
 
-  window.fetch = (url, request) => {
-    const answer = send(url, request);
-    if (String(url).includes("_dash-update-component")) {
-      answer.then(
-        ({ ok, status }) => (ok ? recovered() : failed(status, request)),
-        ({ name }) => name === "AbortError" || failed(0, request),
-      );
-    }
-    return answer;
+  // Dash's callback_resolved hook. A refusal's error is the response, and a lost connection's is a
+  // plain Error. A ReferenceError means that the callback's page was left before it was sent.
+  window.eracaCallbackResolved = (callback, { error }) => {
+    if (callback.clientside_function || error instanceof ReferenceError) return;
+    error ? failed(error.status, callback) : recovered();
   };
 })();

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from eraca_dash.study.reading.limits import MAX_UPLOAD_BYTES, MEGABYTE
+from eraca_dash.web.internals import ASSETS_ENDPOINT
 from eraca_dash.web.origin import from_another_site, from_this_machine, served_at
 from eraca_dash.web.settings import Settings
 
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 
 View = TypeVar("View", bound=Callable[..., Any])
 
-# The product's own style sheets, scripts and icons, which hold no data.
-ASSETS_ENDPOINT = "_dash_assets.static"
 PUBLIC_BODY_BYTES = MEGABYTE
 RESEARCHER_BODY_BYTES = 4 * MEGABYTE
 

@@ -1,10 +1,8 @@
 """The app factory."""
 
 import mimetypes
-from importlib.metadata import version
 
 from dash import Dash
-from dash.fingerprint import build_fingerprint
 from flask import Flask, Response
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
@@ -17,6 +15,7 @@ from eraca_dash.web.access import Access
 from eraca_dash.web.cache import SharedCache
 from eraca_dash.web.components import toast
 from eraca_dash.web.faults import explain_faults, explanation
+from eraca_dash.web.internals import plotly_js_path
 from eraca_dash.web.local_key import KeyAccess
 from eraca_dash.web.monitoring import monitor
 from eraca_dash.web.settings import Settings
@@ -44,15 +43,13 @@ def create_app(settings: Settings) -> Dash:
         "theme_css": Markup(theme.css_variables()),
     }
     server.config |= {"COMPRESS_LEVEL": 1, "COMPRESS_ZSTD_LEVEL": 1}
-    # With a version in its name, Dash lets browsers keep the script, compiled, for a year.
-    plotly_js = build_fingerprint("package_data/plotly.min.js", version("plotly"), 0)
     app = Dash(
         __package__,
         server=server,  # type: ignore[arg-type]
         title="eraca",
         update_title="",
         index_string=server.jinja_env.get_template("index.html").render(
-            prefix=settings.prefix, plotly=plotly_js
+            prefix=settings.prefix, plotly=plotly_js_path()
         ),
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
         assets_folder=str(ASSETS),
@@ -64,6 +61,7 @@ def create_app(settings: Settings) -> Dash:
         suppress_callback_exceptions=True,  # pages come and go; this also keeps them out of "/"
         add_log_handler=False,
         enable_mcp=False,
+        hooks={"callback_resolved": "window.eracaCallbackResolved"},  # in assets/access.js
         on_error=_tell_the_visitor,
     )
     site = Site(app, settings, access, studies, SharedCache(server, settings))

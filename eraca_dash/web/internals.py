@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from dash.fingerprint import build_fingerprint
 
 ASSETS_ENDPOINT = "_dash_assets.static"
-"""The Flask endpoint that serves assets/."""
+"""The Flask endpoint that serves the product's own style sheets, scripts and icons: no data."""
 
 
 def plotly_js_path() -> str:

@@ -1,8 +1,9 @@
-"""Each entry of assets/internals.js against the installed plotly.js, so that an upgrade shows."""
+"""What our scripts assume of the installed plotly.js and Dash, so that an upgrade shows."""
 
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from eraca_dash.resources import ASSETS
 from eraca_dash.workflows.exports.sheets import drawing_scripts
@@ -91,8 +92,36 @@ def test_shapes_and_annotations_are_replaced_without_laying_out_the_dots(run):
     assert run("before.length === 2 && before === plot.calcdata")
 
 
+def test_dash_tells_its_hook_of_lost_polls_lost_changes_and_refusals(page, serve, small_study):
+    page.clock.install()
+    page.goto(serve(small_study))
+    expect(page.get_by_role("status").filter(has_text="24 artifacts")).to_be_visible()
+    page.wait_for_load_state("networkidle")
+    alert, callbacks = page.get_by_role("alert"), re.compile("_dash-update-component")
+
+    def poll_and(answer):
+        page.route(callbacks, answer)
+        page.clock.fast_forward(2_000)
+
+    poll_and(lambda route: route.abort())
+    expect(alert).to_contain_text("not answering")
+    poll_and(lambda route: route.continue_())
+    expect(alert).to_have_count(0)
+    poll_and(lambda route: route.abort())
+    with page.expect_event("requestfailed", lambda sent: "n_intervals" not in sent.post_data):
+        page.get_by_role("checkbox", name="P2").uncheck()
+    expect(alert).to_contain_text("not answering")
+    poll_and(lambda route: route.continue_())
+    expect(alert).to_contain_text("Check your last change")
+    poll_and(lambda route: route.fulfill(status=401))
+    expect(alert).to_contain_text("You are signed out")
+    page.unroute_all(behavior="ignoreErrors")
+    page.goto("about:blank")
+    page.problems.clear()
+
+
 def test_no_other_script_reaches_inside():
-    private = r"\._[a-z]\w+|nsewdrag|js-plotly-plot|Plotly\.(?:Snapshot|Lib|Fx)"
+    private = r"\._[a-z]\w+|nsewdrag|_dash-|js-plotly-plot|Plotly\.(?:Snapshot|Lib|Fx)"
     found = {
         path.name: re.findall(private, path.read_text("utf-8")) for path in ASSETS.rglob("*.js")
     }
