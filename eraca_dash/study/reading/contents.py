@@ -77,7 +77,8 @@ class Contents:
                     False, unit, f"mixes numbers with words, such as {shorten(words[0])!r}"
                 )
             return Verdict(False, unit)
-        if units.total() - count > min(few, count - 1):
+        would_be_lost = units.total() - count + (len(words) if unit else 0)
+        if len(units) > 1 and would_be_lost > min(few, count - 1):
             named = listed([name or "none" for name in units], 4)
             return Verdict(False, unit, f"mixes units ({named})")
         if self._has_id_digits():

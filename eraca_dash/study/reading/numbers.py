@@ -64,8 +64,12 @@ class NumberReader:
         spellings = cells.take(odd).dictionary_encode()
         codes = spellings.indices.to_numpy()
         readings = [_read_cell(cell, mark, unit) for cell in spellings.dictionary.to_pylist()]
-        if any(n and n.second for n in map(read_number, spellings.dictionary[:20].to_pylist())):
-            self.report.note(f"Where a cell of {name!r} holds two quantities, read the first.")
+        if unit and any(
+            n and n.second for n in map(read_number, spellings.dictionary[:20].to_pylist())
+        ):
+            self.report.note(
+                f"Where a cell of {name!r} holds two quantities, read the one in {unit}."
+            )
         values[odd] = np.array([value for value, _ in readings])[codes]
         reasons = np.array([why for _, why in readings], dtype=object)[codes]
         for why in dict.fromkeys(why for _, why in readings if why):
@@ -166,6 +170,8 @@ def _floats(cells: pa.Array, mark: str) -> np.ndarray:
 def _read_cell(cell: str, mark: str, unit: str) -> tuple[float, str]:
     """The cell's value, or NaN and why."""
     spelled = read_number(cell)
+    if spelled and spelled.unit != unit and spelled.second:
+        spelled = read_number(spelled.second) or spelled
     if spelled is None or (value := spelled.value(mark)) is None:
         other_mark = spelled is not None and decimal_evidence(cell)
         return np.nan, "has another decimal mark than its column" if other_mark else "is no number"

@@ -17,7 +17,7 @@ CURRENCY = (
 # "200 g (7.05 oz)" says one thing twice, but "1 h, 30 min" and "2 GB, 4 GB" do not.
 _SECOND_QUANTITY = re.compile(
     r"(?P<first>[^(]*?\d ?(?P<unit>[^\W\d_]+|°[CF]))(?P<join> ?\(|, )~?"
-    r"(?P<second>\d[\d.,]*) ?(?!(?P=unit)\b)[^\d\s.,].*"
+    r"(?P<second>\d[\d.,]* ?(?!(?P=unit)\b)[^\d\s.,][^()]*)(?:[()].*)?"
 )
 _HAS_PARTS = re.compile(r"(?i)(y|yr|year|month|week|d|day|h|hr|hour|m|min|minute|ft|feet|lb|st)s?")
 _NUMBER = re.compile(
@@ -41,7 +41,7 @@ class Spelled(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
-    second: str = ""  # The number of a second quantity in the cell, which is not read.
+    second: str = ""  # A second quantity in the cell, as typed.
 
     def value(self, mark: str) -> float | None:
         return self.with_point if mark == "." else self.with_comma
@@ -95,4 +95,4 @@ def decimal_evidence(cell: str) -> str | None:
         return "."
     if spelled.with_point is None:
         return ","
-    return decimal_evidence(spelled.second) if spelled.second else None
+    return decimal_evidence(spelled.second.split()[0]) if spelled.second else None
