@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.cli.lists import names_among
 from eraca_dash.cli.terminal import say
 from eraca_dash.progress import progress_bar
 
@@ -49,7 +50,7 @@ def export(
 
     opened = open_study(study)
     known = {*opened.metrics, *opened.labels, *getattr(opened.backdrop, "labels", ())}
-    kept, more = _names(labels, known), _names(metrics, known)
+    kept, more = names_among(labels, known), names_among(metrics, known)
     with progress_bar() as progress:
         path = write(
             opened,
@@ -61,12 +62,6 @@ def export(
             **options,
         )
     click.echo(f"Wrote {path}")
-
-
-def _names(lists: tuple[str, ...], known: set[str]) -> list[str]:
-    """Split at commas, but for a column whose own name has one."""
-    parts = (part for text in lists for part in ([text] if text in known else text.split(",")))
-    return [part.strip() for part in parts if part.strip()]
 
 
 def _confirm(naming: list[str]) -> None:

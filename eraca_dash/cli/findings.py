@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from eraca_dash.cli.lists import names_among
 from eraca_dash.cli.terminal import say
 from eraca_dash.errors import EracaError
 from eraca_dash.progress import progress_bar
@@ -119,13 +120,7 @@ def exclude(
 
 
 def _names(study: "Study", metrics: str | None) -> list[str] | None:
-    if metrics is None:
-        return None
-    return (
-        [metrics]
-        if metrics in study.metrics
-        else [name.strip() for name in metrics.split(",") if name.strip()]
-    )
+    return None if metrics is None else names_among([metrics], study.metrics)
 
 
 def _report(found: dict[str, Any], participants: bool) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.cli.lists import split_names
 from eraca_dash.plurals import counted
 from eraca_dash.progress import progress_bar
 
@@ -28,10 +29,7 @@ class ManyFiles(click.Command):
 
 
 def _comma_list(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    import csv
-
-    rows = csv.reader(values, skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
+    return split_names(values)
 
 
 def _column(role: str, what: str) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,16 +16,27 @@ ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
 # In the order in which they are guessed.
 ROLES_OF: dict[Purpose, tuple[str, ...]] = {
     "backdrop": ("group", "image", "tiles", "text"),
-    "artifacts": ("participant", "time", "order", "condition", "group", "image", "tiles", "text"),
+    "artifacts": ("participant", "time", "condition", "order", "group", "image", "tiles", "text"),
     "designs": ("time", "image", "tiles", "text"),
 }
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_COLUMN = "none"
+_MOST_COMMAS = 12  # In one name.
 
 
 def fold(name: str) -> str:
     """The form in which column names match, whatever their case or padding."""
     return re.sub(r"\s+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
+
+
+def rejoined(parts: Sequence[str], is_name: Callable[[str], object]) -> Iterator[Sequence[str]]:
+    """Group the parts of a list that was split at commas, since a name may hold commas too."""
+    start = 0
+    while start < len(parts):
+        runs = (parts[start:end] for end in range(start + _MOST_COMMAS + 1, start + 1, -1))
+        whole = (run for run in runs if is_name(",".join(run)) and not all(map(is_name, run)))
+        yield (run := next(whole, parts[start : start + 1]))
+        start += len(run)
 
 
 @dataclass(frozen=True, kw_only=True)

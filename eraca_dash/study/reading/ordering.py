@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.plurals import counted
 from eraca_dash.study.reading.plan import Plan
 from eraca_dash.study.reading.stream import Piece
@@ -53,12 +53,20 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.D
         fault = f"repeats for one person ({place_of(int(repeats.argmax()), pieces)})"
     if plan.was_named(columns[0]) or (repeats.any() and columns[0] in plan.known):
         raise EracaError(
-            f"The order column {name!r} {fault}. Name the column that separates the runs with "
-            f"--condition, or set --order none to follow {instead}."
+            f"The order column {name!r} {fault}. Name the column that separates the runs with ",
+            Option("condition"),
+            ", or set ",
+            Option("order", "none"),
+            f" to follow {instead}.",
+            column=name,
         )
     plan.report.note(
-        f"{name!r} {fault}, so it is a label and artifacts follow {instead}. "
-        "If a column separates the runs, name it with --condition."
+        (
+            f"{name!r} {fault}, so it is a label and artifacts follow {instead}. "
+            "If a column separates the runs, name it with ",
+            Option("condition"),
+            ".",
+        )
     )
     label, *_ = [plan.demote(column) for column in columns]
     return frame.rename(columns={"order": label.name})

@@ -3,10 +3,22 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.study.reading import vocabulary
 from eraca_dash.study.reading.chunks import is_unnamed
-from eraca_dash.study.reading.contents import Contents
+from eraca_dash.study.reading.contents import Contents, Verdict
+from eraca_dash.study.reading.evidence import (
+    Evidence,
+    holds_fractions,
+    holds_phone_numbers,
+    holds_serials,
+    holds_unix_times,
+)
+from eraca_dash.study.reading.guessing import Guess, Guesser
+from eraca_dash.study.reading.naming import PATH_PARTS
 from eraca_dash.study.reading.options import (
     NO_COLUMN,
     ROLES_OF,
@@ -14,41 +26,16 @@ from eraca_dash.study.reading.options import (
     Purpose,
     ReadOptions,
     fold,
+    rejoined,
 )
-from eraca_dash.study.reading.report import Report
+from eraca_dash.study.reading.report import Report, listed
+from eraca_dash.study.reading.vocabulary import says
 from eraca_dash.study.roles import ROLES
 
-MOST_GUESSED_GROUPS = 50
-
-# Patterns for a header in plain words, likeliest first.
-_NUMBERED = "( ?(id|name|code|no|nr|num|number|index))?"
-_HEADERS = {
-    "participant": [
-        f"participant{_NUMBERED}",
-        f"(user|subject|subj|player|person|author|designer|respondent|worker){_NUMBERED}",
-        "pid|uid|prolific pid",
-    ],
-    "order": [
-        "order",
-        f"(trial|step|sequence|seq|iteration|attempt|round|turn|run|artifact){_NUMBERED}",
-    ],
-    "time": [
-        "time",
-        "time ?stamp|date ?time|date time|(created|saved|submitted)( at| on)?",
-        "date",
-    ],
-    "condition": [f"condition{_NUMBERED}", "cond|treatment|arm"],
-    "group": [f"group{_NUMBERED}", f"(generator|algorithm|model|method|prompt){_NUMBERED}"],
-    "text": ["text", "poem|story|sentence|content|artifact|output|response|caption"],
-    "tiles": ["tiles|tile ?map", "(.* )?(level|map|grid|layout|room|maze|board|text)( .*)?"],
-    "image": [".*"],
+_QUESTIONS = {
+    ("artifacts", "participant"): "Which column says who made each artifact?",
+    ("designs", "time"): "Which column says when each design appeared?",
 }
-_DESIGN_HEADERS = _HEADERS | {
-    "time": ["time|year|date", r".*\b(year|date|released?|launched|introduced)\b.*", ".*"],
-    "text": ["name|label|text", r".*\b(name|model|product|title|design)\b.*", ".*"],
-}
-_ID_HEADER = re.compile(r"(.* )?(id|uuid|seed)|index|idx|row|no|nr|key|version|")
-_COUNTER_HEADER = re.compile(r"column 1|n|num|number|level|sample|item")
 
 
 @dataclass(frozen=True)
@@ -65,12 +52,6 @@ class Column:
         if self.role in SINGLE_ROLES:
             return "text" if self.role == "tiles" else self.role
         return f"{self.source} (column)" if self.source in (*ROLES, "image") else self.source
-
-
-def in_words(header: str) -> str:
-    """`User_ID`, `userId` and `user id` are all "user id"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
 
 
 @dataclass
@@ -100,26 +81,35 @@ class Plan:
         self.headers |= dict.fromkeys(matched.values())
         return matched
 
-    def decide(self, contents: Mapping[str, Contents]) -> None:
+    def decide(
+        self, contents: Mapping[str, Contents], evidence: Evidence, *, is_one_file: bool = False
+    ) -> None:
         """Give roles to a file's new columns. One that is empty so far waits for a value."""
         names = list(contents)
-        for wanted, role in self.options.named_roles():
-            if name := find_column(wanted, names):
-                self.named[wanted] = name
-                self._add(name, role, contents[name])
+        self._obey(contents)
         taken = {self.columns[name].name for name in names if name in self.columns}
         for column in self.known:
             is_free = column.name not in taken and not self._is_refused(column.role)
             if column.source in contents and is_free:
                 self.columns.setdefault(column.source, column)
+        guesses = {}
         for role in ROLES_OF[self.purpose]:
-            taken = {self.columns[name].name for name in names if name in self.columns}
-            if Column("", role).name not in taken and not self._is_refused(role):
-                self._guess_role(role, contents)
+            decided = [self.columns[name] for name in names if name in self.columns]
+            if Column("", role).name in {c.name for c in decided} or self._is_refused(role):
+                continue
+            free = {name: contents[name] for name in names if name not in self.columns}
+            playing = {column.role: column.source for column in decided}
+            guesser = Guesser(self.purpose, free, playing, evidence, self.groups, is_one_file)
+            guesses[role] = guesser.guess(role)
+            for name in guesses[role].columns[:1]:
+                self.columns[name] = Column(name, role)
         for name in names:
             if name not in self.columns and contents[name].sample:
-                self.columns[name] = self._metric_or_label(name, contents[name], names)
+                self.columns[name] = self._metric_or_label(name, contents, evidence)
         self._check_distinct(names)
+        # Last, so that a preview has every column to show beside a question.
+        for role, guess in guesses.items():
+            self._tell(role, guess)
 
     def demote(self, column: Column) -> Column:
         """Keep as a label a column that cannot play its role."""
@@ -132,8 +122,19 @@ class Plan:
     def was_named(self, column: Column) -> bool:
         return column.source in self.named.values()
 
+    def _obey(self, contents: Mapping[str, Contents]) -> None:
+        names, keys = list(contents), set(map(_key, contents))
+        for role, named in groupby(self.options.named_roles(), itemgetter(1)):
+            for parts in rejoined([word for word, _ in named], lambda w: _key(w) in keys):
+                if name := find_column(",".join(parts), names):
+                    self.named |= dict.fromkeys(parts, name)
+                    self._add(name, role, contents[name])
+
     def _is_refused(self, role: str) -> bool:
-        return role in SINGLE_ROLES and getattr(self.options, role) == NO_COLUMN
+        """Has the user turned the role off, or given it to the files' or folders' names?"""
+        wanted = getattr(self.options, role) if role in SINGLE_ROLES else None
+        by_path = ("group",) if self.purpose == "backdrop" else ("participant", "condition")
+        return wanted == NO_COLUMN or (wanted in PATH_PARTS and role in by_path)
 
     def _add(self, name: str, role: str, contents: Contents) -> None:
         if name in self.columns:
@@ -144,50 +145,43 @@ class Plan:
         unit = units.get(name, contents.verdict.unit) if role == "metric" else ""
         self.columns[name] = Column(name, role, unit)
 
-    def _guess_role(self, role: str, contents: Mapping[str, Contents]) -> None:
-        words = {name: in_words(name) for name in contents if name not in self.columns}
-        for pattern in (_DESIGN_HEADERS if self.purpose == "designs" else _HEADERS)[role]:
-            for name, header in words.items():
-                by_name = pattern != ".*"
-                if re.fullmatch(pattern, header) and self._suits(
-                    role, name, contents[name], by_name
-                ):
-                    self.columns[name] = Column(name, role)
-                    return
-
-    def _suits(self, role: str, name: str, cells: Contents, by_name: bool) -> bool:
-        is_exact = fold(name) == role
-        if not cells.sample:
-            return is_exact and role in ("participant", "condition", "text")
-        if role == "image":
-            return cells.is_images
-        if role == "tiles":
-            return cells.is_tiles and not cells.verdict.is_metric
-        if role == "text":
-            is_unique = by_name or 2 * cells.distinct > len(cells.sample)
-            return is_exact or (is_unique and not cells.verdict.is_metric)
-        if role == "time":
-            return (
-                any(re.search(r"\d", cell) for cell in cells.sample) if by_name else cells.is_years
+    def _tell(self, role: str, guess: Guess) -> None:
+        """Say so, or ask, where several columns fit a role."""
+        if len(guess.columns) < 2:
+            return
+        first, *rest = guess.columns
+        what = "name" if (self.purpose, role) == ("designs", "text") else role
+        others = listed([repr(name) for name in rest], 4)
+        notice = (
+            f"Took {first!r} as the {what}, though {others} could be it too. Choose another with ",
+            Option(role),
+            ".",
+        )
+        if not (asked := _QUESTIONS.get((self.purpose, role))):
+            self.report.note(notice)
+            return
+        question = Question(asked, role, {name: name for name in guess.columns})
+        if guess.is_toss_up:
+            raise EracaError(
+                f"The {what} could be {first!r} or {others}, which disagree. Choose with ",
+                Option(role),
+                ".",
+                question=question,
             )
-        if role == "order":
-            return is_exact or cells.verdict.is_metric
-        if role == "group" and self.purpose == "artifacts":
-            # In a user study "group" is as often a group of people.
-            return is_exact if self.groups is None else bool(set(cells.sample) & set(self.groups))
-        if role == "group":
-            return is_exact or cells.distinct <= min(MOST_GUESSED_GROUPS, len(cells.sample) // 2)
-        return True
+        self.report.ask(question, notice)
 
-    def _metric_or_label(self, name: str, cells: Contents, names: Sequence[str]) -> Column:
-        header, verdict = in_words(name), cells.verdict
+    def _metric_or_label(
+        self, name: str, contents: Mapping[str, Contents], evidence: Evidence
+    ) -> Column:
+        cells, verdict, names = contents[name], contents[name].verdict, list(contents)
         if is_unnamed(name) and not all(map(is_unnamed, names)):
             is_whole = all(cell.isdecimal() for cell in cells.sample)
             if (name == "column 1" and is_whole) or cells.is_counter:
                 return Column(name, "ignore")  # A saved index.
-        is_id = _ID_HEADER.fullmatch(header) or name in set(ROLES) - {"time"}
-        if is_id or (_COUNTER_HEADER.fullmatch(header) and cells.is_counter):
+        if self._is_named_as_id(name, cells):
             return Column(name, "label")
+        if verdict.is_metric and self._identifies_people(name, contents, evidence):
+            verdict = Verdict(False, remark="holds a long number for each person, as ids do")
         if verdict.remark:
             self.report.note(
                 f"{name!r} {verdict.remark}, so it is a label and not a metric.", column=name
@@ -199,6 +193,33 @@ class Plan:
         if verdict.unit:
             self.report.note(f"Read {name!r} as numbers in {verdict.unit}.")
         return Column(name, "metric", verdict.unit)
+
+    def _is_named_as_id(self, name: str, cells: Contents) -> bool:
+        is_artifacts = self.purpose == "artifacts"
+        return (
+            vocabulary.names_no_measure(name)
+            or name in set(ROLES) - {"time"}
+            or (says(name, vocabulary.COUNTER) and cells.is_counter)
+            or (says(name, vocabulary.MAY_BE_SERIAL) and holds_serials(cells, digits=5))
+            or (is_artifacts and says(name, vocabulary.MOMENT) and holds_unix_times(cells))
+            or (
+                is_artifacts
+                and vocabulary.suggests(name, "participant")
+                and not holds_fractions(cells)
+            )
+        )
+
+    def _identifies_people(
+        self, name: str, contents: Mapping[str, Contents], evidence: Evidence
+    ) -> bool:
+        """A survey files the student number that it asked for under a header such as Q3."""
+        cells = contents[name]
+        if self.purpose != "artifacts" or cells.distinct < 5:
+            return False
+        if not (holds_serials(cells, digits=7) or holds_phone_numbers(cells)):
+            return False
+        people = (c.source for c in self.with_role("participant") if c.source in contents)
+        return evidence.determines(next(people, None), name)
 
     def _check_distinct(self, names: Sequence[str]) -> None:
         seen: dict[str, str] = {}

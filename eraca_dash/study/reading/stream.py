@@ -10,10 +10,11 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.reading.chunks import Chunk, as_labels
 from eraca_dash.study.reading.contents import Contents
+from eraca_dash.study.reading.evidence import Evidence
 from eraca_dash.study.reading.formats import RawTable
 from eraca_dash.study.reading.limits import MEGABYTE
 from eraca_dash.study.reading.naming import Naming
@@ -22,7 +23,7 @@ from eraca_dash.study.reading.plan import Column, Plan
 from eraca_dash.study.reading.report import listed
 from eraca_dash.study.reading.sources import Source
 from eraca_dash.study.reading.spelling import read_number
-from eraca_dash.study.reading.suspicions import note_stand_ins
+from eraca_dash.study.reading.suspicions import Extremes, note_stand_ins
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ class TableStream:
     _filled: Counter[str] = field(default_factory=Counter)
     _ruined: Counter[str] = field(default_factory=Counter)
     _headers: dict[str, set[str]] = field(default_factory=dict)
+    _extremes: dict[str, Extremes] = field(default_factory=dict)
     _late_numbers: set[str] = field(default_factory=set)
 
     def pieces(self) -> Iterator[Piece]:
@@ -101,7 +103,9 @@ class TableStream:
             name: [*dict.fromkeys(cells.sample)][:3] for name, cells in contents.items()
         }
         for names in dict.fromkeys(tuple(chunk.columns) for _, chunk in first):
-            self.plan.decide({name: contents[name] for name in names})
+            runs = [chunk.columns for _, chunk in first if tuple(chunk.columns) == names]
+            own = {name: contents[name] for name in names}
+            self.plan.decide(own, Evidence(runs), is_one_file=len(self.sources) == 1)
         return first
 
     def _contents(self, chunks: Sequence[Chunk]) -> dict[str, Contents]:
@@ -116,7 +120,7 @@ class TableStream:
         """A column's first value may lie anywhere in a large file."""
         waiting = (cells for name, cells in chunk.columns.items() if name not in self.plan.columns)
         if any(cells.null_count < len(cells) for cells in waiting):
-            self.plan.decide(self._contents([chunk]))
+            self.plan.decide(self._contents([chunk]), Evidence([chunk.columns]))
 
     def _number_reader(self, raw: RawTable) -> NumberReader:
         plan = self.plan
@@ -155,7 +159,8 @@ class TableStream:
         values = numbers.read(chunk, name, column.unit)
         self._ruined[name] += report.ruined[name] - before
         if not self._filled[name]:
-            note_stand_ins(name, values, self.plan.purpose, report)
+            self._extremes[name] = Extremes(note_stand_ins(name, values, self.plan.purpose, report))
+        self._extremes[name].watch(values, numbers.file, chunk.rows)
         self._filled[name] += len(values) - int(np.isnan(values).sum())
         return values
 
@@ -178,14 +183,20 @@ class TableStream:
                 kind = f"numbers in {column.unit}" if column.unit else "plain numbers"
                 raise EracaError(
                     f"Most cells of {name!r} in {files} are not {kind}, as its others are. Correct "
-                    "them, or read the column as text with --labels."
+                    "them, or read the column as text with ",
+                    Option("labels"),
+                    ".",
+                    column=name,
                 )
+            if name in self._extremes:
+                self._extremes[name].note_far(name, plan.report)
             for file, headers in self._headers.items():
                 if name not in headers:
                     plan.report.note(f"has no column {name!r}, which is missing in its rows.", file)
         for name in sorted(self._late_numbers):
             plan.report.note(
-                f"{name!r} starts with words, so it is a label; later it holds numbers."
+                f"{name!r} starts with words, so it is a label; later it holds numbers.",
+                column=name,
             )
         empty = [name for name in plan.headers if name not in plan.columns]
         if named := [name for name in empty if not name.startswith("column ")]:

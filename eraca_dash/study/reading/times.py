@@ -10,9 +10,10 @@ import pyarrow as pa
 from eraca_dash.study.reading.chunks import is_text
 from eraca_dash.study.reading.contents import Contents
 from eraca_dash.study.reading.dates import DateCells, clock_seconds, numbers_as_dates, read_dates
-from eraca_dash.study.reading.plan import Plan, in_words
+from eraca_dash.study.reading.plan import Plan
 from eraca_dash.study.reading.spelling import MISSING_WORDS
 from eraca_dash.study.reading.stream import Piece
+from eraca_dash.study.reading.vocabulary import in_words
 
 
 def read_times(pieces: Sequence[Piece], plan: Plan) -> pd.Series:
