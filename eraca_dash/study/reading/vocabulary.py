@@ -47,12 +47,14 @@ PART_OF_A_SESSION = re.compile(
     r".*\b(session|block|run|round|level|task|trial|condition|group|stimulus|item|prompt)\b.*"
 )
 COUNTER = re.compile(r"column 1|n|num|number|level|sample|item")
-MAY_BE_SERIAL = re.compile(r"(.* )?(number|no|nr|num|code|phone|mobile|tel|zip)|\w+(nummer|id)")
+_NO_AMOUNT = r"(?!.*\b(of|in|per|has)\b)"  # As "lines of code" and "length of name" are.
+MAY_BE_SERIAL = re.compile(
+    rf"{_NO_AMOUNT}(.* )?(number|no|nr|num|code|phone|telephone|mobile|tel|zip|\w+nummer)"
+)
 
 _IDENTIFIER = re.compile(
     r"(.* )?(id|uuid|guid|pid|uid|seed)|index|idx|row|no|nr|key|version|"
-    # But not "length of name".
-    r"|(?!.*\b(of|in|per|has)\b)(.* )?(name|isbn|postcode|(zip|postal|post|completion) ?code"
+    rf"|{_NO_AMOUNT}(.* )?(name|isbn|postcode|(zip|postal|post|completion) ?code"
     r"|(student|matriculation|phone|telephone|mobile|serial|account|id) ?(id|no|nr|number))"
 )
 # PsychoPy's loop counters, and its clock readings for each part of a trial.
