@@ -25,6 +25,7 @@ class Guess:
 
     columns: Sequence[str] = ()
     is_toss_up: bool = False
+    is_by_file: bool = False  # The file's name is likelier than any of them.
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ class Guesser:
         first = named[0] if named else None
         may_be_wrong = rank(first) > 0 if first else self.is_one_file
         if may_be_wrong and (better := self._keeping_order(first, named)):
-            return Guess([better, *(name for name in named if name != better)])
+            columns = [better, *(name for name in named if name != better)]
+            return Guess(columns, is_by_file=not first)
         if not first:
             return Guess([name for name in self.free if self._is_survey_response(name)])
         peers = [name for name in named[1:] if rank(name) == rank(first)]
@@ -164,6 +166,7 @@ class Guesser:
         if all(says(name, words.OTHER_DATE) or self._is_doubtful(name) for name in dated):
             # Steps and two-digit years are times too, where the header says so.
             dated = sorted({*named, *dated}, key=list(self.free).index)
+        dated = [name for name in dated if not self._is_doubtful(name)] or dated
         if len(dated) < 2:
             return Guess(dated)
         filled = {name: self.evidence.filled(name) for name in dated}
@@ -193,7 +196,12 @@ class Guesser:
             cells = self.free[name]
             return says(name, words.REMARK) or says(name, words.ID) or holds_prose(cells)
 
-        texts = [name for name in self.free if self._suits("text", name)]
+        texts = [
+            name
+            for name, cells in self.free.items()
+            if self._suits("text", name)
+            or (says(name, words.MODEL) and not holds_fractions(cells) and is_unique(name))
+        ]
         fitting = [
             name
             for name in texts

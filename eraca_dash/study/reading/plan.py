@@ -12,6 +12,7 @@ from eraca_dash.study.reading.chunks import is_unnamed
 from eraca_dash.study.reading.contents import Contents, Verdict
 from eraca_dash.study.reading.evidence import (
     Evidence,
+    holds_dates,
     holds_fractions,
     holds_phone_numbers,
     holds_serials,
@@ -100,9 +101,9 @@ class Plan:
             free = {name: contents[name] for name in names if name not in self.columns}
             playing = {column.role: column.source for column in decided}
             guesser = Guesser(self.purpose, free, playing, evidence, self.groups, is_one_file)
-            guesses[role] = guesser.guess(role)
-            for name in guesses[role].columns[:1]:
-                self.columns[name] = Column(name, role)
+            guess = guesses[role] = guesser.guess(role)
+            if guess.columns and not guess.is_by_file:
+                self.columns[guess.columns[0]] = Column(guess.columns[0], role)
         for name in names:
             if name not in self.columns and contents[name].sample:
                 self.columns[name] = self._metric_or_label(name, contents, evidence)
@@ -147,20 +148,23 @@ class Plan:
 
     def _tell(self, role: str, guess: Guess) -> None:
         """Say so, or ask, where several columns fit a role."""
-        if len(guess.columns) < 2:
+        choices = {"file": "The file's name"} if guess.is_by_file else {}
+        choices |= {name: name for name in guess.columns}
+        if len(choices) < 2:
             return
-        first, *rest = guess.columns
+        first, *rest = choices
+        taken = "the file's name" if guess.is_by_file else repr(first)
         what = "name" if (self.purpose, role) == ("designs", "text") else role
         others = listed([repr(name) for name in rest], 4)
         notice = (
-            f"Took {first!r} as the {what}, though {others} could be it too. Choose another with ",
+            f"Took {taken} as the {what}, though {others} could be it too. Choose another with ",
             Option(role),
             ".",
         )
         if not (asked := _QUESTIONS.get((self.purpose, role))):
             self.report.note(notice)
             return
-        question = Question(asked, role, {name: name for name in guess.columns})
+        question = Question(asked, role, choices)
         if guess.is_toss_up:
             raise EracaError(
                 f"The {what} could be {first!r} or {others}, which disagree. Choose with ",
@@ -182,7 +186,7 @@ class Plan:
             return Column(name, "label")
         if verdict.is_metric and self._identifies_people(name, contents, evidence):
             verdict = Verdict(False, remark="holds a long number for each person, as ids do")
-        if verdict.remark:
+        if verdict.remark and not holds_dates(cells):
             self.report.note(
                 f"{name!r} {verdict.remark}, so it is a label and not a metric.", column=name
             )

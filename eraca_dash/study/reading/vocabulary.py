@@ -33,6 +33,7 @@ HEADERS = {
 }
 DESIGN_TIMES = ["time|year|date", r".*\b(year|date|released?|launched|introduced|announced)\b.*"]
 DESIGN_NAMES = ["name|label|text", "(.* )?(name|model|product|title|design|system|entity)"]
+MODEL = re.compile(r"(model|product)( name)?")  # A name even where it is a number, as 8086 is.
 
 MOMENT = re.compile(r".*(time|stamp|date|\bat)\b.*")
 # Dates in a thing's life, or its record's, other than when it was made.

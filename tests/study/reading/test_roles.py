@@ -71,6 +71,20 @@ def test_a_persons_sessions_are_not_people(read, header):
     assert set(frame["participant"]) == {"w0", "w1"}
 
 
+def test_ids_that_may_be_one_persons_puzzles_are_only_asked_about(read):
+    text = table(puzzle_id=[row // 3 for row in ROWS], attempt=[1, 2, 3] * 4)
+    frame, report = read(text, "artifacts", name="P1.csv")
+    assert set(frame["participant"]) == {"P1"}
+    assert list(report.questions[0].choices) == ["file", "puzzle_id"]
+
+
+def test_a_model_may_be_named_by_a_number(read):
+    text = table(Model=range(8080, 8092), Year=range(1974, 1986), Price=range(1900, 1912))
+    frame, report = read(text, "designs")
+    assert frame["text"][0] == "8080"
+    assert not report.questions
+
+
 def test_a_persons_id_goes_before_their_name(read):
     text = table(user_name=["Ann", "Bo", "Ann"] * 4, user_id=[1, 2, 3] * 4)
     frame, report = read(text, "artifacts")
