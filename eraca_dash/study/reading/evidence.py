@@ -70,6 +70,15 @@ class Evidence:
         both = years[0].notna() & years[1].notna()
         return bool(2 * (years[0] != years[1])[both].sum() > both.sum())
 
+    def leaves_dates_open(self, name: str, order: str | None) -> bool:
+        """Could its dates be read day first or month first?"""
+        cells = self.cells(name).dropna().drop_duplicates()
+        try:
+            read_dates([DateCells("", cells)], name, order, Report())
+        except EracaError:
+            return True
+        return False
+
     def _rows(self, *names: str | None) -> pd.DataFrame:
         return pd.DataFrame(dict(enumerate(map(self.cells, names))))
 

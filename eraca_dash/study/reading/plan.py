@@ -101,7 +101,10 @@ class Plan:
             free = {name: contents[name] for name in names if name not in self.columns}
             playing = {column.role: column.source for column in decided}
             guesser = Guesser(self.purpose, free, playing, evidence, self.groups, is_one_file)
-            guess = guesses[role] = guesser.guess(role)
+            guess = guesser.guess(role)
+            if role == "time" and guess.columns and self._can_wait(guess.columns[0], evidence):
+                continue
+            guesses[role] = guess
             if guess.columns and not guess.is_by_file:
                 self.columns[guess.columns[0]] = Column(guess.columns[0], role)
         for name in names:
@@ -145,6 +148,26 @@ class Plan:
         units = {column.source: column.unit for column in self.known if column.role == "metric"}
         unit = units.get(name, contents.verdict.unit) if role == "metric" else ""
         self.columns[name] = Column(name, role, unit)
+
+    def _can_wait(self, name: str, evidence: Evidence) -> bool:
+        """Artifacts need no time, so unclear dates under another header stop no import."""
+        if self.purpose != "artifacts" or vocabulary.suggests(name, "time"):
+            return False
+        if is_open := evidence.leaves_dates_open(name, self.options.dates):
+            self.report.ask(
+                Question(
+                    f"What comes first in the dates of {name!r}?",
+                    "dates",
+                    {"dmy": "Day first", "mdy": "Month first"},
+                ),
+                (
+                    f"{name!r} does not show the order of day and month, so it is a label. "
+                    "To make it the time, set ",
+                    Option("dates"),
+                    ".",
+                ),
+            )
+        return is_open
 
     def _tell(self, role: str, guess: Guess) -> None:
         """Say so, or ask, where several columns fit a role."""

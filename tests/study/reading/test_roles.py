@@ -169,6 +169,14 @@ def test_a_survey_has_a_person_a_row_and_no_id_is_a_metric(read):
     assert any("'StartDate' as the time, though 'EndDate'" in n for n in report.notices)
 
 
+def test_unclear_dates_that_artifacts_can_do_without_stop_nothing(read):
+    text = table(StartDate=[f"3/{1 + row}/2024 10:00" for row in ROWS])
+    frame, report = read(text, "artifacts")
+    assert "time" not in frame
+    assert [question.option for question in report.questions] == ["dates"]
+    assert read(text, "artifacts", dates="mdy")[0]["time"][1] == pd.Timestamp("2024-03-02 10:00")
+
+
 def test_a_long_number_that_varies_within_a_person_is_a_metric(read):
     text = table(user=["a", "b"] * 6, nanoseconds=[1_234_567 + 977 * row for row in ROWS])
     assert playing(read(text, "artifacts")[1], "metric") == ["nanoseconds", "score"]
