@@ -3,9 +3,9 @@
 import os
 
 from eraca_dash.errors import EracaError
-from eraca_dash.web.app import create_app
-from eraca_dash.web.monitoring import start_logging
-from eraca_dash.web.settings import Settings
+from eraca_dash.server.app import create_app
+from eraca_dash.server.monitoring import start_logging
+from eraca_dash.shell.settings import Settings
 
 try:
     start_logging(os.environ.get("ERACA_LOG_LEVEL"))

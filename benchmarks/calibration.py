@@ -10,11 +10,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from eraca_dash.backdrop.sampling import WHOLE
 from eraca_dash.findings import home
 from eraca_dash.findings.inference import FOUND
 from eraca_dash.findings.questions import run_tests
 from eraca_dash.findings.reference import Reference
-from eraca_dash.findings.sampling import WHOLE
 from eraca_dash.findings.series import arrange
 from eraca_dash.findings.typicality import rank_artifacts
 

@@ -10,12 +10,12 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import ERACA, Result, browser_page, command, served, timed
-from eraca_dash.erasure.english import english_frequencies
-from eraca_dash.erasure.metrics import PairCounts, Scorer
-from eraca_dash.erasure.poemspace import Poemspace
-from eraca_dash.erasure.repository import read_repository
-from eraca_dash.erasure.sentences import NO_WORD
-from eraca_dash.erasure.tagging import tag_text
+from eraca_dash.redactionist.english import english_frequencies
+from eraca_dash.redactionist.metrics import PairCounts, Scorer
+from eraca_dash.redactionist.poemspace import Poemspace
+from eraca_dash.redactionist.repository import read_repository
+from eraca_dash.redactionist.sentences import NO_WORD
+from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.resources import DATA
 from eraca_dash.study.links import create_link, link_address
 from eraca_dash.study.study import open_study

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks.harness import Result, browser_page, command, served, timed
-from eraca_dash.findings.pairs import rank_pairs
+from eraca_dash.backdrop.pairs import rank_pairs
+from eraca_dash.findings.api import analyze
+from eraca_dash.importing.create import create_study
 from eraca_dash.study.study import Study
-from eraca_dash.workflows.create import create_study
-from eraca_dash.workflows.findings import analyze
 
 _BATCH = 1_000_000
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 import eraca_dash as eraca
 from benchmarks.harness import Result, timed
-from eraca_dash.workflows.generation.schedule import Schedule
+from eraca_dash.importing.generation.schedule import Schedule
 
 WORKERS = 2
 # joblib settles between the least duration and twice that, half of which is spent waiting.

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eraca_dash.resources import server_home
-from eraca_dash.web.local_key import stored_key
+from eraca_dash.server.local_key import stored_key
 from tests.lab import free_port
 
 ERACA = [sys.executable, "-m", "eraca_dash"]

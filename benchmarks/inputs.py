@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 import eraca_dash as eraca
+from eraca_dash.importing.create import create_study
 from eraca_dash.study.study import Study
-from eraca_dash.workflows.create import create_study
 
 SHAPES = {
     "normal": lambda random, rows: random.normal(size=rows),

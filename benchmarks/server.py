@@ -15,7 +15,7 @@ import requests
 
 import eraca_dash as eraca
 from benchmarks.harness import Result, command, timed
-from eraca_dash.web.accounts import Accounts
+from eraca_dash.server.accounts import Accounts
 from tests.lab import PASSWORD, ROOT, Researcher, callback_body, free_port, gunicorn, running
 
 RESEARCHERS = 50

@@ -1,6 +1,6 @@
 """`python -m eraca_dash` is the `eraca` command."""
 
-from eraca_dash.cli.main import main
+from eraca_dash.cli import main
 
 if __name__ == "__main__":
     main(prog_name="eraca")

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from eraca_dash.cli.main import main
-from eraca_dash.workflows.create import create_study
+from eraca_dash.cli import main
+from eraca_dash.importing.create import create_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -34,6 +34,20 @@ def pilot(samples, tmp_path_factory):
         backdrop=tables / "backdrop.csv.gz",
         artifacts=tables / "artifacts.csv",
     )
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Write CSV files under `in`. Two underscores in a name stand for a slash."""
+
+    def write(**contents):
+        paths = [tmp_path / "in" / f"{name.replace('__', '/')}.csv" for name in contents]
+        for path, content in zip(paths, contents.values(), strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content, "utf-8")
+        return paths
+
+    return write
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """Changing a study as another program would, with columns that are already named by role."""
 
+from eraca_dash.importing.api import Added
 from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.sources import Incoming
-from eraca_dash.workflows.importing import Added
 
 
 def append_artifacts(study, frame):

@@ -17,20 +17,20 @@ from eraca_dash import add_artifacts
 from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
 from eraca_dash.backdrop.precomputed import counts_for
+from eraca_dash.debrief.notes import notes_and_log
+from eraca_dash.debrief.plan import Plan, debrief_plan
+from eraca_dash.debrief.withdrawal import withdraw
+from eraca_dash.exporting.views import find_view
 from eraca_dash.findings.plan import current_plan
+from eraca_dash.server import accounts
+from eraca_dash.server.app import create_app
+from eraca_dash.shell.settings import Settings
 from eraca_dash.study import database
-from eraca_dash.study.debrief_plan import Plan, debrief_plan
 from eraca_dash.study.links import find_link, list_links
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.names import participant_codes
-from eraca_dash.study.notes import notes_and_log
 from eraca_dash.study.study import Exclusion, open_study
 from eraca_dash.study.views import saved_views
-from eraca_dash.web import accounts
-from eraca_dash.web.app import create_app
-from eraca_dash.web.settings import Settings
-from eraca_dash.workflows.exports.views import find_view
-from eraca_dash.workflows.withdrawal import withdraw
 from tests.lab import PASSWORD
 from tests.studies import append_artifacts
 

@@ -12,7 +12,7 @@ import orjson
 import pytest
 import tinycss2
 
-from eraca_dash.figures.theme import css_variables
+from eraca_dash.plotting.theme import css_variables
 
 ROOT = Path(__file__).parent.parent
 TABLE = Path(sys.prefix) / "node_modules/@mdn/browser-compat-data/data.json"

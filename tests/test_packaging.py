@@ -55,7 +55,7 @@ def test_an_installed_copy_serves_a_study_with_its_assets(source, tmp_path, smal
             url, _, key = server.stdout.readline().strip().partition("?")
             index = urllib.request.urlopen(f"{url}?{key}").read().decode()
             assets = re.findall(r'"/(assets/[^"?]+)', index)
-            assert {"assets/view.js", "assets/base.css"} <= set(assets)
+            assert {"assets/shell/view.js", "assets/base.css"} <= set(assets)
             for asset in assets:
                 assert (
                     urllib.request.urlopen(url + asset).read()

@@ -21,13 +21,13 @@ from packaging.utils import canonicalize_name
 
 from eraca_dash.backdrop import kernel
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.uploads import Upload
+from eraca_dash.server.accounts import Accounts
+from eraca_dash.server.app import create_app
+from eraca_dash.shell.settings import Settings
 from eraca_dash.study.file_names import check_folder_name
 from eraca_dash.study.staging import atomic_write
 from eraca_dash.study.study import open_study
-from eraca_dash.web.accounts import Accounts
-from eraca_dash.web.app import create_app
-from eraca_dash.web.settings import Settings
-from eraca_dash.workflows.uploads import Upload
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the simulations need Linux")
 
@@ -74,7 +74,7 @@ def windows_files(monkeypatch):
 def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
     rows = [f"Model Σ{n},{2000 + n // 3},{10 + n + n % 3}" for n in range(30)]
     (tmp_path / "designs.csv").write_text("\n".join(["name,year,speed", *rows]), "utf-8")
-    command = "from eraca_dash.cli.main import main; main()"
+    command = "from eraca_dash.cli import main; main()"
     scores = python(command, "surprise", tmp_path / "designs.csv", PYTHONIOENCODING="cp1252")
     assert "Model Σ29" in scores
 
@@ -186,7 +186,7 @@ def test_an_uploads_status_is_not_replaced_while_it_is_read(tmp_path, windows_fi
 
     upload.run(job)
     with monkeypatch.context() as patch:
-        patch.setattr("eraca_dash.workflows.uploads.Path.read_text", slow_read)
+        patch.setattr("eraca_dash.importing.uploads.Path.read_text", slow_read)
         upload.status()
     while (state := upload.status()["state"]) == "running":
         assert written.wait(30)

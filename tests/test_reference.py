@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import eraca_dash
-from eraca_dash.cli.main import main
+from eraca_dash.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

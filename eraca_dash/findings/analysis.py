@@ -2,6 +2,7 @@
 
 import orjson
 
+from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.errors import EracaError
 from eraca_dash.findings import wording
 from eraca_dash.findings.comparison_wording import condition_sentence, group_sentence
@@ -11,7 +12,6 @@ from eraca_dash.findings.paragraph import methods_paragraph
 from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.plan import basis
 from eraca_dash.findings.questions import answer
-from eraca_dash.findings.sampling import SEED
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
 

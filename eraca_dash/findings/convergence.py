@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eraca_dash.backdrop.sampling import Floats, thinned
 from eraca_dash.findings.inference import Result, mean_test
-from eraca_dash.findings.sampling import Floats, thinned
 from eraca_dash.findings.series import Series, Work, ends, squared_distances
 
 FEWEST_ARTIFACTS = 4

@@ -7,8 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.sampling import (
+    ROUNDING,
+    WHOLE,
+    Floats,
+    Indices,
+    chunks,
+    in_body,
+    out_of_range,
+    thinned,
+)
 from eraca_dash.findings.inference import ALPHA, Result
-from eraca_dash.findings.sampling import WHOLE, Floats, Indices, chunks, in_body, thinned
 from eraca_dash.findings.series import Work
 from eraca_dash.study.columns import Backdrop
 
@@ -17,7 +26,6 @@ MAIN_GRID = 10
 RANDOM_SETS = 2000
 
 _FINEST = max(GRIDS)  # every grid's cells are blocks of this one's
-_ROUNDING = 1e-9  # of a range: a value this near its end lies within it
 _CURVE_POINTS = 50
 _REGIONS, _EXAMPLES = 3, 3
 
@@ -36,7 +44,7 @@ class Plane:
 
     def cells(self, values: Floats, grid: int) -> Indices:
         """Each row's cell, or −1 outside the range."""
-        slack = _ROUNDING * (self.high - self.low)
+        slack = ROUNDING * (self.high - self.low)
         inside = np.all(
             (values >= self.low - slack) & (values <= self.high + slack), axis=1, keepdims=True
         )
@@ -189,15 +197,6 @@ def beyond(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) 
         for row in np.flatnonzero(out_of_range(backdrop, name, artifacts[name].to_numpy())):
             outside[row].append(name)
     return outside
-
-
-def out_of_range(backdrop: Backdrop, metric: str, values: Floats) -> NDArray[np.bool_]:
-    stats = backdrop.stats.get(metric)
-    if not stats or stats.min is None or stats.max is None:
-        return np.zeros(len(values), bool)
-    body = backdrop.body(metric)
-    slack = _ROUNDING * (body.max or 0) - _ROUNDING * (body.min or 0)
-    return (values < stats.min - slack) | (values > stats.max + slack)
 
 
 def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:

@@ -6,8 +6,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from eraca_dash.backdrop.sampling import Floats, sample_groups, values_at, varying
 from eraca_dash.findings.inference import ALPHA, Result, holm
-from eraca_dash.findings.sampling import Floats, sample_groups, values_at, varying
 from eraca_dash.findings.series import squared_distances
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop

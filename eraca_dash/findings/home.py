@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.inference import FOUND, NO_CLAIM, Result, mean_of, percentile_test
 from eraca_dash.findings.reference import mid_rank
-from eraca_dash.findings.sampling import Floats, Indices, thinned
 from eraca_dash.findings.series import Series, Work, squared_distances
 from eraca_dash.findings.style import STRONG_CARRY_OVER, carry_over
 from eraca_dash.findings.typicality import usable

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eraca_dash.findings.sampling import Floats
+from eraca_dash.backdrop.sampling import Floats
 
 Result = dict[str, Any]
 

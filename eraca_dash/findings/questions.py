@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from eraca_dash.backdrop.pairs import rank_pairs
+from eraca_dash.backdrop.sampling import SEED, Floats, far_count, too_large
 from eraca_dash.findings import coverage, home, style, trends, typicality
 from eraca_dash.findings.conditions import common_count, compare_conditions
 from eraca_dash.findings.convergence import convergence_test, spread_change
 from eraca_dash.findings.inference import Result
-from eraca_dash.findings.pairs import rank_pairs
 from eraca_dash.findings.reference import FEWEST_ROWS, groups_of, references
-from eraca_dash.findings.sampling import SEED, Floats, far_count, too_large
 from eraca_dash.findings.series import Work, arrange, by_person
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop

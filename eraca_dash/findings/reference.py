@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.findings.sampling import WHOLE, Floats, sample_groups, standardised, values_at
+from eraca_dash.backdrop.sampling import WHOLE, Floats, sample_groups, standardised, values_at
 from eraca_dash.study.column_stats import unit_for
 from eraca_dash.study.columns import Backdrop
 

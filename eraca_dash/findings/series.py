@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.sampling import Floats, Indices
 from eraca_dash.findings.inference import Result, mean_of
 from eraca_dash.findings.reference import Reference
-from eraca_dash.findings.sampling import Floats, Indices
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.backdrop.sampling import Floats, Indices
 from eraca_dash.findings.inference import ALPHA, FEWEST_PEOPLE, NO_CLAIM, TOO_FEW, Result, verdict
-from eraca_dash.findings.sampling import Floats, Indices
 from eraca_dash.findings.series import Series, Work, ends
 
 SHARE = 0.3

@@ -14,7 +14,7 @@ Column = tuple[str, Callable[[Any], str]]  # a key, and how to write its value
 _whole, _share, _two, _short = "{:,}".format, "{:.0%}".format, "{:.2f}".format, "{:.4g}".format
 
 
-def tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
+def result_tables(findings: Result, key: str) -> dict[str, pd.DataFrame]:
     """The tables of a question, or of "conditions", "participants" or "groups", by title."""
     titles, people = findings["titles"], findings["participants"]
     person: dict[str, Column] = {"Participant": ("participant", str)}

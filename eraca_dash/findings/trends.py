@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.inference import Result, holm, mean_test
-from eraca_dash.findings.sampling import Floats, Indices, thinned
 from eraca_dash.findings.series import Work
 from eraca_dash.findings.typicality import RARE
 

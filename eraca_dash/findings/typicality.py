@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.sampling import SEED, Floats, varying
 from eraca_dash.findings.inference import Result, known, percentile_test
 from eraca_dash.findings.reference import FEWEST_ROWS, Reference, groups_of, references
-from eraca_dash.findings.sampling import SEED, Floats, varying
 from eraca_dash.findings.series import Work, arrange
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop

@@ -1,1 +1,5 @@
-"""Projections of attributes over time, and the designs that broke them."""
+"""Projections through time, and the designs that broke them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,13 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from eraca_dash.study.column_stats import LARGEST, unit_for
-from eraca_dash.surprise.method import (
-    BROKEN_FIT_Z,
-    MIN_DESIGNS,
-    MIN_PERIODS,
-    SURPRISING,
-    Method,
-)
+from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING, Method
 from eraca_dash.surprise.sums import Lines, period_sums, running, spans
 from eraca_dash.surprise.timeline import Floats, Timeline
 

@@ -126,7 +126,7 @@ def test_every_row_is_in_the_hexagon_with_the_nearest_centre(backdrop_of):
 def test_counts_and_rows_left_out_add_up(tmp_path_factory, rows, log):
     import pyarrow as pa
 
-    from eraca_dash.workflows.create import create_study
+    from eraca_dash.importing.create import create_study
 
     x, y = np.array(rows).T
     folder = tmp_path_factory.mktemp("any")

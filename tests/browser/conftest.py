@@ -9,8 +9,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
-from eraca_dash.web.app import create_app
-from eraca_dash.web.settings import Settings
+from eraca_dash.server.app import create_app
+from eraca_dash.shell.settings import Settings
 
 expect.set_options(timeout=20_000)
 

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.study.notes import Note, list_notes, save_note
-from eraca_dash.study.scenes import Scene
-from eraca_dash.workflows.debrief import write_debrief
+from eraca_dash.debrief.api import write_debrief
+from eraca_dash.debrief.notes import Note, list_notes, save_note
+from eraca_dash.debrief.scenes import Scene
 from tests.studies import append_artifacts
 
 GREY = "darker means the tool makes more like these"

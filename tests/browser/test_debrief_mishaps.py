@@ -9,15 +9,15 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
+from eraca_dash.debrief.notes import Note, list_notes, notes_and_log, save_note
+from eraca_dash.debrief.scenes import Scene
+from eraca_dash.importing.create import create_study
+from eraca_dash.server.accounts import Accounts
+from eraca_dash.server.app import create_app
+from eraca_dash.shell.settings import Settings
 from eraca_dash.study.links import create_link, link_address, list_links
-from eraca_dash.study.notes import Note, list_notes, notes_and_log, save_note
-from eraca_dash.study.scenes import Scene
 from eraca_dash.study.study import open_study
 from eraca_dash.study.withdrawal import delete_participant
-from eraca_dash.web.accounts import Accounts
-from eraca_dash.web.app import create_app
-from eraca_dash.web.settings import Settings
-from eraca_dash.workflows.create import create_study
 from tests.browser.test_debrief import press, saved
 from tests.studies import append_artifacts
 

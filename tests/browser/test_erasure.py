@@ -3,10 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from eraca_dash.redactionist.api import erasure_study
+from eraca_dash.server.demo import POEMS, demo_folder
 from eraca_dash.study.links import create_link, link_address
 from eraca_dash.study.study import open_study
-from eraca_dash.workflows.demo import POEMS, demo_folder
-from eraca_dash.workflows.erasure import erasure_study
 
 TEXT = "The cold river carries lanterns, and we are slow."
 

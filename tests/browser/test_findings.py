@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.figures.view import ViewState
 from eraca_dash.findings import analysis
-from eraca_dash.workflows.findings import analyze
-from eraca_dash.workflows.importing import add_artifacts
+from eraca_dash.findings.api import analyze
+from eraca_dash.importing.api import add_artifacts
+from eraca_dash.plotting.view import ViewState
 
 NAME = "<b>%{x}</b>"
 

@@ -18,9 +18,9 @@ from selenium import webdriver
 from selenium.common import WebDriverException
 from selenium.webdriver.support.wait import WebDriverWait
 
+from eraca_dash.redactionist.api import erasure_study
 from eraca_dash.study.links import create_link, link_address
 from eraca_dash.study.study import open_study
-from eraca_dash.workflows.erasure import erasure_study
 
 # No name is looked up, so only a numeric address such as our server's can be reached.
 FIREFOX_OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}

@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from eraca_dash import import_study, open_study
+from eraca_dash.debrief.withdrawal import withdraw
+from eraca_dash.importing import api as importing
 from eraca_dash.study.artifacts import exclude
-from eraca_dash.workflows import importing
-from eraca_dash.workflows.withdrawal import withdraw
 
 BACKDROP = "width;height\n" + "".join(f"{n % 7},5;{n % 5}\n" for n in range(40))
 
@@ -122,7 +122,7 @@ def test_a_cancelled_import_leaves_nothing(page, serve, studies, tmp_path, monke
 
 
 def test_a_fault_beyond_the_preview_is_shown(page, serve, studies, monkeypatch):
-    monkeypatch.setattr("eraca_dash.workflows.import_preview.PREVIEW_PIECES", 1)
+    monkeypatch.setattr("eraca_dash.importing.preview.PREVIEW_PIECES", 1)
     page.goto(serve(studies) + "import")
     page.get_by_label("Choose files: backdrop").set_input_files(
         [csv("a.csv", BACKDROP), csv("b.csv", BACKDROP + "late;1\n")]

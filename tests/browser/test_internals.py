@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from eraca_dash.exporting.sheets import drawing_scripts
 from eraca_dash.resources import ASSETS
-from eraca_dash.workflows.exports.sheets import drawing_scripts
 
 FIGURE = {
     "data": [

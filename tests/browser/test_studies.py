@@ -7,8 +7,8 @@ from dataclasses import replace
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
-from eraca_dash.web.app import create_app
-from eraca_dash.web.settings import Settings
+from eraca_dash.server.app import create_app
+from eraca_dash.shell.settings import Settings
 
 
 def test_give_the_key_then_rename_and_delete(small_study, tmp_path, page, assert_accessible):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eraca_dash.workflows.findings import analyze
+from eraca_dash.findings.api import analyze
 
 
 @pytest.fixture

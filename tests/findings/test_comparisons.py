@@ -6,9 +6,9 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from statsmodels.stats.meta_analysis import effectsize_smd
 
+from eraca_dash.backdrop.pairs import rank_pairs
 from eraca_dash.findings.conditions import common_count, difference
 from eraca_dash.findings.groups import energy_test, parameter_values
-from eraca_dash.findings.pairs import rank_pairs
 
 
 def test_paired_conditions_leave_out_who_did_only_one(random):

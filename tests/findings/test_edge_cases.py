@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from eraca_dash.findings.tables import tables
+from eraca_dash.findings.tables import result_tables
 from eraca_dash.findings.trends import excursions
 
 
 def verdicts(found):
     for card in found["cards"]:
         shown = card["sentence"] + "".join(
-            table.to_csv() for table in tables(found, card["key"]).values()
+            table.to_csv() for table in result_tables(found, card["key"]).values()
         )
         assert "nan" not in shown and "None" not in shown
     return {card["key"]: card["verdict"] for card in found["cards"]}

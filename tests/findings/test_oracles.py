@@ -10,9 +10,9 @@ from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 from statsmodels.stats.multitest import multipletests
 
+from eraca_dash.backdrop.sampling import sample_groups
 from eraca_dash.findings import coverage, home, style
 from eraca_dash.findings.inference import mean_test
-from eraca_dash.findings.sampling import sample_groups
 from eraca_dash.findings.typicality import percentiles
 
 

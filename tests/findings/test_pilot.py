@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from eraca_dash.workflows.findings import analyze
+from eraca_dash.findings.api import analyze
 
 
 @pytest.fixture(scope="module")

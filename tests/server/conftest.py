@@ -1,7 +1,7 @@
 import pytest
 
+from eraca_dash.server.accounts import Accounts
 from eraca_dash.study.study import open_study
-from eraca_dash.web.accounts import Accounts
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 
 

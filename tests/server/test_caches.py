@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from flask import Flask
 
-from eraca_dash.web.cache import SharedCache
-from eraca_dash.web.settings import Settings
+from eraca_dash.shell.cache import SharedCache
+from eraca_dash.shell.settings import Settings
 from tests.lab import Researcher, free_port, gunicorn, program, running
 
 VIEW = "study=rooms&page=pair&x=width&y=height"

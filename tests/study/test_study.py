@@ -10,10 +10,10 @@ import pyarrow as pa
 import pytest
 
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.create import create_study
 from eraca_dash.study.artifacts import exclude
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.study import open_study
-from eraca_dash.workflows.create import create_study
 
 NEW = {"width": [1.0, 2.0], "height": [3.0, 5.0]}
 
@@ -83,7 +83,7 @@ def test_a_kill_before_the_last_commit_leaves_the_old_study_whole(small_study, m
     script = f"""
 import os, pandas, pyarrow
 from eraca_dash.study import database
-from eraca_dash.workflows.create import create_study
+from eraca_dash.importing.create import create_study
 database.new_revision = lambda db: os._exit(9)
 create_study({str(small_study.folder)!r}, backdrop=[pyarrow.table({NEW})],
              artifacts=pandas.DataFrame({NEW}), replace=True)
@@ -136,7 +136,7 @@ def test_titles_are_words(name, title):
 
 def test_help_loads_no_heavy_library():
     script = (
-        "import sys; from eraca_dash.cli.main import main; main(['--help'], standalone_mode=False);"
+        "import sys; from eraca_dash.cli import main; main(['--help'], standalone_mode=False);"
         "assert not {'numpy', 'pandas', 'flask', 'pyarrow'} & set(sys.modules)"
     )
     assert "info" in subprocess.check_output([sys.executable, "-c", script], text=True)

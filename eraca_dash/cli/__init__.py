@@ -1,1 +1,0 @@
-"""The `eraca` command: one module for each family of subcommands."""

@@ -1,0 +1,1 @@
+"""Generators or conditions, side by side."""

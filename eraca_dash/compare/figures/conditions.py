@@ -1,0 +1,97 @@
+"""Each participant's coverage, typicality and convergence, by condition."""
+
+import numpy as np
+
+from eraca_dash.findings import MEASURES, Result, mean_test, named_conditions, person_marker
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.study.study import Study
+
+
+def conditions_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
+    theme, conditions = canvas.theme, named_conditions(findings["series"])
+    titles = {
+        "coverage": f"Cells reached by the first {findings['common_count']} artifacts",
+        "typicality": "Mean percentile (low is unusual)",
+        "convergence": "Log of later ÷ earlier spread",
+    }
+    reading = "Lines join the same participant; bars are 95% intervals of the mean"
+    layout = theme.layout(
+        margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}
+    )
+    traces: list[Trace] = []
+    for index, ((measure, key), domain) in enumerate(
+        zip(MEASURES.items(), domains(3, 0.1), strict=True)
+    ):
+        x, y = axis_name("x", index), axis_name("y", index)
+        still = {"fixedrange": True, "automargin": True}
+        layout[layout_key(x)] = theme.axis(
+            domain=domain,
+            anchor=y,
+            range=[-0.5, len(conditions) - 0.5],
+            tickvals=list(range(len(conditions))),
+            ticktext=[wrapped(name, 14, 2) for name in conditions],
+            **still,
+        )
+        form = ".0%" if measure == "typicality" else "~g"
+        layout[layout_key(y)] = theme.axis(
+            anchor=x, title={"text": titles[measure], "standoff": 6}, tickformat=form, **still
+        )
+        heading = {
+            "text": f"<b>{measure.capitalize()}</b>",
+            "xref": f"{x} domain",
+            "yref": "paper",
+            "x": 0.5,
+            "y": 1,
+        }
+        layout["annotations"].append(heading | {"yanchor": "bottom", "showarrow": False})
+        rows = [row for row in findings["series"] if row["condition"] and row[key] is not None]
+        axes = {"type": "scatter", "xaxis": x, "yaxis": y}
+        traces += [trace | axes for trace in _panel(study, rows, key, conditions, canvas)]
+    return {"data": traces, "layout": layout}
+
+
+def _panel(
+    study: Study, rows: list[Result], key: str, conditions: list[str], canvas: Canvas
+) -> list[Trace]:
+    theme, names = canvas.theme, [row["participant"] for row in rows]
+    people = np.array([study.participants[name] for name in names], int)
+    place = np.array([conditions.index(row["condition"]) for row in rows], int)
+    x = place - 0.25 + 0.3 * (people * 0.618 % 1)  # spread out, each person by the same amount
+    y = np.array([row[key] for row in rows], float)
+    breaks = np.flatnonzero(np.diff(people)) + 1
+    tests = [mean_test(y[place == index], 0) for index in range(len(conditions))]
+    mean, high = (np.array([test[part] for test in tests], float) for part in ("mean", "high"))
+    return [
+        {
+            "mode": "lines",
+            "x": np.insert(x, breaks, np.nan),
+            "y": np.insert(y, breaks, np.nan),
+            "line": {"color": theme.border, "width": 1},
+            "hoverinfo": "skip",
+        },
+        {
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "marker": person_marker(study, names, theme, size=8 if len(rows) < 100 else 4),
+            "hovertext": list(map(plain, names)),
+            "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
+        },
+        {
+            "mode": "markers",
+            "x": np.arange(len(conditions)) + 0.22,
+            "y": mean,
+            "marker": {"color": theme.ink, "symbol": "diamond", "size": 11},
+            "error_y": {
+                "array": np.nan_to_num(high - mean),
+                "color": theme.ink,
+                "thickness": 1.5,
+                "width": 0,
+            },
+            "hovertemplate": "Mean: %{y}<extra></extra>",
+        },
+    ]

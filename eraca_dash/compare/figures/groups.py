@@ -1,0 +1,276 @@
+"""A backdrop's groups on one grid, each as shares of its own rows."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.backdrop.counts import count_by_group
+from eraca_dash.backdrop.grid import default_columns, view_grid
+from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.findings import DASHES, CompareState, ordered_groups
+from eraca_dash.plotting import hexagons
+from eraca_dash.plotting.axes import definitions, metric_axis
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Marks, Trace, key_entry
+from eraca_dash.plotting.panels import PANELS_A_SHEET, axis_name, domains, layout_key
+from eraca_dash.plotting.plane import caption, far_rows, offer_far
+from eraca_dash.plotting.text import wrapped
+from eraca_dash.plotting.theme import Figure, Theme
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.plurals import counted
+from eraca_dash.study.study import Study
+
+_CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
+_STEPS = 4  # of colour on each side of no difference
+_PADDING = 6  # half spacings, so that contours can close beyond the data
+
+
+class GroupPlot:
+    def __init__(self, study: Study, state: CompareState, canvas: Canvas) -> None:
+        assert study.backdrop is not None
+        backdrop, theme = study.backdrop, canvas.theme
+        self.study, self.state, self.canvas, self.sizes = study, state, canvas, backdrop.groups
+        # Coarse enough that a hexagon of the smallest group says something.
+        suited = max(10, min(default_columns(backdrop), math.isqrt(min(self.sizes.values()))))
+        self.grid = grid = view_grid(
+            backdrop,
+            state.x,
+            state.y,
+            columns=state.columns or suited,
+            x_log=state.x_log,
+            y_log=state.y_log,
+            whole=state.whole,
+        )
+        counts = canvas.cached(
+            repr(("groups", backdrop.hash, grid)),
+            lambda: {
+                name: [each.hexagons.tolist(), each.outside]
+                for name, each in count_by_group(backdrop, grid).items()
+            },
+        )
+        self.counts = {name: np.array(counts[name][0]) for name in ordered_groups(backdrop)}
+        self.outside = {name: counts[name][1] for name in counts}
+        self.far_marks: set[int] = set()
+        self.shares = {name: each / self.sizes[name] for name, each in self.counts.items()}
+        self.layout = theme.layout(
+            margin={"l": 66, "r": 84, "t": 34, "b": 52},
+            legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+            annotations=[],
+            meta={"definitions": definitions(study, [state.x, state.y])},
+        )
+
+    def shown(self) -> list[str]:
+        """The groups that this view draws."""
+        state, names = self.state, list(self.counts)
+        if state.mode == "single":
+            return [state.b]
+        most = {"side": PANELS_A_SHEET, "contours": len(DASHES), "difference": 0}[state.mode]
+        return names if len(names) <= most else list(dict.fromkeys([state.a, state.b]))
+
+    def draw(self) -> Figure:
+        names = self.shown()
+        paint = {"contours": self._contours, "difference": self._difference}.get(
+            self.state.mode, self._panels
+        )
+        traces, reading = paint(names)
+        outside = sum(self.outside[name] for name in names)
+        left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names) - outside
+        far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
+        logged = " or not positive" if self.state.x_log or self.state.y_log else ""
+        omissions = [f"{counted(left_out, 'generated artifact')} left out (missing{logged})"]
+        caption(self.layout, self.canvas, [reading], omissions * bool(left_out) + far)
+        return {"data": traces, "layout": self.layout}
+
+    def numbers(self) -> pd.DataFrame:
+        names, grid = self.shown(), self.grid
+        column, row = np.nonzero(np.sum([self.counts[name] for name in names], axis=0))
+        table = {"x": grid.x.unscaled(grid.x.at(column)), "y": grid.y.unscaled(grid.y.at(row))}
+        for name in names:
+            table[f"count of {name}"] = self.counts[name][column, row]
+            table[f"share of {name}"] = self.shares[name][column, row]
+        return pd.DataFrame(table).rename(columns={"x": self.state.x, "y": self.state.y})
+
+    def _panels(self, names: list[str]) -> tuple[list[Trace], str]:
+        state, theme = self.state, self.canvas.theme
+        across = len(names) if len(names) <= 3 else math.ceil(math.sqrt(len(names)))
+        down = math.ceil(len(names) / across)
+        lefts, tops = self._axes(across, down)
+        # One scale for every group, also those not on show, so that the slider changes no colour.
+        unit = max(self.sizes.values())
+        scaled = {
+            name: -(-counts * unit // self.sizes[name]) for name, counts in self.counts.items()
+        }
+        most = max(int(each.max()) for each in scaled.values())
+        starts = hexagons.level_starts(most, log=not state.linear_colour)
+        traces = []
+        for place, name in enumerate(names):
+            row, column = divmod(place, across)
+            axes = {"xaxis": axis_name("x", column), "yaxis": axis_name("y", row)}
+            layers = hexagons.paint(
+                self.grid,
+                hexagons.shade(scaled[name], starts),
+                theme.shades(len(starts)),
+                self.canvas,
+            )
+            hexagons.placed(self.layout, layers, *axes.values())
+            marks = Marks(
+                self.study,
+                ViewState(groups=(name,), hidden=state.hidden),
+                self.canvas,
+                copies=len(names),
+            )
+            rows = marks.drawable(
+                marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
+            )
+            self.far_marks.update(far_rows(self.study, state, rows).tolist())
+            traces.append(marks.points(rows, state.x, state.y, size=8, **axes))
+            title = f"<b>{wrapped(name, 70 // across, 1)}</b> · {self.sizes[name]:,}"
+            placing = {"xref": "paper", "yref": "paper", "x": lefts[column][0], "y": tops[row][1]}
+            self.layout["annotations"].append(
+                placing
+                | {"text": title, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+            )
+        ticks = {
+            level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
+        }
+        traces.append(
+            _key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
+        )
+        key = Marks(self.study, ViewState(hidden=state.hidden), self.canvas).legend()
+        self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
+        reading = "Each group as shares of its own rows, on one grid and one colour scale"
+        return traces + key, reading + "; the marks are artifacts" * bool(len(self.study.artifacts))
+
+    def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
+        self._axes(1, 1)
+        x, y = (
+            axis.unscaled(axis.at(np.arange(-_PADDING, 2 * axis.cells + 1 + _PADDING)))
+            for axis in (self.grid.x, self.grid.y)
+        )
+        traces: list[Trace] = []
+        for number, name in enumerate(names):
+            line: dict[str, Any] = {
+                "color": self.canvas.theme.colour(number),
+                "dash": DASHES[number],
+            }
+            contour: Trace = {
+                "type": "contour",
+                "x": x,
+                "y": y,
+                "z": enclosed_shares(self.counts[name]).T.round(3),
+            }
+            contour |= {
+                "autocontour": False,
+                "showscale": False,
+                "hoverinfo": "skip",
+                "name": wrapped(name, 30, 1),
+            }
+            for share, width in _CONTOURS.items():
+                levels = {"start": share, "end": share, "size": 1, "coloring": "none"}
+                traces.append(
+                    contour
+                    | {
+                        "contours": levels,
+                        "line": line | {"width": width},
+                        "showlegend": share == 0.5,
+                    }
+                )
+        for share, width in _CONTOURS.items():
+            line = {"color": self.canvas.theme.muted, "width": width}
+            traces.append(key_entry(f"densest {share:.0%}", {}) | {"mode": "lines", "line": line})
+        self.layout["showlegend"] = True
+        return traces, "Lines enclose the densest parts of each group, after smoothing"
+
+    def _difference(self, names: list[str]) -> tuple[list[Trace], str]:
+        self._axes(1, 1)
+        a, b, theme, grid = self.state.a, self.state.b, self.canvas.theme, self.grid
+        gaps = self.shares[b] - self.shares[a]
+        reach = float(np.abs(gaps).max()) or 1.0
+        steps = np.round(gaps / reach * _STEPS).astype(np.intp)
+        colours = _diverging(theme)
+        levels = np.where(self.counts[a] + self.counts[b] > 0, steps + _STEPS, -1)
+        hexagons.placed(self.layout, hexagons.paint(grid, levels, colours, self.canvas))
+        column, row = np.nonzero(steps)
+        signs = {
+            "type": "scatter",
+            "mode": "text",
+            "x": grid.x.unscaled(grid.x.at(column)),
+            "y": grid.y.unscaled(grid.y.at(row)),
+            "text": np.where(steps[column, row] > 0, "+", "−").tolist(),
+            "customdata": np.column_stack(
+                [self.shares[name][column, row] for name in (a, b)]
+            ).tolist(),
+            "hovertemplate": (
+                f"{wrapped(a, 30, 1)}: %{{customdata[0]:.2%}}<br>"
+                f"{wrapped(b, 30, 1)}: %{{customdata[1]:.2%}}<extra></extra>"
+            ),
+        }
+        ticks = {
+            step + _STEPS + 0.5: f"{100 * reach * step / _STEPS:+.2g}" if step else "0"
+            for step in range(-_STEPS, _STEPS + 1, 2)
+        }
+        key = _key(
+            theme, colours, ticks, f"{wrapped(b, 20, 1)} − {wrapped(a, 20, 1)}, in points of share"
+        )
+        return [signs, key], f"+ marks where {b} has the larger share of its rows, − where {a} has"
+
+    def _axes(self, across: int, down: int) -> tuple[list[list[float]], list[list[float]]]:
+        state, grid = self.state, self.grid
+        lefts, tops = domains(across, 0.025), domains(down, 0.08)[::-1]
+        sides = (
+            ("x", lefts, grid.x, axis_name("y", down - 1), 70 // across),
+            ("y", tops, grid.y, "x", 55 // down),
+        )
+        for letter, spans, along, anchor, width in sides:
+            for index, domain in enumerate(spans):
+                self.layout[layout_key(axis_name(letter, index))] = metric_axis(
+                    self.study,
+                    getattr(state, letter),
+                    self.canvas.theme,
+                    log=along.log,
+                    whole=state.whole,
+                    grid_axis=along,
+                    title_width=width,
+                    domain=domain,
+                    anchor=anchor,
+                    fixedrange=True,
+                    automargin=True,
+                )
+        return lefts, tops
+
+
+def enclosed_shares(counts: Floats) -> Floats:
+    """For each place of the padded grid, the share of the rows that lie where it is denser."""
+    from scipy.ndimage import gaussian_filter
+
+    # A half spacing up is √3 times as long as one across.
+    density = gaussian_filter(np.pad(counts.astype(float), _PADDING), (1.5, 1.5 / math.sqrt(3)))
+    order = np.argsort(-density, axis=None)
+    shares = np.empty(density.size)
+    shares[order] = np.cumsum(density.ravel()[order]) / (density.sum() or 1)
+    return shares.reshape(density.shape)
+
+
+def _diverging(theme: Theme) -> list[str]:
+    def mix(colour: str, share: float) -> str:
+        start, end = (np.array(list(bytes.fromhex(each[1:]))) for each in (theme.sparse, colour))
+        return "#" + bytes(np.round(start + (end - start) * share).astype(np.uint8)).hex()
+
+    return [
+        mix(theme.colour(3 if step > 0 else 0), 0.85 * abs(step) / _STEPS)
+        for step in range(-_STEPS, _STEPS + 1)
+    ]
+
+
+def _key(theme: Theme, colours: list[str], ticks: dict[Any, str], title: str) -> Trace:
+    count = len(colours)
+    key = hexagons.colour_bar(
+        range(1, count + 1), count, theme, tickvals=list(ticks), ticktext=list(ticks.values())
+    )
+    key["marker"]["colorscale"] = [
+        [(level + edge) / count, colour] for level, colour in enumerate(colours) for edge in (0, 1)
+    ]
+    key["marker"]["colorbar"]["title"]["text"] = title
+    return key

@@ -1,0 +1,31 @@
+"""A backdrop's groups, or a study's conditions, beside one another."""
+
+import pandas as pd
+
+from eraca_dash.compare.figures.conditions import conditions_figure
+from eraca_dash.compare.figures.groups import GroupPlot
+from eraca_dash.findings import CompareState, findings_of, marked, measures_table
+from eraca_dash.plotting.backdrops import has_backdrop
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.study.study import Study
+
+State = CompareState
+
+
+def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    if state.subject == "conditions":
+        findings = findings_of(study, state, canvas)
+        return marked(conditions_figure(study, findings, canvas), findings, canvas)
+    if not state.subject:
+        return canvas.theme.empty_figure("This study has no groups or conditions to compare.")
+    if not has_backdrop(study, state.x, state.y):
+        return canvas.theme.empty_figure("The backdrop lacks one of these metrics. Choose another.")
+    return GroupPlot(study, state, canvas).draw()
+
+
+def numbers(study: Study, state: State) -> pd.DataFrame:
+    if state.subject == "conditions":
+        return measures_table(findings_of(study, state, Canvas()))
+    drawn = state.subject and has_backdrop(study, state.x, state.y)
+    return GroupPlot(study, state, Canvas()).numbers() if drawn else pd.DataFrame()

@@ -1,0 +1,188 @@
+"""What is worth asking a participant about. The reasons are for the researcher alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eraca_dash.backdrop.counts import Counts
+from eraca_dash.backdrop.examples import rows_in_hexagon
+from eraca_dash.backdrop.precomputed import counts_for
+from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.debrief.figures import Debrief, Picture
+from eraca_dash.plotting.text import number
+from eraca_dash.study.column_stats import LARGEST, describe
+
+ASK = "Tell me about this one."
+
+# Distances are in standard deviations: the backdrop's, or the person's where it lacks the metric.
+_LEAST_EXCURSION = 0.5
+_RETURN_SHARE = 1 / 3  # of the way out
+_CLEAR_OF_THEIR_WORK = 1.0
+_FARTHEST = 1e100
+
+
+@dataclass(frozen=True)
+class Question:
+    """About an artifact (`at`), a row of the backdrop (`example`) or, with neither, the picture."""
+
+    prompt: str = ASK
+    at: int | None = None
+    example: int = -1
+    reasons: tuple[tuple[str, str], ...] = ()  # each a heading and a sentence
+
+
+def questions(debrief: Debrief, pair: int) -> list[Question]:
+    """Artifacts worth asking about in one picture, and then the study's own prompts."""
+
+    def find() -> list[Question]:
+        suggested = _suggest(debrief, debrief.pictures[pair]) if debrief.pictures else []
+        return [*suggested, *(Question(prompt) for prompt in debrief.plan.prompts)]
+
+    return debrief.study.remember((questions, debrief, pair), find)
+
+
+def screen_questions(debrief: Debrief) -> list[list[dict[str, Any]]]:
+    """Each picture's questions as a screen may hold them: without the reasons."""
+    return [
+        [
+            {
+                "prompt": question.prompt,
+                "at": question.at,
+                "example": picture and debrief.example(picture, question.example),
+            }
+            for question in questions(debrief, pair)
+        ]
+        for pair, picture in enumerate(debrief.pictures or [None])
+    ]
+
+
+def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
+    rows = np.flatnonzero(np.isfinite(picture.points).all(1))
+    scale = _scale(debrief, picture, rows)
+    # A value any farther out would change no answer, and its square could overflow.
+    limit = np.minimum(scale, LARGEST / _FARTHEST) * _FARTHEST
+    near = replace(picture, points=picture.points.clip(-limit, limit))
+    points = near.points / scale
+    series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
+    backdrop, grid = debrief.study.backdrop, picture.grid
+    counts = counts_for(backdrop, [grid], debrief.groups)[0] if backdrop and grid else None
+    reasons: dict[int, list[tuple[str, str]]] = {}
+    for at, heading, sentence in (
+        *_most_unusual(counts, near, scale, rows),
+        *_biggest_jump(debrief, picture, points, series),
+        *_clearest_return(points, series),
+    ):
+        reasons.setdefault(at, []).append((heading, sentence))
+    own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
+    return [*own, *_never_made(debrief, counts, near, scale, rows)]
+
+
+Found = Iterator[tuple[int, str, str]]
+Rows = NDArray[np.intp]
+
+
+def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
+    backdrop = debrief.study.backdrop
+    return np.array(
+        [
+            (backdrop.body(name).std if backdrop and name in backdrop.stats else 0)
+            or describe([own], len(own)).std
+            or 1
+            for name, own in zip((picture.x, picture.y), picture.points[rows].T, strict=True)
+        ]
+    )
+
+
+def _most_unusual(counts: Counts | None, picture: Picture, scale: Floats, rows: Rows) -> Found:
+    points = picture.points[rows]
+    apart = np.linalg.norm((points - points.mean(0)) / scale, axis=1)
+    if counts:
+        shares = _share_in_denser_places(counts, points, scale)
+        rarest = np.lexsort((apart, shares))[-1]
+        share = min(int(100 * shares[rarest]), 99)
+        sentence = f"It lies in a sparser place than {share}% of what the tool makes."
+        yield int(rows[rarest]), "Most unusual", sentence
+    elif len(rows) > 2 and np.ptp(points, axis=0).any():
+        yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
+
+
+def _share_in_denser_places(counts: Counts, points: Floats, scale: Floats) -> Floats:
+    """Judged on the picture's own hexagons, smoothed, so that the reason can be seen in it."""
+    hexagons, total = counts.hexagons, counts.hexagons.sum()
+    to_lines: list[Floats] = []
+    to_points: list[Floats] = []
+    for side, axis in enumerate((counts.grid.x, counts.grid.y)):
+        lines = axis.at(np.arange(hexagons.shape[side]))
+        width = max(scale[side] * total ** (-1 / 6), axis.spacing / 2)  # Scott's rule
+        for kernels, places in ((to_lines, lines), (to_points, points[:, side])):
+            kernels.append(np.exp(-0.5 * (np.subtract.outer(places, lines) / width) ** 2))
+    everywhere = (to_lines[0] @ hexagons @ to_lines[1].T).ravel()
+    at_points = (to_points[0] @ hexagons * to_points[1]).sum(1)
+    order = np.argsort(everywhere)
+    sparser = np.concatenate([[0], hexagons.ravel()[order].cumsum()])
+    return 1 - sparser[np.searchsorted(everywhere[order], at_points)] / total
+
+
+def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: list[Rows]) -> Found:
+    before = np.concatenate([rows[:-1] for rows in series])
+    after = np.concatenate([rows[1:] for rows in series])
+    steps = points[after] - points[before]
+    if not steps.any():
+        return
+    longest = np.linalg.norm(steps, axis=1).argmax()
+    axis = int(np.abs(steps[longest]).argmax())
+    start, end = (number(picture.points[rows[longest], axis]) for rows in (before, after))
+    title = debrief.title((picture.x, picture.y)[axis])
+    sentence = f"After number {before[longest] + 1}, “{title}” went from {start} to {end}."
+    yield int(after[longest]), "Biggest jump", sentence
+
+
+def _clearest_return(points: Floats, series: list[Rows]) -> Found:
+    """The artifact that comes back nearest to an earlier one, after going farthest from it."""
+    best, found = 0.0, None
+    for rows in series:
+        for start in range(len(rows) - 2):
+            distances = np.hypot(*(points[rows[start + 1 :]] - points[rows[start]]).T)
+            away = np.maximum.accumulate(distances)
+            scores = (_RETURN_SHARE * away - distances) * (away >= _LEAST_EXCURSION)
+            back = int(scores.argmax())
+            if scores[back] > best:
+                later = rows[start + 1 :]
+                best, found = (
+                    scores[back],
+                    (rows[start], later[distances[:back].argmax()], later[back]),
+                )
+    if found:
+        earlier, farthest, returned = map(int, found)
+        sentence = (
+            f"It is close to number {earlier + 1}, after going as far as number {farthest + 1}."
+        )
+        yield returned, "A return", sentence
+
+
+def _never_made(
+    debrief: Debrief, counts: Counts | None, picture: Picture, scale: Floats, rows: Rows
+) -> Iterator[Question]:
+    """A row from the fullest hexagon that is well clear of all their artifacts."""
+    backdrop = debrief.study.backdrop
+    if not backdrop or not counts:
+        return
+    grid = counts.grid
+    columns, lines = np.nonzero(counts.hexagons)
+    centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
+    nearest = np.full(len(centres), np.inf)
+    for point in picture.points[rows]:
+        nearest = np.minimum(nearest, np.hypot(*((centres - point) / scale).T))
+    theirs = set(zip(*grid.locate(*picture.points[rows].T), strict=True))
+    free = np.array([cell not in theirs for cell in zip(columns, lines, strict=True)])
+    if not free.any():
+        return
+    clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
+    fullest = (counts.hexagons[columns, lines] * clear).argmax()
+    cell = (int(columns[fullest]), int(lines[fullest]))
+    for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups):
+        sentence = "Of the places far from all their work, the tool makes the most here."
+        yield Question(example=int(row), reasons=(("Never made", sentence),))

@@ -1,1 +1,0 @@
-"""Redactionist: the tags, grammar, poemspace and metrics of erasure poems."""

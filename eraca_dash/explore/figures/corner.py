@@ -1,0 +1,159 @@
+"""Every pair of the chosen metrics, with their histograms on the diagonal."""
+
+from dataclasses import replace
+from itertools import combinations, combinations_with_replacement
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
+from eraca_dash.plotting import choices, hexagons
+from eraca_dash.plotting.axes import far_artifacts, metric_axis
+from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Marks
+from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.plane import caption, explore_layout, offer_far, view_numbers
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.plurals import counted
+from eraca_dash.study.study import Study
+
+State = ViewState
+
+MOST_METRICS = 12
+_MOST_ARTIFACTS = 1_000  # a panel this small shows no more
+
+
+def chosen_metrics(study: Study, state: State) -> list[str]:
+    """In the study's order, in which their pairs were counted at import."""
+    chosen = [name for name in study.metrics if name in state.metrics]
+    return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[: choices.CORNER_METRICS]
+
+
+def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    canvas = replace(canvas, theme=canvas.theme.faded())  # for the sake of small marks
+    names, theme = chosen_metrics(study, state), canvas.theme
+    count = len(names)
+    if count < 2:
+        return theme.empty_figure("Choose at least two metrics.")
+    marks = Marks(study, state, canvas, copies=count * (count - 1) // 2)
+    rows = marks.thinned(marks.rows, _MOST_ARTIFACTS)
+    grids = _grids(study, state, names)
+    painted = paint_backdrop(study, list(grids.values()), state, canvas)
+    panels = dict(zip(grids, painted["panels"], strict=True))
+    layout = explore_layout(study, state, canvas, marks, names) | _axes(
+        study, state, names, grids, canvas
+    )
+    layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 66}
+    layout["legend"] |= {
+        "orientation": "v",
+        "x": 0.82,
+        "xanchor": "right",
+        "y": 0.94,
+        "yanchor": "top",
+    }
+
+    traces = []
+    for column, row in combinations_with_replacement(range(count), 2):
+        x, y = pair = names[column], names[row]
+        xref, yref = axis_name("x", column), axis_name("y", row)
+        if x != y:
+            traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
+        if pair in panels and x != y:
+            hexagons.placed(layout, panels[pair]["layers"], xref, yref)
+        elif pair in panels:
+            span = layout[layout_key(yref)]["domain"]
+            shape = histogram(panels[pair]["x_histogram"], span, xref, theme)
+            layout.setdefault("shapes", []).append(shape)
+    # No panel uses the last column's axis, and Plotly draws only those that a trace names.
+    last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
+    traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
+    if painted["most"]:
+        placing = {"x": 0.86, "y": 0.94, "yanchor": "top", "len": 0.42}
+        traces.append(
+            hexagons.colour_bar(painted["starts"], painted["most"], theme, **placing)
+            | {"yaxis": "y2"}
+        )
+
+    key = marks.legend()
+    layout |= {"showlegend": bool(key), "dragmode": "lasso"}
+    layout["meta"]["corner"] = names
+    left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
+    omissions = [
+        f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
+    ] * bool(left_out)
+    outside = max((panel["outside"] for panel in painted["panels"]), default=0)
+    far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
+    said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
+    omissions += [f"Up to {each}" for each in said] + marks.thinning
+    caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
+    return {"data": [*traces, *key], "layout": layout}
+
+
+def numbers(study: Study, state: State) -> pd.DataFrame:
+    names = chosen_metrics(study, state)
+    grids = _grids(study, state, names)
+    pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
+    return view_numbers(study, state, names, hexagon_table(study, pairs, state))
+
+
+def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str], Grid]:
+    backdrop = study.backdrop
+    if backdrop is None:
+        return {}
+    columns = (
+        max(2, state.columns // 2) if state.columns else default_columns(backdrop, corner=True)
+    )
+    return {
+        (x, y): view_grid(backdrop, x, y, columns=columns, whole=state.whole)
+        for x, y in combinations_with_replacement(names, 2)
+        if has_backdrop(study, x, y)
+    }
+
+
+def _axes(
+    study: Study, state: State, names: list[str], grids: dict[tuple[str, str], Grid], canvas: Canvas
+) -> dict[str, Any]:
+    """An x axis for each column, and a y axis for each row."""
+    count, theme = len(names), canvas.theme
+    spans = domains(count, 0.014)
+    small: dict[str, Any] = {
+        "nticks": 5,
+        "ticklen": 3,
+        "tickangle": 0,
+        "tickfont": {"size": 9, "color": theme.muted},
+    }
+    axes = {}
+    for index, name in enumerate(names):
+        grid = grids.get((name, name))
+        # A rating's first and last bars need room, and other metrics need no more than usual.
+        reach: dict[str, Any] = {
+            "grid_axis": grid.x if grid and grid.x.bar_shift else None,
+            "whole": state.whole,
+        }
+        across = metric_axis(
+            study,
+            name,
+            theme,
+            title_width=max(10, 112 // count),
+            domain=spans[index],
+            anchor=axis_name("y", count - 1),
+            **small | reach,
+        )
+        up = metric_axis(
+            study,
+            name,
+            theme,
+            title_width=max(9, 92 // count),
+            domain=spans[-1 - index],
+            anchor="x",
+            **small | reach,
+        )
+        for axis in (across, up):
+            axis["title"] |= {"font": {"size": 10 if count > 4 else 12}, "standoff": 4}
+        axes[layout_key(axis_name("x", index))] = across
+        axes[layout_key(axis_name("y", index))] = up
+    axes["yaxis"]["visible"] = False  # the first row holds only a histogram
+    return axes

@@ -1,0 +1,61 @@
+"""One metric pair: the backdrop's hexagons, the artifacts over them, and marginal histograms."""
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.backdrop.grid import from_scale
+from eraca_dash.plotting.backdrops import hexagon_table, histogram, pair_grid
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.panels import lay_panels
+from eraca_dash.plotting.plane import NO_METRICS, Plane, view_numbers
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.study import Study
+
+State = ViewState
+
+_MOST_MARKS = 10_000  # more would hide each other, and take seconds to draw
+_MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
+
+
+def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    if not state.x:
+        return canvas.theme.empty_figure(NO_METRICS)
+    plane = Plane(study, state, canvas)
+    marks, x, y = plane.marks, state.x, state.y
+    if not canvas.standalone:
+        plane.thin(_MOST_MARKS)
+    traces = []
+    if state.split:
+        for rows, axes in lay_panels(plane, state.split):
+            traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
+        return plane.figure(traces, key=marks.legend())
+    plane.layout |= {"xaxis": plane.x_axis(domain=_MAIN), "yaxis": plane.y_axis(domain=_MAIN)}
+    plane.lay_backdrop()
+    traces = [marks.points(plane.rows, x, y), *marks.notes(plane.rows, x, y), *_marginals(plane)]
+    return plane.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")
+
+
+def numbers(study: Study, state: State) -> pd.DataFrame:
+    grid = pair_grid(study, state)
+    hexagons = hexagon_table(study, [grid] if grid else [], state)
+    return view_numbers(study, state, [state.x, state.y] if state.x else [], hexagons)
+
+
+def _marginals(plane: Plane) -> list[Trace]:
+    """The backdrop's histograms in the margins, and a tick along each axis for every artifact.
+
+    The ticks share the plot's axes, since each further subplot slows every redraw.
+    """
+    layout, state = plane.layout, plane.state
+    if plane.backdrop:
+        layout["shapes"] += [
+            histogram(plane.backdrop["x_histogram"], _MARGINAL, "x", plane.canvas.theme),
+            histogram(plane.backdrop["y_histogram"], _MARGINAL, "y", plane.canvas.theme),
+        ]
+    left, bottom = (
+        float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))
+        for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
+    )
+    return [plane.marks.rug(plane.rows, state.x, state.y, left=left, bottom=bottom)]

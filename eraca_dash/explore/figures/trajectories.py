@@ -1,0 +1,96 @@
+"""A panel for each participant, in which colour and arrows show the order of their artifacts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.explore.figures import pair
+from eraca_dash.plotting import shown
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.panels import lay_panels
+from eraca_dash.plotting.plane import NO_METRICS, Plane
+from eraca_dash.plotting.shown import Rows, values
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.study import Study
+
+State = ViewState
+numbers = pair.numbers
+
+_MARKER = 10
+
+
+def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+    if not state.x:
+        return canvas.theme.empty_figure(NO_METRICS)
+    plane = Plane(study, state, replace(canvas, theme=canvas.theme.faded()))
+    marks, x, y = plane.marks, state.x, state.y
+    traces = []
+    for rows, axes in lay_panels(plane, "participant"):
+        points = marks.points(rows, x, y, size=_MARKER, **axes)
+        # Colour is order here; the marker's shape still says who, or which condition.
+        points["marker"] |= {"color": values(study, "order")[rows], "coloraxis": "coloraxis"}
+        points["marker"]["line"]["color"] = canvas.theme.ink
+        traces += [_arrows(plane, rows) | axes, points, *marks.notes(rows, x, y, **axes)]
+    plane.layout["coloraxis"] = _order_scale(plane)
+    key = [] if state.colour == "participant" else marks.legend()
+    for entry in key:
+        entry["marker"]["color"] = canvas.theme.muted
+    return plane.figure(traces, key=key, len=0.5, y=0, yanchor="bottom")
+
+
+def _arrows(plane: Plane, rows: Rows) -> Trace:
+    """From each artifact to the next one in its condition."""
+    study, state, theme = plane.study, plane.state, plane.canvas.theme
+    conditions = shown.codes(study, "condition")[rows]
+    follows = conditions[1:] == conditions[:-1]
+    starts, ends = rows[:-1][follows], rows[1:][follows]
+    xs, ys = values(study, state.x), values(study, state.y)
+    moved = (xs[starts] != xs[ends]) | (ys[starts] != ys[ends])
+    starts, ends = starts[moved], ends[moved]
+    gaps = np.full(len(starts), np.nan)
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": np.column_stack([xs[starts], xs[ends], gaps]).ravel(),
+        "y": np.column_stack([ys[starts], ys[ends], gaps]).ravel(),
+        "line": {"color": theme.ink, "width": 1},
+        "marker": {
+            "symbol": "arrow",
+            "angleref": "previous",
+            "standoff": _MARKER / 2,
+            "size": np.tile([0, 9, 0], len(starts)),
+            "color": theme.ink,
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+        "opacity": 0.85 if plane.marks.selected is None else 0.25,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _order_scale(plane: Plane) -> dict[str, Any]:
+    theme, orders = plane.canvas.theme, values(plane.study, "order")
+    first, last = (float(orders.min()), float(orders.max())) if len(orders) else (1, 2)
+    small = {"size": 11, "color": theme.muted}
+    return {
+        "colorscale": [
+            [place / (len(theme.sequence) - 1), colour]
+            for place, colour in enumerate(theme.sequence)
+        ],
+        "cmin": first,
+        "cmax": max(last, first + 1),
+        "colorbar": {
+            "title": {"text": "Order", "side": "right", "font": small},
+            "tickvals": [first, last],
+            "tickfont": small,
+            "thickness": 10,
+            "outlinewidth": 0,
+            "len": 0.42,
+            "y": 1,
+            "yanchor": "top",
+        },
+    }

@@ -1,0 +1,83 @@
+"""The panel beside the plot: the artifact or the hexagon that was clicked."""
+
+import json
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from eraca_dash.backdrop.examples import rows_in_hexagon
+from eraca_dash.kinds import registry
+from eraca_dash.plotting import shown
+from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import beyond
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.components import template
+from eraca_dash.study.study import Study
+
+_EXAMPLES = 5
+_MOST_TWINS = 50
+
+
+def details(study: Study, state: ViewState, canvas: Canvas) -> Markup:
+    focused = np.flatnonzero(shown.values(study, "id") == state.focus)
+    if len(focused):
+        return _artifact(study, state, int(focused[0]))
+    if state.spot and (hexagon := _hexagon(study, state, canvas)):
+        return hexagon
+    return template("explore/how_to_read.html", study=study, state=state)
+
+
+def kind_panel(study: Study, state: ViewState) -> Markup:
+    return registry.panel(study, study.artifacts.iloc[shown.shown(study, state)], state.pick)
+
+
+def _artifact(study: Study, state: ViewState, place: int) -> Markup:
+    row = study.artifacts.iloc[place].to_dict()
+    rows = shown.shown(study, state)
+    for name in filter(None, (state.x, state.y)):
+        rows = rows[shown.values(study, name)[rows] == row[name]]
+    facts = {
+        name: row[name]
+        for name in ("condition", "group", *registry.plain_labels(study))
+        if isinstance(row[name], str) and row[name]
+    }
+    if row["time"] == row["time"]:
+        facts = {"time": shown.moment_name(row["time"], "").strip()} | facts
+    return template(
+        "explore/artifact.html",
+        row=row,
+        code=study.participants[row["participant"]] - 1,
+        itself=registry.render(study, row),
+        facts=facts,
+        metrics=[
+            (study.metrics[name], beyond(study, np.array([place]), name)[0])
+            for name in study.visible_metrics
+        ],
+        twins=study.artifacts.iloc[rows[rows != place][:_MOST_TWINS]].to_dict("records"),
+    )
+
+
+def _hexagon(study: Study, state: ViewState, canvas: Canvas) -> Markup | None:
+    grid = pair_grid(study, state)
+    if grid is None or study.backdrop is None:
+        return None
+    column, row = (int(index) for index in grid.locate(*state.spot))
+    panel = paint_backdrop(study, [grid], state, canvas)["panels"][0]
+    counts = np.array(json.loads(panel["hover"])["counts"])
+    count = (
+        int(counts[column, row]) if 0 <= column < grid.shape[0] and 0 <= row < grid.shape[1] else 0
+    )
+    examples: list[dict[str, Any]] = []
+    if count:
+        rows = rows_in_hexagon(
+            study.backdrop, grid, (column, row), min(count, _EXAMPLES), state.groups
+        )
+        examples = study.backdrop.take(rows).to_dict("records")
+    return template(
+        "explore/hexagon.html",
+        count=count,
+        examples=[(example, registry.render(study, example)) for example in examples],
+        metrics=[study.metrics[name] for name in dict.fromkeys((state.x, state.y))],
+    )

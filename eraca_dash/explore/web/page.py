@@ -1,0 +1,107 @@
+"""Explore: the pair, corner and trajectory views, which share their controls and selection."""
+
+from functools import lru_cache, partial
+from typing import Any
+
+from dash import ClientsideFunction, Input, Output, State, html
+from markupsafe import Markup
+
+from eraca_dash.explore.web.details import details, kind_panel
+from eraca_dash.explore.web.sidebar import participants, sidebar
+from eraca_dash.explore.web.table import artifact_table
+from eraca_dash.plotting import choices, shown
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell import controls
+from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, draws, plot, template
+from eraca_dash.shell.page import Page, about_people
+from eraca_dash.shell.site import Site
+from eraca_dash.study.study import Study
+
+# Whole figures are kept in memory, until the study changes, where they are small.
+_RECENT_VIEWS = 128
+_MOST_ARTIFACTS_KEPT = 1_000
+
+
+def layout(site: Site, study: Study, state: ViewState) -> html.Div:
+    tools = ["lasso2d", "select2d"]
+    tools = tools if state.page == "corner" else ["zoom2d", "pan2d", *tools, "autoScale2d"]
+    stage: list[Any] = [
+        plot(
+            "explore-plot",
+            "The artifacts over the backdrop. The table lists them.",
+            marks_move=True,
+            modeBarButtons=[tools],
+        ),
+        Html(template("explore/status.html"), className="status"),
+        Html(_timeline(study, state), id="timeline", className="timeline"),
+        Html(id="artifact-table", className="drawer"),
+    ]
+    stage[0].className += f" {state.page}-plot"
+    return controls.workbench(
+        sidebar(study, state), stage, [Html(id="reading"), Html(id="kind-panel")]
+    )
+
+
+def register(site: Site) -> None:
+    def draw(fragment: str, canvas: Canvas) -> Figure:
+        study, state = site.view(fragment, ViewState)
+        if len(study.artifacts) > _MOST_ARTIFACTS_KEPT:
+            return _draw(study, state, canvas)
+        recent = study.remember(_draw, lambda: lru_cache(_RECENT_VIEWS)(partial(_draw, study)))
+        return recent(state, canvas)
+
+    draws(site, "explore-plot", draw)
+
+    @site.app.callback(
+        [Output(part, "html") for part in ("reading", "kind-panel", "artifact-table", "timeline")],
+        SETTLED,
+        REVISION,
+        State("theme", "data"),
+    )
+    def follow(fragment: str, _: str, theme: str) -> list[Markup]:
+        study, state = site.view(fragment, ViewState)
+        reading = details(study, state, site.canvas(theme))
+        return [
+            reading,
+            kind_panel(study, state),
+            artifact_table(study, state),
+            _timeline(study, state),
+        ]
+
+    @site.app.callback(
+        Output("participants", "html"), REVISION, CURRENT_VIEW, prevent_initial_call=True
+    )
+    def list_participants(_: str, fragment: str) -> Markup:
+        return participants(site.study(fragment))
+
+    for event, function in (
+        ("clickData", "clicked"),
+        ("selectedData", "lassoed"),
+        ("relayoutData", "zoomed"),
+    ):
+        site.app.clientside_callback(
+            ClientsideFunction("explore", function),
+            Input("explore-plot", event),
+            prevent_initial_call=True,
+        )
+
+
+def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
+    name = state.page if state.page in (page.name for page in PAGES) else "pair"
+    figure: Figure = drawable_page(name).draw(study, state, canvas)
+    return figure
+
+
+def _timeline(study: Study, state: ViewState) -> Markup:
+    stops = len(shown.moments(study, state.clock)[1])
+    return template("explore/timeline.html", stops=stops, clocks=choices.clocks(study))
+
+
+PAGES = [
+    Page("pair", "Pair", layout, place=10),
+    Page("corner", "Corner", layout, place=11),
+    Page("trajectories", "Trajectories", layout, place=12, applies=about_people),
+]

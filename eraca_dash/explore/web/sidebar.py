@@ -1,0 +1,130 @@
+"""The controls of the pair, corner and trajectory views."""
+
+from dataclasses import replace
+from typing import Any
+
+from markupsafe import Markup
+
+from eraca_dash.backdrop.grid import default_columns
+from eraca_dash.backdrop.pairs import FORMULA, TERMS
+from eraca_dash.explore.figures.corner import MOST_METRICS, chosen_metrics
+from eraca_dash.plotting import choices
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell import controls
+from eraca_dash.shell.components import Html, template
+from eraca_dash.study.study import Study
+from eraca_dash.study.summary import metric_stats
+
+_PLACE = "zoom spot outline"
+_RANKED_PAIRS = 10
+
+
+def sidebar(study: Study, state: ViewState) -> list[Any]:
+    axes = [corner_picker(study, state)] if state.page == "corner" else pair_pickers(study, state)
+    return [
+        controls.section("Metrics", *axes),
+        Html(participants(study), id="participants"),
+        *_facets(study, state),
+        *_backdrop(study, state),
+    ]
+
+
+def pair_pickers(study: Study, state: ViewState) -> list[Any]:
+    options = metric_options(study, state.x, state.y)
+    ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    visible = set(study.visible_metrics)
+    ranked = [pair for pair in ranked if {pair["x"], pair["y"]} <= visible][:_RANKED_PAIRS]
+    search = {
+        "searchable": True,
+        "nothingFoundMessage": "No such metric",
+        "comboboxProps": {"width": 340, "position": "bottom-start"},
+    }
+    return [
+        controls.select(state, "x", "Across", options, resets=_PLACE, **search),
+        controls.select(state, "y", "Up", options, resets=_PLACE, **search),
+        Html(
+            template(
+                "explore/axes.html",
+                study=study,
+                ranked=ranked,
+                formula=FORMULA,
+                terms=TERMS,
+                place=_PLACE,
+            )
+        ),
+    ]
+
+
+def corner_picker(study: Study, state: ViewState) -> Any:
+    chosen = chosen_metrics(study, state)
+    options = metric_options(study, *chosen)
+    return controls.multi_select(
+        replace(state, metrics=tuple(chosen)),
+        "metrics",
+        "In the grid",
+        options,
+        maxValues=MOST_METRICS,
+    )
+
+
+def metric_options(study: Study, *in_use: str) -> dict[str, str]:
+    """Titles, with a word on any metric that will make a poor axis."""
+    repeats = study.backdrop.pair_ranking["repeats"] if study.backdrop else {}
+    options = {}
+    for name, metric in study.metrics.items():
+        if metric.hidden and name not in in_use:
+            continue
+        options[name] = metric.title
+        if metric_stats(study, name).constant:
+            options[name] += " (constant)"
+        elif name in repeats:
+            options[name] += f" (repeats {study.metrics[repeats[name]].title})"
+        elif study.backdrop and name not in study.backdrop.stats:
+            options[name] += " (no backdrop)"
+    return options
+
+
+def participants(study: Study) -> Markup:
+    sizes = study.artifacts["participant"].value_counts().to_dict()
+    people = [
+        (name, number, sizes[name]) for name, number in study.participants.items() if name in sizes
+    ]
+    return template("explore/participants.html", people=people, study=study)
+
+
+def _facets(study: Study, state: ViewState) -> list[Any]:
+    facets = {
+        name: name.capitalize() if name in ("participant", "condition", "group") else name
+        for name in choices.facets(study)
+    }
+    parts: list[Any] = []
+    if len(facets) > 1:
+        mark = "Shape by" if state.page == "trajectories" else "Colour by"
+        parts.append(controls.select(state, "colour", mark, facets))
+    if state.page == "pair" and study.participants:
+        parts.append(
+            controls.select(state, "split", "Split by", {"": "Nothing"} | facets, resets="sheet")
+        )
+    if filters := choices.filters(study):
+        options = {entry: entry for entry in filters}
+        parts.append(
+            controls.multi_select(state, "where", "Show only", options, placeholder="Any label")
+        )
+    return [controls.section("Artifacts", *parts)] if parts else []
+
+
+def _backdrop(study: Study, state: ViewState) -> list[Any]:
+    backdrop = study.backdrop
+    if backdrop is None:
+        return []
+    usual = default_columns(backdrop)
+    parts: list[Any] = [
+        controls.slider("columns", "Hexagons across", 6, 100, default=usual, step=2, resets="spot"),
+        controls.segmented(state, "linear_colour", "Colour scale", {0: "Log", 1: "Linear"}),
+    ]
+    if backdrop.groups:
+        options = {name: name for name in backdrop.groups}
+        parts.insert(
+            0, controls.multi_select(state, "groups", "Groups", options, placeholder="All groups")
+        )
+    return [controls.section("Backdrop", *parts)]

@@ -1,0 +1,61 @@
+"""The artifacts on show as a sortable table: the plot's equivalent in text."""
+
+import math
+
+from markupsafe import Markup
+
+from eraca_dash.plotting import choices, shown
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.components import template
+from eraca_dash.study.study import Study
+
+ROWS_A_PAGE = 50
+_MOST_METRICS = 24
+
+
+def artifact_table(study: Study, state: ViewState) -> Markup:
+    """Closed until it is asked for or there is a selection, which it then lists."""
+    selected = shown.selection(study, state)
+    if not state.table and selected is None:
+        return Markup()
+    rows = shown.shown(study, state)
+    rows = rows if selected is None else rows[selected[rows]]
+    artifacts = study.artifacts
+
+    words = {"participant": "Participant", "order": "Order"}
+    words |= {
+        name: name.capitalize() for name in ("condition", "group") if name in choices.facets(study)
+    }
+    if study.kind not in ("image", "tiles") and artifacts["text"].notna().any():
+        words["text"] = "Text"
+    metrics = list(
+        dict.fromkeys(filter(None, [state.x, state.y, *state.metrics, *study.visible_metrics]))
+    )
+    numbers = {name: study.metrics[name].title for name in metrics[:_MOST_METRICS]}
+
+    if state.sort in words | numbers:
+        keys = artifacts[state.sort]
+        if state.sort == "participant":  # as in the sidebar, where P2 comes before P10
+            keys = keys.map(study.participants)
+        rows = (
+            keys.iloc[rows]
+            .sort_values(ascending=not state.descending, kind="stable")
+            .index.to_numpy()
+        )
+    pages = max(1, math.ceil(len(rows) / ROWS_A_PAGE))
+    page = min(max(state.rows, 1), pages)
+    listed = artifacts.iloc[rows[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE]]
+    return template(
+        "explore/table.html",
+        study=study,
+        state=state,
+        words=words,
+        numbers=numbers,
+        records=listed[["id", *words, *numbers]]
+        .fillna(dict.fromkeys(words, ""))
+        .to_dict("records"),
+        total=len(rows),
+        selection=selected is not None,
+        page=page,
+        pages=pages,
+    )

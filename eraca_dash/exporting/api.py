@@ -1,0 +1,209 @@
+"""From a study to a file: a figure, its numbers, a report or a deposit."""
+
+import logging
+import os
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from eraca_dash.errors import EracaError
+from eraca_dash.exporting.coded import CodedStudy, labels_shown
+from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
+from eraca_dash.exporting.sheets import Sheet, Width, make_sheet
+from eraca_dash.exporting.tables import csv_bytes, measures
+from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.names import participant_codes
+from eraca_dash.study.study import Study, StudyLike, open_study
+from eraca_dash.study.views import saved_views
+
+log = logging.getLogger(__name__)
+
+FIGURES = (".svg", ".pdf", ".png")
+FORMATS = (*FIGURES, ".csv", ".html", ".zip")
+_FORMATS_OF_OPTION = {
+    "view": (*FIGURES, ".csv", ".html"),
+    "width": FIGURES,
+    "names": (*FIGURES, ".csv", ".html"),
+    "content": (".zip",),
+    "labels": (".zip",),
+    "metrics": (".csv", ".html", ".zip"),
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to export. `export` explains the fields."""
+
+    suffix: str
+    view: Sequence[str] = ()
+    width: Width = None
+    names: bool | None = None
+    content: bool = False
+    labels: Sequence[str] = ()
+    metrics: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.suffix not in FORMATS:
+            raise EracaError(f"The file's name must end in one of {', '.join(FORMATS)}.")
+        for option, formats in _FORMATS_OF_OPTION.items():
+            if getattr(self, option) and self.suffix not in formats:
+                raise EracaError(
+                    f"The option {option} is for {', '.join(formats)} files, not {self.suffix}."
+                )
+        if len(self.view) > 1 and self.suffix != ".html":
+            raise EracaError(f"A {self.suffix} file holds one view. A .html report holds several.")
+        if self.metrics and self.view and self.suffix == ".csv":
+            raise EracaError("A view's numbers are those that it draws. Leave out the metrics.")
+
+    @property
+    def coded(self) -> bool:
+        return self.suffix == ".html" if self.names is None else not self.names
+
+
+def export(
+    study: StudyLike,
+    file: str | os.PathLike[str],
+    view: str | Sequence[str] = (),
+    *,
+    width: Width = None,
+    names: bool | None = None,
+    content: bool = False,
+    labels: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    confirm: Callable[[list[str]], None] | None = None,
+    progress: Progress = quiet,
+) -> Path:
+    """Write a file whose suffix says what it is. It is written whole or not at all.
+
+    .svg .pdf .png  the `view`, at a `width` of "one" or "two" columns, or in millimetres
+    .csv            the numbers behind the `view`; with none, a row a participant and condition
+    .html           a report of these views; with none, of the saved ones
+    .zip            a deposit, with the artifacts' `content` and `labels` only if asked for
+
+    A view is a link from the dashboard, a saved view's name or a page's name. `names=False` puts
+    participants under codes, as a report does by default and a deposit always. Under codes, a
+    report, a deposit and the measures leave out the metrics that could identify someone, but for
+    those in `metrics`.
+
+    Before a deposit with `content` is written, the artifacts whose text names a participant are
+    logged as a warning, or else given as lines to `confirm`, which may raise to stop the export.
+
+    >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
+    """
+    path = Path(file).expanduser()
+    views, kept, more = (
+        [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics)
+    )
+    order = Order(path.suffix.lower(), views, width, names, content, kept, more)
+    study = open_study(study)
+    if content and (naming := names_in_content(study)):
+        (confirm or _warn)(naming)
+    partial = path.with_name(f".{secrets.token_hex(8)}.exporting")
+    try:
+        with partial.open("wb") as out:
+            notices = write_export(study, order, out, progress)
+        partial.replace(path)
+    except OSError as error:
+        raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+    for notice in notices:
+        log.warning("%s", notice)
+    return path
+
+
+def _warn(lines: list[str]) -> None:
+    log.warning("%s", "\n  ".join(lines))
+
+
+def write_export(
+    study: Study, order: Order, out: IO[bytes], progress: Progress = quiet
+) -> list[str]:
+    """Write what was ordered, and return what its maker should know of it."""
+    if order.suffix == ".zip":
+        from eraca_dash.exporting.deposit_out import write_deposit
+
+        withheld = withheld_metrics(study, order.metrics)
+        write_deposit(
+            study,
+            out,
+            content=order.content,
+            labels=order.labels,
+            without=withheld,
+            progress=progress,
+        )
+        return _left_out(withheld)
+    if order.suffix in FIGURES:
+        from eraca_dash.exporting.chrome import render
+
+        data, notices = render(figure_sheet(study, order), order.suffix)
+    elif order.suffix == ".html":
+        data, notices = _report(study, order, progress)
+    elif order.view or study.setting("designs"):
+        shown, (view,), notices = _chosen(study, order)
+        data = csv_bytes(view.numbers(shown))
+    else:
+        data, notices = _measures(study, order, progress)
+    out.write(data)
+    return notices
+
+
+def figure_sheet(study: Study, order: Order, canvas: Canvas = PRINT) -> Sheet:
+    """A figure ready for whichever browser is to draw it."""
+    shown, (view,), notices = _chosen(study, order)
+    # A cache knows the study by its revision, which the coded one shares.
+    sheet = make_sheet(view.draw(shown, PRINT if order.coded else canvas), view.title, order.width)
+    return sheet | {"notices": [*notices, *sheet["notices"]]}
+
+
+def _chosen(
+    study: Study, order: Order, default: Sequence[View] = ()
+) -> tuple[Study, list[View], list[str]]:
+    """The study and the views as they are to be shown, and what no longer applies in them."""
+    views = [find_view(study, each) for each in order.view] or list(default) or [find_view(study)]
+    notices = [f"{view.title}: {notice}" for view in views for notice in view.notices]
+    if not order.coded:
+        return study, views, notices
+    # A figure shows what was on the screen, but a report also has what nobody looked at.
+    named = [*order.metrics, *(name for view in views for name in view.metrics)]
+    withheld = withheld_metrics(study, named) if order.suffix == ".html" else []
+    if order.view and len(withheld) == len(study.metrics):  # views asked for would be blank
+        withheld = withheld_metrics(study, [name for view in views for name in view.pair])
+    coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld)
+    return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
+
+
+def _left_out(withheld: list[str]) -> list[str]:
+    notice = (
+        f"Left out, since numbers can identify a person: {', '.join(withheld)}. "
+        "To include any, tick it in the Export dialog, or name it in the option metrics."
+    )
+    return [notice] * bool(withheld)
+
+
+def _report(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
+    from eraca_dash.exporting.report import report, usual_views
+
+    saved = [] if order.view else [open_saved(study, each) for each in saved_views(study)]
+    shown, views, notices = _chosen(study, order, saved or usual_views(study))
+    return report(shown, views, progress).encode(), notices
+
+
+def _measures(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
+    if not len(study.artifacts):
+        raise EracaError(
+            f"The study {study.name} has no participants to list. For the numbers behind a plot, "
+            "name its view, as in --view pair."
+        )
+    if order.coded:
+        coded = CodedStudy(study, without=withheld_metrics(study, order.metrics))
+        return csv_bytes(measures(coded, progress)), _left_out(coded.withheld)
+    table = measures(study, progress)
+    # The key that joins the lab's own records to a report or a deposit.
+    table.insert(1, "code", table["participant"].map(participant_codes(study)))
+    return csv_bytes(table), []

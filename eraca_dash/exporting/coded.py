@@ -1,0 +1,135 @@
+"""A study as it may leave the lab, held in memory. Any page or finding can be made from it."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import fields, replace
+from typing import Any
+
+import pandas as pd
+
+from eraca_dash.exporting.views import View
+from eraca_dash.plotting import choices, shown
+from eraca_dash.study.names import participant_codes, replacing
+from eraca_dash.study.roles import ROLES
+from eraca_dash.study.study import Exclusion, Study, _Made
+
+# An order this large is a clock's reading, which would say when someone took part.
+_CLOCK_LIKE = 1e7
+
+
+class CodedStudy(Study):
+    """Codes for names, new ids, times since each person's first artifact, and only some labels.
+
+    It lacks the metrics in `without`. A table of designs is about no person, so it keeps its
+    times and its designs' names.
+    """
+
+    def __init__(
+        self,
+        source: Study,
+        *,
+        text: bool = False,
+        labels: Sequence[str] = (),
+        without: Sequence[str] = (),
+    ) -> None:
+        vars(self).update(vars(source), _remembered={})
+        self.withheld = list(without)
+        self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
+        self.source = source
+        self.codes = participant_codes(source)
+        self.hide = replacing(self.codes)
+        if source.backdrop:
+            self.backdrop = copy(source.backdrop)
+            self.backdrop.groups = {self.hide(g): n for g, n in source.backdrop.groups.items()}
+        self._text, self._labels = text, list(labels)
+
+    @property
+    def name(self) -> str:
+        return self.hide(self.source.name)
+
+    def translate(self, view: View) -> View:
+        """The same view of this study."""
+        source, state = self.source, view.state
+        if state.pick and (picked := shown.selection(source, state)) is not None:
+            state = replace(state, pick="", selected=tuple(source.artifacts["id"][picked]))
+        numbers = {
+            n: self.participants[self.codes[name]] for name, n in source.participants.items()
+        }
+        # Whichever fields a page adds, they name artifacts, groups and filters by these strings.
+        words = dict(zip(source.all_artifacts["id"], self._coded["id"], strict=True))
+        words |= {name: self.hide(name) for name in choices.filters(source)}
+        words |= {name: self.hide(name) for name in getattr(source.backdrop, "groups", ())}
+        words = {old: new for old, new in words.items() if old not in source.metrics}
+
+        def swapped(value: Any) -> Any:
+            return tuple(map(swapped, value)) if type(value) is tuple else words.get(value, value)
+
+        changes = {field.name: swapped(getattr(state, field.name)) for field in fields(state)}
+        changes["hidden"] = tuple(sorted(numbers[number] for number in state.hidden))
+        if person := getattr(state, "person", 0):
+            changes["person"] = numbers[person]
+        if search := getattr(state, "search", ""):
+            changes["search"] = self.hide(search)
+        changes |= {"page": state.page, "colour": state.colour, "split": state.split}
+        state = replace(state, **changes)
+        # A view that named no metric has the source's first, and now takes this study's.
+        filled_in: dict[str, Any] = {
+            by: "" for by in ("x", "y", "attribute") if getattr(state, by, "") in self.withheld
+        }
+        if filled_in:
+            state, _ = replace(state, zoom=(), spot=(), outline=(), **filled_in).resolve(self)
+        return View(state, self.hide(view.name), self.hide(view.caption))
+
+    @property
+    def _coded(self) -> pd.DataFrame:
+        """Every artifact, in the source's order."""
+        return self.remember(CodedStudy, self._code)
+
+    def _code(self) -> pd.DataFrame:
+        source = self.source
+        labels = [name for name in source.labels if name in self._labels]
+        frame = source.all_artifacts[[*ROLES, *self.metrics, *labels]].copy()
+        for column in ("condition", "group", *labels):
+            values = frame[column].dropna().unique()
+            frame[column] = frame[column].map({v: self.hide(v) for v in values}).astype("str")
+        frame["participant"] = frame["participant"].map(self.codes).astype("str")
+        people = frame.groupby("participant")
+        # A stored id is a hash of the row, against which a guessed name could be checked.
+        frame["id"] = frame["participant"] + "-" + (people.cumcount() + 1).astype("str")
+        if source.setting("designs"):
+            return frame
+        since = frame["time"] - people["time"].transform("min")
+        frame["time"] = since.dt.total_seconds() if since.dtype.kind == "m" else since
+        if frame["order"].max() > _CLOCK_LIKE:
+            series = frame.groupby(["participant", "condition"])
+            frame["order"] = series["order"].rank(method="dense").astype("int64")
+        return frame if self._text else frame.assign(text=pd.Series(dtype="str"))
+
+    def _load_made(self) -> _Made:
+        source, frame = self.source, self._coded
+        kept = source.all_artifacts["id"].isin(source.artifacts["id"])
+        # Numbered afresh, because the source's numbers, and so its colours, follow the alphabet.
+        present = set(frame["participant"][kept])
+        people = sorted(self.codes.values(), key=lambda code: (code not in present, code))
+        numbers = {code: place for place, code in enumerate(people, 1)}
+        rows = frame.assign(participant=frame["participant"].map(numbers))
+        order = rows.sort_values(["participant", "condition"], kind="stable").index
+        ids = dict(zip(source.all_artifacts["id"], frame["id"], strict=True))
+        exclusions = [
+            Exclusion(self.codes.get(each.participant, ""), ids.get(each.artifact), "", "")
+            for each in source.exclusions
+        ]
+        everything = frame.loc[order]
+        return _Made(
+            everything.reset_index(drop=True),
+            everything[kept[order]].reset_index(drop=True),
+            numbers,
+            exclusions,
+        )
+
+
+def labels_shown(study: Study, views: Sequence[View]) -> list[str]:
+    """The labels that these views colour, split, fold or filter by."""
+    used = {getattr(view.state, by, "") for view in views for by in ("colour", "split", "fold")}
+    used |= {choices.filters(study)[entry][0] for view in views for entry in view.state.where}
+    return [name for name in study.labels if name in used]

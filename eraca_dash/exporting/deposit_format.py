@@ -1,0 +1,13 @@
+"""What a deposit holds, as its writer and its reader both know it."""
+
+from eraca_dash.importing import DEPOSIT_MANIFEST
+
+VERSION = 1
+MANIFEST = DEPOSIT_MANIFEST
+BACKDROP = "backdrop.parquet"
+ARTIFACTS = "artifacts.parquet"
+FILES = "files"
+
+METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
+EXCLUDED = "excluded_before_deposit"
+SETTINGS = ("designs", "plans", "simulated", EXCLUDED)

@@ -1,0 +1,136 @@
+"""A study as a .zip for a data archive."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from eraca_dash.errors import EracaError
+from eraca_dash.exporting import deposit_format as parts
+from eraca_dash.exporting import record
+from eraca_dash.exporting.coded import CodedStudy
+from eraca_dash.exporting.tables import csv_bytes, has_findings, measures
+from eraca_dash.exporting.templating import fill
+from eraca_dash.findings import analyze, exclusions_sentence, methods_paragraph
+from eraca_dash.kinds.registry import kind_needs
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.study import Study
+
+_BATCH_ROWS = 1 << 18
+
+
+def write_deposit(
+    source: Study,
+    file: IO[bytes],
+    *,
+    content: bool = False,
+    labels: Sequence[str] = (),
+    without: Sequence[str] = (),
+    progress: Progress = quiet,
+) -> None:
+    """Only what is named here leaves the study: whatever else it holds or gains stays behind."""
+    known = [*source.labels, *(source.backdrop.labels if source.backdrop else ())]
+    if unknown := [name for name in labels if name not in known]:
+        raise EracaError(f"The study has no label {unknown[0]!r}. `eraca info` lists its labels.")
+    kind = source.kind if content else "text"
+    # A picture's text is the name of its file, which may be its maker's.
+    text = content and kind != "image"
+    kept = [*labels, *kind_needs(kind, "LABELS"), "text" if text else ""]
+    kept += ["image"] * (kind == "image")
+    study = CodedStudy(source, text=text, labels=kept, without=without)
+    artifacts = study.artifacts.drop(columns="id")
+    artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
+    manifest = _manifest(study, kind)
+
+    with ZipFile(file, "w") as archive:
+
+        def put(name: str, data: bytes | str) -> None:
+            archive.writestr(_entry(name), data, ZIP_DEFLATED)
+
+        def put_tables(name: str, tables: Iterator[pa.Table]) -> None:
+            first = next(tables)
+            with (
+                archive.open(_entry(name), "w", force_zip64=True) as member,
+                pq.ParquetWriter(member, first.schema, use_dictionary=["group"]) as writer,
+            ):
+                writer.write_table(first)
+                for table in tables:
+                    writer.write_table(table)
+
+        put(parts.MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False))
+        if study.backdrop:
+            put_tables(parts.BACKDROP, _backdrop_tables(study, kept, progress))
+        if len(artifacts):
+            table = pa.Table.from_pandas(artifacts, preserve_index=False)
+            put_tables(parts.ARTIFACTS, iter([table.replace_schema_metadata()]))
+            put("artifacts.csv", csv_bytes(artifacts))
+        methods = ""
+        if has_findings(study):
+            found = analyze(study, progress=lambda done, step: progress(0.5 + done / 2, step))
+            methods = methods_paragraph(study, found, reasons=False)
+            put("findings.json", json.dumps(found | {"methods": methods}, ensure_ascii=False))
+            put("measures.csv", csv_bytes(measures(study)))
+        for name in _files(study, kind, artifacts):
+            put(f"{parts.FILES}/{name}", (study.files / name).read_bytes())
+        about = {"methods": methods, "content": content, "members": archive.namelist()}
+        put("README.txt", fill("deposit.txt", study=study, **about, **manifest))
+
+
+def _entry(name: str) -> ZipInfo:
+    entry = ZipInfo(name)  # dated 1980, so it says nothing of when anyone took part
+    entry.external_attr = 0o100644 << 16
+    return entry
+
+
+def _manifest(study: CodedStudy, kind: str) -> dict[str, Any]:
+    names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
+    settings = {name: study.setting(name) for name in names if study.setting(name) is not None}
+    if study.exclusions:
+        settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
+    return {
+        "deposit_version": parts.VERSION,
+        "kind": kind,
+        "provenance": asdict(study.backdrop.provenance) if study.backdrop else None,
+        "metrics": [
+            {field: getattr(metric, field) for field in parts.METRIC_FIELDS}
+            for metric in study.metrics.values()
+        ],
+        "computed": [name for name, metric in study.metrics.items() if metric.computed],
+        "metrics_left_out": [study.hide(name) for name in study.withheld],
+        "settings": settings,
+        "versions": record.versions(),
+        "hashes": record.hashes(study),
+    }
+
+
+def _backdrop_tables(study: Study, labels: list[str], progress: Progress) -> Iterator[pa.Table]:
+    # Its text goes only with the artifacts': a row with the same metrics would give theirs away.
+    backdrop = study.backdrop
+    assert backdrop is not None
+    groups = pa.array(list(backdrop.groups), pa.string())
+    strings = {name: backdrop.label(name) for name in backdrop.labels if name in labels}
+    for start in range(0, backdrop.rows, _BATCH_ROWS):
+        progress(start / backdrop.rows / 2, "Packing the backdrop")
+        rows = slice(start, start + _BATCH_ROWS)
+        columns = {name: pa.array(backdrop.column(name)[rows]) for name in backdrop.stats}
+        columns |= {name: column[rows] for name, column in strings.items()}
+        if backdrop.groups:
+            columns["group"] = groups.take(backdrop.group_codes[rows])
+        yield pa.table(columns)
+
+
+def _files(study: Study, kind: str, artifacts: pd.DataFrame) -> list[str]:
+    """The kind's files that the deposit needs, which excluded artifacts' pictures are not."""
+    wanted: set[str] = set()
+    if kind == "image":
+        wanted.update(artifacts.get("image", ()))
+        if study.backdrop and "image" in study.backdrop.labels:
+            wanted.update(study.backdrop.label("image").unique().to_pylist())
+    elif files := kind_needs(kind, "files"):
+        wanted.update(files(study))
+    return sorted(path.name for path in study.files.glob("*") if path.name in wanted)

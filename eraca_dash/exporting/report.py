@@ -1,0 +1,194 @@
+"""One HTML file, which needs no server and no network: views, findings and methods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from eraca_dash.errors import EracaError
+from eraca_dash.exporting import record
+from eraca_dash.exporting.coded import CodedStudy
+from eraca_dash.exporting.sheets import drawing_scripts, make_sheet, to_json
+from eraca_dash.exporting.tables import has_findings
+from eraca_dash.exporting.templating import fill
+from eraca_dash.exporting.views import PRINT, View, find_view
+from eraca_dash.findings import (
+    compute_findings,
+    exclusions_sentence,
+    findings_key,
+    methods_paragraph,
+    metric_differences,
+    result_tables,
+    subjects,
+)
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.text import number
+from eraca_dash.plotting.theme import css_variables
+from eraca_dash.plurals import counted
+from eraca_dash.progress import Progress
+from eraca_dash.study.study import Study
+from eraca_dash.surprise import SURPRISING, analysis_of, table_notes
+
+_MOST_ROWS = 500
+_MOST_SURPRISES = 20
+
+
+def usual_views(study: Study) -> list[View]:
+    """What a report shows when no view is chosen or saved."""
+    compared = [f"page=compare&subject={subject}" for subject in subjects(study)]
+    return [find_view(study, link) for link in ("", *compared)]
+
+
+def report(study: Study, views: Sequence[View], progress: Progress) -> str:
+    kept: dict[str, Any] = {}
+    canvas = replace(PRINT, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make()))
+    views, findings = list(views), None
+    if has_findings(study):
+        # A chosen view of the findings says which metrics they rest on.
+        chosen = next((view for view in views if view.state.page == "findings"), None)
+        overview = chosen or find_view(study, "page=findings")
+        state: Any = overview.state
+        findings = kept[findings_key(study, state)] = compute_findings(study, state, progress)
+        if not chosen and _any_ranked(findings):
+            views.append(replace(overview, name="The findings at a glance"))
+    figures = [figure for view in views for figure in _figures(study, view, canvas)]
+    surprises = [_surprises(study, view) for view in views if view.state.page == "surprise"]
+    return fill(
+        "report.html",
+        study=study,
+        coded=isinstance(study, CodedStudy),
+        summary=_summary(study),
+        figures=figures,
+        sheets=_in_script(to_json([figure["sheet"] for figure in figures]).decode()),
+        findings=findings and _findings(study, findings),
+        surprises=list({each["method"]: each for each in surprises if each}.values()),
+        exclusions=exclusions_sentence(study, reasons=False),
+        versions=record.versions(),
+        hashes=record.hashes(study),
+        today=date.today().isoformat(),
+        theme=Markup(css_variables()),
+        scripts=[Markup(script) for script in drawing_scripts()],
+    )
+
+
+def _any_ranked(findings: dict[str, Any]) -> bool:
+    return any(row["percentile"] is not None for row in findings["artifacts"])
+
+
+def _summary(study: Study) -> str:
+    if study.setting("designs"):
+        return f"{counted(len(study.artifacts), 'design')}."
+    noun = "simulated participant" if study.setting("simulated") else "participant"
+    people = counted(study.artifacts["participant"].nunique(), noun)
+    made = f"{counted(len(study.artifacts), 'artifact')} by {people}." * bool(len(study.artifacts))
+    backdrop = study.backdrop
+    return f"{made} {backdrop.provenance.sentence(backdrop.rows) if backdrop else ''}".strip()
+
+
+def _figures(study: Study, view: View, canvas: Canvas) -> list[dict[str, Any]]:
+    """A view with too many panels for one sheet gets a figure for each sheet."""
+    sheets = [make_sheet(view.draw(study, canvas), view.title, "two")]
+    if (count := sheets[0]["sheets"]) > 1:
+        parts = [replace(view, state=replace(view.state, sheet=n + 1)) for n in range(count)]
+        sheets = [make_sheet(part.draw(study, canvas), view.title, "two") for part in parts]
+    # The findings' numbers have their own section.
+    numbers = pd.DataFrame() if view.state.page == "findings" else view.numbers(study)
+    return [
+        {
+            "title": view.title + (f" ({place} of {count})" if count > 1 else ""),
+            "caption": view.caption if place == 1 else "",
+            "link": view.state.link(),
+            "sheet": sheet,
+            "table": _table(numbers) if place == count and len(numbers) else None,
+        }
+        for place, sheet in enumerate(sheets, 1)
+    ]
+
+
+def _findings(study: Study, findings: dict[str, Any]) -> dict[str, Any]:
+    def tabled(key: str) -> dict[str, Any]:
+        return {title: _table(table) for title, table in result_tables(findings, key).items()}
+
+    cards = findings["cards"] if _any_ranked(findings) else []  # or else the notes say why not
+    sections = [
+        {
+            "heading": card["question"],
+            "verdict": card["verdict"],
+            "sentences": [card["sentence"]],
+            "caution": card["caution"],
+            "tables": tabled(card["key"]),
+        }
+        for card in cards
+    ]
+    for key, heading in (("conditions", "conditions"), ("groups", "backdrop’s groups")):
+        if tests := findings[key]:
+            shown = tabled(key)
+            for test in tests if key == "groups" else ():
+                differences = metric_differences(test, findings["titles"])
+                shown[f"{test['a']} and {test['b']}"] = _table(differences)
+            sections.append(
+                {
+                    "heading": f"Do the {heading} differ?",
+                    "verdict": "",
+                    "sentences": [test["sentence"] for test in tests],
+                    "caution": "",
+                    "tables": shown,
+                }
+            )
+    return findings | {
+        "sections": sections,
+        "methods": methods_paragraph(study, findings, reasons=False),
+    }
+
+
+def _surprises(study: Study, view: View) -> dict[str, Any] | None:
+    state: Any = view.state
+    try:
+        analysis = analysis_of(study, state)
+    except EracaError:
+        return None  # its figure says why
+    attributes, method = analysis.designs.attributes, analysis.method
+    found = analysis.most_surprising(attributes, lambda scores: scores.surprising)
+    top = found.loc[found["z"].abs().nlargest(_MOST_SURPRISES).index]
+    fitted_to = {
+        "past": "the periods before each design",
+        "all": "the whole history",
+        "window": f"the {analysis.timeline.span(method.window)} before each design",
+    }[method.fit]
+    forms = "; ".join(
+        f"{analysis.designs.titles[row.attribute]}, {row.form}"
+        for row in analysis.coverage().itertuples()
+    )
+    notes = table_notes(analysis)
+    return {
+        "count": f"{len(found):,} of {counted(len(analysis.designs.frame), analysis.designs.noun)}",
+        "table": _table(top.drop(columns="row")),
+        "method": (
+            f"Each attribute was regressed on time, over {fitted_to} ({forms}). z is a value’s "
+            "distance from the expected one, in standard errors of the prediction; a value is "
+            f"surprising when its rarity is under {SURPRISING:.0%}. Verdicts are hindsight, and "
+            f"show precedence, not influence. {' '.join(notes)}"
+        ),
+    }
+
+
+def _table(frame: pd.DataFrame) -> dict[str, Any]:
+    def cell(value: Any) -> str:
+        if isinstance(value, list | dict) or not pd.isna(value):
+            return number(value) if isinstance(value, float) else str(value)
+        return ""
+
+    start = frame.head(_MOST_ROWS).dropna(axis=1, how="all")
+    return {
+        "header": list(start.columns),
+        "rows": [[cell(value) for value in row] for row in start.astype(object).to_numpy()],
+        "total": len(frame),
+    }
+
+
+def _in_script(json: str) -> Markup:
+    """Inside a script element, only "<" could let text pass for markup."""
+    return Markup(json.replace("<", "\\u003c"))

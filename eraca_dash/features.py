@@ -1,0 +1,58 @@
+"""The one list of what the product is made of.
+
+Each entry names a module under `eraca_dash`, which loads only when it is needed.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+# Each has `COMMANDS`, and imports the heavy libraries only when one runs.
+COMMANDS = (
+    "debrief.cli",
+    "exporting.cli",
+    "findings.cli",
+    "importing.cli",
+    "redactionist.cli",
+    "server.cli.backup",
+    "server.cli.serve",
+    "server.cli.users",
+    "study.cli",
+    "surprise.cli",
+)
+
+# shell/page.py says what each has.
+PAGES = (
+    "compare.web",
+    "debrief.web.page",
+    "explore.web.page",
+    "exporting.web",
+    "findings.web.page",
+    "importing.web.data_tab",
+    "importing.web.page",
+    "redactionist.web.compose",
+    "redactionist.web.demo_guide",
+    "redactionist.web.new_text",
+    "server.web",
+    "surprise.web.page",
+)
+
+# The pages that can be drawn away from the dashboard. plotting/catalog.py says what each has.
+VIEWS = {
+    "pair": "explore.figures.pair",
+    "corner": "explore.figures.corner",
+    "trajectories": "explore.figures.trajectories",
+    "compare": "compare.figures.view",
+    "findings": "findings.figures.view",
+    "surprise": "surprise.figures.view",
+}
+
+KINDS = {
+    "text": "kinds.text",
+    "image": "kinds.image",
+    "tiles": "kinds.tiles",
+    "erasure": "redactionist.kind",
+}
+
+
+def load(module: str) -> ModuleType:
+    return import_module(f"{__package__}.{module}")

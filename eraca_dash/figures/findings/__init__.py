@@ -1,1 +1,0 @@
-"""The plots of the Findings and Compare tabs."""

@@ -1,1 +1,0 @@
-"""How a row shows as itself: one module for each kind."""

@@ -1,0 +1,40 @@
+"""`eraca.analyze`: the findings that the Findings tab and `eraca findings` show."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from eraca_dash.backdrop.sampling import SEED
+from eraca_dash.findings.analysis import findings_json
+from eraca_dash.findings.inference import Result
+from eraca_dash.findings.plan import choose_metrics
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.study import StudyLike, open_study
+
+
+def analyze(
+    study: StudyLike,
+    metrics: Sequence[str] | None = None,
+    *,
+    against: str | None = None,
+    seed: int = SEED,
+    progress: Progress = quiet,
+) -> Result:
+    """Answer the five questions, and compare the study's conditions and groups.
+
+    `metrics` are the saved plan's by default, or else all. Artifacts that were made under no group
+    of the backdrop are judged against the group `against`, if one is named. The result is the
+    dictionary that `eraca findings --json` prints.
+
+    >>> findings = eraca.analyze(study)
+    >>> [card["sentence"] for card in findings["cards"]]
+    >>> pd.DataFrame(findings["participants"])
+    """
+    study = open_study(study)
+    chosen = choose_metrics(study, metrics)
+    # Kept as JSON, so that what one caller does to the result never reaches the next.
+    kept = study.remember(
+        ("findings", tuple(chosen), against, seed),
+        lambda: findings_json(study, chosen, against=against, seed=seed, progress=progress),
+    )
+    return dict(orjson.loads(kept))

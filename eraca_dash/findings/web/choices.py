@@ -1,0 +1,179 @@
+"""The controls that decide what findings rest on: the metrics, the plan and the exclusions."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, dcc, html, set_props
+from markupsafe import Markup
+
+from eraca_dash.errors import EracaError
+from eraca_dash.explore import metric_options
+from eraca_dash.findings.plan import basis, current_plan, save_plan
+from eraca_dash.findings.reference import groups_of
+from eraca_dash.findings.state import FindingsState, analysed_metrics
+from eraca_dash.shell import controls
+from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, changed, template
+from eraca_dash.shell.site import Site
+from eraca_dash.study.artifacts import exclude, include
+from eraca_dash.study.study import Study
+
+_EVERYTHING = "*"
+_SELECT: dict[str, Any] = {"size": "xs", "searchable": True, "allowDeselect": False, "limit": 200}
+
+
+def metric_choices(study: Study, state: FindingsState) -> list[Any]:
+    assert study.backdrop is not None
+    options = metric_options(study, *state.analysed)
+    parts = [
+        controls.multi_select(
+            state,
+            "analysed",
+            "Metrics to analyse",
+            options,
+            placeholder=_usual(study),
+            className="analysed",
+        )
+    ]
+    if state.against or None in groups_of(study.backdrop, study.artifacts).tolist():
+        groups = {"": "Nothing: leave them out"} | {name: name for name in study.backdrop.groups}
+        parts.append(controls.select(state, "against", "Judge ungrouped artifacts against", groups))
+    return parts
+
+
+def sidebar(site: Site, study: Study, state: FindingsState) -> list[Any]:
+    form = [
+        dmc.Select(
+            id="exclude-who",
+            label="Participant",
+            data=controls.option_list(_people(study)),
+            **_SELECT,
+        ),
+        dmc.Select(id="exclude-what", label="Artifact", data=[], disabled=True, **_SELECT),
+        dmc.TextInput(
+            id="exclude-why",
+            label="Reason",
+            placeholder="Such as a practice trial",
+            size="xs",
+            value="",
+        ),
+        html.Button("Exclude", id="exclude-now", className="button"),
+    ]
+    return [
+        controls.section(
+            "Analysis", *metric_choices(study, state), Html(id="findings-plan", className="stack")
+        ),
+        controls.section(
+            "Exclusions", Html(id="findings-exclusions"), *form * site.may_edit(study)
+        ),
+        dcc.Store("findings-act"),
+    ]
+
+
+def register(site: Site) -> None:
+    app = site.app
+
+    @app.callback(
+        Output("findings-plan", "html"), Output("findings-exclusions", "html"), SETTLED, REVISION
+    )
+    def show(fragment: str, _: str) -> tuple[Markup, Markup]:
+        study, state = site.view(fragment, FindingsState)
+        editor = site.may_edit(study)
+        rests_on = basis(study, analysed_metrics(study, state), other_choices=False)["basis"]
+        names = _artifact_names(
+            study, study.all_artifacts["id"].isin([each.artifact for each in study.exclusions])
+        )
+        return (
+            template(
+                "findings/plan.html",
+                study=study,
+                state=state,
+                plan=current_plan(study),
+                rests_on=rests_on,
+                editor=editor,
+            ),
+            template("findings/exclusions.html", study=study, names=names, editor=editor),
+        )
+
+    @app.callback(Output("exclude-who", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True)
+    def offer_people(_: str, fragment: str) -> Any:
+        return controls.option_list(_people(site.study(fragment)))
+
+    @app.callback(
+        Output("exclude-what", "data"),
+        Output("exclude-what", "value"),
+        Output("exclude-what", "disabled"),
+        Input("exclude-who", "value"),
+        CURRENT_VIEW,
+        prevent_initial_call=True,
+    )
+    def offer_artifacts(who: str | None, fragment: str) -> tuple[Any, ...]:
+        study = site.study(fragment)
+        names = _artifact_names(
+            study, study.all_artifacts["participant"] == _people(study).get(who or "")
+        )
+        return (
+            controls.option_list({_EVERYTHING: "All of their artifacts"} | names),
+            _EVERYTHING,
+            not names,
+        )
+
+    @app.callback(
+        Input("exclude-now", "n_clicks"),
+        Input("exclude-why", "n_submit"),
+        State("exclude-who", "value"),
+        State("exclude-what", "value"),
+        State("exclude-why", "value"),
+        CURRENT_VIEW,
+        prevent_initial_call=True,
+    )
+    def leave_out(
+        clicks: int | None,
+        submits: int | None,
+        who: str | None,
+        what: str | None,
+        why: str | None,
+        fragment: str,
+    ) -> None:
+        if not clicks and not submits:
+            return
+        study = site.study(fragment, edit=True)
+        if (person := _people(study).get(who or "")) is None or not what:
+            raise EracaError("Choose the participant to exclude, or whose artifact it is.")
+        whom = {"participant": person} if what == _EVERYTHING else {"artifact": what}
+        exclude(study, reason=why or "", **whom)
+        set_props("exclude-why", {"value": ""})
+        changed(study.revision)
+
+    @app.callback(Input("findings-act", "data"), CURRENT_VIEW, prevent_initial_call=True)
+    def act(asked: dict[str, Any] | None, fragment: str) -> None:
+        if not asked:
+            return
+        set_props("findings-act", {"data": None})  # or a rebuilt page would ask again
+        study = site.study(fragment, edit=True)
+        state = FindingsState.parse(fragment).resolve(study)[0]
+        if asked.get("do") == "include":
+            include(
+                study,
+                participant=_people(study).get(str(asked.get("person"))),
+                artifact=str(asked.get("artifact")),
+            )
+        elif asked.get("do") in ("save", "drop"):
+            save_plan(study, analysed_metrics(study, state) if asked["do"] == "save" else None)
+            set_props(controls.bound_id(state, "analysed"), {"placeholder": _usual(study)})
+        changed(study.revision)
+
+
+def _usual(study: Study) -> str:
+    return "The plan" if current_plan(study) else "All metrics"
+
+
+def _people(study: Study) -> dict[str, str]:
+    return {str(number): name for name, number in study.participants.items()}
+
+
+def _artifact_names(study: Study, chosen: Any) -> dict[str, str]:
+    rows = study.all_artifacts.loc[chosen, ["id", "order", "condition", "text"]].fillna("")
+    return {
+        id: " · ".join(filter(None, [f"No. {order:g}", condition, text[:40]]))
+        for id, order, condition, text in rows.itertuples(index=False)
+    }

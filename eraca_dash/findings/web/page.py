@@ -1,0 +1,49 @@
+"""Findings: a card for each of the five questions."""
+
+from typing import Any
+
+from dash import Output, html
+from dash.exceptions import PreventUpdate
+
+from eraca_dash.findings.figures.plots import TITLES
+from eraca_dash.findings.state import FindingsState
+from eraca_dash.findings.web import choices
+from eraca_dash.findings.web.cards import cards
+from eraca_dash.findings.web.running import awaited, findings_for, while_running
+from eraca_dash.plotting.backdrops import has_backdrop
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell import controls
+from eraca_dash.shell.components import REVISION, SETTLED, THEME, Html, template
+from eraca_dash.shell.page import Page
+from eraca_dash.shell.site import Site
+from eraca_dash.study.study import Study
+
+
+def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
+    plots = {"": "One for each question"} | TITLES
+    export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
+    stage = html.Div(awaited("findings-cards"), className="findings")
+    return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
+
+
+def register(site: Site) -> None:
+    choices.register(site)
+
+    @site.app.callback(
+        Output("findings-cards", "children"),
+        SETTLED,
+        REVISION,
+        THEME,
+        running=while_running(site, "findings-cards"),
+    )
+    def show(fragment: str, _: str, theme: str) -> Any:
+        study, state = site.view(fragment, FindingsState)
+        if state.page != "findings":
+            raise PreventUpdate
+        if study.artifacts.empty:
+            links = {page: ViewState(state.study, page).link() for page in ("compare", "data")}
+            return Html(template("findings/empty.html", study=study, **links))
+        return cards(study, state, findings_for(site, study, state), site.canvas(theme))
+
+
+PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=has_backdrop)]

@@ -1,0 +1,5 @@
+"""From files and generators to a study, and changes to one."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

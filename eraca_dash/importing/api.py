@@ -1,0 +1,243 @@
+"""From a researcher's tables to a study, and more artifacts into one."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, fields
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from eraca_dash.errors import EracaError
+from eraca_dash.importing import recipe as import_recipe
+from eraca_dash.importing.confirming import Yes, agree
+from eraca_dash.importing.create import check_target, create_study
+from eraca_dash.importing.job import ImportJob, OwnMetrics
+from eraca_dash.importing.reader.options import ReadOptions
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study import import_reports
+from eraca_dash.study.changes import Change, ChangeOptions
+from eraca_dash.study.column_writer import Batch
+from eraca_dash.study.columns import Provenance
+from eraca_dash.study.database import put_setting
+from eraca_dash.study.metrics import Metric, describe_new_metrics
+from eraca_dash.study.pictures import delete_unused_pictures, store_files
+from eraca_dash.study.study import Study, StudyLike, open_study
+
+Metrics = Sequence[str] | Mapping[str, Callable[[Any], float]] | None
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Added:
+    """The ids of the new artifacts, and how many rows were known, corrected and removed."""
+
+    ids: list[str]
+    already_there: int
+    changed: int = 0
+    removed: int = 0
+
+
+def import_study(
+    folder: Folder,
+    backdrop: Any = None,
+    artifacts: Any = None,
+    *,
+    designs: Any = None,
+    deposit: Folder | None = None,
+    metrics: Metrics = None,
+    generator: Any = None,
+    count: int | None = None,
+    seed: int = 0,
+    workers: Any = None,
+    client: Any = None,
+    time_limit: float | None = None,
+    method: str = "unknown",
+    images: Folder | None = None,
+    replace: bool = False,
+    yes: Yes = False,
+    readmit: str | Sequence[str] = (),
+    progress: Progress = quiet,
+    **options: Any,
+) -> Study:
+    """Make a study from files, folders, DataFrames or arrays.
+
+    >>> study = import_study("levels", backdrop="generated.csv", artifacts="sessions/")
+
+    `metrics` names the columns to take, or maps names to functions of one artifact. With
+    functions, `artifacts` and `backdrop` may be raw artifacts, or a `generator` makes `count`
+    of them, on `workers` processes or a Dask `client`. `method` says whether a backdrop table
+    was "enumerated" or "sampled". `deposit` is a .zip from `eraca export`. `replace` swaps
+    the parts that are given, and needs `yes` if that would lose a note or an exclusion. Other
+    keywords are the options of `eraca import`.
+    """
+    if deposit := deposit or lone_deposit(backdrop, artifacts, designs):
+        from eraca_dash.exporting import import_deposit
+
+        return import_deposit(
+            Path(folder), Path(deposit), replace=replace, yes=yes, progress=progress
+        )
+    if generator is not None and backdrop is not None:
+        raise EracaError("Give a backdrop or a generator, not both.")
+    backdrop = generator if backdrop is None else backdrop
+    if (designs is None) == (backdrop is None and artifacts is None):
+        raise EracaError(
+            "Give a backdrop (--backdrop), artifacts (--artifacts) or both; "
+            "or else a table of designs (--designs)."
+        )
+    if method not in ("unknown", "enumerated", "sampled"):
+        raise EracaError(f'The method is "enumerated", "sampled" or "unknown", not {method!r}.')
+    target = Path(folder).expanduser().resolve()
+    is_there = check_target(target, replace=replace, designs=designs is not None)
+    old = Study(target, despite_damage=True) if is_there else None
+    job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    has_rows = artifacts is not None or designs is not None
+    if old:
+        if old.kind == "erasure" and not has_rows and len(old.all_artifacts):
+            raise EracaError(
+                f"The poems of {old.name} are scored against its own backdrop. "
+                "Give it a new one with `eraca erasure --replace`."
+            )
+        if backdrop is None:
+            open_study(target)  # The backdrop that stays must be whole.
+        job.prepare_to_replace(old, backdrop=backdrop is not None, artifacts=has_rows)
+    provenance, batches, incoming = Provenance(method), None, None
+    described: list[Metric] = []
+
+    def finish() -> None:
+        job.check(incoming.frame if incoming else None)
+        described.extend(job.described_metrics())
+
+    def then_finish(tables: Iterator[Batch]) -> Iterator[Batch]:
+        yield from tables
+        finish()
+
+    def record(db: sqlite3.Connection, change: Change | None) -> None:
+        keeps_rows = old is not None and not has_rows and len(old.all_artifacts) > 0
+        if not keeps_rows:
+            put_setting(db, import_recipe.RECIPE, {})
+        import_recipe.remember(db, job.readings, overrule=not keeps_rows)
+        action = "replace" if old else "import"
+        import_reports.record(db, job.report.to_json(), action, change.all_rows if change else ())
+
+    with ExitStack() as cleanup:
+        if backdrop is not None:
+            tables, made = job.open_backdrop(backdrop, target, count, cleanup)
+            provenance, batches = made or provenance, then_finish(tables)
+        if designs is not None:
+            incoming = job.read_designs(designs)
+            incoming.frame["order"] = range(1, len(incoming.frame) + 1)
+        elif artifacts is not None:
+            incoming = job.read_artifacts(artifacts)
+        job.check_early()
+        if batches is None:
+            finish()
+        kind = job.kind
+        if old and not (has_rows and backdrop is not None):
+            # The part that stays is still of its kind.
+            stays = old.backdrop is not None if has_rows else len(old.all_artifacts) > 0
+            kind = old.kind if stays and old.kind != "text" else kind
+        study = create_study(
+            target,
+            backdrop=batches,
+            artifacts=incoming,
+            provenance=provenance,
+            metrics=described,
+            kind=kind,
+            settings={"designs": designs is not None},
+            files=job.images.files,
+            also=record,
+            replace=replace,
+            yes=yes,
+            readmit=_names(readmit),
+            progress=progress,
+        )
+    job.report.log()
+    return study
+
+
+def add_artifacts(
+    study: StudyLike,
+    artifacts: Any,
+    *,
+    metrics: Metrics = None,
+    seed: int = 0,
+    workers: Any = None,
+    client: Any = None,
+    time_limit: float | None = None,
+    images: Folder | None = None,
+    yes: Yes = False,
+    as_new: bool = False,
+    readmit: str | Sequence[str] = (),
+    progress: Progress = quiet,
+    **options: Any,
+) -> Added:
+    """Add artifacts to a study, read as at its import. A file that it already has adds nothing.
+
+    >>> add_artifacts(study, "sessions/P25.csv").ids
+
+    A changed file of the same name and participant corrects its rows if you say `yes`, and with
+    `as_new` is added beside them. `readmit` names people who withdrew and are wanted back.
+    It takes the same `metrics` and options as `import_study`.
+    """
+    study = open_study(study)
+    study.refresh()
+    job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    incoming = job.read_additions(study, artifacts)
+    job.report.log()
+    wishes = ChangeOptions(as_new=as_new, readmit=_names(readmit))
+    agreed = agree(study.folder, incoming, wishes, yes)
+    progress(0.95, "Saving")
+    with study.write() as db:
+        was_empty = not db.execute("SELECT 1 FROM artifacts").fetchone()
+        change = agreed.change_in(db)
+        summary, ids = change.summary, change.apply()
+        if ids or summary.changed or summary.removed:
+            store_files(study.folder, job.images.files)
+            describe_new_metrics(db, job.described_metrics())
+            import_recipe.remember(db, job.readings, overrule=was_empty or change.is_read_anew)
+            import_reports.record(db, job.report.to_json(), "add", change.all_rows)
+            if study.kind == "text":
+                put_setting(db, "kind", job.kind)
+    if study.files.is_dir():
+        with study.write(redraw=False) as db:
+            delete_unused_pictures(db, study.folder)
+    return Added(ids, summary.unchanged, summary.changed, summary.removed)
+
+
+def _names(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def lone_deposit(*tables: Any) -> Path | None:
+    """The deposit, if one .zip of that kind is all that was given."""
+    given = [table for table in tables if table is not None]
+    paths = given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given
+    if len(paths) != 1 or not isinstance(paths[0], str | os.PathLike):
+        return None
+    path = Path(paths[0])
+    if path.is_dir() and len(inside := list(islice(path.iterdir(), 2))) == 1:
+        path = inside[0]
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return None
+    from eraca_dash.exporting import is_deposit
+
+    return path if is_deposit(path) else None
+
+
+def _job(
+    options: Mapping[str, Any],
+    metrics: Metrics,
+    images: Folder | None,
+    progress: Progress,
+    seed: int,
+    workers: Any,
+    time_limit: float | None,
+) -> ImportJob:
+    if unknown := options.keys() - {option.name for option in fields(ReadOptions)}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    own = OwnMetrics(metrics, seed, workers, time_limit) if isinstance(metrics, Mapping) else None
+    chosen = () if metrics is None or isinstance(metrics, Mapping) else metrics
+    folder = Path(images).expanduser() if images else None
+    return ImportJob(ReadOptions(metrics=chosen, **options), folder, own, progress)

@@ -1,0 +1,114 @@
+"""The forms in which users hand over generators, raw artifacts and metrics."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from numbers import Integral
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
+from eraca_dash.limits import MAX_ROWS_IN_MEMORY
+from eraca_dash.study.roles import ROLES
+
+RAW_COLUMNS = ("artifact", "text")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One group: a generator to call `count` times, or that many given artifacts."""
+
+    group: str
+    count: int
+    generator: Callable[..., Any] | None = None
+    given: list[Any] = field(default_factory=list)
+    beside: pd.DataFrame | None = None
+    """The other columns of the table that held the given artifacts."""
+
+
+def check_metrics(metrics: Mapping[str, Any]) -> None:
+    if not metrics:
+        raise EracaError('metrics is empty. Give at least one function, as in {"length": len}.')
+    for name, metric in metrics.items():
+        if not isinstance(name, str) or not name.strip() or name.strip().lower() in ROLES:
+            raise EracaError(f"A metric cannot be named {name!r}. Give it another name, as text.")
+        if not callable(metric):
+            raise EracaError(
+                f"The metric {name!r} is not a function. Pass the function itself, uncalled."
+            )
+
+
+def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[Source]:
+    if count is not None and (not isinstance(count, Integral) or count < 1):
+        raise EracaError(f"count is {count!r}. Give a whole number of artifacts, such as 10_000.")
+    groups = backdrop if isinstance(backdrop, Mapping) else {"": backdrop}
+    if not groups:
+        raise EracaError("backdrop is an empty dict. Give a generator for each group's name.")
+    return [_source(str(group), source, count, seed) for group, source in groups.items()]
+
+
+def artifact_source(artifacts: Any, column: str | None) -> Source:
+    if isinstance(artifacts, Mapping):
+        rows = [(str(name), raw) for name, made in artifacts.items() for raw in _listed(made)]
+        beside = pd.DataFrame({"participant": [name for name, _ in rows]})
+        return _given("", [raw for _, raw in rows], beside)
+    if isinstance(artifacts, pd.DataFrame):
+        return _from_table("", artifacts, column)
+    return _given("", _listed(artifacts))
+
+
+def _source(group: str, source: Any, count: int | None, seed: int) -> Source:
+    if isinstance(source, pd.DataFrame):
+        return _from_table(group, source.iloc[:count], None)
+    if not callable(source):
+        return _given(group, _listed(source, count))
+    try:
+        generate = with_randomness(source)
+    except TypeError as error:
+        raise EracaError(
+            f"The generator cannot be called: {error}. It may take `rng`, `seed` or nothing; "
+            "fix its other arguments with functools.partial."
+        ) from None
+    if inspect.isgeneratorfunction(source):
+        with borrowed_generators():
+            return _given(group, _listed(generate(reseed(seed, group)), count))
+    if count is None:
+        raise EracaError("Say how many artifacts the generator should make, as in count=10_000.")
+    return Source(group, int(count), generator=source)
+
+
+def _from_table(group: str, table: pd.DataFrame, column: str | None) -> Source:
+    names = {str(name).strip().lower(): name for name in table.columns}
+    wanted = [column.strip().lower()] if column else RAW_COLUMNS
+    found = next((names[name] for name in wanted if name in names), None)
+    if found is None:
+        raise EracaError(
+            f"The table has no column named {wanted[0]!r} for the metric functions to read. "
+            f"Its columns are {', '.join(map(str, table.columns))}."
+        )
+    return _given(group, table[found].tolist(), table.drop(columns=found).reset_index(drop=True))
+
+
+def _given(group: str, artifacts: list[Any], beside: pd.DataFrame | None = None) -> Source:
+    if not artifacts:
+        raise EracaError(f"There are no artifacts to measure{group and f' in the group {group}'}.")
+    return Source(group, len(artifacts), given=artifacts, beside=beside)
+
+
+def _listed(artifacts: Any, count: int | None = None) -> list[Any]:
+    if isinstance(artifacts, str | bytes | PathLike) or not isinstance(artifacts, Iterable):
+        raise EracaError(
+            f"Metric functions need a list or DataFrame of artifacts, not a "
+            f"{type(artifacts).__name__}. Put one artifact in a list; read a file with pandas."
+        )
+    listed = list(islice(artifacts, min(count or MAX_ROWS_IN_MEMORY + 1, MAX_ROWS_IN_MEMORY + 1)))
+    if len(listed) > MAX_ROWS_IN_MEMORY:
+        raise EracaError(
+            f"There are more than {MAX_ROWS_IN_MEMORY:,} raw artifacts, which are held in memory. "
+            "Give a smaller count, or a function that returns one artifact a call."
+        )
+    return listed

@@ -1,0 +1,1 @@
+"""Users' tables in, columns named by role out."""

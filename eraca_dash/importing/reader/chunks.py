@@ -1,0 +1,146 @@
+"""A run of rows as a file holds them, before anything is made of the cells."""
+
+import datetime
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.limits import MAX_CELL_BYTES, MAX_COLUMNS
+
+CHUNK_CELLS = 1_000_000
+NO_TEXT = pa.scalar(None, pa.string())
+
+# How far the format itself says that 1.234 has a decimal point.
+Point = Literal["certain", "likely", "open"]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Columns of strings or of numbers, with each row's number as a spreadsheet would show it."""
+
+    columns: dict[str, pa.Array]
+    rows: np.ndarray
+    done: float = 1.0
+    point: Point = "certain"
+    numeric: Sequence[int] = ()  # The columns whose first rows hold numbers.
+    short_rows: Sequence[int] = ()  # Rows that had too few cells.
+
+    def without(self, dropped: np.ndarray) -> "Chunk":
+        keep = pa.array(~dropped)
+        columns = {name: cells.filter(keep) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows[~dropped])
+
+
+def column_names(header: Sequence[Any], file: str) -> list[str]:
+    """Tidy, distinct names; a column that has none is called after its position."""
+    if len(header) > MAX_COLUMNS:
+        raise EracaError(
+            f"{file} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}. "
+            "It needs a row for each artifact and a column for each metric.",
+            file=file,
+        )
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header, 1):
+        name = " ".join(unicodedata.normalize("NFC", cell_text(cell) or "").split())
+        if not name or re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name):
+            name = f"column {position}"
+        base = name
+        while seen[name]:
+            seen[base] += 1
+            name = f"{base} ({seen[base]})"
+        seen[name] += 1
+        names.append(name)
+    return names
+
+
+def given_names(names: Sequence[str], width: int, file: str) -> list[str]:
+    if len(names) != width:
+        raise EracaError(
+            f"{file} has {width} columns, but ", Option("names"), f" gives {len(names)}.", file=file
+        )
+    return list(names)
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"column \d+", name))
+
+
+def cell_text(value: Any) -> str | None:
+    """A Python value as its owner would have typed it."""
+    if value is None or isinstance(value, str):
+        return value or None
+    if isinstance(value, float):
+        return None if value != value else repr(float(value)).removesuffix(".0")
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=_plain)
+    if isinstance(value, datetime.timedelta):
+        return cell_text(value.total_seconds())
+    return str(value)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def text_array(values: Sequence[Any]) -> pa.Array:
+    return pa.array([cell_text(value) for value in values], pa.string())
+
+
+def is_text(cells: pa.Array) -> bool:
+    return bool(pa.types.is_string(cells.type))
+
+
+def may_hold(cells: pa.Array, characters: str) -> bool:
+    """False only if no cell holds any of these ASCII characters. Far quicker than a search."""
+    buffer = cells.buffers()[2] if is_text(cells) else None
+    data = buffer.to_pybytes() if buffer else b""
+    return any(character in data for character in characters.encode())
+
+
+def to_mask(flags: pa.Array) -> np.ndarray:
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def as_labels(cells: pa.Array) -> pa.Array:
+    """Cells as typed, less their padding. Text of several lines keeps its shape."""
+    if not is_text(cells):
+        if pa.types.is_floating(cells.type):
+            return text_array(cells.to_pylist())
+        return cells.cast(pa.string())
+    if may_hold(cells, "\r"):
+        cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
+    if may_hold(cells, "\0"):
+        cells = pc.replace_substring(cells, "\0", "")
+    if pc.all(pc.string_is_ascii(cells)).as_py() is False:
+        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\N{NO-BREAK SPACE}", " ")
+    trimmed = pc.utf8_trim_whitespace(cells)
+    shaped = trimmed
+    if may_hold(cells, "\n"):
+        shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
+    return pc.if_else(pc.equal(trimmed, ""), NO_TEXT, shaped)
+
+
+def check_cell_sizes(chunk: Chunk, file: str) -> None:
+    for name, cells in chunk.columns.items():
+        if is_text(cells) and cells.nbytes > MAX_CELL_BYTES:
+            too_long = to_mask(pc.greater(pc.binary_length(cells), MAX_CELL_BYTES))
+            if too_long.any():
+                raise EracaError(
+                    f"{file}, row {chunk.rows[too_long][0]}, column {name!r}: the cell is longer "
+                    f"than the limit of {MAX_CELL_BYTES:,} bytes. Shorten or remove it.",
+                    file=file,
+                    row=int(chunk.rows[too_long][0]),
+                    column=name,
+                )

@@ -1,0 +1,102 @@
+"""Work out what separates the cells of a text table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.importing.reader.header import HEAD_ROWS, is_blank, is_comment
+from eraca_dash.importing.reader.spelling import read_number
+from eraca_dash.limits import MAX_ROW_BYTES
+
+SPACE = " "
+# Earlier ones win ties, being rarer inside cells.
+SEPARATORS = ("\t", ";", "|", ",", SPACE)
+ONE_COLUMN = "\x1f"
+_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    # Space before an opening quote, or between columns: Arrow's parser cannot skip it.
+    padded: bool = False
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+        if self.separator == SPACE:
+            lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+
+
+def find_dialect(lines: Sequence[str], given: str | None, file: str) -> Dialect:
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        given = given or declared[1]
+    separator = _NAMED.get(given, given) if given else _likeliest_separator(lines, file)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise EracaError(
+            f"{given!r} is no separator. Give one character, tab or space as ",
+            Option("separator"),
+            ".",
+        )
+    if separator == SPACE:
+        irregular = r"^[ \t]|\t|  | \r?$"
+        body = (line for line in lines if not line.startswith("#"))
+        return Dialect(SPACE, any(re.search(irregular, line) for line in body))
+    return Dialect(separator, any(f'{separator} "' in line for line in lines[1:]))
+
+
+def _likeliest_separator(lines: Sequence[str], file: str) -> str:
+    scores = {separator: _regularity(lines, separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    perfect = [separator for separator in SEPARATORS if scores[separator] == 1]
+    if len(perfect) < 2 or best == "\t":
+        return best if scores[best] else ONE_COLUMN
+    # In "0,5;0,7" only the semicolon leaves nothing but numbers.
+    last_rows = {separator: [*_table_rows(lines, separator)][-1] for separator in perfect}
+    numbers = {
+        separator: sum(bool(read_number(cell)) for cell in row) / len(row)
+        for separator, row in last_rows.items()
+    }
+    first, second, *_ = sorted(perfect, key=lambda separator: -numbers[separator])
+    if numbers[first] > numbers[second] or (numbers[first] and first == ";"):
+        return first
+    names = {separator: name for name, separator in _NAMED.items()}
+    choices = {names.get(each, each): names.get(each, "bar").capitalize() for each in perfect}
+    raise EracaError(
+        f"{file} splits into even rows at both {first!r} and {second!r}. Give the right one with ",
+        Option("separator"),
+        ".",
+        file=file,
+        question=Question("What separates the cells?", "separator", choices),
+    )
+
+
+def _regularity(lines: Sequence[str], separator: str) -> float:
+    """The share of rows that have the usual number of cells; 0 if this is not the separator."""
+    rows = list(_table_rows(lines, separator))
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width] * (1 + (width > 1)), width), default=0)
+    if width < 2:
+        return 0
+    usual = [row for row in rows if len(row) == width]
+    # One name above "0,5" or "12 ms" heads one column.
+    has_one_name = (width, len(rows[0]), len(usual)) == (2, 1, len(rows) - 1)
+    if has_one_name and all(read_number(separator.join(row)) for row in usual):
+        return 0
+    share = len(usual) / len(rows)
+    if separator != SPACE:
+        return share
+    # Sentences and padded cells hold spaces too, so white space needs a stronger case.
+    last = usual[-1][:50]
+    is_table = any(map(read_number, last)) and not any(cell[-1:] in ",;|" for cell in last)
+    return 0.9 * share if is_table and share > 0.5 else 0
+
+
+def _table_rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
+    rows = Dialect(separator).reader(lines)
+    return islice((row for row in rows if not is_blank(row) and not is_comment(row)), HEAD_ROWS)

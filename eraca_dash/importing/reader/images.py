@@ -1,0 +1,140 @@
+"""Find the pictures that a table names, only inside the folder that the user gave."""
+
+import hashlib
+import os
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from eraca_dash.errors import EracaError, Option, Part
+from eraca_dash.importing.reader.archives import ZIP_DAMAGE, Archive
+from eraca_dash.importing.reader.plan import Plan
+from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.stream import Piece
+from eraca_dash.limits import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, MEGABYTE
+
+# By content, so that a cell cannot copy any other file into a study by calling it a picture.
+_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"GIF8": ".gif"}
+
+
+class _Unusable(Exception):
+    """Why a cell names no picture."""
+
+    def __init__(self, *why: Part) -> None:
+        self.why = why
+
+
+@dataclass
+class ImageStore:
+    """Collects `files` for the study, each named by its content."""
+
+    folder: Path | None = None
+    files: dict[str, bytes | Path] = field(default_factory=dict)
+    _by_name: dict[tuple[Path, bool], dict[str, list[Path]]] = field(default_factory=dict)
+    _held_bytes: int = 0
+
+    def __post_init__(self) -> None:
+        if self.folder and not self.folder.is_dir():
+            raise EracaError(f"There is no folder {self.folder} to take images from.")
+
+    def resolve(self, piece: Piece, plan: Plan) -> pa.Table:
+        """The piece's table, with stored names in `image`, and the typed ones as its text."""
+        table, column = piece.table, plan.with_role("image")[0].source
+        archive = None if self.folder else piece.source.archive
+        stored = []
+        for row, cell in zip(piece.rows, table["image"].to_pylist(), strict=True):
+            try:
+                stored.append(
+                    cell and self._store(self._find(cell, piece.source, archive), archive)
+                )
+            except _Unusable as unusable:
+                stored.append(None)
+                plan.report.ruin(piece.source.label, column, unusable.why, [row], [cell])
+        if "text" not in table.column_names:
+            names = [cell and _as_path(cell).name for cell in table["image"].to_pylist()]
+            table = table.append_column("text", pa.array(names, pa.string()))
+        return table.drop_columns("image").append_column("image", pa.array(stored, pa.string()))
+
+    def _find(self, cell: str, source: Source, archive: Archive | None) -> Path:
+        if (given := self.folder or source.root) is None:
+            raise _Unusable("cannot be found: give the folder of images with images=")
+        root, named = given if archive else given.resolve(), _as_path(cell)
+        places = [base / named for base in (source.path and source.path.parent, root) if base]
+        for place in places:
+            if not archive and _is_file_inside(place, root):
+                return place
+        alike = self._index(root, archive).get(_composed(named).name, [])
+        for place in places:
+            if same := [path for path in alike if _composed(path) == _composed(place)]:
+                alike = same[:1]
+                break
+        else:
+            # The table was written elsewhere, or its pictures were moved beside it.
+            alike = [path for path in alike if _agree(path.relative_to(root), named)]
+        if len(alike) == 1 and (archive or _is_file_inside(alike[0], root)):
+            return alike[0]
+        if len(alike) > 1:
+            raise _Unusable("could be any of several files")
+        raise _Unusable("is no file inside the folder that was given (use ", Option("images"), ")")
+
+    def _index(self, root: Path, archive: Archive | None) -> dict[str, list[Path]]:
+        if (key := (root, archive is None)) not in self._by_name:
+            index = self._by_name[key] = {}
+            on_disk = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+            for path in archive.entries if archive else on_disk:
+                index.setdefault(_composed(path).name, []).append(path)
+        return self._by_name[key]
+
+    def _store(self, path: Path, archive: Archive | None) -> str:
+        size = archive.entries[path].file_size if archive else path.stat().st_size
+        if size > MAX_IMAGE_BYTES:
+            raise _Unusable(f"is over the limit of {MAX_IMAGE_BYTES // MEGABYTE} MB")
+        try:
+            content = archive.file.read(archive.entries[path]) if archive else path.read_bytes()
+        except (OSError, *ZIP_DAMAGE):
+            raise _Unusable("cannot be read") from None
+        name = hashlib.sha256(content).hexdigest()[:32] + _suffix(content)
+        if archive and name not in self.files:
+            self._held_bytes += size
+            if self._held_bytes > MAX_DOCUMENT_BYTES:
+                raise EracaError(
+                    "The pictures in a zip archive are over the limit of "
+                    f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB. Unpack it, and import the folder."
+                )
+        self.files[name] = content if archive else path
+        return name
+
+
+def _composed(path: Path) -> Path:
+    """macOS stores é as two characters, and a keyboard types it as one."""
+    return Path(unicodedata.normalize("NFC", os.path.normpath(path)))
+
+
+def _as_path(cell: str) -> Path:
+    return Path(cell.replace("\\", "/"))
+
+
+def _agree(found: Path, named: Path) -> bool:
+    """P1/a.png is not P2/a.png."""
+    ends = (_composed(path).parts[::-1] for path in (found, named))
+    return all(a == b for a, b in zip(*ends, strict=False))
+
+
+def _is_file_inside(path: Path, root: Path) -> bool:
+    try:
+        return path.resolve().is_relative_to(root) and path.is_file()
+    except (OSError, ValueError, RuntimeError):  # Too long a name, or a loop of links.
+        return False
+
+
+def _suffix(content: bytes) -> str:
+    for signature, suffix in _SIGNATURES.items():
+        if content.startswith(signature):
+            return suffix
+    if content[:4] + content[8:12] == b"RIFFWEBP":
+        return ".webp"
+    if b"<svg" in content[:1000]:
+        return ".svg"
+    raise _Unusable("is no PNG, JPEG, GIF, WebP or SVG image")

@@ -1,0 +1,79 @@
+"""Check who made each artifact, and in what order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.plan import Plan
+from eraca_dash.importing.reader.stream import Piece
+from eraca_dash.plurals import counted
+
+
+def place_of(position: int, pieces: Sequence[Piece]) -> str:
+    """The file and row of a position in the joined table."""
+    for piece in pieces:
+        if position < len(piece.rows):
+            break
+        position -= len(piece.rows)
+    return f"{piece.source.label}, row {piece.rows[position]}"
+
+
+def check_participants(frame: pd.DataFrame, pieces: Sequence[Piece]) -> None:
+    if "participant" in frame and (nameless := frame["participant"].isna()).any():
+        raise EracaError(
+            f"{place_of(int(nameless.argmax()), pieces)} names no participant "
+            f"({nameless.sum():,} such rows in all). Fill in every row's participant."
+        )
+
+
+def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.DataFrame:
+    """Keep the order column only if it tells each person's artifacts apart.
+
+    The study numbers rows that have no order by time, or else as they stand in the files.
+    """
+    instead = "time" if "time" in frame else "the order of the rows"
+    columns = plan.with_role("order")
+    if not columns:
+        plan.report.note(f"There is no order column, so artifacts follow {instead}.")
+        return frame
+    orders = np.concatenate([_orders(piece, [c.source for c in columns]) for piece in pieces])
+    series = [role for role in ("participant", "condition") if role in frame]
+    repeats = frame[series].assign(order=orders).duplicated() & ~np.isnan(orders)
+    name = columns[0].source
+    if not repeats.any() and not np.isnan(orders).all():
+        if gaps := int(np.isnan(orders).sum()):
+            plan.report.note(
+                f"{name!r} is empty in {counted(gaps, 'row')}, put last for that person."
+            )
+        return frame.assign(order=orders)
+    fault = "holds no numbers"
+    if repeats.any():
+        fault = f"repeats for one person ({place_of(int(repeats.argmax()), pieces)})"
+    if plan.was_named(columns[0]) or (repeats.any() and columns[0] in plan.known):
+        raise EracaError(
+            f"The order column {name!r} {fault}. Name the column that separates the runs with ",
+            Option("condition"),
+            ", or set ",
+            Option("order", "none"),
+            f" to follow {instead}.",
+            column=name,
+        )
+    plan.report.note(
+        (
+            f"{name!r} {fault}, so it is a label and artifacts follow {instead}. "
+            "If a column separates the runs, name it with ",
+            Option("condition"),
+            ".",
+        )
+    )
+    label, *_ = [plan.demote(column) for column in columns]
+    return frame.rename(columns={"order": label.name})
+
+
+def _orders(piece: Piece, names: Sequence[str]) -> np.ndarray:
+    for name in names:
+        if name in piece.chunk.columns:
+            return piece.numbers.read(piece.chunk, name)
+    return np.full(len(piece.rows), np.nan)

@@ -1,0 +1,201 @@
+"""Drop the rows of a hand-kept table that are not data: blanks, comments, headers, totals.
+
+A row that holds valid values goes only if they are the sums or means of the rows above it.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from eraca_dash.importing.reader.chunks import Chunk, may_hold, to_mask
+from eraca_dash.importing.reader.header import is_blank, is_comment
+from eraca_dash.importing.reader.options import fold
+from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.spelling import is_missing, read_number
+from eraca_dash.plurals import counted
+
+_SUMMARY = re.compile(
+    r"(?:(?P<total>(?:grand )?total[es]?|sum(?:me|a)?|gesamt)|(?P<median>median)"
+    r"|(?P<mean>mean|average|avg|mittelwert|moyenne|media)|(?P<sd>sd|std|stdev)):?"
+)
+_LAST_ROWS = 20
+_CHECKED_COLUMNS = 8
+
+Skipped = dict[str, list[int]]
+
+
+def without_stray_rows(
+    read: Callable[[Report], Iterator[Chunk]], file: str, report: Report
+) -> Iterator[Chunk]:
+    skipped: Skipped = {"a comment": [], "a repeated header": [], "a remark": [], "a total": []}
+    short: list[int] = []
+    held, is_whole = None, True
+    for chunk in read(report):
+        short += chunk.short_rows
+        chunk = _drop_strays(chunk, skipped)
+        if held is not None and not len(chunk.rows):
+            continue
+        if held is not None:
+            is_whole = False
+            yield held
+        held = chunk
+    if held is not None:
+        held = _drop_remarks(held, skipped["a remark"])
+        again = (_drop_strays(chunk, {what: [] for what in skipped}) for chunk in read(Report()))
+        start = _first_total(held, None if is_whole else again)
+        skipped["a total"] += held.rows[start:].tolist()
+        if 0 < start == len(held.rows) and (word := _summary_word(held, start - 1)):
+            kept = f"kept row {held.rows[-1]}, {word!r}: it does not sum up the rows above."
+            report.note(kept, file)
+        yield _cut(held, start)
+    for what, rows in skipped.items():
+        if rows:
+            report.note(f"skipped {what} in row {listed(sorted(rows), 5)}.", file)
+    if short := sorted(set(short).difference(*skipped.values())):
+        report.note(
+            f"{counted(len(short), 'row')} with too few cells (row {listed(short, 5)}): "
+            "read the last columns as missing.",
+            file,
+        )
+
+
+def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
+    (name, first), *_ = chunk.columns.items()
+    dropped = np.ones(len(first), bool)
+    for cells in chunk.columns.values():
+        trimmed = pc.utf8_trim_whitespace(cells) if may_hold(cells, " \t") else cells
+        dropped &= to_mask(pc.equal(pc.binary_length(trimmed).fill_null(0), 0))
+        if not dropped.any():
+            break
+    suspects = to_mask(pc.equal(first, name))
+    if chunk.numeric and may_hold(first, "#`"):
+        suspects = suspects | to_mask(pc.match_substring_regex(first, r"^\s*(#|```)"))
+    for at in np.flatnonzero(suspects).tolist():
+        row = _row(chunk, at)
+        if sum(fold(a) == fold(b) for a, b in zip(row, chunk.columns, strict=True)) > len(row) / 2:
+            skipped["a repeated header"].append(chunk.rows[at])
+        elif is_comment(row) and _cannot_be_data(row, chunk.numeric):
+            skipped["a comment"].append(chunk.rows[at])
+        else:
+            continue
+        dropped[at] = True
+    return chunk.without(dropped) if dropped.any() else chunk
+
+
+def _cannot_be_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    """Text may start with #, but not in a column of numbers, nor with words in all of those."""
+    filled = [row[at] for at in numeric if at < len(row) and not is_missing(row[at])]
+    has_only_words = bool(filled) and not any(map(read_number, filled))
+    return bool(numeric) and (0 in numeric or has_only_words or is_blank(row[1:]))
+
+
+def _drop_remarks(chunk: Chunk, skipped: list[int]) -> Chunk:
+    """Words alone at the end, below a blank row or in a column of numbers."""
+    start = len(chunk.rows)
+    for at in _last_rows(chunk) if chunk.numeric and len(chunk.columns) > 1 else ():
+        first, *rest = _row(chunk, at)
+        if read_number(first) or is_missing(first) or not is_blank(rest):
+            break
+        if 0 in chunk.numeric or chunk.rows[at] > chunk.rows[at - 1] + 1:
+            start = at
+    skipped += chunk.rows[start:].tolist()
+    return _cut(chunk, start)
+
+
+def _first_total(chunk: Chunk, whole: Iterable[Chunk] | None) -> int:
+    """Where totals start in the last chunk. The `whole` is read again only if there may be any."""
+    end = len(chunk.rows)
+    start = min(takewhile(lambda at: _summary_word(chunk, at), _last_rows(chunk)), default=end)
+    if start == end and not _outweighs(chunk, 2 if whole is None else 100):
+        return end
+    last = _row(chunk, end - 1)
+    checked = [at for at in chunk.numeric if at < len(last) and read_number(last[at])]
+    earlier = {(at, mark): np.zeros(3) for at in checked[:_CHECKED_COLUMNS] for mark in ".,"}
+    for each in whole or ():
+        for at, mark in earlier:
+            earlier[at, mark] += _moments(_values(each, at, mark)[each.rows < chunk.rows[0]])
+    for first in range(min(start, end - 1), end):
+        words = [_summary_word(chunk, at) for at in range(first, end)]
+        for mark in ".," if checked else "":
+            if all(
+                _sums_up(_values(chunk, at, mark), earlier[at, mark], words)
+                for at in checked[:_CHECKED_COLUMNS]
+            ):
+                return first
+    return end
+
+
+@np.errstate(all="ignore")
+def _moments(values: np.ndarray) -> np.ndarray:
+    finite = values[np.isfinite(values)]
+    return np.array([len(finite), finite.sum(), np.square(finite).sum()])
+
+
+@np.errstate(all="ignore")
+def _sums_up(column: np.ndarray, earlier: np.ndarray, words: Sequence[str | None]) -> bool:
+    """Are the last values what their rows' `words` say of the rest, as far as rounding shows?"""
+    above, last = column[: -len(words)], column[-len(words) :]
+    count, total, squares = earlier + _moments(above)
+    if np.isnan(last[-1]) or count < 2:
+        return False
+    spread = max(squares - total**2 / count, 0)
+    statistics: dict[str | None, Sequence[float]] = {
+        "total": (total, total / count),  # It has a mean where a sum would make no sense.
+        "mean": (total / count,),
+        "median": () if earlier[0] else (np.nanmedian(above),),
+        "sd": (np.sqrt(spread / count), np.sqrt(spread / (count - 1))),
+    }
+    for word, value in zip(words, last, strict=True):
+        if not (named := _SUMMARY.fullmatch(fold(word or ""))):
+            return bool(np.isclose(total, value, rtol=1e-6, atol=0))
+        digits = max(len(np.format_float_positional(value).partition(".")[2]), 1)
+        fits = np.isclose(statistics[named.lastgroup], value, rtol=1e-3, atol=0.51 * 0.1**digits)
+        if not (np.isnan(value) or fits.any()):
+            return False
+    return True
+
+
+def _summary_word(chunk: Chunk, at: int) -> str | None:
+    for cells, cell in zip(chunk.columns.values(), _row(chunk, at), strict=True):
+        # A group may well be called "mean".
+        if _SUMMARY.fullmatch(fold(cell)) and pc.sum(pc.equal(cells, cell)).as_py() == 1:
+            return cell
+    return None
+
+
+def _outweighs(chunk: Chunk, times: int) -> bool:
+    """Could the last row be a sum, whatever it is called? In few rows that may be chance."""
+    columns, large = [*chunk.columns.values()], 0
+    for at in chunk.numeric[:_CHECKED_COLUMNS] if len(chunk.rows) > 5 else ():
+        if at < len(columns):
+            spelled = (read_number(cell or "") for cell in columns[at][-_LAST_ROWS:].to_pylist())
+            *above, last = (abs(n.with_point or n.with_comma or 0) if n else 0 for n in spelled)
+            large += sum(map(bool, above)) > 3 and last > times * max(above)
+    return large > 1
+
+
+def _values(chunk: Chunk, at: int, mark: str) -> np.ndarray:
+    cells = [*chunk.columns.values()][at]
+    try:
+        values = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        coded = cells.dictionary_encode()
+        spelled = map(read_number, coded.dictionary.to_pylist())
+        values = pa.array([n and n.value(mark) for n in spelled], pa.float64()).take(coded.indices)
+    return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def _last_rows(chunk: Chunk) -> range:
+    return range(len(chunk.rows) - 1, 0, -1)[:_LAST_ROWS]
+
+
+def _cut(chunk: Chunk, end: int) -> Chunk:
+    return chunk.without(np.arange(len(chunk.rows)) >= end) if end < len(chunk.rows) else chunk
+
+
+def _row(chunk: Chunk, at: int) -> list[str]:
+    return [cells[at].as_py() or "" for cells in chunk.columns.values()]

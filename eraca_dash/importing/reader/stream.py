@@ -1,0 +1,212 @@
+"""Read a table's files as typed Arrow tables, in flat memory."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.chunks import Chunk, as_labels
+from eraca_dash.importing.reader.contents import Contents
+from eraca_dash.importing.reader.evidence import Evidence
+from eraca_dash.importing.reader.formats import RawTable
+from eraca_dash.importing.reader.naming import Naming
+from eraca_dash.importing.reader.numbers import NumberReader
+from eraca_dash.importing.reader.plan import Column, Plan
+from eraca_dash.importing.reader.report import listed
+from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.spelling import read_number
+from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
+from eraca_dash.limits import MEGABYTE
+from eraca_dash.progress import Progress, quiet
+
+T = TypeVar("T")
+
+CHUNKS_AHEAD = 3
+# Roles are decided on this much of the table, whichever files it lies in.
+FIRST_LOOK_BYTES = {"backdrop": 2 * MEGABYTE, "artifacts": 64 * MEGABYTE, "designs": 64 * MEGABYTE}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Rows of one file. Metrics are float64; every other column is text, `time` included."""
+
+    source: Source
+    rows: np.ndarray
+    table: pa.Table
+    chunk: Chunk
+    numbers: NumberReader
+
+
+@dataclass
+class TableStream:
+    """One table in any number of files. `namings` fill the roles that only a path can give."""
+
+    sources: Sequence[Source]
+    plan: Plan
+    namings: dict[str, Naming] = field(default_factory=dict)
+    progress: Progress = quiet
+    rows: int = 0
+    is_read: bool = False
+    names_used: dict[str, dict[str, None]] = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    _filled: Counter[str] = field(default_factory=Counter)
+    _ruined: Counter[str] = field(default_factory=Counter)
+    _headers: dict[str, set[str]] = field(default_factory=dict)
+    _extremes: dict[str, Extremes] = field(default_factory=dict)
+    _late_numbers: set[str] = field(default_factory=set)
+
+    def pieces(self) -> Iterator[Piece]:
+        chunks = ((raw, self._respelled(chunk)) for raw, chunk in _prefetched(self._chunks()))
+        first = self._first_look(chunks)
+        numbers: dict[Source, NumberReader] = {}
+        places = {source: place for place, source in enumerate(self.sources)}
+        for raw, chunk in chain(first, chunks):
+            if not len(chunk.rows):
+                continue
+            self._decide_late(chunk)
+            if raw.source not in numbers:
+                numbers = {raw.source: self._number_reader(raw)}
+            yield self._convert(raw.source, chunk, numbers[raw.source])
+            done = (places[raw.source] + chunk.done) / len(self.sources)
+            self.progress(done, f"Reading {raw.source.label}")
+        self.is_read = True
+        self._check()
+
+    def _chunks(self) -> Iterator[tuple[RawTable, Chunk]]:
+        for source in self.sources:
+            raw, rows = RawTable(source, self.plan.options), 0
+            for chunk in raw.chunks(self.plan.report):
+                rows += len(chunk.rows)
+                yield raw, chunk
+            if not rows:
+                self.plan.report.note("has no rows.", source.label)
+
+    def _respelled(self, chunk: Chunk) -> Chunk:
+        names = self.plan.match(list(chunk.columns))
+        return replace(chunk, columns={names[name]: cells for name, cells in chunk.columns.items()})
+
+    def _first_look(self, chunks: Iterator[tuple[RawTable, Chunk]]) -> list[tuple[RawTable, Chunk]]:
+        first, size = [], 0
+        for raw, chunk in chunks:
+            first.append((raw, chunk))
+            size += sum(cells.nbytes for cells in chunk.columns.values())
+            if size > FIRST_LOOK_BYTES[self.plan.purpose]:
+                break
+        contents = self._contents([chunk for _, chunk in first])
+        self.examples = {
+            name: [*dict.fromkeys(cells.sample)][:3] for name, cells in contents.items()
+        }
+        for names in dict.fromkeys(tuple(chunk.columns) for _, chunk in first):
+            runs = [chunk.columns for _, chunk in first if tuple(chunk.columns) == names]
+            own = {name: contents[name] for name in names}
+            self.plan.decide(own, Evidence(runs), is_one_file=len(self.sources) == 1)
+        return first
+
+    def _contents(self, chunks: Sequence[Chunk]) -> dict[str, Contents]:
+        parts: dict[str, list[pa.Array]] = {}
+        for chunk in chunks:
+            for name, cells in chunk.columns.items():
+                parts.setdefault(name, []).append(cells)
+        missing_in = self.plan.options.missing_in
+        return {name: Contents(cells, missing_in(name)) for name, cells in parts.items()}
+
+    def _decide_late(self, chunk: Chunk) -> None:
+        """A column's first value may lie anywhere in a large file."""
+        waiting = (cells for name, cells in chunk.columns.items() if name not in self.plan.columns)
+        if any(cells.null_count < len(cells) for cells in waiting):
+            self.plan.decide(self._contents([chunk]), Evidence([chunk.columns]))
+
+    def _number_reader(self, raw: RawTable) -> NumberReader:
+        plan = self.plan
+        numeric = [c.source for c in plan.columns.values() if c.role in ("metric", "order")]
+        numeric += [column.source for column in plan.with_role("time") if plan.purpose == "designs"]
+        return NumberReader(
+            raw.source.label,
+            numeric,
+            plan.options,
+            plan.report,
+            lambda: map(self._respelled, raw.chunks()),
+        )
+
+    def _convert(self, source: Source, chunk: Chunk, numbers: NumberReader) -> Piece:
+        columns: dict[str, pa.Array] = {}
+        self._headers.setdefault(source.label, set()).update(chunk.columns)
+        for name, cells in chunk.columns.items():
+            column = self.plan.columns.get(name)
+            if column is None or column.role == "ignore":
+                continue
+            if column.role == "metric":
+                columns[column.name] = pa.array(self._metric(column, chunk, numbers))
+            else:
+                columns[column.name] = as_labels(cells)
+                self._watch_for_numbers(column, cells)
+        for role, naming in self.namings.items():
+            if role not in columns:
+                columns[role] = pa.repeat(naming.name(source), len(chunk.rows))
+                self.names_used.setdefault(role, {})[naming.name(source)] = None
+        self.rows += len(chunk.rows)
+        return Piece(source, chunk.rows, pa.table(columns), chunk, numbers)
+
+    def _metric(self, column: Column, chunk: Chunk, numbers: NumberReader) -> np.ndarray:
+        name, report = column.source, self.plan.report
+        before = report.ruined[name]
+        values = numbers.read(chunk, name, column.unit)
+        self._ruined[name] += report.ruined[name] - before
+        if not self._filled[name]:
+            self._extremes[name] = Extremes(note_stand_ins(name, values, self.plan.purpose, report))
+        self._extremes[name].watch(values, numbers.file, chunk.rows)
+        self._filled[name] += len(values) - int(np.isnan(values).sum())
+        return values
+
+    def _watch_for_numbers(self, column: Column, cells: pa.Array) -> None:
+        """A column may say "pending" for its first million rows."""
+        began = self.examples.get(column.source, [])
+        if column.role == "label" and began and not any(map(read_number, began)):
+            tail = cells[-20:].cast(pa.string()).to_pylist()
+            if len(tail) == 20 and all(cell and read_number(cell) for cell in tail):
+                self._late_numbers.add(column.source)
+
+    def _check(self) -> None:
+        """Say what only the whole table shows."""
+        plan, files = self.plan, listed([source.label for source in self.sources], 3)
+        if not self.rows:
+            raise EracaError(f"There are no rows of data in {files}.")
+        for column in plan.with_role("metric"):
+            name = column.source
+            if self._ruined[name] > max(self._filled[name], 2) and not plan.was_named(column):
+                kind = f"numbers in {column.unit}" if column.unit else "plain numbers"
+                raise EracaError(
+                    f"Most cells of {name!r} in {files} are not {kind}, as its others are. Correct "
+                    "them, or read the column as text with ",
+                    Option("labels"),
+                    ".",
+                    column=name,
+                )
+            if name in self._extremes:
+                self._extremes[name].note_far(name, plan.report)
+            for file, headers in self._headers.items():
+                if name not in headers:
+                    plan.report.note(f"has no column {name!r}, which is missing in its rows.", file)
+        for name in sorted(self._late_numbers):
+            plan.report.note(
+                f"{name!r} starts with words, so it is a label; later it holds numbers.",
+                column=name,
+            )
+        empty = [name for name in plan.headers if name not in plan.columns]
+        if named := [name for name in empty if not name.startswith("column ")]:
+            plan.report.note(f"Left out, having no values in {files}: {listed(named)}.")
+
+
+def _prefetched(items: Iterator[T]) -> Iterator[T]:
+    """Parse the next chunks on another core while this one is converted and written."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(next, items, None) for _ in range(CHUNKS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item

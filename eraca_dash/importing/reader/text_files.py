@@ -1,0 +1,108 @@
+"""Open a text file that may be gzipped, in whatever encoding it was saved."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from eraca_dash import limits
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.archives import check_unpacked_size
+from eraca_dash.importing.reader.sources import Source
+
+GZIP_MAGIC = b"\x1f\x8b"
+# What each is read as. Python's utf-16 takes the byte order from the mark, and drops the mark.
+_ENCODINGS = {"utf-8": "utf8", "utf-16le": "utf-16", "utf-16be": "utf-16", "windows-1252": "cp1252"}
+_BLOCK_BYTES = 2**17  # Stays in the processor's cache.
+
+
+@dataclass(frozen=True)
+class TextFile:
+    source: Source
+    encoding: str
+    size: int  # Unpacked.
+    # Knowing these saves a third of the time that parsing takes.
+    is_ascii: bool
+    has_quotes: bool  # Below the first line.
+
+    @property
+    def label(self) -> str:
+        return self.source.label
+
+    @contextmanager
+    def text(self) -> Iterator[io.TextIOWrapper]:
+        encoding = "utf_8_sig" if self.encoding == "utf8" else self.encoding
+        with io.TextIOWrapper(open_bytes(self.source), encoding, newline="") as stream:
+            yield stream
+
+    def lines(self) -> Iterator[str]:
+        with self.text() as stream:
+            while line := stream.readline(limits.MAX_ROW_BYTES):
+                if len(line) == limits.MAX_ROW_BYTES:
+                    raise row_too_long(self.label)
+                yield line
+
+
+def row_too_long(file: str) -> EracaError:
+    return EracaError(
+        f"{file} has a row or a cell beyond the limit ({limits.MAX_ROW_BYTES:,} bytes a row, "
+        f"{limits.MAX_CELL_BYTES:,} a cell). Look for a quote that is never closed.",
+        file=file,
+    )
+
+
+def open_bytes(source: Source) -> pa.NativeFile:
+    with source.open() as file:
+        packing = "gzip" if file.read(2) == GZIP_MAGIC else None
+    return pa.input_stream(source.open() if source.archive else source.path, compression=packing)
+
+
+def inspect_text(source: Source, encoding: str | None = None) -> TextFile:
+    """One pass for the size and the encoding: the first accent may be on the last line."""
+    sample, size, packed, has_quotes = bytearray(), 0, source.stored_bytes, False
+    with open_bytes(source) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            if not sample and not block.isascii():
+                sample += block
+                # Read on to a plain character, so that none is cut in two.
+                while sample[-1] > 127 and len(sample) < limits.MAX_ROW_BYTES:
+                    if not (more := stream.read(2)):
+                        break
+                    sample += more
+                block = bytes(sample)
+            has_quotes = has_quotes or b'"' in block[0 if size else _first_line_end(block) :]
+            size += len(block)
+            check_unpacked_size(source.label, size, packed)
+    if sample and not encoding:
+        from bs4 import UnicodeDammit
+
+        found = UnicodeDammit(bytes(sample), user_encodings=["utf-8", "windows-1252"])
+        if not (encoding := _ENCODINGS.get(found.original_encoding or "")):
+            raise undecodable(source.label)
+    try:
+        name = codecs.lookup(encoding or "utf8").name
+    except LookupError:
+        raise EracaError(
+            f"{encoding!r} is no encoding. Set ", Option("encoding"), " to utf-8 or cp1252."
+        ) from None
+    name = "utf8" if name.startswith("utf-8") else name
+    return TextFile(source, name, size, not sample, has_quotes)
+
+
+def _first_line_end(block: bytes) -> int:
+    found = re.search(rb"[\r\n]", block)
+    return found.end() if found else 0
+
+
+def undecodable(file: str) -> EracaError:
+    return EracaError(
+        f"{file} is not a table in UTF-8, UTF-16 or Windows-1252 throughout. "
+        "Save it as CSV in UTF-8, or name its encoding with ",
+        Option("encoding"),
+        ".",
+        file=file,
+    )

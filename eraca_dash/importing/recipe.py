@@ -1,0 +1,71 @@
+"""What a study remembers of how its tables were read, so that later ones are read alike."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from eraca_dash.importing.reader.naming import Naming
+from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, ReadOptions
+from eraca_dash.importing.reader.plan import Column
+from eraca_dash.importing.reader.table import Reading
+from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.study import Study
+
+RECIPE = "import_recipe"
+# These describe the tool that wrote the files; the others describe one file.
+_LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
+
+
+def remember(db: sqlite3.Connection, readings: Sequence[Reading], *, overrule: bool) -> None:
+    """Add what these readings have decided. What the study knew yields only to `overrule`."""
+    recipe = get_setting(db, RECIPE) or {}
+    columns = {column["source"]: column for column in recipe.get("columns", ())}
+    namings, options = recipe.get("namings", {}), recipe.get("options", {})
+    for reading in readings:
+        is_backdrop = reading.purpose == "backdrop"
+        read = shared_columns(reading) if is_backdrop else reading.columns
+        decided = {column.source: asdict(column) for column in read}
+        columns = columns | decided if overrule else decided | columns
+        if not is_backdrop:
+            used = {role: _stored(naming) for role, naming in reading.namings_used.items()}
+            # Two folders in one addition do not make every later folder a condition.
+            person = {role: naming for role, naming in used.items() if role == "participant"}
+            namings = used if overrule else person | namings
+        if overrule:
+            options = _lasting(reading.options)
+    recipe = {"columns": list(columns.values()), "namings": namings, "options": options}
+    put_setting(db, RECIPE, recipe)
+
+
+def shared_columns(backdrop: Reading) -> list[Column]:
+    """The backdrop's columns that mean the same in the artifacts' files."""
+    return [column for column in backdrop.columns if column.role not in ("label", "ignore")]
+
+
+def known_columns(study: Study) -> list[Column]:
+    columns = [Column(**column) for column in study.setting(RECIPE, {}).get("columns", ())]
+    names = {column.name for column in columns}
+    return columns + [Column(name, "metric") for name in study.metrics if name not in names]
+
+
+def known_namings(study: Study) -> dict[str, Naming]:
+    stored = study.setting(RECIPE, {}).get("namings", {})
+    return {role: Naming(**naming) for role, naming in stored.items()}
+
+
+def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
+    lasting = study.setting(RECIPE, {}).get("options", {})
+    unset = {name: value for name, value in lasting.items() if not getattr(options, name)}
+    unset["missing"] = list(dict.fromkeys([*lasting.get("missing", ()), *options.missing]))
+    return replace(options, **unset)
+
+
+def _lasting(options: ReadOptions) -> dict[str, Any]:
+    lasting = {name: getattr(options, name) for name in _LASTING_OPTIONS}
+    lasting |= {role: NO_COLUMN for role in SINGLE_ROLES if getattr(options, role) == NO_COLUMN}
+    return lasting | {"missing": [str(rule) for rule in options.missing]}
+
+
+def _stored(naming: Naming) -> dict[str, Any]:
+    return {"levels": list(naming.levels), "prefix": naming.prefix, "suffix": naming.suffix}

@@ -1,0 +1,65 @@
+"""The Data tab: name, describe and hide metrics, and read how the files were imported."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import Input, dcc, html
+
+from eraca_dash.errors import EracaError
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.components import CURRENT_VIEW, Html, changed, template, toast
+from eraca_dash.shell.page import Page
+from eraca_dash.shell.site import Site
+from eraca_dash.study.metrics import title_from
+from eraca_dash.study.study import Study
+
+LONGEST_TITLE = 100
+LONGEST_DEFINITION = 1_000
+
+
+def layout(site: Site, study: Study, state: ViewState) -> html.Div:
+    from eraca_dash.study.import_reports import REPORTS
+
+    page = template(
+        "importing/data.html",
+        study=study,
+        may_edit=site.may_edit(study),
+        prefix=site.settings.prefix,
+        reports=study.setting(REPORTS) or [],
+        longest_title=LONGEST_TITLE,
+        longest_definition=LONGEST_DEFINITION,
+    )
+    return html.Div([Html(page), dcc.Store("data-edits")])
+
+
+def register(site: Site) -> None:
+    @site.app.callback(Input("data-edits", "data"), CURRENT_VIEW, prevent_initial_call=True)
+    def save(edits: dict[str, Any], fragment: str) -> None:
+        study = site.study(fragment, edit=True)
+        save_edits(study, edits["metrics"])
+        changed(study.revision)
+        toast("Saved. Every view now uses these names.")
+
+
+def save_edits(study: Study, edits: dict[str, dict[str, Any]]) -> None:
+    """Only the rows that were edited come, so two editors do not undo each other."""
+    edited = {
+        name: replace(
+            study.metric(name),
+            title=" ".join(str(edit["title"]).split())[:LONGEST_TITLE] or title_from(name),
+            definition=str(edit["definition"]).strip()[:LONGEST_DEFINITION],
+            hidden=not edit["shown"],
+        )
+        for name, edit in edits.items()
+    }
+    shown = [metric for metric in (study.metrics | edited).values() if not metric.hidden]
+    if not shown:
+        raise EracaError("Keep at least one metric shown. Nothing was saved.")
+    titles = [metric.title for metric in shown]
+    for metric in edited.values():
+        if not metric.hidden and titles.count(metric.title) > 1:
+            raise EracaError(f"Two metrics would be called “{metric.title}”. Nothing was saved.")
+    study.save_metrics(*edited.values())
+
+
+PAGES = [Page("data", "Data", layout, place=60)]

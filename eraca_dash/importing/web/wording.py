@@ -1,0 +1,47 @@
+"""What the Import page calls each option."""
+
+from eraca_dash.errors import Message, Option
+from eraca_dash.importing.reader.options import SINGLE_ROLES
+
+FIELDS = {
+    "missing": "Values that mean missing",
+    "decimal": "Decimal mark",
+    "dates": "Date order",
+    "separator": "Separator",
+    "encoding": "Encoding",
+    "header": "Header row",
+    "names": "Column names",
+    "sheet": "Sheet",
+    "order": "Order",
+    "participant": "Person",
+    "condition": "Condition",
+    "group": "Group",
+}
+
+_CONTROLS = {
+    Option("order", "none"): "“Order” to “By time or row”",
+    Option("participant", "file"): "“Person” to “By file name”",
+    Option("participant"): "the role Participant",
+    Option("condition"): "the role Condition",
+    Option("group"): "the role Group",
+    Option("time"): "the role Time",
+    Option("text"): "the role Text",
+    Option("metrics"): "the role Metric",
+    Option("labels"): "the role Label",
+    Option("images"): "a folder that holds the table and its pictures",
+    Option("yes"): "“Make this change”",
+    Option("as_new"): "“Add it beside the first”",
+}
+
+
+def in_page_words(message: Message) -> str:
+    return message.worded(_control)
+
+
+def _control(option: Option) -> str:
+    label = f"“{FIELDS[option.name]}”" if option.name in FIELDS else str(option)
+    if option in _CONTROLS:
+        return _CONTROLS[option]
+    if option.value and option.name in SINGLE_ROLES:
+        return f"the role {option.name.capitalize()} for “{option.value}”"
+    return f"{label} to “{option.value}”" if option.value and option.name in FIELDS else label

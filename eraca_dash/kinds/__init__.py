@@ -1,0 +1,1 @@
+"""What an artifact is: a text, a tile map or a picture."""

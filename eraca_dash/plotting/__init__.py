@@ -1,0 +1,1 @@
+"""The theme, axes, marks, hexagons and the view state."""

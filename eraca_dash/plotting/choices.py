@@ -1,0 +1,77 @@
+"""What a study offers to choose from, and what it opens on."""
+
+from itertools import chain, permutations
+
+from eraca_dash.kinds.registry import plain_labels
+from eraca_dash.study.roles import natural_key
+from eraca_dash.study.study import Study
+from eraca_dash.study.summary import metric_stats
+
+CORNER_METRICS = 7
+MOST_FILTER_VALUES = 500
+
+
+def drawable_metrics(study: Study) -> list[str]:
+    """The visible metrics; constant ones only when fewer than two others vary."""
+    visible = study.visible_metrics or list(study.metrics)
+    varying = [name for name in visible if not metric_stats(study, name).constant]
+    return varying if len(varying) > 1 else list(dict.fromkeys(varying + visible))
+
+
+def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
+    """The study's own opening pair, or else the best-ranked, that has any axis already chosen."""
+    if x and y:
+        return x, y
+    names = drawable_metrics(study)
+    ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    if opening := study.setting("pair"):
+        ranked = [dict(zip("xy", opening, strict=True)), *ranked]
+    both_ways = ((pair[a], pair[b]) for pair in ranked for a, b in ("xy", "yx"))
+    for across, up in chain(both_ways, permutations(names, 2)):
+        if across in names and up in names and x in ("", across) and y in ("", up):
+            return across, up
+    first = names[0] if names else ""
+    return x or first, y or first
+
+
+def facets(study: Study) -> list[str]:
+    """The columns that artifacts can be coloured, filtered and split by."""
+
+    def find() -> list[str]:
+        artifacts = study.all_artifacts
+        roles = [role for role in ("condition", "group") if artifacts[role].fillna("").ne("").any()]
+        return ["participant", *roles, *plain_labels(study)]
+
+    return study.remember(facets, find)
+
+
+def facet_values(study: Study, column: str) -> list[str]:
+    """A column's values in their lasting order. "" stands for none."""
+    if column == "participant":
+        return list(study.participants)
+    return study.remember(
+        (facet_values, column),
+        lambda: sorted(study.all_artifacts[column].fillna("").unique(), key=natural_key),
+    )
+
+
+def filters(study: Study) -> dict[str, tuple[str, str]]:
+    """The column and value behind each entry that `ViewState.where` may hold."""
+    return study.remember(
+        filters,
+        lambda: {
+            f"{column}: {value or '(none)'}": (column, value)
+            for column in facets(study)[1:]
+            if study.all_artifacts[column].nunique() <= MOST_FILTER_VALUES
+            for value in facet_values(study, column)
+        },
+    )
+
+
+def clocks(study: Study) -> list[str]:
+    timed = study.remember(clocks, lambda: bool(study.artifacts["time"].notna().any()))
+    return ["order", "time"] if timed else ["order"]
+
+
+def ids(study: Study) -> frozenset[str]:
+    return study.remember(ids, lambda: frozenset(study.all_artifacts["id"].tolist()))

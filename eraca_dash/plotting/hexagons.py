@@ -1,0 +1,158 @@
+"""Counts drawn as hexagons. plotly.js has no such trace; one SVG image is the quickest stand-in."""
+
+import base64
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eraca_dash.backdrop.grid import Grid
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.theme import Theme
+
+Layers = dict[str, list[dict[str, Any]]]
+"""The `images` and `shapes` to add to a layout."""
+
+_LEVELS = 10
+# A hexagon's corners from its centre, in half spacings across and sixths of a spacing up.
+_CORNERS = np.array([(0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)])
+
+
+def level_starts(most: int, *, log: bool) -> list[int]:
+    """The least count of each colour level: round numbers, from 1."""
+    most = max(most, 1)
+    spread = np.geomspace if log else np.linspace
+    starts = spread(1, most + 1, _LEVELS + 1)[:-1]
+    return sorted({min(most, int(float(f"{start + 1e-9:.2g}"))) for start in starts})
+
+
+def shade(hexagons: NDArray[np.int64], starts: Sequence[int]) -> NDArray[np.intp]:
+    """Each hexagon's level, from 0; -1 where it is empty."""
+    return np.searchsorted(starts, hexagons, side="right") - 1
+
+
+def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: Canvas) -> Layers:
+    """Hexagons filled by level, to be put on a pair of axes with `placed`."""
+    found = (np.nonzero(levels == level) for level in range(len(colours)))
+    cells = [
+        (colour, at[0], at[1]) for colour, at in zip(colours, found, strict=True) if len(at[0])
+    ]
+    if canvas.vector:
+        line = {"width": 0.2, "color": canvas.theme.paper}
+        shapes = [
+            {
+                "type": "path",
+                "path": outline(grid, columns, rows),
+                "fillcolor": colour,
+                "line": line,
+                "layer": "below",
+            }
+            for colour, columns, rows in cells
+        ]
+        return {"images": [], "shapes": shapes}
+
+    # Hexagons of one or two shades would merge into a blot.
+    seams = f' stroke="{canvas.theme.paper}" vector-effect="non-scaling-stroke"' * (
+        len(colours) < 3
+    )
+    paths = "".join(
+        f'<path fill="{colour}"{seams} d="'
+        + "".join(
+            f"M{c} {-3 * r - 2}l1 1v2l-1 1-1-1v-2z"
+            for c, r in zip(columns.tolist(), rows.tolist(), strict=True)
+        )
+        + '"/>'
+        for colour, columns, rows in cells
+    )
+    width, height = grid.shape[0] + 1, 3 * grid.shape[1] + 1
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 {2 - height} {width} {height}" '
+        f'preserveAspectRatio="none">{paths}</svg>'
+    )
+    image = {
+        "source": "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),
+        # On a log axis Plotly places images by exponent, but shapes by value.
+        "x": float(grid.x.at(-1)),
+        "y": float(grid.y.at((height - 2) / 3)),
+        "sizex": width * grid.x.spacing / 2,
+        "sizey": height * grid.y.spacing / 6,
+        "sizing": "stretch",
+        "layer": "below",
+    }
+    return {"images": [image], "shapes": []}
+
+
+def placed(layout: dict[str, Any], layers: Layers, xref: str = "x", yref: str = "y") -> None:
+    """Add layers to a layout, on the given axes."""
+    for part in ("images", "shapes"):
+        layout.setdefault(part, []).extend(
+            item | {"xref": xref, "yref": yref} for item in layers[part]
+        )
+
+
+def outline(grid: Grid, columns: Any, rows: Any) -> str:
+    """A shape's path around each of these hexagons, in data units."""
+    xs = grid.x.unscaled(grid.x.at(np.add.outer(columns, _CORNERS[:, 0])))
+    ys = grid.y.unscaled(grid.y.at(np.add.outer(rows, _CORNERS[:, 1] / 3)))
+    return "".join(polygon(x, y) for x, y in zip(xs, ys, strict=True))
+
+
+def polygon(xs: Any, ys: Any) -> str:
+    # Plotly's path parser would read the "+" of an exponent as the start of a new number.
+    points = (f"{x:.12g},{y:.12g}".replace("e+", "e") for x, y in zip(xs, ys, strict=True))
+    return "M" + "L".join(points) + "Z"
+
+
+def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -> dict[str, Any]:
+    """An empty trace that carries the levels' key, labelled with real counts."""
+    count = len(starts)
+    scale = [
+        [(level + edge) / count, colour]
+        for level, colour in enumerate(theme.shades(count))
+        for edge in (0, 1)
+    ]
+    # A level of one count is named at its middle, and a level of many at its start.
+    ends = [*starts[1:], most + 1]
+    ticks = {
+        level + (0.5 if end == start + 1 else 0): start
+        for level, (start, end) in enumerate(zip(starts, ends, strict=True))
+    }
+    if most > starts[-1]:
+        ticks[count] = most
+    bar = {
+        "title": {
+            "text": "Generated artifacts in a hexagon",
+            "side": "right",
+            "font": {"size": 11, "color": theme.muted},
+        },
+        "tickvals": list(ticks),
+        "ticktext": [_short(value) for value in ticks.values()],
+        "tickfont": {"size": 11, "color": theme.muted},
+        "thickness": 10,
+        "outlinewidth": 0,
+    }
+    marker = {
+        "color": [0],
+        "cmin": 0,
+        "cmax": count,
+        "colorscale": scale,
+        "colorbar": bar | placing,
+    }
+    return {
+        "type": "scatter",
+        "x": [None],
+        "y": [None],
+        "mode": "markers",
+        "marker": marker,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _short(count: int) -> str:
+    if count < 100_000:
+        return f"{count:,}"
+    power = 3 * int(math.log10(count) // 3)
+    return f"{count / 10**power:.3g}{'kMG'[power // 3 - 1]}"

@@ -1,0 +1,220 @@
+"""What every view of one metric pair shares: its backdrop, its axes and what it says of itself."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.plotting import backdrops, hexagons, shown
+from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.plurals import counted
+from eraca_dash.study.study import Study
+
+NO_METRICS = "This study has no numeric column to draw."
+
+
+class Plane:
+    def __init__(self, study: Study, state: ViewState, canvas: Canvas) -> None:
+        self.study, self.state, self.canvas = study, state, canvas
+        self.grid = backdrops.pair_grid(study, state)
+        self.painted = backdrops.paint_backdrop(
+            study, [self.grid] if self.grid else [], state, canvas
+        )
+        self.backdrop = self.painted["panels"][0] if self.grid else None
+        self.marks = Marks(study, state, canvas)
+        self.rows = self.marks.drawable(
+            self.marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
+        )
+        self._left_out = len(self.marks.rows) - len(self.rows)
+        self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
+        far = len(far_rows(study, state, self.rows)) if state.x and not state.zoom else 0
+        outside = self.backdrop["outside"] if self.backdrop and not state.zoom else 0
+        self.far_count = far + outside
+        self._far = offer_far(self.layout, state, generated=outside, artifacts=far)
+
+    def thin(self, most: int) -> None:
+        """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
+        rows, state = self.rows, self.state
+        if state.zoom and len(rows) > most:
+            xs, ys = (shown.values(self.study, name)[rows] for name in (state.x, state.y))
+            left, right, bottom, top = state.zoom
+            rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
+        self.rows = self.marks.thinned(rows, most)
+
+    def x_axis(self, **more: Any) -> dict[str, Any]:
+        state, along = self.state, self.grid.x if self.grid else None
+        return metric_axis(
+            self.study,
+            state.x,
+            self.canvas.theme,
+            log=state.x_log,
+            zoom=state.zoom[:2],
+            whole=state.whole,
+            grid_axis=along,
+            **more,
+        )
+
+    def y_axis(self, **more: Any) -> dict[str, Any]:
+        state, along = self.state, self.grid.y if self.grid else None
+        return metric_axis(
+            self.study,
+            state.y,
+            self.canvas.theme,
+            log=state.y_log,
+            zoom=state.zoom[2:],
+            whole=state.whole,
+            grid_axis=along,
+            **more,
+        )
+
+    def lay_backdrop(self, xref: str = "x", yref: str = "y") -> None:
+        """Put the hexagons on a panel, with any region or hexagon that the view points to."""
+        state = self.state
+        shapes: list[dict[str, Any]] = []
+        line = {"color": self.canvas.theme.accent, "width": 2}
+        if self.backdrop:
+            hexagons.placed(self.layout, self.backdrop["layers"], xref, yref)
+        if self.grid and state.spot:
+            path = hexagons.outline(self.grid, *self.grid.locate(state.spot[:1], state.spot[1:]))
+            shapes.append({"type": "path", "path": path, "line": line})
+        if state.outline:
+            box = dict(zip(("x0", "x1", "y0", "y1"), state.outline, strict=True))
+            shapes.append({"type": "rect", "line": line | {"dash": "dash"}} | box)
+        hexagons.placed(self.layout, {"images": [], "shapes": shapes}, xref, yref)
+
+    def figure(self, traces: list[Trace], *, key: list[Trace], **bar_placing: Any) -> Figure:
+        layout, backdrop, theme = self.layout, self.backdrop, self.canvas.theme
+        if backdrop and backdrop["drawn"]:
+            traces.append(
+                hexagons.colour_bar(
+                    self.painted["starts"], self.painted["most"], theme, **bar_placing
+                )
+            )
+            layout["meta"]["hexagons"] = backdrop["hover"]
+        elif not len(self.rows) and not layout["annotations"]:
+            layout["annotations"].append(
+                theme.message("Nothing to draw here.<br>Reset the zoom, or turn off a log axis.")
+            )
+        if beyond(self.study, self.rows, self.state.x, self.state.y).any():
+            key = [
+                *key,
+                key_entry("Beyond the backdrop", {"symbol": "circle-open", "color": theme.ink}),
+            ]
+        layout["showlegend"] = bool(key)
+        caption(layout, self.canvas, self._contents(), self._omissions())
+        return {"data": [*traces, *key], "layout": layout}
+
+    def _contents(self) -> list[str]:
+        if self.backdrop:
+            zoomed = " in this zoom" if self.state.zoom else ""
+            return [self.marks.caption(), f"{self.backdrop['drawn']:,} generated{zoomed}"]
+        lacking = (
+            "The backdrop lacks one of these metrics" if self.study.backdrop else "No backdrop"
+        )
+        return [self.marks.caption(), lacking]
+
+    def _omissions(self) -> list[str]:
+        undrawn = {
+            "generated artifact": self.backdrop["left_out"] if self.backdrop else 0,
+            "artifact": self._left_out,
+        }
+        listed = " and ".join(counted(count, noun) for noun, count in undrawn.items() if count)
+        logged = " or not positive" if self.state.x_log or self.state.y_log else ""
+        return (
+            [f"{listed} left out (missing{logged})"] * bool(listed)
+            + self._far
+            + self.marks.thinning
+        )
+
+
+def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
+    """Those of these artifacts that lie off the axes of the view's pair."""
+    across = far_artifacts(study, rows, state.x, log=state.x_log, whole=state.whole)
+    return rows[across | far_artifacts(study, rows, state.y, log=state.y_log, whole=state.whole)]
+
+
+def offer_far(
+    layout: dict[str, Any], state: ViewState, *, generated: int, artifacts: int
+) -> list[str]:
+    """What to say of the rows that lie off the axes. The page gets a button that shows them."""
+    counts = {"generated artifact": generated, "artifact": artifacts}
+    listed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if not listed:
+        return []
+    if state.whole:
+        return [f"{listed} too large to draw (beyond ±1e300)"]
+    layout["meta"]["far"] = "Show far values"
+    return [f"{listed} far outside the axes"]
+
+
+def explore_layout(
+    study: Study, state: ViewState, canvas: Canvas, marks: Marks, metrics: list[str]
+) -> dict[str, Any]:
+    return canvas.theme.layout(
+        margin={"l": 66, "r": 84, "t": 34, "b": 52},
+        legend={
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        annotations=marks.emptiness(),
+        clickanywhere=not canvas.standalone,
+        hoveranywhere=not canvas.standalone,
+        uirevision=state.page,
+        selectionrevision=zlib.crc32(repr((state.selected, state.pick)).encode()) + 1,
+        meta={"definitions": definitions(study, metrics), "time": shown.time_caption(study, state)},
+    )
+
+
+def caption(
+    layout: dict[str, Any], canvas: Canvas, contents: list[str], omissions: list[str]
+) -> None:
+    """Say what is drawn. A page shows this under the plot; a lone figure prints its omissions."""
+    layout["meta"]["caption"] = " · ".join([*contents, *omissions])
+    if canvas.standalone and omissions:
+        layout["margin"]["b"] += 18
+        layout["annotations"].append(
+            {
+                "text": " · ".join(omissions),
+                "xref": "paper",
+                "yref": "paper",
+                "x": 0,
+                "y": 0,
+                "xanchor": "left",
+                "yanchor": "bottom",
+                "yshift": -layout["margin"]["b"],
+                "showarrow": False,
+                "font": {"size": 10, "color": canvas.theme.muted},
+            }
+        )
+
+
+def view_numbers(
+    study: Study, state: ViewState, metrics: list[str], hexagon_tables: list[pd.DataFrame]
+) -> pd.DataFrame:
+    """The artifacts on show and then the hexagons, told apart by `layer`."""
+    rows, selected = shown.shown(study, state), shown.selection(study, state)
+    artifacts = study.artifacts.iloc[rows]
+    about = [
+        name
+        for name in ("id", "participant", "condition", "group", "order", "time", "text")
+        if artifacts[name].replace("", np.nan).notna().any()
+    ]
+    artifacts = artifacts[list(dict.fromkeys([*about, *metrics]))]
+    if selected is not None:
+        artifacts = artifacts.assign(selected=selected[rows])
+    layers = pd.concat([artifacts, *hexagon_tables], ignore_index=True)
+    # Whole numbers stay whole beside the other layer's empty cells.
+    whole = [name for part in (artifacts, *hexagon_tables) for name in part.select_dtypes("int")]
+    layers = layers.astype(dict.fromkeys(whole, "Int64"))
+    kinds = np.where(np.arange(len(layers)) < len(artifacts), "artifact", "hexagon")
+    layers.insert(0, "layer", kinds, allow_duplicates=True)
+    return layers

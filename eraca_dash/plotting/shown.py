@@ -1,0 +1,99 @@
+"""Which artifacts a view shows, and which of them are selected."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eraca_dash.kinds.registry import picked
+from eraca_dash.plotting import choices
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.study import Study
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+"""Places in `study.artifacts`."""
+
+
+def values(study: Study, column: str) -> NDArray[Any]:
+    """A column of the artifacts, kept as an array because every redraw reads it."""
+    return study.remember((values, column), lambda: study.artifacts[column].to_numpy())
+
+
+def codes(study: Study, column: str) -> Rows:
+    """Each artifact's place in `facet_values`; for participants, their permanent id less one."""
+
+    def encode() -> Rows:
+        cells = study.artifacts[column].fillna("")
+        if column == "participant":
+            return np.asarray(cells.map(study.participants), np.intp) - 1
+        return pd.Index(choices.facet_values(study, column), dtype="str").get_indexer(cells)
+
+    return study.remember((codes, column), encode)
+
+
+def code_names(study: Study, column: str) -> dict[int, str]:
+    if column == "participant":
+        return {number - 1: name for name, number in study.participants.items()}
+    return {
+        code: value or "(none)" for code, value in enumerate(choices.facet_values(study, column))
+    }
+
+
+def moments(study: Study, clock: str) -> tuple[Rows, pd.Index]:
+    """The scrubber's stops, after each artifact's place among them (-1 where it has no time)."""
+    return study.remember((moments, clock), lambda: pd.factorize(study.artifacts[clock], sort=True))
+
+
+def moment_name(moment: Any, clock: str) -> str:
+    if isinstance(moment, pd.Timestamp):
+        return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return f"{clock} {moment:.10g}"
+
+
+def time_caption(study: Study, state: ViewState) -> str:
+    stops = moments(study, state.clock)[1]
+    if not len(stops):
+        return ""
+    first, last = _span(state, len(stops))
+    end = moment_name(stops[last], state.clock)
+    if not state.window:
+        return f"Up to {end}"
+    start = moment_name(stops[first], state.clock)
+    return f"At {end}" if first == last else f"From {start} to {end}"
+
+
+def chosen(study: Study, state: ViewState) -> Mask:
+    """The artifacts that pass the toggles and filters, whenever they were made."""
+    keep = ~np.isin(codes(study, "participant") + 1, state.hidden)
+    wanted: dict[str, list[str]] = {}
+    for entry in state.where:
+        column, value = choices.filters(study)[entry]
+        wanted.setdefault(column, []).append(value)
+    if state.groups:  # an artifact with no group belongs over any of them
+        wanted.setdefault("group", [*state.groups, ""])
+    for column, allowed in wanted.items():
+        keep &= study.artifacts[column].fillna("").isin(allowed).to_numpy()
+    return keep
+
+
+def shown(study: Study, state: ViewState) -> Rows:
+    keep = chosen(study, state)
+    places, stops = moments(study, state.clock)
+    first, last = _span(state, len(stops))
+    if first > 0 or last < len(stops) - 1:
+        keep &= (places >= first) & (places <= last)
+    return np.flatnonzero(keep)
+
+
+def selection(study: Study, state: ViewState) -> Mask | None:
+    """Which artifacts are selected, or None when nothing is."""
+    if state.pick:
+        return picked(study, study.artifacts, state.pick)
+    return study.artifacts["id"].isin(state.selected).to_numpy() if state.selected else None
+
+
+def _span(state: ViewState, stops: int) -> tuple[int, int]:
+    last = (state.step if 0 < state.step < stops else stops) - 1
+    return (max(0, last - state.window + 1) if state.window > 0 else 0), last

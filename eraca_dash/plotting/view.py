@@ -1,0 +1,138 @@
+"""All that decides what a page shows. It lives in the URL's fragment, and names no person."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Any, Self, cast, get_args, get_origin, get_type_hints
+from urllib.parse import parse_qs, urlencode
+
+from eraca_dash.backdrop.grid import MOST_COLUMNS
+from eraca_dash.plotting import choices
+from eraca_dash.study.study import Study
+
+
+@dataclass(frozen=True)
+class ViewState:
+    """A page with more to remember adds fields in a subclass.
+
+    Fields are str, int, float, bool, an optional one of those, or a tuple of one.
+    """
+
+    study: str = ""
+    page: str = ""
+    x: str = ""
+    y: str = ""
+    metrics: tuple[str, ...] = ()  # of the corner plot
+    hidden: tuple[int, ...] = ()  # participants' ids
+    where: tuple[str, ...] = ()  # "column: value", for conditions and labels
+    groups: tuple[str, ...] = ()
+    colour: str = "participant"
+    split: str = ""
+    sheet: int = 1  # of panels, when there are too many for one
+    clock: str = "order"  # or "time"
+    step: int = 0  # which moment is now, from 1; 0 is the last
+    window: int = 0  # how many moments show; 0 is all up to now
+    zoom: tuple[float, ...] = ()  # x0, x1, y0, y1 in data units
+    whole: bool = False  # the axes reach even the lone values far beyond the rest
+    x_log: bool = False
+    y_log: bool = False
+    linear_colour: bool = False
+    columns: int = 0  # hexagons across; 0 suits the backdrop
+    selected: tuple[str, ...] = ()  # artifacts' ids
+    pick: str = ""  # a selection made in the panel of the study's kind
+    focus: str = ""  # the artifact being read
+    spot: tuple[float, ...] = ()  # a point in the hexagon being read
+    outline: tuple[float, ...] = ()  # x0, x1, y0, y1 of a region that a finding points to
+    table: bool = False
+    sort: str = ""
+    descending: bool = False
+    rows: int = 1  # which page of the table
+
+    @classmethod
+    def parse(cls, url: str | None) -> Self:
+        """Read a URL or its fragment. What cannot be read keeps its default."""
+        query = parse_qs((url or "").rpartition("#")[2], keep_blank_values=True)
+        values: dict[str, Any] = {}
+        for name, (kind, many) in _field_types(cast(type, cls)).items():
+            if name in query:
+                with suppress(ValueError):
+                    read = tuple(_read(kind, text) for text in query[name] if text or not many)
+                    values[name] = read if many else read[-1]
+        return cls(**values)
+
+    def fragment(self) -> str:
+        """The fields that differ from their defaults, without the "#"."""
+        changed = [
+            (f.name, getattr(self, f.name))
+            for f in fields(self)
+            if getattr(self, f.name) != f.default
+        ]
+        return urlencode(
+            [
+                (name, int(each) if isinstance(each, bool) else each)
+                for name, value in changed
+                for each in (value if isinstance(value, tuple) else [value])
+            ]
+        )
+
+    def link(self, **changes: Any) -> str:
+        return "#" + replace(self, **changes).fragment()
+
+    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+        """Fill in the study's defaults. What it lacks is dropped, with a notice for each."""
+        notices: list[str] = []
+
+        def known(noun: str, wanted: tuple[Any, ...], present: Any) -> tuple[Any, ...]:
+            wanted = tuple(each for each in dict.fromkeys(wanted) if each != "")
+            if lacking := [str(each) for each in wanted if each not in present]:
+                listed = ", ".join(f"“{each}”" for each in lacking[:5]) + "…" * (len(lacking) > 5)
+                notices.append(f"This study has no {noun} {listed}, so the view opens without it.")
+            return tuple(each for each in wanted if each in present)
+
+        named = known("metric", (self.x, self.y, *self.metrics), study.metrics)
+        x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
+        facets = known("label", (self.colour, self.split), choices.facets(study))
+        same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
+        resolved = replace(
+            self,
+            x=x,
+            y=y,
+            metrics=tuple(name for name in dict.fromkeys(self.metrics) if name in named),
+            hidden=known("participant number", self.hidden, set(study.participants.values())),
+            where=known("filter", self.where, choices.filters(study) if self.where else ()),
+            groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
+            selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
+            colour=self.colour if self.colour in facets else "participant",
+            split=self.split if self.split in facets else "",
+            clock=self.clock if self.clock in choices.clocks(study) else "order",
+            zoom=self.zoom if same_pair and self._is_box(self.zoom) else (),
+            outline=self.outline if same_pair and len(self.outline) == 4 else (),
+            spot=self.spot if same_pair and len(self.spot) == 2 else (),
+            columns=min(max(self.columns, 2), MOST_COLUMNS) if self.columns else 0,
+        )
+        return resolved, notices
+
+    def _is_box(self, box: tuple[float, ...]) -> bool:
+        if len(box) != 4 or (self.x_log and box[0] <= 0) or (self.y_log and box[2] <= 0):
+            return False
+        return box[0] < box[1] and box[2] < box[3]
+
+
+@cache
+def _field_types(state: type) -> dict[str, tuple[type, bool]]:
+    """Each field's plain type, and whether it holds many of them."""
+    hints = get_type_hints(state)
+    return {
+        field.name: ((get_args(hint := hints[field.name]) or [hint])[0], get_origin(hint) is tuple)
+        for field in fields(state)
+    }
+
+
+def _read(kind: type, text: str) -> Any:
+    if kind is bool:
+        return text.lower() in ("1", "true")
+    value = kind(text)
+    if kind is not str and not (abs(value) < 1e300 and math.isfinite(value)):
+        raise ValueError(text)
+    return value

@@ -1,0 +1,101 @@
+"""Collecting poems: the nudges of each condition, and what a participant's link lets them do."""
+
+import random
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.redactionist.composing import Composer
+from eraca_dash.redactionist.poemspace import as_poems
+from eraca_dash.redactionist.source import positions_in, source_of
+from eraca_dash.study.artifacts import add_composed
+from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.links import Link, still_active
+from eraca_dash.study.study import Study
+
+NUDGES = ("jump", "hint")
+MOST_POEMS = 2_000
+
+Answer = dict[str, Any]
+
+
+def nudges_of(study: Study, condition: str) -> list[str]:
+    """The nudges that are on in a condition: none, until the researcher sets them."""
+    return list(study.setting("nudges", {}).get(condition, []))
+
+
+def set_nudge(study: Study, condition: str, nudge: str, on: bool) -> None:
+    if nudge not in NUDGES:
+        raise EracaError(f"There is no nudge {nudge!r}. Choose from {', '.join(NUDGES)}.")
+    with study.write() as db:
+        nudges = get_setting(db, "nudges", {})
+        before = nudges.get(condition, [])
+        nudges[condition] = [each for each in NUDGES if (on if each == nudge else each in before)]
+        put_setting(db, "nudges", nudges)
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One participant, composing. No answer holds a metric, or anything of anyone else's."""
+
+    study: Study
+    link: Link
+    composer: Composer
+
+    def start(self) -> Answer:
+        words = [[word.text, word.paragraph] for word in self.composer.words]
+        return self.show([]) | {"words": words, "nudges": self._nudges, "saved": self._saved()}
+
+    def show(self, kept: Collection[int], near: int | None = None) -> Answer:
+        """What may follow these words. A hint lies `near` the last click."""
+        draft, hint = self.composer.draft(kept), None
+        if "hint" in self._nudges and (kept or near is not None):
+            hint = self.composer.hint(draft, max(kept) if near is None else near, self._used())
+        return vars(draft) | {"kept": sorted(kept), "whole": draft.is_whole, "hint": hint}
+
+    def finish(self, kept: Collection[int]) -> Answer:
+        return self.show(self.composer.finish(kept, random.Random()))
+
+    def jump(self, poem: Collection[int]) -> Answer:
+        if "jump" not in self._nudges:
+            raise EracaError("That is no longer offered. Reload the page.")
+        return self.show(self.composer.jump(poem, random.Random()))
+
+    def save(self, poem: Collection[int], helps: Collection[str], key: str) -> Answer:
+        """Add a poem, once for each `key`. `helps` names the aids whose words it still holds."""
+        if not self.composer.draft(poem).is_whole:
+            raise EracaError("This poem is not whole yet. Keep more words, then save it.")
+        if self._saved() >= MOST_POEMS:
+            raise EracaError(f"You have saved {MOST_POEMS:,} poems, which is the limit.")
+        row = source_of(self.study).scorer.table(as_poems([sorted(set(poem))])).to_pandas()
+        row = row.assign(
+            participant=self.link.participant,
+            condition=self.link.condition,
+            nudge=" and ".join(nudge for nudge in NUDGES if nudge in helps) or "none",
+            finished="by the tool" if "finish" in helps else "by the participant",
+        )
+        with self.study.write() as db:
+            if not still_active(db, self.link):
+                raise EracaError("This link no longer works. Ask the researcher for a new one.")
+            # Timed under the lock, so that times follow the order.
+            add_composed(db, row.assign(time=pd.Timestamp.now("UTC")), key)
+        return self.show([]) | {"saved": self._saved()}
+
+    @property
+    def _nudges(self) -> list[str]:
+        return nudges_of(self.study, self.link.condition)
+
+    def _used(self) -> set[int]:
+        query = "SELECT json_extract(labels, '$.words') FROM artifacts WHERE participant_id = ?"
+        with self.study.read() as db:
+            labels = db.execute(query, (self.link.participant_id,))
+            return {at for (label,) in labels for at in positions_in(label)}
+
+    def _saved(self) -> int:
+        query = "SELECT count(*) FROM artifacts WHERE participant_id = ? AND condition = ?"
+        with self.study.read() as db:
+            (count,) = db.execute(query, (self.link.participant_id, self.link.condition)).fetchone()
+        return int(count)

@@ -1,0 +1,164 @@
+"""Paste a text, correct its tags, and start a study from it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, ctx, dcc, html, no_update
+from markupsafe import Markup
+
+from eraca_dash.errors import EracaError
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.redactionist.grammar import READINGS
+from eraca_dash.redactionist.poemspace import Poemspace
+from eraca_dash.redactionist.sentences import NO_WORD
+from eraca_dash.redactionist.tagging import tag_text
+from eraca_dash.redactionist.words import MOST_WORDS, Word, paragraphs_of
+from eraca_dash.shell.components import VIEW, Html, navigate, template
+from eraca_dash.shell.new_studies import check_may_create, new_study_folder
+from eraca_dash.shell.page import Page
+from eraca_dash.shell.site import Site
+
+_EXAMPLES = 3
+
+Draft = dict[str, Any]
+"""Kept by the browser: the `text`, `corrections` by position, and which word is `shown`."""
+
+
+@dataclass(frozen=True)
+class TextState(ViewState):
+    word: int | None = None  # whose tags are being corrected
+
+
+def layout(site: Site, study: None, state: TextState) -> html.Div:
+    source = [
+        html.H2("1. Paste a text"),
+        dmc.Textarea(
+            id="text-source",
+            label="English prose",
+            description=f"A paragraph is plenty; the limit is {MOST_WORDS:,} words. "
+            "After a blank line, poems take another sentence.",
+            autosize=True,
+            minRows=4,
+            maxRows=6,
+        ),
+        html.Button("Tag the text", id="text-tag", className="button"),
+        Html(id="text-words"),
+    ]
+    options = [{"value": key, "label": reading.title} for key, reading in READINGS.items()]
+    start = [
+        dmc.MultiSelect(
+            id="text-readings", data=options, searchable=True, disabled=True, label="Read as"
+        ),
+        html.H2("3. Start the study"),
+        Html(id="text-poems"),
+        dmc.TextInput(id="text-name", label="Name of the study"),
+        html.Button("Start the study", id="text-start", className="button primary"),
+        html.P(id="text-busy", role="status", className="muted"),
+    ]
+    parts = [
+        html.Section(source),
+        html.Section(start, id="text-steps", hidden=True),
+        dcc.Store("text-draft"),
+    ]
+    return html.Div(parts, className="sheet erasure-sheet")
+
+
+def register(site: Site) -> None:
+    def words_of(draft: Draft | None) -> list[Word]:
+        check_may_create(site)
+        words = tag_text((draft or {}).get("text") or "")
+        corrections = (draft or {}).get("corrections", {})
+        return [
+            replace(word, readings=tuple(key for key in READINGS if key in corrections[str(at)]))
+            if str(at) in corrections
+            else word
+            for at, word in enumerate(words)
+        ]
+
+    @site.app.callback(
+        Output("text-draft", "data"),
+        Output("text-words", "html"),
+        Output("text-poems", "html"),
+        Output("text-steps", "hidden"),
+        Output("text-readings", "value"),
+        Output("text-readings", "label"),
+        Output("text-readings", "disabled"),
+        Input("text-tag", "n_clicks"),
+        Input("text-readings", "value"),
+        VIEW,
+        State("text-source", "value"),
+        State("text-draft", "data"),
+        prevent_initial_call=True,
+    )
+    def tag(_: int, readings: list[str], fragment: str, text: str, draft: Draft | None) -> Any:
+        if draft and draft["shown"] is not None:
+            draft["corrections"][str(draft["shown"])] = readings
+        if "text-tag.n_clicks" in ctx.triggered_prop_ids and (not draft or draft["text"] != text):
+            draft = {"text": text, "corrections": {}}
+        if not draft:
+            return no_update
+        words, at = words_of(draft), TextState.parse(fragment).word
+        word = words[at] if at is not None and 0 <= at < len(words) else None
+        draft["shown"] = at if word else None
+        label = f"Read “{word.bare}” as" if word else "Choose a word to correct its tag"
+        chosen = list(word.readings) if word else []
+        return (
+            draft,
+            _tags(words, draft["shown"]),
+            _poems(words),
+            False,
+            chosen,
+            label,
+            not word,
+        )
+
+    @site.app.callback(
+        Input("text-start", "n_clicks"),
+        State("text-name", "value"),
+        State("text-source", "value"),
+        State("text-draft", "data"),
+        prevent_initial_call=True,
+        running=[
+            (Output("text-start", "disabled"), True, False),
+            (Output("text-busy", "children"), "Finding and scoring the poems…", ""),
+        ],
+    )
+    def start(_: int, name: str | None, text: str, draft: Draft | None) -> None:
+        from eraca_dash.redactionist.api import erasure_study
+
+        words = words_of(draft)
+        if draft and text != draft["text"]:
+            raise EracaError("The text has changed since it was tagged. Tag it again first.")
+        study = erasure_study(new_study_folder(site, name or ""), words)
+        site.access.grant_creator(study)
+        navigate(ViewState(study=study.name, page="compose").link())
+
+
+def _tags(words: list[Word], chosen: int | None) -> Markup:
+    labels = [" / ".join(_short_title(key) for key in word.readings) for word in words]
+    return template(
+        "redactionist/tags.html",
+        words=words,
+        labels=labels,
+        paragraphs=paragraphs_of(words),
+        chosen=chosen,
+    )
+
+
+def _short_title(key: str) -> str:
+    return READINGS[key].tags[-1 if key in ("plural", "a", "the") else 0]
+
+
+def _poems(words: list[Word]) -> Markup:
+    try:
+        space = Poemspace(words)
+    except EracaError as error:
+        return Markup('<p class="warning" role="status">{}</p>').format(error)
+    examples = [
+        " ".join(words[at].text for at in poem[poem != NO_WORD]) for poem in space.poems(_EXAMPLES)
+    ]
+    return template("redactionist/poemspace.html", space=space, examples=examples)
+
+
+PAGES = [Page("new-text", "New text", layout, place=60, state=TextState, needs_study=False)]

@@ -1,0 +1,48 @@
+"""The participant's side of Compose: a plain page, and the few requests that its link allows."""
+
+from functools import lru_cache
+from typing import Any
+
+from flask import Blueprint, abort, render_template
+
+from eraca_dash.debrief import admit, sent
+from eraca_dash.redactionist.compose import Sitting
+from eraca_dash.redactionist.composing import Composer
+from eraca_dash.redactionist.source import source_of
+from eraca_dash.shell.access import public
+from eraca_dash.shell.site import Site
+
+_TEXTS_KEPT = 16
+
+
+def compose_blueprint(site: Site) -> Blueprint:
+    routes = Blueprint("compose", __name__)
+    composers = lru_cache(_TEXTS_KEPT)(Composer)
+
+    @routes.get("/compose")
+    @public
+    def page() -> str:
+        return render_template("redactionist/participant.html", prefix=site.settings.prefix)
+
+    @routes.post("/compose/<any(start, draft, finish, jump, save):step>")
+    @public
+    def act(step: str) -> dict[str, Any]:
+        study, link = admit(site, "compose")
+        sitting = Sitting(study, link, composers(source_of(study).words))
+        kept = _listed("kept", int)
+        if step == "start":
+            return sitting.start()
+        if step == "draft":
+            return sitting.show(kept, *_listed("near", int)[:1])
+        if step == "save":
+            return sitting.save(kept, _listed("helps", str), sent("key", str))
+        return sitting.finish(kept) if step == "finish" else sitting.jump(kept)
+
+    return routes
+
+
+def _listed(name: str, kind: type) -> list[Any]:
+    values = sent(name, list, [])
+    if any(type(value) is not kind for value in values):
+        abort(400)
+    return values

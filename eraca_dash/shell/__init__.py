@@ -1,0 +1,1 @@
+"""The Dash app, and what every page is built from."""

@@ -1,0 +1,155 @@
+"""The frame around every page: the header, the view's stores, and the choice of page."""
+
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, ClientsideFunction, Input, Output, State, dcc, html, no_update
+
+from eraca_dash import features
+from eraca_dash.errors import EracaError
+from eraca_dash.plotting.theme import FONT
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.components import CURRENT_VIEW, THEME, Html, template
+from eraca_dash.shell.page import Page
+from eraca_dash.shell.site import Site
+from eraca_dash.study.study import Study
+
+_POLL_MILLISECONDS = 2000
+
+
+def page_modules() -> list[ModuleType]:
+    return [features.load(module) for module in features.PAGES]
+
+
+def all_pages() -> list[Page]:
+    found = [page for module in page_modules() for page in getattr(module, "PAGES", ())]
+    return sorted(found, key=lambda page: page.place)
+
+
+def install_shell(site: Site) -> None:
+    app = site.app
+    stores = [dcc.Store(name) for name in ("route", "go", "view", "settled", "revision", "theme")]
+    app.layout = dmc.MantineProvider(
+        [
+            html.Header(id="header", className="header"),
+            html.Main(html.P("Loading…", className="sheet muted"), id="page"),
+            Html(id="toast", className="toast"),
+            dcc.Interval("poll", _POLL_MILLISECONDS),
+            *stores,
+        ],
+        id="mantine",
+        theme={"fontFamily": FONT, "primaryShade": {"light": 8, "dark": 8}, "defaultRadius": "sm"},
+    )
+
+    def in_browser(function: str, *wiring: Any, **options: Any) -> None:
+        app.clientside_callback(ClientsideFunction("eraca", function), *wiring, **options)
+
+    in_browser("start", Output("route", "data"), Output("theme", "data"), Input("go", "data"))
+    in_browser("applyTheme", Output("mantine", "forceColorScheme"), THEME)
+    in_browser("arrived", Input("header", "children"), CURRENT_VIEW, prevent_initial_call=True)
+    selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}
+    in_browser("selectChanged", Input(selects, "value"), prevent_initial_call=True)
+
+    @app.callback(
+        Output("header", "children"),
+        Output("page", "children"),
+        Output("view", "data"),
+        Output("settled", "data"),
+        Output("revision", "data"),
+        Input("route", "data"),
+    )
+    def open_page(route: dict[str, Any] | None) -> tuple[Any, ...]:
+        study, page, state, notices = _choose(site, (route or {}).get("fragment", ""))
+        header, body = _build(site, study, page, state, notices)
+        return header, body, state.fragment(), state.fragment(), study.revision if study else None
+
+    @app.callback(
+        Output("revision", "data", allow_duplicate=True),
+        Input("poll", "n_intervals"),
+        CURRENT_VIEW,
+        State("revision", "data"),
+        prevent_initial_call=True,
+    )
+    def notice_changes(_: int, fragment: str | None, known: str | None) -> Any:
+        revision = site.study(fragment).revision if known else None
+        return no_update if revision == known else revision
+
+    for module in page_modules():
+        if hasattr(module, "register"):
+            module.register(site)
+
+
+def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, list[str]]:
+    asked = ViewState.parse(fragment)
+    apart = {page.name: page for page in all_pages() if not page.needs_study}
+    if not site.access.may_create():
+        apart = {"home": apart["home"]}
+    name = asked.study or _study_to_open(site)
+    if asked.page in apart or not name:
+        page = apart.get(asked.page, apart["home"])
+        return None, page, replace(page.state.parse(fragment), study="", page=page.name), []
+    try:
+        study = site.study_named(name)
+        tabs = {page.name: page for page in _tabs(site, study)}
+        landing = "surprise" if study.setting("designs") else "pair"
+        page = tabs.get(asked.page) or tabs.get(landing) or next(iter(tabs.values()))
+        state, notices = replace(page.state.parse(fragment), study=name, page=page.name).resolve(
+            study
+        )
+    except EracaError as error:
+        return None, apart["home"], apart["home"].state(page="home"), [str(error)]
+    if asked.page and asked.page not in tabs:
+        notices.append(
+            f"This study has no page “{asked.page}” for you, so it opens on {page.title}."
+        )
+    return study, page, state, notices
+
+
+def _study_to_open(site: Site) -> str:
+    """The one study that was asked for or is there, or else the demo."""
+    visible = site.visible_studies()
+    offered = [name for name in site.studies.named if name in visible] or visible
+    if len(offered) == 1:
+        return offered[0]
+    return site.settings.opens_on if site.settings.opens_on in visible else ""
+
+
+def _tabs(site: Site, study: Study) -> list[Page]:
+    return [
+        page
+        for page in all_pages()
+        if page.needs_study and page.applies(study) and (site.may_edit(study) or not page.edit)
+    ]
+
+
+def _build(
+    site: Site, study: Study | None, page: Page, state: ViewState, notices: list[str]
+) -> tuple[list[Any], html.Div]:
+    def extras(kind: str) -> list[Any]:
+        makers = [getattr(module, kind) for module in page_modules() if hasattr(module, kind)]
+        return [make(site, study, state) for make in makers] if study else []
+
+    tabs = _tabs(site, study) if study else []
+    header = [
+        Html(
+            template("shell/header.html", study=study, page=page, tabs=tabs, state=state),
+            className="places",
+        ),
+        *extras("tool"),
+        Html(
+            template(
+                "shell/header_end.html", user=site.access.user_name, prefix=site.settings.prefix
+            ),
+            className="row",
+        ),
+    ]
+    try:
+        content = page.layout(site, study, state)
+    except EracaError as error:
+        content, notices = None, [*notices, str(error)]
+    above = [Html(template("shell/notices.html", notices=notices)), *extras("banner")]
+    return header, html.Div(
+        [*above, content], className=f"page of-{study.kind}" if study else "page"
+    )

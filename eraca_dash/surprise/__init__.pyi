@@ -1,0 +1,4 @@
+# All that other features may use. Each name loads on first use.
+from .figures.analyses import analysis_of as analysis_of
+from .method import SURPRISING as SURPRISING
+from .words import table_notes as table_notes

@@ -1,0 +1,147 @@
+"""Score a table or a study for surprise: what the notebook API and the command share."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from eraca_dash.errors import EracaError
+from eraca_dash.importing import ReadOptions, listed, read_table
+from eraca_dash.plurals import counted
+from eraca_dash.study.database import is_study
+from eraca_dash.study.study import Study, open_study
+from eraca_dash.surprise import words
+from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.designs import Designs, from_study, from_table
+from eraca_dash.surprise.method import DEFAULT_WINDOW, Method
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+log = logging.getLogger(__name__)
+
+
+def score_surprise(
+    table: Any,
+    *,
+    time: str | None = None,
+    attribute: str | Sequence[str] | None = None,
+    fit: str | None = None,
+    window: int | None = None,
+    form: str = "auto",
+    period: str | None = None,
+    horizon: int | None = None,
+    by_design: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Score each design's attributes against what other designs led one to expect.
+
+    `table` is a DataFrame, a file or a study. The result has a row for each design and attribute,
+    in input order; with `by_design`, one for each design, with its most surprising attribute and
+    its novelty. Other keywords, such as `missing=0`, go to the table reader.
+
+    >>> scores = score_surprise("data/auto-mpg.csv", time="year", attribute="mpg")
+    >>> scores.loc[scores["z"].idxmax(), "label"]
+    'mazda glc'
+    """
+    method = _method(fit, window, form=form, period=period, horizon=horizon)
+    analysis = Analysis(_designs(table, time, attribute, reading), method)
+    scores = analysis.by_design if by_design else analysis.table()
+    _report(analysis)
+    return scores
+
+
+def surprise_plot(
+    table: Any,
+    attribute: str | None = None,
+    *,
+    time: str | None = None,
+    plot: str = "projection",
+    at: float | None = None,
+    all_lines: bool = False,
+    project: int = 3,
+    fit: str | None = None,
+    window: int | None = None,
+    form: str = "auto",
+    period: str | None = None,
+    horizon: int | None = None,
+    **reading: Any,
+) -> "go.Figure":
+    """A plot of the Surprise tab, by default for the first attribute.
+
+    `plot` is "projection", "attributes", "heat", "novelty" or "strategies". A projection can stand
+    `at` a year or step, show `all_lines`, and `project` some periods past the data. The other
+    options are those of `score_surprise`.
+
+        eraca.surprise_plot("data/auto-mpg.csv", "mpg", time="year", at=1980).show()
+    """
+    from eraca_dash.plotting.canvas import Canvas
+    from eraca_dash.plotting.private_figure import PrivateFigure
+    from eraca_dash.surprise.figures.scene import Scene
+    from eraca_dash.surprise.figures.view import draw_scene
+    from eraca_dash.surprise.state import SurpriseState
+
+    if plot not in SurpriseState.PLOTS:
+        raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
+    method = _method(fit, window, form=form, period=period, horizon=horizon)
+    state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
+    designs = _designs(table, time, attribute, reading)
+    analysis = Analysis(designs, replace(method, fit=state.method.fit))
+    step = 0 if at is None else _step(analysis, at)
+    state = replace(state, attribute=designs.attributes[0], step=step)
+    return PrivateFigure(draw_scene(Scene(analysis, state), Canvas()))
+
+
+def _step(analysis: Analysis, time: float) -> int:
+    timeline = analysis.timeline
+    periods, period = timeline.periods.tolist(), timeline.period_at(time)
+    if period not in periods:
+        first, last = timeline.name(periods[0]), timeline.name(periods[-1])
+        raise EracaError(
+            f"Nothing is dated {timeline.name(period)}. The data span {first} to {last}."
+        )
+    return periods.index(period) + 1
+
+
+def _method(fit: str | None, window: int | None, **others: Any) -> Method:
+    if window is None:
+        return Method(fit=fit or "past", window=DEFAULT_WINDOW, **others)
+    if fit not in (None, "window"):
+        raise EracaError(f"The fit {fit!r} has no window. Choose the fit 'window', or give none.")
+    return Method(fit="window", window=window, **others)
+
+
+def _designs(
+    table: Any, time: str | None, attribute: str | Sequence[str] | None, reading: dict[str, Any]
+) -> Designs:
+    wanted = [attribute] if isinstance(attribute, str) else list(attribute or ())
+    if isinstance(table, Study) or (
+        isinstance(table, str | os.PathLike) and is_study(Path(table).expanduser())
+    ):
+        if given := [name for name, value in {"time": time, **reading}.items() if value]:
+            raise EracaError(f"A study was read when it was imported. Leave out: {listed(given)}.")
+        study = open_study(table)
+        designs = from_study(study)
+        titles = {name: study.metric(name).title for name in wanted}
+        return replace(designs, titles=titles or designs.titles)
+    frame = read_table(table, ReadOptions(time=time, metrics=wanted, **reading))
+    if "time" not in frame:
+        raise EracaError(
+            "Name the column that says when each design appeared: --time COL (time= in Python). "
+            f"The columns are {listed(list(frame.attrs['sources'].values()), 30)}."
+        )
+    return from_table(frame)
+
+
+def _report(analysis: Analysis) -> None:
+    for note in words.table_notes(analysis):
+        log.warning("%s", note)
+    for name, designs, scored, surprising, form in analysis.coverage().itertuples(index=False):
+        have = counted(designs, analysis.designs.noun)
+        summary = f"{name}: {have}, {form} form, {surprising:,} surprising."
+        notes = words.attribute_notes(analysis, name)
+        log.log(logging.INFO if scored else logging.WARNING, "%s", " ".join([summary, *notes]))

@@ -1,0 +1,140 @@
+"""The plots of all attributes at once: small multiples, and a heat map of z."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.importing import shorten
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.theme import Figure, Theme
+from eraca_dash.surprise import words
+from eraca_dash.surprise.figures.dots import key, keyed_layout
+from eraca_dash.surprise.figures.ranking import page_of, ranking
+from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.figures.time_plot import TimePlot
+
+_STRONGEST_Z = 5
+
+
+def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
+    theme, attributes = canvas.theme, scene.attributes
+    columns = math.ceil(math.sqrt(len(attributes)))
+    rows = math.ceil(len(attributes) / columns)
+    layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
+    traces, meta = key(theme), dict[str, Any](wide=True)
+    for index, attribute in enumerate(attributes):
+        row, column = divmod(index, columns)
+        number = str(index + 1) if index else ""
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        plot = TimePlot(scene, canvas, attribute, copies=len(attributes), axes=axes)
+        expected = plot.circles(plot.periods, 4, mode="lines", line={"color": theme.accent}, **axes)
+        traces += [*plot.dots.traces(), expected]
+        if plot.dots.is_sample:
+            meta["caption"] = f"Each attribute against time, with a sample of the {scene.nouns}."
+        across = [column * 1.07 / columns, min(1, (column + 1) * 1.07 / columns - 0.07)]
+        up = [
+            1 - (row + 1) / rows + 0.07 * (rows - 1 - row) / rows,
+            1 - row / rows - 0.06 - 0.07 * row / rows,
+        ]
+        small = {"tickfont": {"size": 10, "color": theme.muted}, "automargin": False}
+        layout[f"xaxis{number}"] = plot.x_axis(
+            plot.x_range(plot.last), 4, domain=across, anchor=axes["yaxis"], **small
+        )
+        layout[f"yaxis{number}"] = plot.y_axis(
+            plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
+        )
+        title = f"<b>{plain(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
+        if plot.far_count:
+            title += f" {plot.far_count:,} far outside"
+            meta["far"] = "Show far values"
+        place = {"x": across[0], "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "left"}
+        layout["annotations"].append(
+            {"text": title, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}} | place
+        )
+    traces.insert(0, expected | {"x": [None], "y": [None], "name": "Expected", "showlegend": True})
+    return {"data": traces, "layout": layout | {"meta": meta}}
+
+
+def heat_map(scene: Scene, canvas: Canvas) -> Figure:
+    """The designs of the table's page, by attribute. A surprising cell has a dot."""
+    theme, analysis, attributes = canvas.theme, scene.analysis, scene.attributes
+    places = page_of(ranking(scene), scene.state.rows)[0].index.to_numpy()
+    if not len(places):
+        return theme.empty_figure(f"No {scene.nouns} match. Clear the search, or show all.")
+    scores = [analysis.scores(name) for name in attributes]
+    z = np.column_stack([each.trend.z[places] for each in scores])
+    flags = np.column_stack([np.where(each.surprising[places], " ●", "") for each in scores])
+    cells = {
+        "type": "heatmap",
+        "z": z.tolist(),
+        "text": np.char.add(np.vectorize(words.signed)(z), flags).tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11, "color": theme.ink},
+        "customdata": [[[each, name] for name in attributes] for each in scene.ids(places)],
+        "hovertext": [
+            [wrapped(words.sentence(analysis, name, place), 48) for name in attributes]
+            for place in places
+        ],
+        "hoverinfo": "text",
+        "colorscale": [[0, _tint(theme, 0)], [0.5, theme.panel], [1, _tint(theme, 3)]],
+        "zmin": -_STRONGEST_Z,
+        "zmax": _STRONGEST_Z,
+        "xgap": 2,
+        "ygap": 1,
+        "colorbar": {
+            "title": {"text": "z; ● is surprising", "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+    }
+    names = [plain(shorten(name, 34)) for name in analysis.names(places)]
+    names = [
+        f"<b>▸ {name}</b>" if place == scene.focus else name
+        for name, place in zip(names, places, strict=True)
+    ]
+    titles = [
+        wrapped(analysis.designs.titles[name], max(8, 80 // len(attributes)), 3)
+        for name in attributes
+    ]
+
+    def axis(labels: list[str], **more: object) -> dict[str, object]:
+        ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": {"size": 11}}
+        return theme.axis(
+            showline=False, ticks="", automargin=True, fixedrange=True, **ticks, **more
+        )
+
+    layout = theme.layout(
+        xaxis=axis(titles, side="top", tickangle=0),
+        yaxis=axis(names, autorange="reversed"),
+        margin={"l": 8, "r": 8, "t": 34, "b": 6},
+    )
+    layout["meta"] = {"aspect": 0.035 * max(len(places), 6), "wide": True}
+    return _as_shapes(cells, layout) if canvas.vector else {"data": [cells], "layout": layout}
+
+
+def _as_shapes(cells: dict[str, Any], layout: dict[str, Any]) -> Figure:
+    """The same map for a vector file, in which Plotly's own cells would be a bitmap."""
+    from plotly.colors import sample_colorscale
+
+    z = np.array(cells["z"])
+    rows, columns = np.nonzero(np.isfinite(z))
+    shares = np.interp(z[rows, columns], [cells["zmin"], cells["zmax"]], [0, 1])
+    colours = sample_colorscale([colour for _, colour in cells["colorscale"]], shares.tolist())
+    style = {"type": "rect", "layer": "below", "line": {"width": 0}}
+    layout["shapes"] = [
+        style | {"x0": x - 0.49, "x1": x + 0.49, "y0": y - 0.47, "y1": y + 0.47, "fillcolor": fill}
+        for x, y, fill in zip(columns.tolist(), rows.tolist(), colours, strict=True)
+    ]
+    layout["xaxis"]["range"] = [-0.5, z.shape[1] - 0.5]
+    layout["yaxis"] |= {"range": [len(z) - 0.5, -0.5], "autorange": False}
+    texts = np.array(cells["text"])[rows, columns].tolist()
+    numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts}
+    return {"data": [numbers | {"textfont": cells["textfont"]}], "layout": layout}
+
+
+def _tint(theme: Theme, colour: int) -> str:
+    """A colour mixed with enough of the paper for ink to read on it."""
+    pure, paper = (bytes.fromhex(each[1:]) for each in (theme.colour(colour), theme.paper))
+    return "#" + bytes(round(0.6 * a + 0.4 * b) for a, b in zip(pure, paper, strict=True)).hex()

@@ -1,0 +1,164 @@
+"""The paper's two figures: one line for all history, or a line and a circle for each period.
+
+All that the scrubber moves is a shape or an annotation, so a step leaves the dots as they are.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.text import wrapped
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plurals import counted
+from eraca_dash.surprise.figures.dots import key, keyed_layout
+from eraca_dash.surprise.figures.names import name_tags
+from eraca_dash.surprise.figures.ranking import ranking
+from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.figures.time_plot import TimePlot
+from eraca_dash.surprise.timeline import Floats
+
+Shape = dict[str, Any]
+
+# In pixels. Plotly's own circle shape is squashed on a log axis.
+_CIRCLE = "M8,0C8,4.4,4.4,8,0,8C-4.4,8,-8,4.4,-8,0C-8,-4.4,-4.4,-8,0,-8C4.4,-8,8,-4.4,8,0Z"
+
+
+class Projection:
+    def __init__(self, scene: Scene, canvas: Canvas) -> None:
+        self.scene, self.theme = scene, canvas.theme
+        self.plot = plot = TimePlot(scene, canvas, scene.state.attribute)
+        self.draft = scene.state.drafted.get(scene.state.attribute, np.nan)
+        self.end = float(plot.timeline.periods[-1])
+        self.until = self.end + scene.state.project
+        if np.isfinite(self.draft):
+            self.until = max(self.until, scene.draft_period)
+        self.x_range = plot.x_range(self.until)
+        _, low, centre, high = plot.band(self.end + 1, self.end, self.until)
+        # A far value pulls the line with it.
+        shown = [self.draft] if plot.far_count else [self.draft, centre[-1]]
+        self.y_range = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
+
+    def figure(self) -> Figure:
+        scene, plot, theme = self.scene, self.plot, self.theme
+        traces = plot.dots.traces()
+        if len(scene.followers):
+            traces.append(plot.dots.rings(scene.followers, "circle-open", 14))
+        entries = key(theme)
+        if scene.can_scrub:
+            if scene.state.all_lines:
+                traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
+            periods = np.append(plot.periods, self.end + 1 + np.arange(scene.state.project))
+            traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
+            entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
+        swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
+        entries.insert(0, key_entry("98&#37; band", swatch))
+        form = f"{plot.trend.form} form" + ", log scale" * plot.trend.log_value
+        if plot.far_count:
+            form += f", {counted(plot.far_count, 'far value')} outside"
+        up = f"{wrapped(plot.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
+        across = f"{plot.timeline.unit.capitalize()}. {plot.dots.caption()}".removesuffix(". ")
+        zoom: dict[str, Any] = {"uirevision": repr((plot.title, self.x_range, self.y_range))}
+        layout = keyed_layout(
+            theme,
+            xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, **zoom),
+            yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, **zoom),
+            meta=self.offers(),
+            **self.moving(),
+        )
+        return {"data": [*traces, *self._draft(), *entries], "layout": layout}
+
+    def offers(self) -> dict[str, str]:
+        return {"far": "Show far values"} if self.plot.far_count else {}
+
+    def moving(self) -> dict[str, list[Shape]]:
+        """The parts of the layout that follow the scrubber."""
+        scene, plot = self.scene, self.plot
+        now, log = scene.now, plot.trend.log_value
+        is_narrowed = scene.state.search or scene.state.show != "all"
+        named = ranking(scene).index.to_numpy() if is_narrowed else scene.surprises
+        tags = name_tags(plot.dots, named, self.x_range, self.y_range, log)
+        if now is None:
+            shapes = self._overview()
+            if not np.isfinite(plot.trend.z).any():
+                tags.append(self.theme.message(f"Too few {scene.nouns} to score any.", y=0.95))
+        else:
+            start = plot.start_of(now)
+            x, low, centre, high = plot.band(now, start, now)
+            shapes = [self._veil(now + 0.5, self.x_range[1])]
+            shapes += self._band(x, low, high) + self._line(x, centre)
+            if start > plot.first:
+                shapes.append(self._veil(self.x_range[0], start - 0.5))
+            shapes += self._circle(now)
+            stamp = {
+                "font": {"size": 26, "color": self.theme.muted},
+                "bgcolor": None,
+                "bordercolor": None,
+            }
+            corner = {"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+            tags.append(self.theme.message(plot.timeline.name(now), **stamp, **corner))
+        return {"shapes": shapes, "annotations": tags}
+
+    def _overview(self) -> list[Shape]:
+        """The band that each period was judged by, and the last line carried past the data."""
+        plot, after = self.plot, self.end + 1
+        future = np.linspace(after, max(after, self.until), 12)
+        periods = np.append(plot.periods, future if self.until > self.end else [])
+        low, _, high = plot.trend.band(plot.trend.lines_for(periods), periods)
+        shapes = self._band(periods, low, high)
+        for start, end, dash in (
+            (plot.start_of(after), self.end, "solid"),
+            (self.end, self.until, "dash"),
+        ):
+            x, _, centre, _ = plot.band(after, start, end)
+            shapes += self._line(x, centre, dash)
+        return shapes
+
+    def _band(self, x: Floats, low: Floats, high: Floats) -> list[Shape]:
+        """One shape for each stretch of time that has a line."""
+        stretches = np.ma.clump_unmasked(np.ma.masked_invalid(low))
+        style = {"fillcolor": self.theme.accent, "opacity": 0.1, "line": {"width": 0}}
+        outlines = (
+            self._path(np.r_[x[part], x[part][::-1]], np.r_[low[part], high[part][::-1]])
+            for part in stretches
+        )
+        return [{"type": "path", "path": f"{path}Z", "layer": "below"} | style for path in outlines]
+
+    def _line(self, x: Floats, y: Floats, dash: str = "solid") -> list[Shape]:
+        if np.isnan(y).any() or x[0] >= x[-1]:
+            return []
+        line = {"color": self.theme.accent, "width": 2, "dash": dash}
+        return [{"type": "path", "path": self._path(x, y), "line": line}]
+
+    def _path(self, x: Floats, y: Floats) -> str:
+        # Plotly splits a path at every letter, so no number may have an exponent.
+        digits = np.format_float_positional
+        return "M" + "L".join(
+            f"{digits(a, trim='-')},{digits(b, trim='-')}" for a, b in zip(x, y, strict=True)
+        )
+
+    def _circle(self, period: float) -> list[Shape]:
+        centre = float(self.plot.band(period, period, period)[2][0])
+        if np.isnan(centre):
+            return []
+        at = {"xanchor": period, "yanchor": centre, "xsizemode": "pixel", "ysizemode": "pixel"}
+        style = {"fillcolor": self.theme.paper, "line": {"color": self.theme.accent, "width": 3}}
+        return [{"type": "path", "path": _CIRCLE} | at | style]
+
+    def _veil(self, start: float, end: float) -> Shape:
+        """Dims the designs that the line does not know."""
+        box = {"type": "rect", "x0": start, "x1": end, "yref": "y domain", "y0": 0, "y1": 1}
+        return box | {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}
+
+    def _draft(self) -> list[Trace]:
+        if np.isnan(self.draft):
+            return []
+        marker = {"symbol": "x", "size": 13, "color": self.theme.ink}
+        spot = {"x": [self.scene.draft_period], "y": [self.draft], "cliponaxis": False}
+        label = {"mode": "markers+text", "text": ["New design"], "textposition": "middle left"}
+        return [
+            {"type": "scatter", "marker": marker, "hoverinfo": "y", "showlegend": False}
+            | spot
+            | label
+        ]

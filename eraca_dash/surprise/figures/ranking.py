@@ -1,0 +1,57 @@
+"""The ranked table, which the heat map draws too."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.method import SURPRISING
+from eraca_dash.surprise.scores import Scores
+from eraca_dash.surprise.timeline import Mask
+from eraca_dash.surprise.verdicts import VERDICTS
+
+ROWS_A_PAGE = 20
+FLAGGED_BY = ("neither", "own time only", "all history only", "both")
+
+
+def ranking(scene: Scene) -> pd.DataFrame:
+    """The designs that the view lists, by place. The surprising come first, by |z|."""
+    analysis, state = scene.analysis, scene.state
+    table = analysis.most_surprising(scene.attributes, _eligible(state.show))
+    places = table.index.to_numpy()
+    flagged = table["rarity"].to_numpy() < SURPRISING
+    if state.plot == "novelty":
+        table["novelty"] = analysis.novelty[0][places]
+    if state.plot == "strategies":
+        table = table.join(against_one_line(scene))
+        flagged = table["flagged_by"].to_numpy() != FLAGGED_BY[0]
+    table = table.iloc[np.lexsort([-table["z"].abs(), ~flagged])]
+    if scene.now is not None:
+        table = table[analysis.timeline.of_design[table.index] == scene.now]
+    for word in state.search.split():
+        table = table[table["label"].str.contains(word, case=False, regex=False)]
+    if state.sort in table:
+        table = table.sort_values(state.sort, ascending=not state.descending, kind="stable")
+    return table
+
+
+def page_of(table: pd.DataFrame, page: int) -> tuple[pd.DataFrame, int]:
+    """One page of rows, and its number once that is brought into range."""
+    page = max(1, min(page, -(-len(table) // ROWS_A_PAGE)))
+    return table.iloc[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE], page
+
+
+def against_one_line(scene: Scene) -> pd.DataFrame:
+    """Each design's z under the paper's first strategy, and which strategy flags it."""
+    other = scene.analysis.one_line.scores(scene.state.attribute)
+    flagged_by = np.array(FLAGGED_BY)[scene.scores.surprising + 2 * other.surprising]
+    return pd.DataFrame({"z_all": other.trend.z, "flagged_by": flagged_by})
+
+
+def _eligible(show: str) -> Callable[[Scores], Mask]:
+    if show in VERDICTS:
+        return lambda scores: scores.verdicts.codes == VERDICTS.index(show)
+    if show == "all":
+        return lambda scores: np.isfinite(scores.trend.values)
+    return lambda scores: scores.ahead if show == "ahead" else scores.surprising

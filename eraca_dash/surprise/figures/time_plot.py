@@ -1,0 +1,141 @@
+"""What the plots of an attribute against time share: axes, dots, lines and bands."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.text import plain
+from eraca_dash.study.body import body_range
+from eraca_dash.surprise.figures.dots import Dots
+from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.timeline import PER_YEAR, Floats
+
+_MOST_PERIODS_DRAWN = 300
+_CURVE_POINTS = 24
+_GOLDEN = 0.6180339887
+
+
+class TimePlot:
+    """One attribute against time. A log form has a log axis, on which its line is straight."""
+
+    def __init__(self, scene: Scene, canvas: Canvas, attribute: str, **panel: Any) -> None:
+        self.theme, self.timeline = canvas.theme, scene.analysis.timeline
+        scores = scene.analysis.scores(attribute)
+        self.trend = trend = scores.trend
+        self.title = scene.analysis.designs.titles[attribute]
+        # Designs of one period stand a little apart, so that each can be seen and picked.
+        rows = scene.analysis.designs.frame.index.to_numpy()
+        crowd = np.append(trend.sums.designs, 0)[self.timeline.codes]
+        spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
+        x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
+        hover = f"{plain(self.title)}: %{{y:,.5~g}}"
+        self.dots = Dots(
+            scene,
+            canvas,
+            x,
+            y,
+            scores.verdicts.codes,
+            np.abs(trend.z),
+            hover,
+            attribute=attribute,
+            **panel,
+        )
+        known = trend.y[trend.usable]
+        self.body = low, high = body_range(known) or (0.0, 1.0)
+        is_far = trend.usable & ((trend.y < low) | (trend.y > high))
+        # A far design that is selected must be seen.
+        if is_far.any() and (
+            scene.state.whole or (scene.focus is not None and is_far[scene.focus])
+        ):
+            self.body, is_far[:] = (known.min(), known.max()), False
+        self.far_count = int(is_far.sum())
+        held = self.timeline.periods[trend.sums.designs > 0]
+        self.first, self.last = (held if len(held) else self.timeline.periods)[[0, -1]]
+
+    @property
+    def periods(self) -> Floats:
+        """The periods that get a circle: all of them, unless they would only merge."""
+        periods = self.timeline.periods
+        periods = periods[(periods >= self.first) & (periods <= self.last)]
+        return periods[:: len(periods) // _MOST_PERIODS_DRAWN + 1]
+
+    def x_range(self, until: float) -> list[float]:
+        spare = max(0.6, 0.015 * (until - self.first))
+        return [float(self.first - spare), float(until + spare)]
+
+    def y_range(self, shown: Sequence[float] = (), wished: Sequence[float] = ()) -> list[float]:
+        """On the axis's scale. It covers the body and `shown`, and stretches a little for more."""
+        trend, (low, high) = self.trend, self.body
+        span = (high - low) or abs(low) or 1.0
+        more = np.append(trend.lines.at(trend.sums.mean_x), trend.to_scale(np.array(wished)))
+        more = np.clip(more, low - span / 4, high + span / 4)
+        ends = np.concatenate([[low, high], more, trend.to_scale(np.array(shown))])
+        ends = np.array([np.nanmin(ends) - 0.05 * span, np.nanmax(ends) + 0.07 * span])
+        return (ends / np.log(10) if trend.log_value else trend.from_scale(ends)).tolist()
+
+    def x_axis(self, span: list[float], ticks: int = 10, **more: Any) -> dict[str, Any]:
+        per_year = PER_YEAR.get(self.timeline.unit, 1)
+        years = (per_year * size * 10**power for power in range(17) for size in (1, 2, 5))
+        steps = (*(step for step in (1, 3, 6) if per_year % step == 0), *years)
+        room = ticks if per_year == 1 else ticks * 0.7
+        step = next((step for step in steps if (span[1] - span[0]) / step <= room), span[1])
+        places = np.arange(np.ceil(span[0] / step), span[1] / step) * step
+        names = [self.timeline.name(place).removeprefix("step ") for place in places]
+        return self.theme.axis(range=span, tickvals=places.tolist(), ticktext=names) | more
+
+    def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
+        scale = {"type": "log" if self.trend.log_value else "linear", "minorloglabels": "complete"}
+        numbers = {"exponentformat": "SI", "minexponent": 5, "automargin": True}
+        return self.theme.axis(range=span, showgrid=True, **scale, **numbers) | more
+
+    def band(
+        self, period: float, start: float, end: float
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """The x, low edge, centre and high edge of the line that judges a period; NaN for none."""
+        x = np.linspace(start, end, _CURVE_POINTS)
+        return x, *self.trend.band(self.trend.lines_for(np.array([period])), x)
+
+    def start_of(self, period: float) -> float:
+        """Where the line that judges a period begins."""
+        method = self.trend.method
+        remembered = min(period, self.timeline.periods[-1] + 1) - method.window
+        return float(max(self.first, remembered) if method.fit == "window" else self.first)
+
+    def circles(self, periods: Floats, size: float, **more: Any) -> Trace:
+        """Each period's projection."""
+        low, centre, high = self.trend.band(self.trend.lines_for(periods), periods)
+        names = map(self.timeline.name, periods.tolist())
+        marker = {"color": self.theme.paper, "line": {"color": self.theme.accent, "width": 1.8}}
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "x": periods,
+            "y": centre,
+            "hovertext": [
+                f"<b>Expected for {name}: {mid:,.5g}</b><br>98&#37; within {a:,.4g} to {b:,.4g}"
+                for name, a, mid, b in zip(names, low, centre, high, strict=True)
+            ],
+            "hoverinfo": "text",
+            "marker": marker | {"size": size},
+            "showlegend": False,
+        } | more
+
+    def lines(self, periods: Floats, **style: Any) -> Trace:
+        """These periods' lines, each ending in its circle."""
+        starts = [self.start_of(period) for period in periods]
+        x = np.linspace(starts, periods, _CURVE_POINTS if self.trend.log_time else 2)
+        y = self.trend.band(self.trend.lines_for(periods), x)[1]
+        x, y = (np.vstack([each, np.full(len(periods), np.nan)]).T.ravel() for each in (x, y))
+        line = {"color": self.theme.accent} | style
+        return {
+            "type": "scatter",
+            "mode": "lines",
+            "x": x,
+            "y": y,
+            "line": line,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }

@@ -1,0 +1,145 @@
+"""What the Surprise page remembers."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import pandas as pd
+
+from eraca_dash.plotting import choices
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.study import Study
+from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
+from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
+
+MOST_PROJECTED = 50
+_MOST_PERIODS = 10**12
+
+
+@dataclass(frozen=True)
+class SurpriseState(ViewState):
+    """`step` is the scrubber, from 1, with 0 for all of history; `focus` is the selected design."""
+
+    PLOTS: ClassVar = {
+        "projection": "Projection",
+        "attributes": "All attributes",
+        "heat": "Heat map",
+        "novelty": "Novelty",
+        "strategies": "Two strategies",
+    }
+    SHOWS: ClassVar = {
+        "all": "All",
+        "surprising": "Surprising",
+        "ahead": "Ahead of their time",
+        "trendsetter": "Trendsetters",
+        "follower": "Followers",
+        "one-off": "One-offs",
+        "too recent": "Too recent",
+    }
+
+    plot: str = "projection"
+    attribute: str = ""
+    fit: str = "past"
+    memory: int = DEFAULT_WINDOW  # the periods of the fit "window"
+    form: str = "auto"
+    period: str = ""
+    horizon: int = 0  # 0 suits the data
+    all_lines: bool = False
+    project: int = 3  # periods past the data
+    person: int = 0  # the id of the participant whose own trend this is
+    makers: tuple[str, ...] = ()  # the first words of the names to keep
+    excluded: tuple[str, ...] = ()  # designs' ids
+    no_zeros: tuple[str, ...] = ()  # attributes in which 0 means "not known"
+    fold: str = ""
+    draft: tuple[str, ...] = ()  # a typed design, as "attribute=value"
+    draft_time: float | None = None
+    search: str = ""
+    show: str = "all"
+
+    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+        state, notices = super().resolve(study)
+        attributes = stored_designs(study).attributes
+        excluded = tuple(
+            each for each in dict.fromkeys(self.excluded) if each in choices.ids(study)
+        )
+        named = tuple(each for each in self.makers if each in makers(study).cat.categories)
+        lacking = {
+            "name that starts as the link asks": named != self.makers,
+            f"attribute “{self.attribute}”": self.attribute not in ("", *attributes),
+            f"participant number {self.person}": self.person
+            not in (0, *study.participants.values()),
+            f"label “{self.fold}”": self.fold not in ("", *folds(study)),
+            "design like one that the link excludes": len(excluded) < len(set(self.excluded)),
+        }
+        notices += [
+            f"This study has no {what}, so the view opens without it."
+            for what, lacks in lacking.items()
+            if lacks
+        ]
+        resolved = replace(
+            state,
+            x=self.x,  # the pair belongs to the other pages
+            y=self.y,
+            plot=self.plot if self.plot in self.PLOTS else "projection",
+            attribute=self.attribute
+            if self.attribute in attributes
+            else next(iter(attributes), ""),
+            fit=self.fit if self.fit in FITS else "past",
+            memory=min(max(self.memory, MIN_PERIODS), _MOST_PERIODS),
+            form=self.form if self.form in FORMS else "auto",
+            period=self.period if self.period in PERIODS and study.setting("designs") else "",
+            horizon=min(max(self.horizon, 0), _MOST_PERIODS),
+            project=min(max(self.project, 0), MOST_PROJECTED),
+            person=self.person if self.person in study.participants.values() else 0,
+            makers=named,
+            excluded=excluded,
+            no_zeros=tuple(name for name in attributes if name in self.no_zeros),
+            fold=self.fold if self.fold in folds(study) else "",
+            show=self.show if self.show in self.SHOWS else "all",
+        )
+        return resolved, notices
+
+    @property
+    def method(self) -> Method:
+        # The comparison is with the one line for all history, so its own fit is another.
+        fit = "past" if (self.plot, self.fit) == ("strategies", "all") else self.fit
+        return Method(
+            fit=fit,
+            window=self.memory,
+            form=self.form,
+            period=self.period or None,
+            horizon=self.horizon or None,
+        )
+
+    @property
+    def drafted(self) -> dict[str, float]:
+        """The typed design's values."""
+        values = {}
+        for name, _, value in (entry.rpartition("=") for entry in self.draft):
+            with suppress(ValueError):
+                values[name] = float(value)
+        return {name: value for name, value in values.items() if math.isfinite(value)}
+
+
+def stored_designs(study: Study) -> Designs:
+    return study.remember(from_study, lambda: from_study(study))
+
+
+def makers(study: Study) -> pd.Series:
+    """The first word of each design's name, if that sorts the designs into a few categories."""
+
+    def find() -> pd.Series:
+        names = study.artifacts["text"]
+        first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
+        few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
+        return first.where(first.notna() & (few and bool(study.setting("designs")))).astype(
+            "category"
+        )
+
+    return study.remember(makers, find)
+
+
+def folds(study: Study) -> list[str]:
+    """What the variants of a product may have in common."""
+    return [BY_MODEL, BY_NAME, *study.labels] if study.setting("designs") else []

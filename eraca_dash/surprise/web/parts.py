@@ -1,0 +1,120 @@
+"""The blocks of HTML around the plot: the table, the scrubber, and the counts."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from eraca_dash.errors import EracaError
+from eraca_dash.shell.components import template
+from eraca_dash.study.study import Study
+from eraca_dash.surprise import words
+from eraca_dash.surprise.figures.analyses import analysis_of
+from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, page_of, ranking
+from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.state import SurpriseState, stored_designs
+from eraca_dash.surprise.web.reading import reading
+
+_NUMERIC = ("time", "value", "expected", "z", "z_all", "rarity", "novelty")
+
+
+def render_parts(study: Study, state: SurpriseState) -> dict[str, Markup]:
+    frame = stored_designs(study).frame
+    names = frame.loc[frame["id"].isin(state.excluded)].set_index("id")["text"].fillna("")
+    excluded = template("surprise/excluded.html", names=names.to_dict(), state=state)
+    try:
+        scene = Scene(analysis_of(study, state), state)
+    except EracaError as error:
+        return {"excluded": excluded, "reading": Markup("<p>{}</p>").format(error)}
+    analysis = scene.analysis
+    return {
+        "excluded": excluded,
+        "reading": reading(study, scene),
+        "table": _table(scene),
+        "scrubber": template("surprise/scrubber.html", scene=scene, timeline=analysis.timeline),
+        "coverage": template(
+            "surprise/coverage.html",
+            rows=analysis.coverage().to_dict("records"),
+            designs=analysis.designs,
+            chosen=state.attribute,
+        ),
+    }
+
+
+def _table(scene: Scene) -> Markup:
+    table = ranking(scene)
+    listed, page = page_of(table, scene.state.rows)
+    if page == 1 and scene.focus in table.index and scene.focus not in listed.index:
+        listed = table.loc[[scene.focus, *listed.index]]  # picked in a plot, from far down the list
+    places = listed.index.to_numpy()
+    records = zip(places, listed.to_dict("records"), strict=True)
+    rows = [
+        {
+            "id": each,
+            "name": name,
+            "attribute": row["attribute"],
+            "cells": _cells(scene, place, row),
+        }
+        for (place, row), each, name in zip(
+            records, scene.ids(places), scene.analysis.names(places), strict=True
+        )
+    ]
+    return template(
+        "surprise/table.html",
+        scene=scene,
+        state=scene.state,
+        columns=_columns(scene),
+        numeric=_NUMERIC,
+        rows=rows,
+        total=len(table),
+        page=page,
+        pages=-(-len(table) // ROWS_A_PAGE),
+    )
+
+
+def _columns(scene: Scene) -> dict[str, str]:
+    plot = scene.state.plot
+    columns = {"time": scene.analysis.timeline.unit.capitalize()}
+    if len(scene.attributes) > 1:
+        columns["attribute"] = "Most surprising"
+    if plot == "strategies":
+        return columns | {
+            "value": "Value",
+            "z": "z, own time",
+            "z_all": "z, all history",
+            "flagged_by": "Flagged by",
+        }
+    if plot == "novelty":
+        return columns | {"z": "z", "rarity": "Rarity", "novelty": "Novelty", "verdict": "Verdict"}
+    columns |= {"value": "Value", "expected": "Expected", "z": "z"}
+    if len(scene.attributes) == 1:
+        columns["rarity"] = "Rarity"
+    return columns | {"verdict": "Verdict", "lead": "Ahead by"}
+
+
+def _cells(scene: Scene, place: int, row: dict[Any, Any]) -> dict[str, str]:
+    analysis, timeline = scene.analysis, scene.analysis.timeline
+    value, expected = words.contrast(row["value"], row["expected"])
+    attribute, lead = row["attribute"], ""
+    if isinstance(attribute, str) and analysis.scores(attribute).ahead[place]:
+        periods, reached = analysis.scores(attribute).lead(place)
+        lead = (
+            timeline.span(periods)
+            if reached
+            else f"over {timeline.span(periods)}"
+            if periods
+            else "not yet known"
+        )
+    period = timeline.of_design[place]
+    return {
+        "time": timeline.name(period).removeprefix("step ") if period == period else "–",
+        "attribute": analysis.designs.titles.get(attribute, "–"),
+        "value": value,
+        "expected": expected,
+        "z": words.signed(row["z"]),
+        "z_all": words.signed(row.get("z_all", 0)),
+        "rarity": words.percent(row["rarity"]),
+        "novelty": words.number(row.get("novelty", 0), 2),
+        "verdict": row["verdict"] if isinstance(row["verdict"], str) else "",
+        "flagged_by": row.get("flagged_by", ""),
+        "lead": lead,
+    }

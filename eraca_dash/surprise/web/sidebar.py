@@ -1,0 +1,89 @@
+"""The controls of the Surprise page."""
+
+from typing import Any
+
+from eraca_dash.plotting import choices
+from eraca_dash.shell import controls
+from eraca_dash.shell.components import Html, template
+from eraca_dash.study.study import Study
+from eraca_dash.surprise.designs import BY_MODEL, BY_NAME
+from eraca_dash.surprise.method import FORMS, MIN_DESIGNS, PERIODS
+from eraca_dash.surprise.state import MOST_PROJECTED, SurpriseState, folds, makers, stored_designs
+from eraca_dash.surprise.timeline import is_calendar
+
+_FOLDS = {BY_MODEL: "model number", BY_NAME: "name"}
+_FITS = {"past": "The past", "window": "A window", "all": "All time"}
+
+
+def sidebar(study: Study, state: SurpriseState) -> list[Any]:
+    designs = stored_designs(study)
+    frame, titles = designs.frame, designs.titles
+    of_designs = bool(study.setting("designs"))
+    time = frame["time"]
+    has_parts_of_years = time.dtype.kind == "M" or (time % 1 > 0).any()
+    expectation = [
+        controls.select(
+            state, "attribute", "Attribute", titles, resets="rows", searchable=len(titles) > 12
+        ),
+        controls.segmented(state, "fit", "Fit the line to", _FITS),
+        Html(
+            template(
+                "surprise/method.html",
+                forms=FORMS,
+                periods=PERIODS if is_calendar(time) and has_parts_of_years else (),
+                most_projected=MOST_PROJECTED,
+            ),
+            className="surprise-fields",
+        ),
+    ]
+    narrowing: list[Any] = []
+    if filters := choices.filters(study):
+        options = {entry: entry for entry in filters}
+        narrowing.append(
+            controls.multi_select(
+                state, "where", "Filter", options, resets="step rows", placeholder="Any category"
+            )
+        )
+    if options := {word: word for word in makers(study).cat.categories}:
+        narrowing.append(
+            controls.multi_select(
+                state,
+                "makers",
+                "Name starts with",
+                options,
+                resets="step rows",
+                placeholder="Any maker",
+            )
+        )
+    options_html = template(
+        "surprise/narrowing.html",
+        folds={by: f"Same {_FOLDS.get(by, by)}" for by in folds(study)},
+        with_zeros={name: titles[name] for name in titles if of_designs and frame[name].min() == 0},
+        people=[] if of_designs else _people(study),
+        own_trend=MIN_DESIGNS + 1,
+    )
+    narrowing += [Html(options_html, className="surprise-fields"), Html(id="surprise-excluded")]
+    draft = template(
+        "surprise/draft.html",
+        designs=designs,
+        drafted=state.drafted,
+        dated=is_calendar(time),
+    )
+    return [
+        controls.section("Expectation", *expectation),
+        controls.section(f"{designs.noun.capitalize()}s", *narrowing),
+        Html(draft, className="controls"),
+    ]
+
+
+def _people(study: Study) -> list[tuple[str, int, int, bool]]:
+    """Each participant's name, id, number of artifacts, and whether any of them can be scored."""
+    artifacts = study.artifacts
+    people = artifacts["participant"]
+    before_last = artifacts["order"] < artifacts["order"].groupby(people).transform("max")
+    sizes, earlier = people.value_counts(), before_last.groupby(people).sum()
+    return [
+        (name, number, sizes[name], earlier[name] >= MIN_DESIGNS)
+        for name, number in study.participants.items()
+        if name in sizes
+    ]

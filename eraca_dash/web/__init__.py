@@ -1,1 +1,0 @@
-"""The dashboard: the app factory, access, and one module for each page."""

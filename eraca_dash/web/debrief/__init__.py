@@ -1,1 +1,0 @@
-"""The debrief's routes: the screen that a participant sees, and the researcher's side."""

@@ -1,1 +1,0 @@
-"""The parts of the Explore pages: their sidebar, details panel and table."""

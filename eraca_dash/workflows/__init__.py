@@ -1,1 +1,0 @@
-"""Whole jobs, shared by the dashboard, the command line and notebooks."""

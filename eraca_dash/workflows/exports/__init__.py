@@ -1,1 +1,0 @@
-"""The parts of an export: figure files, the report and the deposit."""

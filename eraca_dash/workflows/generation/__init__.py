@@ -1,1 +1,0 @@
-"""Running users' own generators and metrics, here or on a cluster."""

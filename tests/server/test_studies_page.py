@@ -1,0 +1,147 @@
+"""The list of studies, and renaming and deleting from it."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from eraca_dash.server.accounts import Accounts
+from eraca_dash.server.app import create_app
+from eraca_dash.shell import studies as studies_module
+from eraca_dash.shell.settings import Settings
+from eraca_dash.study.links import create_link
+from eraca_dash.study.staging import staging
+from eraca_dash.study.study import open_study
+from tests.lab import PASSWORD, callback_body, quick_hashes  # noqa: F401
+from tests.shell.test_routes import signed_in
+
+ROOMS = Path(__file__).parents[1] / "fixtures" / "format-1" / "studies" / "rooms"
+
+
+@pytest.fixture
+def rooms(tmp_path):
+    return open_study(shutil.copytree(ROOMS, tmp_path / "studies" / "rooms"))
+
+
+@pytest.fixture
+def server(tmp_path, rooms):
+    def start(*paths, **changes):
+        settings = Settings.local(paths or [rooms.folder.parent], home=tmp_path)
+        return create_app(replace(settings, **changes)).server
+
+    return start
+
+
+@pytest.fixture
+def accounts(tmp_path, rooms):
+    accounts = Accounts(tmp_path)
+    for role in ("editor", "viewer"):
+        accounts.add(role, PASSWORD, role)
+        accounts.share(role, rooms)
+    return accounts
+
+
+def call(client, trigger, values):
+    listed = [each for each in client.get("/_dash-dependencies").json if each["inputs"]]
+    callback = next(each for each in listed if each["inputs"][0]["id"] == trigger)
+    answer = client.post("/_dash-update-component", json=callback_body(callback, values))
+    return str(answer.json)
+
+
+def home_page(client):
+    return call(client, "route", {"route": {"fragment": "page=home"}})
+
+
+def rename(client, name, typed):
+    return call(client, "rename-study", {"managed-study": name, "rename-study-text.value": typed})
+
+
+def delete(client, name, typed):
+    return call(client, "delete-study", {"managed-study": name, "delete-study-text.value": typed})
+
+
+def follow(server, token):
+    link = {"X-Eraca-Link": f"study=rooms&key={token}"}
+    return server.test_client().get("/debrief/scene", headers=link).status_code
+
+
+def test_excluded_work_is_not_counted(server, rooms):
+    assert (len(rooms.artifacts), rooms.artifacts["participant"].nunique()) == (17, 3)
+    page = home_page(server().test_client())
+    assert "17 artifacts by 3 simulated participants (7 more excluded)" in page
+
+
+def test_the_list_takes_work_in_proportion_to_the_studies(server, rooms, monkeypatch):
+    looks, is_study = [], studies_module.is_study
+    monkeypatch.setattr(studies_module, "is_study", lambda at: looks.append(at) or is_study(at))
+    for number in range(29):
+        shutil.copytree(ROOMS, rooms.folder.with_name(f"copy {number}"))
+    assert home_page(server().test_client()).count("17 artifacts") == 30
+    assert len(looks) < 5 * 30
+
+
+def test_shares_and_links_follow_a_rename_in_every_worker(server, rooms, accounts, make_study):
+    token = create_link(rooms, "Simulated 1", "debrief")
+    one, other = server(login=True), server(login=True)
+    editor, viewer = signed_in(one, "editor"), signed_in(other, "viewer")
+    assert "17 artifacts" in home_page(viewer)
+    assert "is now “halls”" in rename(editor, "rooms", " halls ")
+    assert "is now “Halls”" in rename(editor, "halls", "Halls")
+    assert [list(user.studies) for user in accounts.users()] == [["Halls"], ["Halls"]]
+    assert ">Halls<" in home_page(viewer)
+    assert follow(other, token) == 200
+    make_study({"x": [1.0, 2.0]}, name="studies/rooms")
+    assert (follow(other, token), follow(other, "wrong")) == (200, 403)
+    assert ">rooms<" not in home_page(viewer)
+
+
+@pytest.mark.parametrize("typed", ["", "rooms", "../out", ".hidden", "TAKEN", "a folder", "x" * 61])
+def test_a_name_that_will_not_do_changes_nothing(server, rooms, accounts, typed):
+    shutil.copytree(ROOMS, rooms.folder.with_name("taken"))
+    rooms.folder.with_name("a folder").mkdir()
+    assert "'error': None" not in rename(server().test_client(), "rooms", typed)
+    assert (rooms.is_current(), list(accounts.find("viewer").studies)) == (True, ["rooms"])
+
+
+def test_deleting_ends_the_shares_links_and_cache(server, rooms, accounts):
+    token, app = create_link(rooms, "Simulated 1", "debrief"), server(login=True)
+    editor, cache = signed_in(app, "editor"), app.extensions["eraca"].cache
+    cache.set("findings", "of rooms")
+    assert "Nothing was deleted" in delete(editor, "rooms", "room")
+    assert follow(app, token) == 200
+    assert "Deleted “rooms”" in delete(editor, "rooms", "rooms")
+    assert list(rooms.folder.parent.iterdir()) == []
+    assert [user.studies for user in accounts.users()] == [{}, {}]
+    assert (follow(app, token), cache.get("findings")) == (403, None)
+
+
+def test_deleting_a_damaged_study_keeps_the_users_own_files(server, rooms):
+    (rooms.folder / "study.sqlite").write_text("damaged")
+    (rooms.folder / "made.csv").write_text("x\n1\n")
+    client = server(rooms.folder).test_client()
+    assert "Rename or delete rooms" in home_page(client)
+    assert "not part of the study: made.csv" in delete(client, "rooms", "rooms")
+    assert [path.name for path in rooms.folder.iterdir()] == ["made.csv"]
+
+
+def test_a_study_that_was_served_by_itself_is_followed(server, rooms):
+    client = server(rooms.folder).test_client()
+    assert "Next time, start with" in rename(client, "rooms", "halls")
+    assert (">halls<" in home_page(client), client.get("/health").status_code) == (True, 200)
+
+
+@pytest.mark.parametrize("change", [rename, delete])
+def test_who_and_what_may_not_be_changed(server, rooms, accounts, change):
+    typed = "halls" if change is rename else "rooms"
+    viewer = signed_in(server(login=True), "viewer")
+    assert "Rename or delete" not in home_page(viewer)
+    for client, reason in [
+        (viewer, "not change it"),
+        (signed_in(server(rooms.folder, login=True), "editor"), "would not start again"),
+        (server(key="unknown", demos=(rooms.folder,)).test_client(), "The demo cannot"),
+    ]:
+        assert reason in change(client, "rooms", typed)
+    with staging(rooms.folder / ".importing", "rooms"):
+        assert "import is writing" in change(server().test_client(), "rooms", typed)
+    assert rooms.is_current()
