@@ -16,6 +16,7 @@ import requests
 import eraca_dash as eraca
 from benchmarks.harness import Result, command, timed
 from eraca_dash.server.accounts import Accounts
+from eraca_dash.study.settings import Setting
 from tests.lab import PASSWORD, ROOT, Researcher, callback_body, free_port, gunicorn, running
 
 RESEARCHERS = 50
@@ -146,7 +147,7 @@ def run(scratch: Path) -> Iterator[Result]:
 
         def findings(number: int) -> None:
             study = eraca.open_study(home / "studies" / "large")
-            study.save_setting("run", number)  # so that the result is not cached
+            study.save_setting(Setting("run", 0), number)  # so that the result is not cached
             values = {"settled": "study=large&page=findings", "theme": "light"}
             assert "findings-cards" in editor.call("findings-cards.children", values).text
 

@@ -29,6 +29,7 @@ from eraca_dash.study import database
 from eraca_dash.study.links import find_link, list_links
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.names import participant_codes
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Exclusion, open_study
 from eraca_dash.study.views import saved_views
 from tests.lab import PASSWORD
@@ -91,7 +92,7 @@ def test_the_artifacts_and_exclusions(study):
 
 
 def test_what_the_researcher_wrote(study):
-    assert study.setting("simulated")
+    assert study.is_simulated
     assert study.metrics["width"] == Metric("width", "Room width", "In tiles")
     assert study.visible_metrics == ["width", "doors"]
     plan = current_plan(study)
@@ -144,7 +145,7 @@ def test_reading_changes_nothing_and_the_first_write_migrates_all(study, tmp_pat
     file = study.folder / database.FILE_NAME
     before = held(study)
     assert file.read_bytes() == (FIXTURE / "studies/rooms" / file.name).read_bytes()
-    study.save_setting("written", True)
+    study.save_setting(Setting("written", 0), True)
     assert held(study) == before
     database.create(tmp_path)
     assert schema(file) == schema(tmp_path / file.name)
@@ -160,13 +161,14 @@ def test_the_id_of_someone_who_withdrew_is_not_used_again(study):
 KILLED_MIGRATION = """
 import os, sys
 from eraca_dash.study import migration, study
+from eraca_dash.study.settings import Setting
 whole = migration.migrate
 def killed(db, schema):
     db.execute("PRAGMA cache_size = 1")  # So that changed pages reach the file early.
     whole(db, schema)
     os._exit(9)
 migration.migrate = killed
-study.open_study(sys.argv[1]).save_setting("written", True)
+study.open_study(sys.argv[1]).save_setting(Setting("written", 0), True)
 """
 
 

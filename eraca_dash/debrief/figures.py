@@ -92,7 +92,7 @@ class Debrief:
         deck = {
             "artifacts": [self._card(row) for row in self.artifacts.to_dict("records")],
             "sets": self.sets.tolist(),
-            "simulated": bool(self.study.setting("simulated")) and "simulated" in self.participant,
+            "simulated": self.study.is_simulated and "simulated" in self.participant,
             "pictures": [
                 {
                     "x": self.title(picture.x),

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
-SETTING = "debrief"
+SETTING = Setting[dict[str, Any]]("debrief", {})
 MOST_PAIRS, MOST_PROMPTS, LONGEST_TEXT = 6, 30, 200
 PROMPTS = (
     "What do you notice in this picture?",
@@ -22,7 +24,7 @@ class Plan:
 
 
 def debrief_plan(study: Study) -> Plan:
-    return Plan(**study.setting(SETTING, {}))
+    return Plan(**study.setting(SETTING))
 
 
 def save_debrief_plan(

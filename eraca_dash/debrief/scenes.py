@@ -11,6 +11,7 @@ from pathlib import Path
 from eraca_dash.errors import EracaError
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.settings import BACKDROP_FOLDER
 from eraca_dash.study.study import Study
 
 # After a pause this long, it is another sitting, and nothing is revealed.
@@ -102,7 +103,7 @@ def mark_recording(
 def pin_examples(db: sqlite3.Connection, folder: Path) -> None:
     """Before a backdrop is replaced, name it in each scene that gives only a row's number."""
     outgoing = "unknown"
-    if stored := get_setting(db, "backdrop"):
+    if stored := get_setting(db, BACKDROP_FOLDER):
         with suppress(EracaError):  # it may be replaced because it is damaged
             outgoing = Backdrop(folder / stored).hash
     for table in ("notes", "shown"):

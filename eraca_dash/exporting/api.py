@@ -144,7 +144,7 @@ def write_export(
         data, notices = render(figure_sheet(study, order), order.suffix)
     elif order.suffix == ".html":
         data, notices = _report(study, order, progress)
-    elif order.view or study.setting("designs"):
+    elif order.view or not study.subject.has_makers:
         shown, (view,), notices = _chosen(study, order)
         data = csv_bytes(view.numbers(shown))
     else:

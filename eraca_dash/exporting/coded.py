@@ -96,7 +96,7 @@ class CodedStudy(Study):
         people = frame.groupby("participant")
         # A stored id is a hash of the row, against which a guessed name could be checked.
         frame["id"] = frame["participant"] + "-" + (people.cumcount() + 1).astype("str")
-        if source.setting("designs"):
+        if not source.subject.has_makers:
             return frame
         since = frame["time"] - people["time"].transform("min")
         frame["time"] = since.dt.total_seconds() if since.dtype.kind == "m" else since

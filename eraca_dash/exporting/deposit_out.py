@@ -19,6 +19,7 @@ from eraca_dash.exporting.templating import fill
 from eraca_dash.findings import analyze, exclusions_sentence, methods_paragraph
 from eraca_dash.kinds.registry import kind_needs
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
 _BATCH_ROWS = 1 << 18
@@ -89,7 +90,8 @@ def _entry(name: str) -> ZipInfo:
 
 def _manifest(study: CodedStudy, kind: str) -> dict[str, Any]:
     names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
-    settings = {name: study.setting(name) for name in names if study.setting(name) is not None}
+    stored = {name: study.setting(Setting[object](name, None)) for name in names}
+    settings = {name: value for name, value in stored.items() if value is not None}
     if study.exclusions:
         settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
     return {

@@ -20,7 +20,7 @@ _CONTEXT = 30  # letters on each side of a name
 def withheld_metrics(study: Study, chosen: Sequence[str] = ()) -> list[str]:
     """Those that stay in the lab, since an age or a student number is a metric like any other."""
     wanted = {study.metric(name).name for name in chosen}
-    if study.setting("designs"):
+    if not study.subject.has_makers:
         return []
     plan = current_plan(study)
     wanted.update(name for name, metric in study.metrics.items() if metric.computed)

@@ -79,9 +79,9 @@ def _any_ranked(findings: dict[str, Any]) -> bool:
 
 
 def _summary(study: Study) -> str:
-    if study.setting("designs"):
+    if not study.subject.has_makers:
         return f"{counted(len(study.artifacts), 'design')}."
-    noun = "simulated participant" if study.setting("simulated") else "participant"
+    noun = "simulated participant" if study.is_simulated else "participant"
     people = counted(study.artifacts["participant"].nunique(), noun)
     made = f"{counted(len(study.artifacts), 'artifact')} by {people}." * bool(len(study.artifacts))
     backdrop = study.backdrop

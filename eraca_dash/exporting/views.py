@@ -93,7 +93,7 @@ def save_view(
 
 def _from_link(study: Study, link: str) -> View:
     asked = ViewState.parse(link)
-    page = asked.page or ("surprise" if study.setting("designs") else "pair")
+    page = asked.page or (study.subject.opening_page)
     # Without the study's name, a saved view outlives a rename of the folder.
     state = replace(drawable_page(page).State.parse(link), study="", page=page)
     named = tuple(name for name in _metrics_named(state) if name in study.metrics)

@@ -10,6 +10,7 @@ from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.reference import PROBES
 from eraca_dash.plurals import counted
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
 METHODS = {
@@ -79,7 +80,7 @@ def methods_paragraph(study: Study, findings: Result, *, reasons: bool = True) -
     parts = [
         f"We analysed {analysed} with expressive range coverage analysis (Kreminski et al., 2022; "
         f"after Smith and Whitehead, 2010), in eraca_dash {__version__}.",
-        "The participants were simulated." * bool(study.setting("simulated")),
+        "The participants were simulated." * study.is_simulated,
         backdrop.provenance.sentence(backdrop.rows),
         _groups(backdrop),
         exclusions_sentence(study, reasons) if len(study.all_artifacts) else "",
@@ -94,7 +95,7 @@ def methods_paragraph(study: Study, findings: Result, *, reasons: bool = True) -
 
 
 def exclusions_sentence(study: Study, reasons: bool) -> str:
-    earlier = study.setting("excluded_before_deposit")
+    earlier = study.setting(Setting("excluded_before_deposit", ""))
     if not study.exclusions:
         return earlier or "Nothing was excluded."
     tally = Counter(

@@ -6,12 +6,15 @@ from typing import Any
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study, StudyLike, open_study
+
+PLANS = Setting[list[dict[str, Any]]]("plans", [])
 
 
 def current_plan(study: Study) -> dict[str, Any] | None:
     """The last plan saved, unless it was dropped or a new import took one of its metrics away."""
-    plan = (study.setting("plans") or [None])[-1]
+    plan = next(reversed(study.setting(PLANS)), None)
     return plan if plan and plan["metrics"] and set(plan["metrics"]) <= set(study.metrics) else None
 
 
@@ -24,9 +27,9 @@ def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
         "artifacts": len(study.all_artifacts),
     }
     with study.write() as db:
-        plans = database.get_setting(db, "plans", [])
+        plans = database.get_setting(db, PLANS)
         if plan["metrics"] != (plans[-1]["metrics"] if plans else []):
-            database.put_setting(db, "plans", [*plans, plan])
+            database.put_setting(db, PLANS, [*plans, plan])
 
 
 def choose_metrics(study: Study, metrics: Sequence[str] | None = None) -> list[str]:
@@ -51,7 +54,7 @@ def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> dict[
     """What a choice of metrics rests on: "plan", "all" or "exploratory", in a label and in full."""
     plan = current_plan(study)
     if plan and set(metrics) == set(plan["metrics"]) and not other_choices:
-        earlier = sum(bool(each["metrics"]) for each in study.setting("plans")[:-1])
+        earlier = sum(bool(each["metrics"]) for each in study.setting(PLANS)[:-1])
         sentence = (
             f"These metrics are the study's plan, saved on {plan['saved']}, when the study held "
             f"{plan['artifacts']:,} artifacts"

@@ -23,6 +23,7 @@ from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.metrics import Metric, describe_new_metrics
 from eraca_dash.study.pictures import delete_unused_pictures, store_files
+from eraca_dash.study.settings import KIND
 from eraca_dash.study.study import Study, StudyLike, open_study
 
 Metrics = Sequence[str] | Mapping[str, Callable[[Any], float]] | None
@@ -199,7 +200,7 @@ def add_artifacts(
             import_recipe.remember(db, job.readings, overrule=was_empty or change.is_read_anew)
             import_reports.record(db, job.report.to_json(), "add", change.all_rows)
             if study.kind == "text":
-                put_setting(db, "kind", job.kind)
+                put_setting(db, KIND, job.kind)
     if study.files.is_dir():
         with study.write(redraw=False) as db:
             delete_unused_pictures(db, study.folder)

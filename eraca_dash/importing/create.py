@@ -26,6 +26,7 @@ from eraca_dash.study.columns import Backdrop, Provenance
 from eraca_dash.study.file_names import check_folder_name
 from eraca_dash.study.metrics import Metric, describe_new_metrics
 from eraca_dash.study.pictures import Files, delete_unused_pictures, store_files
+from eraca_dash.study.settings import BACKDROP_FOLDER, DESIGNS, Setting, Subject
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.staging import flush, move_in, staging
 from eraca_dash.study.study import Study, open_study
@@ -116,7 +117,7 @@ def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -
                 "or pass --replace (replace=True in Python) to import over it."
             )
         with database.transaction(folder) as db:
-            has_designs = bool(database.get_setting(db, "designs"))
+            has_designs = database.get_setting(db, DESIGNS)
         if designs not in (None, has_designs):
             holds = "a table of designs" if has_designs else "a backdrop or artifacts"
             raise EracaError(
@@ -133,8 +134,8 @@ def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -
 def _parts_replaced(folder: Path, backdrop: bool, artifacts: bool) -> str:
     with database.transaction(folder) as db:
         (held,) = db.execute("SELECT count(*) FROM artifacts").fetchone()
-        had_backdrop = database.get_setting(db, "backdrop")
-        noun = "design" if database.get_setting(db, "designs") else "artifact"
+        had_backdrop = database.get_setting(db, BACKDROP_FOLDER)
+        noun = Subject.of(database.get_setting(db, DESIGNS)).noun
     sentences = []
     if had_backdrop:
         sentences.append("The backdrop is replaced." if backdrop else "The backdrop stays.")
@@ -160,14 +161,14 @@ def _write_backdrop(
 
 def _record(db: sqlite3.Connection, settings: Mapping[str, Any], metrics: Iterable[Metric]) -> None:
     for key, value in settings.items():
-        database.put_setting(db, key, value)
+        database.put_setting(db, Setting(key, value), value)
     describe_new_metrics(db, metrics)
     database.new_revision(db)
 
 
 def _remove_what_is_unused(folder: Path) -> None:
     with database.transaction(folder) as db:
-        used = database.get_setting(db, "backdrop")
+        used = database.get_setting(db, BACKDROP_FOLDER)
     for stored in folder.glob("backdrop-" + "[0-9a-f]" * 8):
         if stored.name != used:
             shutil.rmtree(stored, ignore_errors=True)

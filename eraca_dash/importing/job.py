@@ -23,6 +23,7 @@ from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric, title_from
+from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 
@@ -121,7 +122,7 @@ class ImportJob:
         self._known = import_recipe.known_columns(study) + self._known
         self._namings = import_recipe.known_namings(study)
         self._stand_beside_backdrop(study)
-        read = self.read_designs if study.setting("designs") else self.read_artifacts
+        read = self.read_designs if not study.subject.has_makers else self.read_artifacts
         incoming = read(given)
         frame = incoming.frame
         check_named_columns(self.readings, as_typed)
@@ -150,7 +151,7 @@ class ImportJob:
         if not backdrop:
             self._stand_beside_backdrop(study)
         if not artifacts:
-            staying = list(study.setting("artifact_metrics", ()))
+            staying = list(study.setting(ARTIFACT_METRICS))
         else:
             staying = list(study.backdrop.stats if study.backdrop and not backdrop else ())
             self._identifying = [column for column in known if column.role in _IDENTIFYING]

@@ -10,16 +10,17 @@ from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, ReadOpt
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.table import Reading
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
-RECIPE = "import_recipe"
+RECIPE = Setting[dict[str, Any]]("import_recipe", {})
 # These describe the tool that wrote the files; the others describe one file.
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
 
 def remember(db: sqlite3.Connection, readings: Sequence[Reading], *, overrule: bool) -> None:
     """Add what these readings have decided. What the study knew yields only to `overrule`."""
-    recipe = get_setting(db, RECIPE) or {}
+    recipe = get_setting(db, RECIPE)
     columns = {column["source"]: column for column in recipe.get("columns", ())}
     namings, options = recipe.get("namings", {}), recipe.get("options", {})
     for reading in readings:
@@ -44,18 +45,18 @@ def shared_columns(backdrop: Reading) -> list[Column]:
 
 
 def known_columns(study: Study) -> list[Column]:
-    columns = [Column(**column) for column in study.setting(RECIPE, {}).get("columns", ())]
+    columns = [Column(**column) for column in study.setting(RECIPE).get("columns", ())]
     names = {column.name for column in columns}
     return columns + [Column(name, "metric") for name in study.metrics if name not in names]
 
 
 def known_namings(study: Study) -> dict[str, Naming]:
-    stored = study.setting(RECIPE, {}).get("namings", {})
+    stored = study.setting(RECIPE).get("namings", {})
     return {role: Naming(**naming) for role, naming in stored.items()}
 
 
 def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
-    lasting = study.setting(RECIPE, {}).get("options", {})
+    lasting = study.setting(RECIPE).get("options", {})
     unset = {name: value for name, value in lasting.items() if not getattr(options, name)}
     unset["missing"] = list(dict.fromkeys([*lasting.get("missing", ()), *options.missing]))
     return replace(options, **unset)

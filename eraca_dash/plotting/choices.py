@@ -4,6 +4,7 @@ from itertools import chain, permutations
 
 from eraca_dash.kinds.registry import plain_labels
 from eraca_dash.study.roles import natural_key
+from eraca_dash.study.settings import OPENING_PAIR
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
@@ -24,7 +25,7 @@ def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
         return x, y
     names = drawable_metrics(study)
     ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
-    if opening := study.setting("pair"):
+    if opening := study.setting(OPENING_PAIR):
         ranked = [dict(zip("xy", opening, strict=True)), *ranked]
     both_ways = ((pair[a], pair[b]) for pair in ranked for a, b in ("xy", "yx"))
     for across, up in chain(both_ways, permutations(names, 2)):

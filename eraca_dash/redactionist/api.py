@@ -28,6 +28,7 @@ from eraca_dash.redactionist.words import MOST_CHARACTERS, Words, locate, spelli
 from eraca_dash.study.artifact_rows import load_artifacts, pack
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import get_setting, is_study
+from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.study import Study
 
 log = logging.getLogger(__name__)
@@ -228,7 +229,7 @@ def _check_same_text(study: Study, words: Words) -> None:
 
 def _rescore(scorer: Scorer, db: sqlite3.Connection) -> None:
     """Word and pair counts come from the backdrop, so a new one changes the poems' scores."""
-    metrics = get_setting(db, "artifact_metrics", [])
+    metrics = get_setting(db, ARTIFACT_METRICS)
     old = load_artifacts(db, metrics)
     if len(old):
         scores = scorer.table(as_poems([positions_in(label) for label in old["words"]]))

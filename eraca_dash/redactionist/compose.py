@@ -14,9 +14,11 @@ from eraca_dash.redactionist.source import positions_in, source_of
 from eraca_dash.study.artifacts import add_composed
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.links import Link, still_active
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
 NUDGES = ("jump", "hint")
+NUDGES_ON = Setting[dict[str, list[str]]]("nudges", {})  # By condition.
 MOST_POEMS = 2_000
 
 Answer = dict[str, Any]
@@ -24,17 +26,17 @@ Answer = dict[str, Any]
 
 def nudges_of(study: Study, condition: str) -> list[str]:
     """The nudges that are on in a condition: none, until the researcher sets them."""
-    return list(study.setting("nudges", {}).get(condition, []))
+    return list(study.setting(NUDGES_ON).get(condition, []))
 
 
 def set_nudge(study: Study, condition: str, nudge: str, on: bool) -> None:
     if nudge not in NUDGES:
         raise EracaError(f"There is no nudge {nudge!r}. Choose from {', '.join(NUDGES)}.")
     with study.write() as db:
-        nudges = get_setting(db, "nudges", {})
+        nudges = get_setting(db, NUDGES_ON)
         before = nudges.get(condition, [])
         nudges[condition] = [each for each in NUDGES if (on if each == nudge else each in before)]
-        put_setting(db, "nudges", nudges)
+        put_setting(db, NUDGES_ON, nudges)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 from eraca_dash.errors import EracaError
 from eraca_dash.redactionist.metrics import PairCounts, Scorer
 from eraca_dash.redactionist.words import Word
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
 KIND = "erasure"
@@ -53,7 +54,7 @@ def source_of(study: Study) -> Source:
         )
 
     def load() -> Source:
-        stored = study.setting(KIND)
+        stored = study.setting(Setting[dict[str, Any]](KIND, {}))
         words = tuple(Word(text, number, tuple(keys)) for text, number, keys in stored["words"])
         counts_file = study.files / Path(stored["counts"]).name
         return Source(words, tuple(stored["english"]), stored["frequencies"], counts_file)

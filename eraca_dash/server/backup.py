@@ -11,6 +11,7 @@ from pathlib import Path
 from eraca_dash.errors import EracaError
 from eraca_dash.server.damage import check_whole
 from eraca_dash.study import database
+from eraca_dash.study.settings import BACKDROP_FOLDER
 from eraca_dash.study.staging import move_in, staging
 
 CHECKSUMS = "checksums.json"
@@ -75,7 +76,7 @@ def _copy_study(folder: Path, copy: Path) -> None:
 
 def _backdrop_of(folder: Path) -> str | None:
     with database.transaction(folder) as db:
-        stored = database.get_setting(db, "backdrop")
+        stored = database.get_setting(db, BACKDROP_FOLDER)
     return Path(stored).name if stored else None
 
 

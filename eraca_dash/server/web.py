@@ -120,11 +120,11 @@ def _about(study: Study) -> str:
     with study.read() as db:
         made, people, stored = db.execute(_COUNTS).fetchone()
     excluded = f" ({stored - made:,} more excluded)" if stored > made else ""
-    if study.setting("designs"):
+    if not study.subject.has_makers:
         return counted(made, "design") + excluded
     if not stored and study.backdrop:
         return f"{study.backdrop.rows:,} generated, no artifacts yet"
-    who = counted(people, "simulated participant" if study.setting("simulated") else "participant")
+    who = counted(people, "simulated participant" if study.is_simulated else "participant")
     generated = f", over {study.backdrop.rows:,} generated" if study.backdrop else ""
     return f"{counted(made, 'artifact')} by {who}{excluded}{generated}"
 

@@ -93,7 +93,7 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
     try:
         study = site.study_named(name)
         tabs = {page.name: page for page in _tabs(site, study)}
-        landing = "surprise" if study.setting("designs") else "pair"
+        landing = study.subject.opening_page
         page = tabs.get(asked.page) or tabs.get(landing) or next(iter(tabs.values()))
         state, notices = replace(page.state.parse(fragment), study=name, page=page.name).resolve(
             study

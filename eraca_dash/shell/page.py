@@ -19,7 +19,7 @@ def _always(study: Study) -> bool:
 
 def about_people(study: Study) -> bool:
     """True also before the first artifact, so that a tab is there when it comes."""
-    return not study.setting("designs")
+    return study.subject.has_makers
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from eraca_dash.errors import EracaError
 from eraca_dash.shell.settings import Settings
 from eraca_dash.study.database import is_study
-from eraca_dash.study.folders import FORMER_NAMES
 from eraca_dash.study.roles import natural_key
+from eraca_dash.study.settings import FORMER_NAMES
 from eraca_dash.study.study import Study
 
 
@@ -62,7 +62,7 @@ class Studies:
             yield study
         for other in self.folders() if name else ():
             with suppress(EracaError):
-                if (study := self.get(other)) and name in study.setting(FORMER_NAMES, ()):
+                if (study := self.get(other)) and name in study.setting(FORMER_NAMES):
                     yield study
 
     def moved(self, old: Path, new: Path | None) -> None:

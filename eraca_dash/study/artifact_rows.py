@@ -6,13 +6,14 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.roles import ROLES, UNNAMED_PARTICIPANT
+from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
 
 _EPOCH = pd.Timestamp(0).as_unit("us")
@@ -60,7 +61,7 @@ def label_columns(frame: pd.DataFrame) -> list[str]:
     return sorted(set(frame) - {*ROLES, *metric_columns(frame)})
 
 
-def time_kind(frame: pd.DataFrame) -> str | None:
+def time_kind(frame: pd.DataFrame) -> Literal["date", "number"] | None:
     if "time" not in frame or frame["time"].isna().all():
         return None
     return "date" if pd.api.types.is_datetime64_any_dtype(frame["time"]) else "number"
@@ -161,10 +162,10 @@ def load_artifacts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
     }
     if (columns["order"] % 1 == 0).all():
         columns["order"] = columns["order"].astype(np.int64)
-    if get_setting(db, "time_kind") == "date":
+    if get_setting(db, TIME_KIND) == "date":
         columns["time"] = pd.to_datetime(np.round(columns["time"] * 1e6), unit="us").as_unit("us")
 
-    numbers = unpack(blobs, get_setting(db, "artifact_metrics", [])).reindex(columns=metrics)
+    numbers = unpack(blobs, get_setting(db, ARTIFACT_METRICS)).reindex(columns=metrics)
     labels = pd.DataFrame(json.loads(f"[{','.join(label_objects)}]"), dtype="str")
     labels = labels.drop(columns=metrics, errors="ignore")
     return pd.concat([pd.DataFrame(columns), numbers, labels], axis=1)

@@ -10,18 +10,19 @@ from eraca_dash.study import artifact_rows
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.participants import enrol
+from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
 from eraca_dash.study.study import Study
 
 
 def add_composed(db: sqlite3.Connection, frame: pd.DataFrame, key: str) -> None:
     """Store the one artifact that a participant has just made here, once for each `key`."""
-    if get_setting(db, "time_kind") == "number":
+    if get_setting(db, TIME_KIND) == "number":
         raise EracaError("This study's times are numbers, so it cannot record when this was made.")
-    stored = get_setting(db, "artifact_metrics", [])
+    stored = get_setting(db, ARTIFACT_METRICS)
     metrics = list(dict.fromkeys([*stored, *artifact_rows.metric_columns(frame)]))
-    put_setting(db, "artifact_metrics", metrics)
-    put_setting(db, "time_kind", "date")
+    put_setting(db, ARTIFACT_METRICS, metrics)
+    put_setting(db, TIME_KIND, "date")
     (row,) = artifact_rows.to_rows(Incoming.from_frame(frame), metrics)
     row.composed = True
     ids = [artifact_rows.keyed_id(row.participant, key)]
@@ -52,13 +53,13 @@ def insert_rows(
 
 def repack_metrics(db: sqlite3.Connection, *, keep: Sequence[str], reorder: bool) -> None:
     """Drop each metric, but those to `keep`, in which no artifact has a value any more."""
-    stored = get_setting(db, "artifact_metrics", [])
+    stored = get_setting(db, ARTIFACT_METRICS)
     records = db.execute("SELECT id, metrics FROM artifacts").fetchall()
     values = artifact_rows.unpack([blob for _, blob in records], stored)
     names = [name for name in stored if name in keep or values[name].notna().any()]
     names = list(dict.fromkeys([*keep, *names])) if reorder else names
     if names != stored:
-        put_setting(db, "artifact_metrics", names)
+        put_setting(db, ARTIFACT_METRICS, names)
         packed = zip(artifact_rows.pack(values[names]), (key for key, _ in records), strict=True)
         db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
 

@@ -22,6 +22,7 @@ from eraca_dash.study.participants import (
     without_trace_of,
 )
 from eraca_dash.study.row_matching import grouped
+from eraca_dash.study.settings import ARTIFACT_METRICS, DESIGNS, TIME_KIND
 from eraca_dash.study.source_matching import SourceMatcher
 from eraca_dash.study.sources import Incoming, Origin, forget_unused_origins, store_origin
 
@@ -42,7 +43,7 @@ class Change:
     def __init__(self, db: sqlite3.Connection, incoming: Incoming, options: ChangeOptions) -> None:
         self.db, self.frame, self.options = db, incoming.frame, options
         self.own_metrics = artifact_rows.metric_columns(self.frame)
-        self.stored_metrics: list[str] = get_setting(db, "artifact_metrics", [])
+        self.stored_metrics: list[str] = get_setting(db, ARTIFACT_METRICS)
         self.metrics = list(dict.fromkeys([*self.stored_metrics, *self.own_metrics]))
         self.all_rows = artifact_rows.to_rows(incoming, self.metrics)
         people = {row.participant for row in self.all_rows}
@@ -62,7 +63,7 @@ class Change:
         known = matches.pairs.keys() | matches.held_elsewhere
         self.new = [row for row in self.rows if row not in known]
         # A design's order is only its place in the table.
-        self._has_order = not get_setting(db, "designs")
+        self._has_order = not get_setting(db, DESIGNS)
         self.changed = {
             new: old
             for new, old in matches.pairs.items()
@@ -125,9 +126,9 @@ class Change:
         )
         insert_rows(db, ids, self.new, people, sources)
         if self.new or is_correction:
-            put_setting(db, "artifact_metrics", self.metrics)
+            put_setting(db, ARTIFACT_METRICS, self.metrics)
             if (kind := artifact_rows.time_kind(self.frame)) or self.options.replace:
-                put_setting(db, "time_kind", kind)
+                put_setting(db, TIME_KIND, kind)
         if is_correction and self.metrics != self.own_metrics:
             repack_metrics(db, keep=self.own_metrics, reorder=self.options.replace)
         number_rows(db, afresh=self._series_to_renumber(people))
@@ -182,7 +183,7 @@ class Change:
             query = f"SELECT 1 FROM artifacts WHERE {_UNTOUCHED} AND {condition}"
             return bool(self.db.execute(query, (touched, *values)).fetchone())
 
-        kind, known = artifact_rows.time_kind(self.frame), get_setting(self.db, "time_kind")
+        kind, known = artifact_rows.time_kind(self.frame), get_setting(self.db, TIME_KIND)
         if kind and known not in (None, kind) and others_have("time IS NOT NULL"):
             raise EracaError(
                 f"This study's times are {known}s, but these rows have {kind}s. Give them {known}s."

@@ -5,13 +5,14 @@ import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from importlib.resources import files
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import migration
+from eraca_dash.study.settings import IDENTITY, REVISION, Setting, T
 
 FORMAT_VERSION = 2
 FILE_NAME = "study.sqlite"
@@ -31,7 +32,7 @@ def create(folder: Path) -> None:
     """Make an empty database of the current format."""
     with closing(sqlite3.connect(folder / FILE_NAME)) as db:
         db.executescript(f"BEGIN; {_schema()} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
-        put_setting(db, "identity", secrets.token_hex(16))
+        put_setting(db, IDENTITY, secrets.token_hex(16))
         db.commit()
 
 
@@ -93,15 +94,16 @@ def _is_old(db: sqlite3.Connection, folder: Path) -> bool:
     return bool(version < FORMAT_VERSION)
 
 
-def get_setting(db: sqlite3.Connection, key: str, default: Any = None) -> Any:
-    row = db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
-    return json.loads(row[0]) if row else default
+def get_setting(db: sqlite3.Connection, setting: Setting[T]) -> T:
+    row = db.execute("SELECT value FROM settings WHERE key = ?", (setting.key,)).fetchone()
+    value: T | None = json.loads(row[0]) if row else None
+    return deepcopy(setting.default) if value is None else value
 
 
-def put_setting(db: sqlite3.Connection, key: str, value: Any) -> None:
-    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+def put_setting(db: sqlite3.Connection, setting: Setting[T], value: T) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (setting.key, json.dumps(value)))
 
 
 def new_revision(db: sqlite3.Connection) -> None:
     """Mark the study as changed. A random mark cannot repeat after a restore, as a count could."""
-    put_setting(db, "revision", secrets.token_hex(8))
+    put_setting(db, REVISION, secrets.token_hex(8))

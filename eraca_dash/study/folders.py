@@ -5,11 +5,9 @@ from pathlib import Path
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
+from eraca_dash.study.settings import FORMER_NAMES
 from eraca_dash.study.staging import flush, staging
 from eraca_dash.study.study import Study
-
-FORMER_NAMES = "former_names"
-"""A setting. Participants' links carry the name that the study had when they were made."""
 
 # In this order, a kill leaves either a study that can be deleted again or nothing of anyone's.
 _PARTS = ("files", f"{database.FILE_NAME}*", "backdrop-" + "[0-9a-f]" * 8)
@@ -22,7 +20,7 @@ def rename_folder(study: Study, name: str) -> Path:
         if folder.exists() and not folder.samefile(study.folder):
             raise EracaError(f"A file or folder beside the study is called “{name}” already.")
         _refuse_during_import(study.folder)
-        study.save_setting(FORMER_NAMES, sorted({*study.setting(FORMER_NAMES, []), study.name}))
+        study.save_setting(FORMER_NAMES, sorted({*study.setting(FORMER_NAMES), study.name}))
         study.folder.rename(folder)
     except OSError as error:
         raise EracaError(f"Could not rename {study.name}: {error.strerror}.") from error

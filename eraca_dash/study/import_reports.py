@@ -11,8 +11,8 @@ from typing import Any
 
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.settings import Setting
 
-REPORTS = "import_reports"
 KEPT_ADDITIONS = 50
 CELLS_AN_ADDITION = 100
 # Stands for the people whose rows were kept out. Ids start at 1.
@@ -20,6 +20,8 @@ _KEPT_OUT = 0
 
 Entry = dict[str, Any]
 """`Report.to_json`, with `action`, `made` and `people`: the ids of each file's participants."""
+
+REPORTS = Setting[list[Entry]]("import_reports", [])
 
 
 def record(db: sqlite3.Connection, report: Entry, action: str, rows: Sequence[Row]) -> None:
@@ -46,18 +48,18 @@ def record(db: sqlite3.Connection, report: Entry, action: str, rows: Sequence[Ro
             for table in report["tables"]
         ],
     }
-    reports = get_setting(db, REPORTS) or []
+    reports = get_setting(db, REPORTS)
     kept = [*reports[:1], *reports[1:][1 - KEPT_ADDITIONS :]]
     put_setting(db, REPORTS, [*kept, _without(entry, _KEPT_OUT)])
 
 
 def forget_participant(db: sqlite3.Connection, person: int) -> None:
-    put_setting(db, REPORTS, [_without(entry, person) for entry in get_setting(db, REPORTS) or []])
+    put_setting(db, REPORTS, [_without(entry, person) for entry in get_setting(db, REPORTS)])
 
 
 def files_of_format_1(db: sqlite3.Connection) -> set[str] | None:
     """The files that artifacts came from before studies kept their sources, if still known."""
-    entries = [entry for entry in get_setting(db, REPORTS) or [] if "people" not in entry]
+    entries = [entry for entry in get_setting(db, REPORTS) if "people" not in entry]
     if any(entry.get("is_cut") for entry in entries):
         return None
     return {

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from eraca_dash.errors import EracaError
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.settings import BACKDROP_FOLDER
 from eraca_dash.study.staging import atomic_write
 
 Files = Mapping[str, bytes | Path]
@@ -42,7 +43,7 @@ def delete_unused_pictures(
         return
     used = pictures_of(db)
     try:
-        if stored := get_setting(db, "backdrop"):
+        if stored := get_setting(db, BACKDROP_FOLDER):
             backdrop = Backdrop(study / Path(stored).name)
             if "image" in backdrop.labels:
                 used.update(pc.unique(backdrop.label("image")).to_pylist())

@@ -10,6 +10,7 @@ from eraca_dash.study.artifact_rows import Row, stored_rows
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.overlaps import Overlaps, are_telling
 from eraca_dash.study.row_matching import TELLING_ROWS, Pairing, grouped, what_was_made
+from eraca_dash.study.settings import DESIGNS, TIME_KIND
 from eraca_dash.study.sources import Origin, stored_origins
 
 _DAY_SECONDS = 24 * 3600
@@ -229,8 +230,8 @@ class SourceMatcher:
         """Equal values at the same order, or at the same moment, are one artifact in any file."""
         if not self._rows_left():
             return
-        are_designs = get_setting(self.db, "designs")
-        are_dates = get_setting(self.db, "time_kind") == "date"
+        are_designs = get_setting(self.db, DESIGNS)
+        are_dates = get_setting(self.db, TIME_KIND) == "date"
 
         def key(row: Row) -> Hashable:
             has_moment = are_dates and row.time is not None and row.time % _DAY_SECONDS

@@ -19,6 +19,17 @@ from eraca_dash.study.artifact_rows import load_artifacts
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.roles import ROLES
+from eraca_dash.study.settings import (
+    ARTIFACT_METRICS,
+    BACKDROP_FOLDER,
+    DESIGNS,
+    IDENTITY,
+    KIND,
+    REVISION,
+    SIMULATED,
+    Setting,
+    Subject,
+)
 
 T = TypeVar("T")
 
@@ -71,7 +82,7 @@ class Study:
                 name: Metric(name, title, definition, bool(hidden), bool(computed))
                 for name, title, definition, hidden, computed in db.execute("SELECT * FROM metrics")
             }
-        stored = settings.get("backdrop")
+        stored = settings.get(BACKDROP_FOLDER.key)
         try:
             self.backdrop = Backdrop(self.folder / Path(stored).name) if stored else None
         except EracaError:
@@ -80,7 +91,7 @@ class Study:
             self.backdrop = None
         names = [
             *(self.backdrop.stats if self.backdrop else ()),
-            *settings.get("artifact_metrics", ()),
+            *settings.get(ARTIFACT_METRICS.key, ()),
         ]
         self.metrics = {
             name: described.get(name) or Metric(name, title_from(name)) for name in names
@@ -97,7 +108,7 @@ class Study:
         # A file's clock is coarse: a stamp proves nothing until it is a little old.
         is_old = time.time() - file.st_mtime > _CLOCK_SECONDS
         with self.read() as db:
-            current = bool(database.get_setting(db, "revision") == self.revision)
+            current = database.get_setting(db, REVISION) == self.revision
         self._unchanged_stamp = stamp if current and is_old else None
         return current
 
@@ -122,12 +133,13 @@ class Study:
         if redraw:
             self.refresh()
 
-    def setting(self, key: str, default: Any = None) -> Any:
-        return self._settings.get(key, default)
+    def setting(self, setting: Setting[T]) -> T:
+        value: T | None = self._settings.get(setting.key)
+        return setting.default if value is None else value
 
-    def save_setting(self, key: str, value: Any) -> None:
+    def save_setting(self, setting: Setting[T], value: T) -> None:
         with self.write() as db:
-            database.put_setting(db, key, value)
+            database.put_setting(db, setting, value)
 
     def save_metrics(self, *metrics: Metric) -> None:
         """Rename, describe or hide metrics."""
@@ -154,16 +166,24 @@ class Study:
     @property
     def identity(self) -> str:
         """Tells this study from a later one of its name. It outlasts --replace and a restore."""
-        return str(self.setting("identity", ""))
+        return self.setting(IDENTITY)
 
     @property
     def revision(self) -> str:
         """Changes with every write that could change a view or a finding."""
-        return str(self._settings["revision"])
+        return self.setting(REVISION)
 
     @property
     def kind(self) -> str:
-        return str(self.setting("kind", "text"))
+        return self.setting(KIND)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject.of(self.setting(DESIGNS))
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.setting(SIMULATED)
 
     @property
     def files(self) -> Path:

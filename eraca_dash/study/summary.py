@@ -35,7 +35,7 @@ def summarize(study: Study) -> dict[str, Any]:
         "name": study.name,
         "format_version": FORMAT_VERSION,
         "kind": study.kind,
-        "designs": bool(study.setting("designs")),
+        "designs": not study.subject.has_makers,
         "backdrop_rows": backdrop.rows if backdrop else 0,
         "backdrop_hash": backdrop.hash if backdrop else None,
         "provenance": asdict(backdrop.provenance) if backdrop else None,

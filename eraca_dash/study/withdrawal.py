@@ -10,6 +10,7 @@ from eraca_dash.study.database import get_setting
 from eraca_dash.study.names import mentions
 from eraca_dash.study.participants import keep_out, without_trace_of
 from eraca_dash.study.pictures import delete_unused_pictures, pictures_of
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import forget_in_views
@@ -88,5 +89,5 @@ def _prose(db: sqlite3.Connection, person: int) -> Iterator[tuple[str, str]]:
         UNION ALL SELECT 'The definition of ' || name, definition FROM metrics""",
         (person,),
     )
-    for prompt in get_setting(db, "debrief", {}).get("prompts", ()):
+    for prompt in get_setting(db, Setting[dict[str, list[str]]]("debrief", {})).get("prompts", ()):
         yield "A prompt of the debrief", prompt

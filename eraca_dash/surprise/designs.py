@@ -80,7 +80,7 @@ def from_study(study: Study) -> Designs:
     titles = {
         name: study.metrics[name].title for name in study.visible_metrics if frame[name].count()
     }
-    if study.setting("designs"):
+    if not study.subject.has_makers:
         return Designs(frame, titles)
     names = frame["participant"] + " #" + frame["order"].astype("str")
     names += (", " + frame["condition"]).where(frame["condition"] != "", "")

@@ -88,7 +88,7 @@ class SurpriseState(ViewState):
             fit=self.fit if self.fit in FITS else "past",
             memory=min(max(self.memory, MIN_PERIODS), _MOST_PERIODS),
             form=self.form if self.form in FORMS else "auto",
-            period=self.period if self.period in PERIODS and study.setting("designs") else "",
+            period=self.period if self.period in PERIODS and not study.subject.has_makers else "",
             horizon=min(max(self.horizon, 0), _MOST_PERIODS),
             project=min(max(self.project, 0), MOST_PROJECTED),
             person=self.person if self.person in study.participants.values() else 0,
@@ -133,7 +133,7 @@ def makers(study: Study) -> pd.Series:
         names = study.artifacts["text"]
         first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
         few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
-        return first.where(first.notna() & (few and bool(study.setting("designs")))).astype(
+        return first.where(first.notna() & (few and not study.subject.has_makers)).astype(
             "category"
         )
 
@@ -142,4 +142,4 @@ def makers(study: Study) -> pd.Series:
 
 def folds(study: Study) -> list[str]:
     """What the variants of a product may have in common."""
-    return [BY_MODEL, BY_NAME, *study.labels] if study.setting("designs") else []
+    return [BY_MODEL, BY_NAME, *study.labels] if not study.subject.has_makers else []

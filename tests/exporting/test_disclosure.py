@@ -139,7 +139,7 @@ def test_a_deposit_of_the_first_release_imports_whole(tmp_path):
     assert study.metrics["width"] == Metric("width", "Room width", "In tiles.")
     assert study.backdrop.groups == {"small": 24, "large": 24}
     assert study.backdrop.take([47])["text"].item() == "room 47"
-    assert current_plan(study)["metrics"] == ["width", "height"] and study.setting("simulated")
+    assert current_plan(study)["metrics"] == ["width", "height"] and study.is_simulated
     assert hashes(study) == json.loads(read(path, "eraca-deposit.json"))["hashes"]
     recorded, found = json.loads(read(path, "findings.json")), eraca_dash.analyze(study)
     assert found["coverage"] == recorded["coverage"]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
+from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.withdrawal import delete_participant
 
 
@@ -108,9 +109,9 @@ def as_if_of_format_1(study):
     with study.write() as db:
         db.execute("UPDATE artifacts SET source_id = NULL, source_row = NULL")
         db.execute("DELETE FROM sources")
-    reports = study.setting("import_reports")
+    reports = study.setting(REPORTS)
     study.save_setting(
-        "import_reports", [{k: v for k, v in each.items() if k != "people"} for each in reports]
+        REPORTS, [{k: v for k, v in each.items() if k != "people"} for each in reports]
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash import add_artifacts, import_study
+from eraca_dash.study.import_reports import REPORTS
 
 
 def test_the_pilot_equals_what_pandas_reads(pilot, samples):
@@ -58,7 +59,7 @@ def test_ehmi(samples, tmp_path):
     assert people.get_group("2")["time"].iloc[0] == pd.Timestamp("2024-08-26 17:37")
     assert len(study.metrics) == 16
     assert study.artifacts[list(study.metrics)].isna().sum().sum() == 8
-    assert len(study.setting("import_reports")[0]["cells"]) == 8
+    assert len(study.setting(REPORTS)[0]["cells"]) == 8
     assert study.artifacts["group"].isna().all()
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
 from eraca_dash.importing.reader.report import stored_message
+from eraca_dash.study.import_reports import REPORTS
 
 BACKDROP = "Width,Height\n1,2.5\n2,1.5\n4,3.5\n"
 
@@ -147,7 +148,7 @@ def test_add_reads_as_the_import_did_and_never_doubles(eraca, files, tmp_path):
     ]
     study.refresh()
     assert study.artifacts["x"].dropna().tolist() == [3, 0.5]
-    assert [report["action"] for report in study.setting("import_reports")] == ["import", "add"]
+    assert [report["action"] for report in study.setting(REPORTS)] == ["import", "add"]
 
 
 def test_add_names_a_participant_as_the_import_did(files, tmp_path):
@@ -187,7 +188,7 @@ def test_designs_keep_their_order_and_are_added_once(eraca, files, tmp_path):
     eraca("import", tmp_path / "s", "--designs", first, "--time", "made")
     eraca("add", tmp_path / "s", more)
     study = open_study(tmp_path / "s")
-    assert study.setting("designs")
+    assert study.subject.noun == "design"
     assert rows(study, "text", "time") == [("b", 1990), ("a", 1980), ("c", 1985)]
     with pytest.raises(EracaError, match="Name it with --time; the columns are Width, Height"):
         import_study(tmp_path / "t", designs=files(c=BACKDROP))
@@ -218,7 +219,7 @@ def test_a_copy_of_a_file_is_skipped(files, tmp_path):
     content = "participant,order,x\nP1,1,\nP1,2,5\n"
     study = import_study(tmp_path / "s", artifacts=files(a=content, copy=content))
     assert rows(study, "order") == [(1,), (2,)]
-    (notice,) = study.setting("import_reports")[0]["notices"]
+    (notice,) = study.setting(REPORTS)[0]["notices"]
     assert str(stored_message(notice)) == "copy.csv: skipped, as a copy of a.csv."
 
 

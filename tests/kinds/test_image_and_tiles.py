@@ -8,6 +8,7 @@ import pytest
 
 from eraca_dash import add_artifacts, import_study
 from eraca_dash.kinds.registry import render
+from eraca_dash.study.import_reports import REPORTS
 
 
 def picture(path, content):
@@ -48,7 +49,7 @@ def test_nothing_outside_the_given_folder_is_read(tmp_path):
     pd.DataFrame({"x": 1.5, "file": names}).to_csv(tmp_path / "in" / "t.csv", index=False)
     study = import_study(tmp_path / "s", artifacts=tmp_path / "in" / "t.csv")
     assert [file.read_bytes() for file in study.files.iterdir()] == [b"\x89PNGpublic"]
-    assert [cell["row"] for cell in study.setting("import_reports")[0]["cells"]] == [2, 3, 4, 5]
+    assert [cell["row"] for cell in study.setting(REPORTS)[0]["cells"]] == [2, 3, 4, 5]
     assert "No picture: outside.png" in render(study, study.artifacts.iloc[0])
     assert shown(study, {"image": "../../outside.png"}) is None
 

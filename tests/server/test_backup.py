@@ -15,6 +15,7 @@ from eraca_dash.debrief.notes import notes_and_log
 from eraca_dash.server import backup as backup_module
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.server.restore import restore
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import open_study
 from tests.lab import PASSWORD, quick_hashes  # noqa: F401
 from tests.studies import append_artifacts
@@ -263,7 +264,7 @@ def test_a_backup_of_format_1_restores_whole_and_stays_as_it_is(tmp_path, eraca,
         with closing(sqlite3.connect(tmp_path / "again0/studies/rooms/study.sqlite")) as db:
             assert db.execute("PRAGMA user_version").fetchone() == (1,)
         rooms, drawings = (open_study(home / "studies" / name) for name in ("rooms", "drawings"))
-        rooms.save_setting("written", True)
+        rooms.save_setting(Setting("written", 0), True)
         assert (rooms.backdrop.rows, len(rooms.all_artifacts), len(rooms.artifacts)) == (
             200,
             24,

@@ -10,6 +10,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.shell.cache import SharedCache
 from eraca_dash.shell.settings import Settings
 from eraca_dash.study.artifacts import exclude
+from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.links import create_link, find_link
 from eraca_dash.study.views import SavedView, saved_views, store_view
 
@@ -97,7 +98,7 @@ def test_a_name_goes_from_paths_reports_and_filters(files, tmp_path):
         assert [trace for trace in traces if trace in stored_bytes(study.folder).lower()] == []
         files(dee="participant,x\nDee,1\n")
         eraca_dash.add_artifacts(study, tmp_path / "in")
-    report = study.setting("import_reports")[0]
+    report = study.setting(REPORTS)[0]
     assert report["tables"][0]["files"] == ["cy.csv"]
     assert [cell["value"] for cell in report["cells"]] == ["ruined"]
     assert "cyril" in saved_views(study)[0].fragment

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from eraca_dash.debrief.scenes import NoSuchParticipant
 from eraca_dash.errors import EracaError
 from eraca_dash.shell.site import Refused, Site
-from eraca_dash.study.folders import FORMER_NAMES
 from eraca_dash.study.participants import withdrawn_among
+from eraca_dash.study.settings import FORMER_NAMES
 from eraca_dash.study.study import Study
 
 # Format 1's pages queued notes under the numeric id, which a restore can hand to another person.
@@ -70,7 +70,7 @@ def _ever_named(site: Site, name: str, edit: bool) -> Iterator[Study]:
         refusal = error
     for other in site.visible_studies():
         with suppress(EracaError):
-            if other != name and name in site.study_named(other).setting(FORMER_NAMES, ()):
+            if other != name and name in site.study_named(other).setting(FORMER_NAMES):
                 yield site.study_named(other, edit=edit)
                 refusal = None
     if refusal:

@@ -25,7 +25,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         study=study,
         may_edit=site.may_edit(study),
         prefix=site.settings.prefix,
-        reports=study.setting(REPORTS) or [],
+        reports=study.setting(REPORTS),
         longest_title=LONGEST_TITLE,
         longest_definition=LONGEST_DEFINITION,
     )

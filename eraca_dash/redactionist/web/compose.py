@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from eraca_dash.debrief import links_panel
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.redactionist.compose import NUDGES, nudges_of, set_nudge
+from eraca_dash.redactionist.compose import NUDGES, NUDGES_ON, nudges_of, set_nudge
 from eraca_dash.redactionist.source import KIND
 from eraca_dash.redactionist.web.participant import compose_blueprint
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, Html, template
@@ -89,7 +89,7 @@ def _so_far(study: Study) -> Markup:
 def _conditions(study: Study) -> list[str]:
     """Every condition in use, after "", which stands for none."""
     linked = (link.condition for link in list_links(study, "compose"))
-    used = {*study.all_artifacts["condition"].unique(), *study.setting("nudges", {}), *linked}
+    used = {*study.all_artifacts["condition"].unique(), *study.setting(NUDGES_ON), *linked}
     return ["", *sorted(used - {""}, key=natural_key)]
 
 

@@ -35,7 +35,7 @@ def _design(study: Study, scene: Scene, place: int) -> Markup:
         words.lead(analysis, attribute, place),
     ]
     novelty, nearest = analysis.novelty[0][place], analysis.novelty[1][[place]]
-    has_a_face = not study.setting("designs") or study.kind != "text"
+    has_a_face = study.subject.has_makers or study.kind != "text"
     return template(
         "surprise/design.html",
         title=analysis.names(np.array([place]))[0],
@@ -80,7 +80,7 @@ def _attribute(study: Study, scene: Scene) -> Markup:
     ahead = scores.ranked[scores.ahead[scores.ranked]]
     highlights = (ahead if len(ahead) else scores.ranked)[:_HIGHLIGHTS]
     known = scores.trend.values[scores.trend.usable]
-    may_stand_in = study.setting("designs") and len(known) and known.min() == 0 < known.max()
+    may_stand_in = not study.subject.has_makers and len(known) and known.min() == 0 < known.max()
     return template(
         "surprise/attribute.html",
         scene=scene,

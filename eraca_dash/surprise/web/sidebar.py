@@ -18,7 +18,7 @@ _FITS = {"past": "The past", "window": "A window", "all": "All time"}
 def sidebar(study: Study, state: SurpriseState) -> list[Any]:
     designs = stored_designs(study)
     frame, titles = designs.frame, designs.titles
-    of_designs = bool(study.setting("designs"))
+    of_designs = not study.subject.has_makers
     time = frame["time"]
     has_parts_of_years = time.dtype.kind == "M" or (time % 1 > 0).any()
     expectation = [
