@@ -45,7 +45,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Question:
+class ImportQuestion:
     """Something that only the user knows. `choices` has a label for each value of `option`.
 
     Raise it in an `EracaError` where no reading is safe, and otherwise pass it to `Report.ask`.
@@ -65,7 +65,7 @@ class EracaError(ValueError):
         file: str | None = None,
         row: int | None = None,
         column: str | None = None,
-        question: Question | None = None,
+        question: ImportQuestion | None = None,
     ) -> None:
         self.message = Message(parts, file, row, column)
         self.file, self.row, self.column, self.question = file, row, column, question

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from eraca_dash.errors import EracaError, Question
+from eraca_dash.errors import EracaError, ImportQuestion
 from eraca_dash.importing.api import lone_deposit
 from eraca_dash.importing.confirming import summarize_change
 from eraca_dash.importing.job import ImportJob
@@ -27,7 +27,7 @@ class Preview:
     """The columns are there even with an `error`, since correcting a role may be the remedy."""
 
     report: dict[str, Any]
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ImportQuestion] = field(default_factory=list)
     error: EracaError | None = None
     change: ChangeSummary | None = None  # What an addition would do to its study.
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.options import DATE_ORDERS
 from eraca_dash.importing.reader.report import Report
 
@@ -159,7 +159,7 @@ def _choose(
         file=file.file,
         row=int(str(row)),
         column=column,
-        question=Question(
+        question=ImportQuestion(
             f"What comes first in the date {cell}?",
             "dates",
             {name: _IN_WORDS[name].capitalize() for name in possible},

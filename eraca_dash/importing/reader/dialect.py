@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.header import HEAD_ROWS, is_blank, is_comment
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.limits import MAX_ROW_BYTES
@@ -72,7 +72,7 @@ def _likeliest_separator(lines: Sequence[str], file: str) -> str:
         Option("separator"),
         ".",
         file=file,
-        question=Question("What separates the cells?", "separator", choices),
+        question=ImportQuestion("What separates the cells?", "separator", choices),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.chunks import NO_TEXT, Chunk, is_text, may_hold, to_mask
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
@@ -114,7 +114,7 @@ class NumberReader:
             if mark := self._vote_in(later):
                 return mark
         row, cell = int(chunk.rows[doubtful[0]]), cells[doubtful[0]].as_py().strip()
-        question = Question("Which is the decimal mark?", "decimal", _MARKS)
+        question = ImportQuestion("Which is the decimal mark?", "decimal", _MARKS)
         prices = to_mask(pc.match_substring_regex(cells.take(doubtful), _WHOLE_PRICE))
         if chunk.point != "open" and prices.all():  # No price is given in thousandths.
             notice = f"Read the commas in prices such as {cell} as thousands separators ("

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 
-from eraca_dash.errors import EracaError, Option, Question
+from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader import vocabulary
 from eraca_dash.importing.reader.chunks import is_unnamed
 from eraca_dash.importing.reader.contents import Contents, Verdict
@@ -155,7 +155,7 @@ class Plan:
             return False
         if is_open := evidence.leaves_dates_open(name, self.options.dates):
             self.report.ask(
-                Question(
+                ImportQuestion(
                     f"What comes first in the dates of {name!r}?",
                     "dates",
                     {"dmy": "Day first", "mdy": "Month first"},
@@ -187,7 +187,7 @@ class Plan:
         if not (asked := _QUESTIONS.get((self.purpose, role))):
             self.report.note(notice)
             return
-        question = Question(asked, role, choices)
+        question = ImportQuestion(asked, role, choices)
         if guess.is_toss_up:
             raise EracaError(
                 f"The {what} could be {first!r} or {others}, which disagree. Choose with ",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from eraca_dash.errors import Message, Option, Part, Question
+from eraca_dash.errors import ImportQuestion, Message, Option, Part
 from eraca_dash.plurals import counted
 
 MAX_LISTED_CELLS = 1_000
@@ -24,7 +24,7 @@ class Report:
     tables: list[dict[str, Any]] = field(default_factory=list)
     cells: list[dict[str, Any]] = field(default_factory=list)
     ruined: Counter[str] = field(default_factory=Counter)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ImportQuestion] = field(default_factory=list)
     # Each notice with the files or columns that it is about: 37 alike files earn one line.
     _notices: dict[Message, dict[str, None]] = field(default_factory=dict)
 
@@ -36,7 +36,7 @@ class Report:
             if about:
                 subjects[about] = None
 
-    def ask(self, question: Question, notice: Words) -> None:
+    def ask(self, question: ImportQuestion, notice: Words) -> None:
         """The import goes on with a safe reading, which `notice` states. The preview asks."""
         if question not in self.questions:
             self.questions.append(question)
