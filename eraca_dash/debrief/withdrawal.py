@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from eraca_dash.errors import EracaError
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.study.study import Study
 from eraca_dash.study.withdrawal import Holdings, delete_participant
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.findings import current_plan
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.study.names import naming_any
 from eraca_dash.study.study import Study
 

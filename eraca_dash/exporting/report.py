@@ -24,10 +24,10 @@ from eraca_dash.findings import (
     result_tables,
     subjects,
 )
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import css_variables
-from eraca_dash.plurals import counted
 from eraca_dash.progress import Progress
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import SURPRISING, analysis_of, table_notes

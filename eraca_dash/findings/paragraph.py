@@ -8,7 +8,7 @@ from eraca_dash.findings import groups, home, wording
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.reference import PROBES
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study

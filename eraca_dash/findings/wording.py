@@ -14,7 +14,7 @@ from eraca_dash.findings.inference import (
 )
 from eraca_dash.findings.phrases import Titles, listing, p_text, signed
 from eraca_dash.findings.typicality import RARE
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 
 DESCRIPTION = "description"
 

@@ -8,8 +8,6 @@ from .create import create_study as create_study
 from .reader.archives import DEPOSIT_MANIFEST as DEPOSIT_MANIFEST
 from .reader.options import ReadOptions as ReadOptions
 from .reader.options import rejoined as rejoined
-from .reader.report import listed as listed
-from .reader.report import shorten as shorten
 from .reader.sources import Source as Source
 from .reader.table import read_table as read_table
 from .reader.text_files import inspect_text as inspect_text

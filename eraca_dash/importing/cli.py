@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from eraca_dash.name_lists import split_names
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.progress import progress_bar
 
 _TAKE_MANY = ("--backdrop", "--artifacts", "--designs")

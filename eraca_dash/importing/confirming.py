@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eraca_dash.errors import EracaError, Option
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.study import database
 from eraca_dash.study.change_summary import ChangeSummary
 from eraca_dash.study.changes import Change, ChangeOptions

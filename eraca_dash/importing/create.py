@@ -17,7 +17,7 @@ from eraca_dash.backdrop.precomputed import precompute
 from eraca_dash.debrief import pin_examples
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.confirming import Agreed, Yes, agree
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import database
 from eraca_dash.study.changes import Change, ChangeOptions

@@ -16,9 +16,10 @@ from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.options import Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.table import Reading, check_named_columns
+from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.sampling import out_of_range
+from eraca_dash.phrases import counted
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.text import plain, wrapped
 from eraca_dash.plotting.theme import SYMBOLS
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 Trace = dict[str, Any]

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eraca_dash.phrases import counted
 from eraca_dash.plotting import backdrops, hexagons, shown
 from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."

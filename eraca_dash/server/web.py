@@ -8,8 +8,8 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, dcc, html
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.server.study_changes import changeable_folder, delete_study, rename_study
 from eraca_dash.shell.components import Html, navigate, template, toast
 from eraca_dash.shell.page import Page

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
 import eraca_dash
+from eraca_dash.phrases import counted
 from eraca_dash.plotting import theme
 from eraca_dash.plotting.text import number
-from eraca_dash.plurals import counted
 from eraca_dash.resources import ASSETS
 from eraca_dash.shell.access import Access
 from eraca_dash.shell.cache import SharedCache

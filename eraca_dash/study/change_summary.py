@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.study.artifact_rows import Row, unpack
 
 _PRINTED_EFFECTS = 200

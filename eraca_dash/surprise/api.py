@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing import ReadOptions, listed, read_table
-from eraca_dash.plurals import counted
+from eraca_dash.importing import ReadOptions, read_table
+from eraca_dash.phrases import counted, listed
 from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study, open_study
 from eraca_dash.surprise import words

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
 from eraca_dash.surprise.verdicts import FOLLOWER, ONE_OFF, TOO_RECENT, TRENDSETTER

@@ -10,6 +10,7 @@ from eraca_dash.backdrop.counts import count_by_group
 from eraca_dash.backdrop.grid import default_columns, view_grid
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.findings import DASHES, CompareState, ordered_groups
+from eraca_dash.phrases import counted
 from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
@@ -19,7 +20,6 @@ from eraca_dash.plotting.plane import caption, far_rows, offer_far
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 _CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
+from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, hexagons
 from eraca_dash.plotting.axes import far_artifacts, metric_axis
 from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
@@ -17,7 +18,6 @@ from eraca_dash.plotting.panels import axis_name, domains, layout_key
 from eraca_dash.plotting.plane import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.study.study import Study
 
 State = ViewState

@@ -14,9 +14,9 @@ from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.tables import region_text, result_tables
 from eraca_dash.findings.typicality import RARE
 from eraca_dash.kinds import registry
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.plurals import counted
 from eraca_dash.shell.components import Html, Plot, template
 from eraca_dash.study.study import Study
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eraca_dash.importing.reader.chunks import as_labels, is_text
-from eraca_dash.importing.reader.report import listed, shorten
 from eraca_dash.importing.reader.spelling import is_missing, read_number
 from eraca_dash.kinds.tile_grid import tile_rows
+from eraca_dash.phrases import listed, shorten
 
 SAMPLE_CELLS = 300
 _IMAGE_NAME = re.compile(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)")

@@ -25,10 +25,11 @@ from eraca_dash.importing.reader.chunks import (
 from eraca_dash.importing.reader.dialect import Dialect, find_dialect
 from eraca_dash.importing.reader.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.importing.reader.report import Report, listed, shorten
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.text_files import TextFile, open_bytes, row_too_long, undecodable
 from eraca_dash.limits import MAX_ROW_BYTES
+from eraca_dash.phrases import listed, shorten
 
 
 def delimited_chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:

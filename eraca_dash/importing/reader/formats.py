@@ -16,11 +16,12 @@ from eraca_dash.importing.reader.chunks import Chunk, check_cell_sizes
 from eraca_dash.importing.reader.delimited import delimited_chunks
 from eraca_dash.importing.reader.json_tables import json_chunks
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import FORMATS, Source
 from eraca_dash.importing.reader.stray_rows import without_stray_rows
 from eraca_dash.importing.reader.text_files import TextFile, inspect_text, open_bytes, undecodable
 from eraca_dash.importing.reader.workbooks import workbook_chunks
+from eraca_dash.phrases import listed
 
 _MAGIC = {
     b"PAR1": "Parquet",

@@ -9,9 +9,9 @@ from itertools import pairwise
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.chunks import column_names, given_names
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.importing.reader.report import Report, shorten
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.spelling import is_missing, read_number
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted, shorten
 
 HEAD_ROWS = 200
 _UNIT = re.compile(

@@ -8,7 +8,7 @@ import pandas as pd
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.plan import Plan
 from eraca_dash.importing.reader.stream import Piece
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted
 
 
 def place_of(position: int, pieces: Sequence[Piece]) -> str:

@@ -29,8 +29,9 @@ from eraca_dash.importing.reader.options import (
     fold,
     rejoined,
 )
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.vocabulary import says
+from eraca_dash.phrases import listed
 from eraca_dash.study.roles import ROLES
 
 _QUESTIONS = {

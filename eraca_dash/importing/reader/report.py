@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eraca_dash.errors import ImportQuestion, Message, Option, Part
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted, listed, shorten
 
 MAX_LISTED_CELLS = 1_000
 MAX_NOTICES = 500
@@ -122,13 +122,3 @@ def _summary(table: dict[str, Any]) -> str:
     lines += [f"  {role}, by file or folder: {names}" for role, names in table["named"].items()]
     rows, files = counted(table["rows"], "row"), listed(table["files"], 3)
     return "\n".join([f"{table['purpose'].capitalize()}: {rows} from {files}", *lines])
-
-
-def shorten(value: Any, length: int = 60) -> str:
-    text = str(value)
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def listed(items: Sequence[Any], most: int = 8) -> str:
-    shown = ", ".join(shorten(item, 100) for item in items[:most])
-    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown

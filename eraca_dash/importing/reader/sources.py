@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.reader.archives import DEPOSIT_MANIFEST, Archive, open_archive
-from eraca_dash.importing.reader.report import listed
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MEGABYTE
+from eraca_dash.phrases import listed
 from eraca_dash.study.roles import natural_key
 
 TABLE_SUFFIXES = {

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from eraca_dash.importing.reader.chunks import Chunk, may_hold, to_mask
 from eraca_dash.importing.reader.header import is_blank, is_comment
 from eraca_dash.importing.reader.options import fold
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.spelling import is_missing, read_number
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted, listed
 
 _SUMMARY = re.compile(
     r"(?:(?P<total>(?:grand )?total[es]?|sum(?:me|a)?|gesamt)|(?P<median>median)"

@@ -18,11 +18,11 @@ from eraca_dash.importing.reader.formats import RawTable
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.numbers import NumberReader
 from eraca_dash.importing.reader.plan import Column, Plan
-from eraca_dash.importing.reader.report import listed
 from eraca_dash.importing.reader.sources import Source
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
 from eraca_dash.limits import MEGABYTE
+from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 
 T = TypeVar("T")

@@ -24,13 +24,13 @@ from eraca_dash.importing.reader.naming import (
 from eraca_dash.importing.reader.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions, fold
 from eraca_dash.importing.reader.ordering import check_participants, with_order
 from eraca_dash.importing.reader.plan import Column, Plan, find_column
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Source, find_sources
 from eraca_dash.importing.reader.stream import Piece, TableStream
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.times import read_times
 from eraca_dash.limits import MAX_ROWS_IN_MEMORY
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted, listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.sources import Incoming, Origin
 

@@ -18,8 +18,9 @@ from eraca_dash.importing.reader.chunks import (
     text_array,
 )
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Source
+from eraca_dash.phrases import listed
 
 
 def parquet_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:

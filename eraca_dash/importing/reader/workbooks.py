@@ -14,8 +14,9 @@ from eraca_dash.importing.reader.archives import check_unpacked_size
 from eraca_dash.importing.reader.chunks import Chunk, cell_text, text_array
 from eraca_dash.importing.reader.header import HEAD_ROWS, find_header
 from eraca_dash.importing.reader.options import ReadOptions, fold
-from eraca_dash.importing.reader.report import Report, listed
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Source
+from eraca_dash.phrases import listed
 
 _CELL_ADDRESS = re.compile(rb'c r="([A-Z]{1,3})(\d+)"')
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from eraca_dash.importing import listed
-from eraca_dash.plurals import counted
+from eraca_dash.phrases import counted, listed
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.ranking import FLAGGED_BY, against_one_line
 from eraca_dash.surprise.figures.scene import Scene

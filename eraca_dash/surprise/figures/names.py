@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eraca_dash.importing import shorten
+from eraca_dash.phrases import shorten
 from eraca_dash.plotting.text import plain
 from eraca_dash.surprise.figures.dots import Dots
 from eraca_dash.surprise.timeline import Floats, Indices

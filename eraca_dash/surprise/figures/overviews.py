@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eraca_dash.importing import shorten
+from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import plain, wrapped
 from eraca_dash.plotting.theme import Figure, Theme

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
-from eraca_dash.plurals import counted
 from eraca_dash.surprise.figures.dots import key, keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import ranking
