@@ -18,7 +18,7 @@ from eraca_dash.importing.reader.options import Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.suspicions import note_near_twins
-from eraca_dash.importing.reader.table import Reading, check_named_columns
+from eraca_dash.importing.reader.table import TableReader, check_named_columns
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.column_writer import Batch
@@ -53,8 +53,8 @@ class ImportJob:
         self.options, self.own, self.progress = options, own, progress
         self.images = ImageStore(images)
         self.report = Report()
-        self.readings: list[Reading] = []
-        self._backdrop: Reading | None = None
+        self.readings: list[TableReader] = []
+        self._backdrop: TableReader | None = None
         self._known = [Column(name, "metric") for name in (own.functions if own else ())]
         self._namings: dict[str, Naming] = {}
         self._groups: set[str] = set()
@@ -223,12 +223,12 @@ class ImportJob:
     def _names_by_folder(self) -> bool:
         return any(-1 not in naming.levels for naming in self.readings[-1].namings_used.values())
 
-    def _reading(self, given: Any, purpose: Purpose) -> Reading:
+    def _reading(self, given: Any, purpose: Purpose) -> TableReader:
         def progress(done: float, message: str) -> None:
             is_main_work = purpose == "backdrop" or not self._backdrop
             self.progress(READING_SHARE * done * is_main_work, message)
 
-        reading = Reading(
+        reading = TableReader(
             given,
             purpose,
             self.options,

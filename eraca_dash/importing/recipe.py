@@ -8,7 +8,7 @@ from typing import Any
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, ReadOptions
 from eraca_dash.importing.reader.plan import Column
-from eraca_dash.importing.reader.table import Reading
+from eraca_dash.importing.reader.table import TableReader
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
@@ -18,7 +18,7 @@ RECIPE = Setting[dict[str, Any]]("import_recipe", {})
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
 
-def remember(db: sqlite3.Connection, readings: Sequence[Reading], *, overrule: bool) -> None:
+def remember(db: sqlite3.Connection, readings: Sequence[TableReader], *, overrule: bool) -> None:
     """Add what these readings have decided. What the study knew yields only to `overrule`."""
     recipe = get_setting(db, RECIPE)
     columns = {column["source"]: column for column in recipe.get("columns", ())}
@@ -39,7 +39,7 @@ def remember(db: sqlite3.Connection, readings: Sequence[Reading], *, overrule: b
     put_setting(db, RECIPE, recipe)
 
 
-def shared_columns(backdrop: Reading) -> list[Column]:
+def shared_columns(backdrop: TableReader) -> list[Column]:
     """The backdrop's columns that mean the same in the artifacts' files."""
     return [column for column in backdrop.columns if column.role not in ("label", "ignore")]
 

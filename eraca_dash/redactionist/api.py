@@ -13,8 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing import Source as TableFile
-from eraca_dash.importing import Yes, check_target, create_study, inspect_text
+from eraca_dash.importing import TableSource, Yes, check_target, create_study, inspect_text
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.redactionist.definitions import DEBRIEF_PLAN, METRICS, OPENING_PAIR
 from eraca_dash.redactionist.english import english_frequencies
@@ -107,7 +106,7 @@ def read_source_text(file: Path) -> str:
         raise too_long()
     not_plain = EracaError(f"{file} is not plain text. Save it as a .txt file in UTF-8.")
     try:
-        with inspect_text(TableFile(file.name, file)).text() as stream:
+        with inspect_text(TableSource(file.name, file)).text() as stream:
             text = stream.read(MOST_CHARACTERS + 1)
     except (EracaError, UnicodeError) as error:
         raise not_plain from error

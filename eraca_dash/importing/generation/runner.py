@@ -12,8 +12,8 @@ from eraca_dash.importing.generation.checkpoint import Checkpoint
 from eraca_dash.importing.generation.pools import Pool, Processes, Workers, pool_for
 from eraca_dash.importing.generation.schedule import Schedule
 from eraca_dash.importing.generation.shipping import fingerprint
-from eraca_dash.importing.generation.sources import Source
-from eraca_dash.importing.generation.task import PROCESS, Batch, Metrics, Recipe, probe
+from eraca_dash.importing.generation.sources import ArtifactGroup
+from eraca_dash.importing.generation.task import PROCESS, Batch, GroupRecipe, Metrics, probe
 from eraca_dash.progress import Progress, progress_bar, quiet
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class _Hopeless(Exception):
 
 @dataclass(frozen=True)
 class Finished:
-    source: Source
+    source: ArtifactGroup
     checkpoint: Checkpoint
     seeded: bool
     problems: list[str]
@@ -47,7 +47,7 @@ class Runner:
     time_limit: float | None
     _done = _total = 0
 
-    def run(self, sources: list[Source], noun: str) -> list[Finished]:
+    def run(self, sources: list[ArtifactGroup], noun: str) -> list[Finished]:
         self._total = sum(source.count for source in sources)
         pool = pool_for(self.workers, self._total)
         with ExitStack() as cleanup:
@@ -56,8 +56,8 @@ class Runner:
                 self.progress = cleanup.enter_context(progress_bar())
             return [self._run_group(pool, source, noun) for source in sources]
 
-    def _run_group(self, pool: Pool, source: Source, noun: str) -> Finished:
-        recipe = Recipe(source.generator, dict(self.metrics), self.seed, source.group)
+    def _run_group(self, pool: Pool, source: ArtifactGroup, noun: str) -> Finished:
+        recipe = GroupRecipe(source.generator, dict(self.metrics), self.seed, source.group)
         try:
             run = fingerprint([recipe, source.count, source.given])
         except Exception as error:  # pickling runs the user's code, which may raise anything
@@ -82,7 +82,9 @@ class Runner:
             raise EracaError(f"No artifact was made. {problems[0]}")
         return Finished(source, checkpoint, seeded, notes + problems)
 
-    def _fill(self, pool: Pool, recipe: Recipe, source: Source, checkpoint: Checkpoint) -> None:
+    def _fill(
+        self, pool: Pool, recipe: GroupRecipe, source: ArtifactGroup, checkpoint: Checkpoint
+    ) -> None:
         gaps = checkpoint.gaps(source.count)
         left, made = sum(map(len, gaps)), checkpoint.rows()
         if left < source.count:
@@ -112,7 +114,7 @@ class Runner:
     def _report(self) -> None:
         self.progress(self._done / self._total, f"Measured {self._done:,} of {self._total:,}")
 
-    def _probe(self, pool: Pool, recipe: Recipe) -> tuple[bool, str | None]:
+    def _probe(self, pool: Pool, recipe: GroupRecipe) -> tuple[bool, str | None]:
         self._report()
         try:
             return pool.submit(probe, pool.send(recipe), self.time_limit).result()

@@ -19,7 +19,7 @@ RAW_COLUMNS = ("artifact", "text")
 
 
 @dataclass(frozen=True)
-class Source:
+class ArtifactGroup:
     """One group: a generator to call `count` times, or that many given artifacts."""
 
     group: str
@@ -42,7 +42,7 @@ def check_metrics(metrics: Mapping[str, Any]) -> None:
             )
 
 
-def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[Source]:
+def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[ArtifactGroup]:
     if count is not None and (not isinstance(count, Integral) or count < 1):
         raise EracaError(f"count is {count!r}. Give a whole number of artifacts, such as 10_000.")
     groups = backdrop if isinstance(backdrop, Mapping) else {"": backdrop}
@@ -51,7 +51,7 @@ def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[Source
     return [_source(str(group), source, count, seed) for group, source in groups.items()]
 
 
-def artifact_source(artifacts: Any, column: str | None) -> Source:
+def artifact_source(artifacts: Any, column: str | None) -> ArtifactGroup:
     if isinstance(artifacts, Mapping):
         rows = [(str(name), raw) for name, made in artifacts.items() for raw in _listed(made)]
         beside = pd.DataFrame({"participant": [name for name, _ in rows]})
@@ -61,7 +61,7 @@ def artifact_source(artifacts: Any, column: str | None) -> Source:
     return _given("", _listed(artifacts))
 
 
-def _source(group: str, source: Any, count: int | None, seed: int) -> Source:
+def _source(group: str, source: Any, count: int | None, seed: int) -> ArtifactGroup:
     if isinstance(source, pd.DataFrame):
         return _from_table(group, source.iloc[:count], None)
     if not callable(source):
@@ -78,10 +78,10 @@ def _source(group: str, source: Any, count: int | None, seed: int) -> Source:
             return _given(group, _listed(generate(reseed(seed, group)), count))
     if count is None:
         raise EracaError("Say how many artifacts the generator should make, as in count=10_000.")
-    return Source(group, int(count), generator=source)
+    return ArtifactGroup(group, int(count), generator=source)
 
 
-def _from_table(group: str, table: pd.DataFrame, column: str | None) -> Source:
+def _from_table(group: str, table: pd.DataFrame, column: str | None) -> ArtifactGroup:
     names = {str(name).strip().lower(): name for name in table.columns}
     wanted = [column.strip().lower()] if column else RAW_COLUMNS
     found = next((names[name] for name in wanted if name in names), None)
@@ -93,10 +93,10 @@ def _from_table(group: str, table: pd.DataFrame, column: str | None) -> Source:
     return _given(group, table[found].tolist(), table.drop(columns=found).reset_index(drop=True))
 
 
-def _given(group: str, artifacts: list[Any], beside: pd.DataFrame | None = None) -> Source:
+def _given(group: str, artifacts: list[Any], beside: pd.DataFrame | None = None) -> ArtifactGroup:
     if not artifacts:
         raise EracaError(f"There are no artifacts to measure{group and f' in the group {group}'}.")
-    return Source(group, len(artifacts), given=artifacts, beside=beside)
+    return ArtifactGroup(group, len(artifacts), given=artifacts, beside=beside)
 
 
 def _listed(artifacts: Any, count: int | None = None) -> list[Any]:

@@ -27,7 +27,7 @@ _PROBE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Recipe:
+class GroupRecipe:
     """How one group is made. With no generator, the artifacts are given."""
 
     generator: Callable[..., Any] | None
@@ -54,7 +54,7 @@ class Batch:
 
 
 def run_batches(
-    run: str, recipe: Recipe | bytes, parts: Parts | bytes, time_limit: float | None
+    run: str, recipe: GroupRecipe | bytes, parts: Parts | bytes, time_limit: float | None
 ) -> list[Batch]:
     loaded = _unpacked(run, recipe) if isinstance(recipe, bytes) else recipe
     given: Parts = unpack(parts) if isinstance(parts, bytes) else parts
@@ -62,7 +62,7 @@ def run_batches(
 
 
 def _run_batch(
-    recipe: Recipe, span: range, given: Sequence[Any], time_limit: float | None
+    recipe: GroupRecipe, span: range, given: Sequence[Any], time_limit: float | None
 ) -> Batch:
     failures: list[Failure] = []
     rows, texts = [], []
@@ -90,7 +90,7 @@ def _run_batch(
     return Batch(span, values, texts, failures, time.perf_counter() - started)
 
 
-def probe(recipe: Recipe | bytes, time_limit: float | None) -> tuple[bool, str]:
+def probe(recipe: GroupRecipe | bytes, time_limit: float | None) -> tuple[bool, str]:
     """Make the first artifacts twice: whether the seed settles them, and what the first was."""
     loaded = unpack(recipe) if isinstance(recipe, bytes) else recipe
     deadline, seen = time.perf_counter() + _PROBE_SECONDS, []

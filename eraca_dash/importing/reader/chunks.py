@@ -84,13 +84,13 @@ def cell_text(value: Any) -> str | None:
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=_plain)
+        return json.dumps(value, ensure_ascii=False, default=_for_json)
     if isinstance(value, datetime.timedelta):
         return cell_text(value.total_seconds())
     return str(value)
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 

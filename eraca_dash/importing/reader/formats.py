@@ -17,7 +17,7 @@ from eraca_dash.importing.reader.delimited import delimited_chunks
 from eraca_dash.importing.reader.json_tables import json_chunks
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import FORMATS, Source
+from eraca_dash.importing.reader.sources import FORMATS, TableSource
 from eraca_dash.importing.reader.stray_rows import without_stray_rows
 from eraca_dash.importing.reader.text_files import TextFile, inspect_text, open_bytes, undecodable
 from eraca_dash.importing.reader.workbooks import workbook_chunks
@@ -55,7 +55,7 @@ _TYPED = {
 class RawTable:
     """A source that can be streamed as often as needed."""
 
-    source: Source
+    source: TableSource
     options: ReadOptions
 
     @cached_property

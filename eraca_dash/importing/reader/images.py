@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from eraca_dash.errors import EracaError, Option, Part
 from eraca_dash.importing.reader.archives import ZIP_DAMAGE, Archive
-from eraca_dash.importing.reader.plan import Plan
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.plan import ColumnPlan
+from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, MEGABYTE
 
@@ -39,7 +39,7 @@ class ImageStore:
         if self.folder and not self.folder.is_dir():
             raise EracaError(f"There is no folder {self.folder} to take images from.")
 
-    def resolve(self, piece: Piece, plan: Plan) -> pa.Table:
+    def resolve(self, piece: Piece, plan: ColumnPlan) -> pa.Table:
         """The piece's table, with stored names in `image`, and the typed ones as its text."""
         table, column = piece.table, plan.with_role("image")[0].source
         archive = None if self.folder else piece.source.archive
@@ -57,7 +57,7 @@ class ImageStore:
             table = table.append_column("text", pa.array(names, pa.string()))
         return table.drop_columns("image").append_column("image", pa.array(stored, pa.string()))
 
-    def _find(self, cell: str, source: Source, archive: Archive | None) -> Path:
+    def _find(self, cell: str, source: TableSource, archive: Archive | None) -> Path:
         if (given := self.folder or source.root) is None:
             raise _Unusable("cannot be found: give the folder of images with images=")
         root, named = given if archive else given.resolve(), _as_path(cell)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.sources import TableSource
 
 PATH_PARTS = ("file", "folder")
-Paths = Mapping[Source, tuple[str, ...]]
+Paths = Mapping[TableSource, tuple[str, ...]]
 
 _SHARD = re.compile(r"(?i)(part|shard|chunk|batch)[-_. ]?\d.*")
 _PERSON = re.compile(r"(?i)(.*[-_ ])?(p|pp|u|user|participant|player|subj|subject)[-_ ]?\d+\b.*")
@@ -26,16 +26,16 @@ class Naming:
     prefix: str = ""
     suffix: str = ""
     # The levels of files that lie at another depth than the rest. A study does not keep them.
-    exceptions: Mapping[Source, Sequence[int]] = field(default_factory=dict)
+    exceptions: Mapping[TableSource, Sequence[int]] = field(default_factory=dict)
 
     @property
     def part(self) -> str:
         return "file" if list(self.levels) == [-1] else "folder"
 
-    def levels_of(self, source: Source) -> list[int]:
+    def levels_of(self, source: TableSource) -> list[int]:
         return list(self.exceptions.get(source, self.levels))
 
-    def name(self, source: Source) -> str:
+    def name(self, source: TableSource) -> str:
         if source.path is None:
             return source.label
         parts = _parts(source.path)
@@ -48,7 +48,7 @@ class Naming:
 
 
 def find_naming(
-    sources: Sequence[Source], part: str | None = None, loose: Collection[Source] = ()
+    sources: Sequence[TableSource], part: str | None = None, loose: Collection[TableSource] = ()
 ) -> Naming:
     """`data - ga.csv` and `data - mc.csv` are ga and mc; `u_2/log.csv` is u_2.
 
@@ -79,7 +79,7 @@ def find_naming(
     return replace(naming, prefix=prefix, suffix=suffix)
 
 
-def loose_files(sources: Sequence[Source], given: object) -> set[Source]:
+def loose_files(sources: Sequence[TableSource], given: object) -> set[TableSource]:
     """The files that were `given` beside a folder, or that lie beside the others' folders."""
     paths = {source: source.path for source in sources if source.path}
     top = _shared_depth([path.parts for path in paths.values()])
@@ -95,7 +95,7 @@ def loose_files(sources: Sequence[Source], given: object) -> set[Source]:
 
 
 def _by_folder(inner: Paths, folders: list[int], loose: Paths) -> Naming:
-    exceptions: dict[Source, list[int]] = {}
+    exceptions: dict[TableSource, list[int]] = {}
     if len(set(map(len, inner.values()))) > 1:
         # Counted from the end, one level would mean another thing in each path.
         top, folders = _shared_depth(list(inner.values())), [-2]
@@ -112,13 +112,13 @@ def _shared_depth(paths: Sequence[tuple[str, ...]]) -> int:
     return len(os.path.commonprefix([path[:-1] for path in paths]))  # noqa: RUF071
 
 
-def varying_folders(sources: Sequence[Source]) -> list[int]:
+def varying_folders(sources: Sequence[TableSource]) -> list[int]:
     paths = [_parts(source.path) for source in sources if source.path]
     depth = min(map(len, paths), default=0)
     return [level for level in range(-depth, -1) if len({path[level] for path in paths}) > 1]
 
 
-def are_shards(sources: Sequence[Source]) -> bool:
+def are_shards(sources: Sequence[TableSource]) -> bool:
     """Are these the pieces of one table: DataFrames, or files as Spark and Dask write them?"""
     names = (source.path.name for source in sources if source.path)
     return not varying_folders(sources) and all(map(_SHARD.fullmatch, names))

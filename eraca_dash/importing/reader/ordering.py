@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.errors import EracaError, Option
-from eraca_dash.importing.reader.plan import Plan
+from eraca_dash.importing.reader.plan import ColumnPlan
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.phrases import counted
 
@@ -28,7 +28,7 @@ def check_participants(frame: pd.DataFrame, pieces: Sequence[Piece]) -> None:
         )
 
 
-def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: Plan) -> pd.DataFrame:
+def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -> pd.DataFrame:
     """Keep the order column only if it tells each person's artifacts apart.
 
     The study numbers rows that have no order by time, or else as they stand in the files.

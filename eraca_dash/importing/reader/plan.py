@@ -57,7 +57,7 @@ class Column:
 
 
 @dataclass
-class Plan:
+class ColumnPlan:
     """The columns of one table, which may come in several files.
 
     `known` are the columns of an earlier import, or of the backdrop; `groups` the backdrop's.

@@ -23,7 +23,7 @@ FORMATS = "CSV, Excel, JSON, Parquet, Feather, NumPy, SPSS or Stata"
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class TableSource:
     """One table: a file, or `data` in memory. Files that it names must lie inside `root`.
 
     In an `archive`, `path` is where the file would lie if it were unpacked.
@@ -72,22 +72,24 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def find_sources(given: Any) -> list[Source]:
+def find_sources(given: Any) -> list[TableSource]:
     """The tables in a path, a folder, a DataFrame or array, or a list of them."""
     is_list = isinstance(given, list | tuple) and not (given and isinstance(given[0], Mapping))
     items = list(given) if is_list else [given]
     if not items:
         raise EracaError("No table was given. Name a file or a folder.")
-    sources: list[Source] = []
-    files: dict[Path, Source] = {}
+    sources: list[TableSource] = []
+    files: dict[Path, TableSource] = {}
     for number, item in enumerate(items, 1):
-        if isinstance(item, Source):
+        if isinstance(item, TableSource):
             sources.append(item)
         elif isinstance(item, str | os.PathLike):
             path = Path(os.path.abspath(Path(item).expanduser()))  # noqa: PTH100 (keeps links' names)
             files |= _files_at(path, os.fspath(item))
         else:
-            sources.append(Source(f"table {number}" if len(items) > 1 else "the table", data=item))
+            sources.append(
+                TableSource(f"table {number}" if len(items) > 1 else "the table", data=item)
+            )
     # Labels go into the study's report, so they hold no more of the path than tells files apart.
     shared = len(os.path.commonprefix([path.parent.parts for path in files]))  # noqa: RUF071
     return sources + [
@@ -95,13 +97,13 @@ def find_sources(given: Any) -> list[Source]:
     ]
 
 
-def _files_at(path: Path, typed: str) -> dict[Path, Source]:
+def _files_at(path: Path, typed: str) -> dict[Path, TableSource]:
     if not path.exists():
         raise EracaError(f"There is no file {typed}. Check its name and folder.")
     if not path.is_dir():
         if not path.is_file():
             raise EracaError(f"{typed} is not an ordinary file. Save the table to a file first.")
-        return _entries(path) if _is_zip(path) else {path: Source("", path, path.parent)}
+        return _entries(path) if _is_zip(path) else {path: TableSource("", path, path.parent)}
     files = [file for file in _visible(path.rglob("*"), path) if file.is_file()]
     if any(file.name == DEPOSIT_MANIFEST for file in files):
         raise EracaError(
@@ -114,18 +116,18 @@ def _files_at(path: Path, typed: str) -> dict[Path, Source]:
     return _tables_among(files, path)
 
 
-def _entries(path: Path) -> dict[Path, Source]:
+def _entries(path: Path) -> dict[Path, TableSource]:
     archive = open_archive(path)
     return _tables_among(_visible(archive.entries, archive.root), archive.root, archive)
 
 
 def _tables_among(
     files: Sequence[Path], root: Path, archive: Archive | None = None
-) -> dict[Path, Source]:
+) -> dict[Path, TableSource]:
     zips = [file.name for file in files if _is_zip(file)]
     for suffixes in (TABLE_SUFFIXES, DOUBTFUL_SUFFIXES):
         if tables := [file for file in files if suffix_of(file) in suffixes]:
-            return {file: Source("", file, root, None, archive, zips) for file in tables}
+            return {file: TableSource("", file, root, None, archive, zips) for file in tables}
     # An upload's folder is the server's own, so the message names the files instead.
     names = listed([file.name for file in files], 3)
     found = f"Found only {names}, in no supported format" if files else "Found no files"

@@ -17,8 +17,8 @@ from eraca_dash.importing.reader.evidence import Evidence
 from eraca_dash.importing.reader.formats import RawTable
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.numbers import NumberReader
-from eraca_dash.importing.reader.plan import Column, Plan
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.plan import Column, ColumnPlan
+from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
 from eraca_dash.limits import MEGABYTE
@@ -36,7 +36,7 @@ FIRST_LOOK_BYTES = {"backdrop": 2 * MEGABYTE, "artifacts": 64 * MEGABYTE, "desig
 class Piece:
     """Rows of one file. Metrics are float64; every other column is text, `time` included."""
 
-    source: Source
+    source: TableSource
     rows: np.ndarray
     table: pa.Table
     chunk: Chunk
@@ -47,8 +47,8 @@ class Piece:
 class TableStream:
     """One table in any number of files. `namings` fill the roles that only a path can give."""
 
-    sources: Sequence[Source]
-    plan: Plan
+    sources: Sequence[TableSource]
+    plan: ColumnPlan
     namings: dict[str, Naming] = field(default_factory=dict)
     progress: Progress = quiet
     rows: int = 0
@@ -64,7 +64,7 @@ class TableStream:
     def pieces(self) -> Iterator[Piece]:
         chunks = ((raw, self._respelled(chunk)) for raw, chunk in _prefetched(self._chunks()))
         first = self._first_look(chunks)
-        numbers: dict[Source, NumberReader] = {}
+        numbers: dict[TableSource, NumberReader] = {}
         places = {source: place for place, source in enumerate(self.sources)}
         for raw, chunk in chain(first, chunks):
             if not len(chunk.rows):
@@ -134,7 +134,7 @@ class TableStream:
             lambda: map(self._respelled, raw.chunks()),
         )
 
-    def _convert(self, source: Source, chunk: Chunk, numbers: NumberReader) -> Piece:
+    def _convert(self, source: TableSource, chunk: Chunk, numbers: NumberReader) -> Piece:
         columns: dict[str, pa.Array] = {}
         self._headers.setdefault(source.label, set()).update(chunk.columns)
         for name, cells in chunk.columns.items():

@@ -23,9 +23,9 @@ from eraca_dash.importing.reader.naming import (
 )
 from eraca_dash.importing.reader.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions, fold
 from eraca_dash.importing.reader.ordering import check_participants, with_order
-from eraca_dash.importing.reader.plan import Column, Plan, find_column
+from eraca_dash.importing.reader.plan import Column, ColumnPlan, find_column
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import Source, find_sources
+from eraca_dash.importing.reader.sources import TableSource, find_sources
 from eraca_dash.importing.reader.stream import Piece, TableStream
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.times import read_times
@@ -43,7 +43,7 @@ def read_table(
     Role columns are renamed (`time`, `text`, ...), metrics are float64 and labels are strings.
     Rows keep their order. `attrs["sources"]` maps each new name to the file's own.
     """
-    reading = Reading(source, purpose, options or ReadOptions())
+    reading = TableReader(source, purpose, options or ReadOptions())
     frame = reading.frame()
     check_named_columns([reading])
     reading.report.log()
@@ -52,7 +52,7 @@ def read_table(
 
 
 @dataclass
-class Reading:
+class TableReader:
     """One table being read. Call `tables` to stream it, or `frame` to have it whole."""
 
     given: Any
@@ -67,7 +67,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         self.sources = find_sources(self.given)
-        self.plan = Plan(self.purpose, self.options, self.report, self.known, self.groups)
+        self.plan = ColumnPlan(self.purpose, self.options, self.report, self.known, self.groups)
         self.stream = TableStream(self.sources, self.plan, self._namings(), self.progress)
 
     @property
@@ -88,7 +88,7 @@ class Reading:
 
     def incoming(self) -> Incoming:
         pieces: list[Piece] = []
-        seen: dict[bytes, Source] = {}
+        seen: dict[bytes, TableSource] = {}
         may_repeat = self.purpose != "backdrop" and len(self.sources) > 1
         for piece in self._pieces():
             first = seen.setdefault(_digest(piece), piece.source) if may_repeat else None
@@ -146,7 +146,7 @@ class Reading:
                 piece = replace(piece, table=self.images.resolve(piece, self.plan))
             yield piece
 
-    def _origins(self, pieces: Sequence[Piece]) -> dict[Source, Origin]:
+    def _origins(self, pieces: Sequence[Piece]) -> dict[TableSource, Origin]:
         digests = {piece.source: hashlib.sha256() for piece in pieces}
         for piece in pieces:
             # A header's case and spacing follow the study's, so they cannot count.
@@ -204,7 +204,9 @@ def _digest(piece: Piece) -> bytes:
     return hashlib.sha256(b"".join(batch.serialize().to_pybytes() for batch in batches)).digest()
 
 
-def check_named_columns(readings: Sequence[Reading], options: ReadOptions | None = None) -> None:
+def check_named_columns(
+    readings: Sequence[TableReader], options: ReadOptions | None = None
+) -> None:
     """Every column that the user named must be in one of the tables."""
     options = options or readings[-1].options
     headers = list(dict.fromkeys(name for reading in readings for name in reading.plan.headers))

@@ -12,7 +12,7 @@ import pyarrow as pa
 from eraca_dash import limits
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.archives import check_unpacked_size
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.sources import TableSource
 
 GZIP_MAGIC = b"\x1f\x8b"
 # What each is read as. Python's utf-16 takes the byte order from the mark, and drops the mark.
@@ -22,7 +22,7 @@ _BLOCK_BYTES = 2**17  # Stays in the processor's cache.
 
 @dataclass(frozen=True)
 class TextFile:
-    source: Source
+    source: TableSource
     encoding: str
     size: int  # Unpacked.
     # Knowing these saves a third of the time that parsing takes.
@@ -55,13 +55,13 @@ def row_too_long(file: str) -> EracaError:
     )
 
 
-def open_bytes(source: Source) -> pa.NativeFile:
+def open_bytes(source: TableSource) -> pa.NativeFile:
     with source.open() as file:
         packing = "gzip" if file.read(2) == GZIP_MAGIC else None
     return pa.input_stream(source.open() if source.archive else source.path, compression=packing)
 
 
-def inspect_text(source: Source, encoding: str | None = None) -> TextFile:
+def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
     """One pass for the size and the encoding: the first accent may be on the last line."""
     sample, size, packed, has_quotes = bytearray(), 0, source.stored_bytes, False
     with open_bytes(source) as stream:

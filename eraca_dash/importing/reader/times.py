@@ -10,13 +10,13 @@ import pyarrow as pa
 from eraca_dash.importing.reader.chunks import is_text
 from eraca_dash.importing.reader.contents import Contents
 from eraca_dash.importing.reader.dates import DateCells, clock_seconds, numbers_as_dates, read_dates
-from eraca_dash.importing.reader.plan import Plan
+from eraca_dash.importing.reader.plan import ColumnPlan
 from eraca_dash.importing.reader.spelling import MISSING_WORDS
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.importing.reader.vocabulary import in_words
 
 
-def read_times(pieces: Sequence[Piece], plan: Plan) -> pd.Series:
+def read_times(pieces: Sequence[Piece], plan: ColumnPlan) -> pd.Series:
     """One time a row, through all the pieces."""
     sources = [column.source for column in plan.with_role("time")]
     held = {
@@ -55,7 +55,7 @@ def _has_dates(contents: Contents) -> bool:
 
 
 def _read_text(
-    pieces: Sequence[Piece], name: str, header: str, plan: Plan, *, are_clocks: bool = False
+    pieces: Sequence[Piece], name: str, header: str, plan: ColumnPlan, *, are_clocks: bool = False
 ) -> pd.Series:
     parts = [
         piece.table[name]

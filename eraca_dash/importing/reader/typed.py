@@ -19,11 +19,11 @@ from eraca_dash.importing.reader.chunks import (
 )
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.phrases import listed
 
 
-def parquet_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def parquet_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     import pyarrow.parquet
 
     place = source.open_seekable() if source.archive else source.path
@@ -36,7 +36,7 @@ def parquet_chunks(source: Source, options: ReadOptions, report: Report) -> Iter
             start += batch.num_rows
 
 
-def feather_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def feather_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     with source.open_seekable() as stream, pa.ipc.open_file(stream) as file:
         names, start = column_names(file.schema.names, source.label), 0
         for number in range(file.num_record_batches):
@@ -46,7 +46,7 @@ def feather_chunks(source: Source, options: ReadOptions, report: Report) -> Iter
             start += batch.num_rows
 
 
-def numpy_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def numpy_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     label = source.label
     try:
         with source.open_seekable() as file:
@@ -68,7 +68,7 @@ def numpy_chunks(source: Source, options: ReadOptions, report: Report) -> Iterat
 
 
 def _arrays_of(
-    file: np.lib.npyio.NpzFile, source: Source, report: Report
+    file: np.lib.npyio.NpzFile, source: TableSource, report: Report
 ) -> np.ndarray | dict[str, np.ndarray]:
     assert file.zip
     unpacked = sum(member.file_size for member in file.zip.infolist())
@@ -88,20 +88,20 @@ def _arrays_of(
     return first if not rest and (name == "arr_0" or first.dtype.names) else arrays
 
 
-def spss_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def spss_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     import pyreadstat
 
     return _coded_chunks(pyreadstat.read_sav, source, options, report)
 
 
-def stata_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def stata_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     import pyreadstat
 
     return _coded_chunks(pyreadstat.read_dta, source, options, report)
 
 
 def _coded_chunks(
-    read: Callable[..., Any], source: Source, options: ReadOptions, report: Report
+    read: Callable[..., Any], source: TableSource, options: ReadOptions, report: Report
 ) -> Iterator[Chunk]:
     """A rating needs its codes and a condition their labels, so a coded column gives both."""
     import pyreadstat
@@ -132,7 +132,7 @@ def _check_loadable(label: str, size: int) -> None:
         )
 
 
-def memory_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def memory_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     return _data_chunks(source.data, source.label, options)
 
 
@@ -197,10 +197,10 @@ def _to_arrow(values: Any) -> pa.Array:
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
-def _plain(cells: pa.Array) -> pa.Array:
+def _numbers_or_text(cells: pa.Array) -> pa.Array:
     """Numbers stay numbers; everything else becomes text."""
     if pa.types.is_dictionary(cells.type):
-        return _plain(cells.dictionary_decode())
+        return _numbers_or_text(cells.dictionary_decode())
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells
     if pa.types.is_decimal(cells.type):
@@ -215,7 +215,7 @@ def _plain(cells: pa.Array) -> pa.Array:
 
 def _chunk(names: list[str], columns: list[pa.Array], start: int, total: int) -> Chunk:
     end = start + len(columns[0])
-    plain = dict(zip(names, map(_plain, columns), strict=True))
+    plain = dict(zip(names, map(_numbers_or_text, columns), strict=True))
     return Chunk(plain, np.arange(start + 1, end + 1), end / max(total, 1))
 
 

@@ -15,13 +15,13 @@ from eraca_dash.importing.reader.chunks import Chunk, cell_text, text_array
 from eraca_dash.importing.reader.header import HEAD_ROWS, find_header
 from eraca_dash.importing.reader.options import ReadOptions, fold
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import Source
+from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.phrases import listed
 
 _CELL_ADDRESS = re.compile(rb'c r="([A-Z]{1,3})(\d+)"')
 
 
-def workbook_chunks(source: Source, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def workbook_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
     label = source.label
     try:
         with source.open_seekable() as file:
@@ -76,7 +76,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None, label: str, report
     return by_name[fold(str(wanted))]
 
 
-def _check_size(file: IO[bytes], source: Source) -> None:
+def _check_size(file: IO[bytes], source: TableSource) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell can ask for terabytes."""
     label = source.label
     with zipfile.ZipFile(file) as archive:

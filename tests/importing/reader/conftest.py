@@ -1,7 +1,7 @@
 import pytest
 
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.importing.reader.table import Reading, check_named_columns
+from eraca_dash.importing.reader.table import TableReader, check_named_columns
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def read(tmp_path):
             data = content.encode() if isinstance(content, str) else content
             content = tmp_path / name
             content.write_bytes(data)
-        reading = Reading(content, purpose, ReadOptions(**options))
+        reading = TableReader(content, purpose, ReadOptions(**options))
         frame = reading.frame()
         check_named_columns([reading])
         return frame, reading.report
