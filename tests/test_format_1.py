@@ -18,7 +18,7 @@ from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.debrief.notes import notes_and_log
-from eraca_dash.debrief.plan import Plan, debrief_plan
+from eraca_dash.debrief.plan import DebriefPlan, debrief_plan
 from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.exporting.views import find_view
 from eraca_dash.findings.plan import current_plan
@@ -97,7 +97,7 @@ def test_what_the_researcher_wrote(study):
     assert study.visible_metrics == ["width", "doors"]
     plan = current_plan(study)
     assert (plan["metrics"], plan["saved"]) == (["width", "doors"], "2027-01-02")
-    assert debrief_plan(study) == Plan(
+    assert debrief_plan(study) == DebriefPlan(
         [["width", "doors"]], ["Which would you keep?"], {"doors": "Ways out"}
     )
     assert [(view.name, view.caption) for view in saved_views(study)] == [

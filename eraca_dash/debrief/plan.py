@@ -17,14 +17,14 @@ PROMPTS = (
 
 
 @dataclass(frozen=True)
-class Plan:
+class DebriefPlan:
     pairs: Sequence[Sequence[str]] = ()  # with none, the backdrop's best-ranked pair
     prompts: Sequence[str] = PROMPTS
     names: Mapping[str, str] = field(default_factory=dict)  # metrics in everyday words
 
 
-def debrief_plan(study: Study) -> Plan:
-    return Plan(**study.setting(SETTING))
+def debrief_plan(study: Study) -> DebriefPlan:
+    return DebriefPlan(**study.setting(SETTING))
 
 
 def save_debrief_plan(
@@ -33,7 +33,7 @@ def save_debrief_plan(
     pairs: Iterable[Sequence[str]] | None = None,
     prompts: Iterable[str] | None = None,
     names: Mapping[str, str] | None = None,
-) -> Plan:
+) -> DebriefPlan:
     """Change the parts that are given. An empty name gives a metric its own title back."""
     old = debrief_plan(study)
     chosen = list(dict.fromkeys(map(tuple, pairs or ())))
@@ -42,7 +42,7 @@ def save_debrief_plan(
             raise EracaError(f"A picture needs two different metrics, not {' and '.join(pair)}.")
     for metric in [*(name for pair in chosen for name in pair), *(names or ())]:
         study.metric(metric)
-    plan = Plan(
+    plan = DebriefPlan(
         old.pairs if pairs is None else chosen,
         old.prompts if prompts is None else [text.strip() for text in prompts if text.strip()],
         {key: text.strip() for key, text in {**old.names, **(names or {})}.items() if text.strip()},

@@ -81,8 +81,8 @@ def surprise_plot(
     """
     from eraca_dash.plotting.canvas import Canvas
     from eraca_dash.plotting.private_figure import PrivateFigure
-    from eraca_dash.surprise.figures.scene import Scene
-    from eraca_dash.surprise.figures.view import draw_scene
+    from eraca_dash.surprise.figures.analysis_view import AnalysisView
+    from eraca_dash.surprise.figures.view import draw_view
     from eraca_dash.surprise.state import SurpriseState
 
     if plot not in SurpriseState.PLOTS:
@@ -93,7 +93,7 @@ def surprise_plot(
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
     step = 0 if at is None else _step(analysis, at)
     state = replace(state, attribute=designs.attributes[0], step=step)
-    return PrivateFigure(draw_scene(Scene(analysis, state), Canvas()))
+    return PrivateFigure(draw_view(AnalysisView(analysis, state), Canvas()))
 
 
 def _step(analysis: Analysis, time: float) -> int:

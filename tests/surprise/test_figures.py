@@ -10,8 +10,8 @@ from eraca_dash import EracaError, import_study, score_surprise, surprise_plot
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.resources import DATA
 from eraca_dash.surprise.figures.analyses import analysis_of
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import ranking
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.figures.view import State, draw, moving_parts, numbers
 
 CARS = pd.read_csv(DATA / "auto-mpg.csv")
@@ -117,7 +117,7 @@ def test_the_strategies_are_compared_design_by_design(cars):
 def test_the_table_is_ranked_searched_and_filtered(cars):
     def labels(**fields):
         state = view(cars, **fields)
-        return ranking(Scene(analysis_of(cars, state), state))["label"].tolist()
+        return ranking(AnalysisView(analysis_of(cars, state), state))["label"].tolist()
 
     scores = score_surprise(CARS)
     assert labels()[0] == "mazda glc"

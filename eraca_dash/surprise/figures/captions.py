@@ -4,8 +4,8 @@ import numpy as np
 
 from eraca_dash.phrases import counted, listed
 from eraca_dash.surprise import words
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import FLAGGED_BY, against_one_line
-from eraca_dash.surprise.figures.scene import Scene
 
 _HOW_TO_READ = {
     "attributes": "Each attribute against time. Exponential and power forms have log axes.",
@@ -14,26 +14,26 @@ _HOW_TO_READ = {
 }
 
 
-def captions(scene: Scene) -> dict[str, str]:
+def captions(view: AnalysisView) -> dict[str, str]:
     """A figure's `meta`: its caption, and where the scrubber stands."""
-    timeline = scene.analysis.timeline
-    time = f"All {timeline.unit}s" if scene.now is None else timeline.name(scene.now)
-    return {"caption": _caption(scene), "time": time}
+    timeline = view.analysis.timeline
+    time = f"All {timeline.unit}s" if view.now is None else timeline.name(view.now)
+    return {"caption": _caption(view), "time": time}
 
 
-def _caption(scene: Scene) -> str:
-    plot = scene.state.plot
+def _caption(view: AnalysisView) -> str:
+    plot = view.state.plot
     if plot in _HOW_TO_READ:
         return _HOW_TO_READ[plot]
     if plot == "strategies":
-        return _strategies(scene)
-    return _whole_history(scene) if scene.now is None else _one_period(scene, scene.now)
+        return _strategies(view)
+    return _whole_history(view) if view.now is None else _one_period(view, view.now)
 
 
-def _strategies(scene: Scene) -> str:
-    flagged_by = against_one_line(scene)["flagged_by"]
+def _strategies(view: AnalysisView) -> str:
+    flagged_by = against_one_line(view)["flagged_by"]
     own, other, both = (int((flagged_by == each).sum()) for each in FLAGGED_BY[1:])
-    early = int(((flagged_by == FLAGGED_BY[2]) & np.isnan(scene.scores.trend.z)).sum())
+    early = int(((flagged_by == FLAGGED_BY[2]) & np.isnan(view.scores.trend.z)).sum())
     undrawn = f" ({early:,} too early to draw)" if early else ""
     return (
         f"Surprising only in their own time: {own:,}. "
@@ -41,25 +41,25 @@ def _strategies(scene: Scene) -> str:
     )
 
 
-def _whole_history(scene: Scene) -> str:
-    timeline, trend = scene.analysis.timeline, scene.scores.trend
-    scored = counted(int(np.isfinite(trend.z).sum()), f"scored {scene.analysis.designs.noun}")
-    caption = f"{len(scene.surprises):,} surprising among {scored}."
-    until = timeline.periods[-1:] + scene.state.project
+def _whole_history(view: AnalysisView) -> str:
+    timeline, trend = view.analysis.timeline, view.scores.trend
+    scored = counted(int(np.isfinite(trend.z).sum()), f"scored {view.analysis.designs.noun}")
+    caption = f"{len(view.surprises):,} surprising among {scored}."
+    until = timeline.periods[-1:] + view.state.project
     low, centre, high = (each[0] for each in trend.band(trend.lines_for(until), until))
-    if not scene.state.project or np.isnan(centre):
+    if not view.state.project or np.isnan(centre):
         return caption
     band = f"{words.number(low)} to {words.number(high)}"
     return f"{caption} Projected for {timeline.name(until[0])}: {words.number(centre)} ({band})."
 
 
-def _one_period(scene: Scene, period: float) -> str:
-    trend, periods = scene.scores.trend, np.array([period])
-    lines, when = trend.lines_for(periods), scene.analysis.timeline.name(period)
+def _one_period(view: AnalysisView, period: float) -> str:
+    trend, periods = view.scores.trend, np.array([period])
+    lines, when = trend.lines_for(periods), view.analysis.timeline.name(period)
     if np.isnan(lines.designs[0]):
-        return f"No projection for {when}. {words.needs(scene.analysis)}"
+        return f"No projection for {when}. {words.needs(view.analysis)}"
     expected = words.number(trend.band(lines, periods)[1][0])
-    caption = f"{int(lines.designs[0]):,} earlier {scene.nouns} pointed to {expected} for {when}."
-    if not len(scene.surprises):
+    caption = f"{int(lines.designs[0]):,} earlier {view.nouns} pointed to {expected} for {when}."
+    if not len(view.surprises):
         return f"{caption} No surprises."
-    return f"{caption} Surprising: {listed(scene.analysis.names(scene.surprises), 2)}."
+    return f"{caption} Surprising: {listed(view.analysis.names(view.surprises), 2)}."

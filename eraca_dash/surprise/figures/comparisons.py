@@ -8,27 +8,27 @@ import pandas as pd
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots, key, keyed_layout
 from eraca_dash.surprise.figures.names import MOST_NAMES, name_tags
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import VERDICTS
 
 
-def novelty(scene: Scene, canvas: Canvas) -> Figure:
-    designs = scene.analysis.by_design
+def novelty(view: AnalysisView, canvas: Canvas) -> Figure:
+    designs = view.analysis.by_design
     x, y = designs["novelty"].to_numpy(), designs["z"].abs().to_numpy()
     verdicts = pd.Index(VERDICTS).get_indexer(designs["verdict"])
-    dots = Dots(scene, canvas, x, y, verdicts, y, "Novelty %{x:.2f}, largest |z| %{y:.1f}")
+    dots = Dots(view, canvas, x, y, verdicts, y, "Novelty %{x:.2f}, largest |z| %{y:.1f}")
     across = "Novelty: distance to the nearest earlier one, in standard deviations"
     named = _in_turn(_largest(y, dots), _largest(x, dots))
     return _scatter(dots, named, across, "Surprise: largest |z| of any attribute")
 
 
-def strategies(scene: Scene, canvas: Canvas) -> Figure:
+def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
     """What the fit in use and the one line for all history each flag."""
-    own, other = scene.scores, scene.analysis.one_line.scores(scene.state.attribute)
-    fit = "earlier " + scene.nouns if own.trend.method.fit == "past" else "the window"
+    own, other = view.scores, view.analysis.one_line.scores(view.state.attribute)
+    fit = "earlier " + view.nouns if own.trend.method.fit == "past" else "the window"
     groups = own.surprising + 2 * other.surprising - 1
     counts = np.bincount(groups + 1, minlength=4)
     styles = (
@@ -38,12 +38,12 @@ def strategies(scene: Scene, canvas: Canvas) -> Figure:
     )
     x, y = other.trend.z, own.trend.z
     hover = f"z %{{y:.1f}} against {fit}, %{{x:.1f}} against one line"
-    dots = Dots(scene, canvas, x, y, groups, np.abs(y), hover, styles)
+    dots = Dots(view, canvas, x, y, groups, np.abs(y), hover, styles)
     disputed = (
         _largest(np.where(groups == group, np.abs(x - y), np.nan), dots) for group in (0, 1)
     )
     named = _in_turn(*disputed, own.ranked[:2])
-    across = f"{wrapped(scene.title, 40, 1)}: z against one line for all history"
+    across = f"{wrapped(view.title, 40, 1)}: z against one line for all history"
     figure = _scatter(dots, named, across, f"z against {fit}")
     if figure["data"]:
         low, high = figure["layout"]["xaxis"]["range"]
@@ -57,7 +57,7 @@ def strategies(scene: Scene, canvas: Canvas) -> Figure:
 def _scatter(dots: Dots, named: Indices, across: str, up: str) -> Figure:
     theme, drawable = dots.canvas.theme, dots.drawable
     if not drawable.any():
-        return theme.empty_figure(f"Too few {dots.scene.nouns} to score any.")
+        return theme.empty_figure(f"Too few {dots.view.nouns} to score any.")
     x_range, y_range = _range(dots.x[drawable]), _range(dots.y[drawable])
     across = f"{across}. {dots.caption()}".removesuffix(". ")
     layout = keyed_layout(

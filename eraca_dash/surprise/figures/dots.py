@@ -10,7 +10,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import plain, wrapped
 from eraca_dash.plotting.theme import Theme
-from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
 MOST_DOTS = 6_000
@@ -28,7 +28,7 @@ VERDICT_STYLES = (
 class Dots:
     """Every design's spot on one pair of axes. `groups` index `styles`; -1 is a plain dot."""
 
-    scene: Scene
+    view: AnalysisView
     canvas: Canvas
     x: Floats
     y: Floats
@@ -57,7 +57,7 @@ class Dots:
             places = places[np.argsort(-self.strength[places])[: self._most // 20]]
             if len(places):
                 traces.append(self._trace(places, _marker(theme, style, scale)))
-        focus = self.scene.focus
+        focus = self.view.focus
         if focus is not None and drawable[focus]:
             traces.append(self.rings(np.array([focus]), "square-open", 22 * scale))
         return traces
@@ -74,7 +74,7 @@ class Dots:
     def caption(self) -> str:
         """Says so when not every design is drawn."""
         total = int(self.drawable.sum())
-        return f"A sample of the {total:,} {self.scene.nouns} is drawn." if self.is_sample else ""
+        return f"A sample of the {total:,} {self.view.nouns} is drawn." if self.is_sample else ""
 
     @property
     def is_sample(self) -> bool:
@@ -85,7 +85,7 @@ class Dots:
         return min(MOST_DOTS, 2 * MOST_DOTS // self.copies)
 
     def _trace(self, places: Indices, marker: dict[str, Any]) -> Trace:
-        analysis = self.scene.analysis
+        analysis = self.view.analysis
         periods = analysis.timeline.of_design[places].tolist()
         when = {period: analysis.timeline.name(period) for period in set(periods)}
         return {
@@ -93,7 +93,7 @@ class Dots:
             "mode": "markers",
             "x": self.x[places],
             "y": self.y[places],
-            "customdata": [[each, self.attribute] for each in self.scene.ids(places)],
+            "customdata": [[each, self.attribute] for each in self.view.ids(places)],
             "hovertext": [
                 f"<b>{wrapped(name, 60, 1)}</b> · {when[period]}"
                 for name, period in zip(analysis.names(places), periods, strict=True)

@@ -29,12 +29,12 @@ def name_tags(
     log: bool = False,
 ) -> list[dict[str, Any]]:
     """Annotations for the selected design and the first of these. Ranges are on the axes' scale."""
-    scene, theme = dots.scene, dots.canvas.theme
+    view, theme = dots.view, dots.canvas.theme
     # A product's variants share a spot, and would otherwise use up the names.
     places = places[:_MOST_AVOIDED]
-    spot = scene.analysis.timeline.of_design[places] + 1j * dots.y[places]
+    spot = view.analysis.timeline.of_design[places] + 1j * dots.y[places]
     places = places[np.sort(np.unique(spot, return_index=True)[1])]
-    places = np.array([*dict.fromkeys([scene.focus, *places[:MOST_NAMES].tolist()])], float)
+    places = np.array([*dict.fromkeys([view.focus, *places[:MOST_NAMES].tolist()])], float)
     places = places[np.isfinite(places)].astype(np.intp)
     places = places[dots.drawable[places]]
     marked = np.flatnonzero(dots.drawable & (dots.groups >= 0))[:_MOST_AVOIDED]
@@ -43,14 +43,14 @@ def name_tags(
     across, down = np.interp(xs, x_range, (0, _WIDTH)), np.interp(ys, y_range, (_HEIGHT, 0))
     taken = np.column_stack([across - 5, across + 5, down - 4, down + 4])
     tags, sampled = [], dots.is_sample
-    for index, name in enumerate(shorten(each, 30) for each in scene.analysis.names(places)):
+    for index, name in enumerate(shorten(each, 30) for each in view.analysis.names(places)):
         for dx, dy in _OFFSETS:
             left = across[index] + dx - (dx < 0) * _LETTER * len(name)
             middle = down[index] + dy
             box = (left, left + _LETTER * len(name), middle - _LINE / 2, middle + _LINE / 2)
             if _is_free(box, taken):
                 taken = np.vstack([taken, box])
-                text = f"<b>{plain(name)}</b>" if places[index] == scene.focus else plain(name)
+                text = f"<b>{plain(name)}</b>" if places[index] == view.focus else plain(name)
                 tags.append(
                     {
                         "text": text,

@@ -10,16 +10,16 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import plain, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise import words
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import key, keyed_layout
 from eraca_dash.surprise.figures.ranking import page_of, ranking
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.figures.time_plot import TimePlot
 
 _STRONGEST_Z = 5
 
 
-def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
-    theme, attributes = canvas.theme, scene.attributes
+def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
+    theme, attributes = canvas.theme, view.attributes
     columns = math.ceil(math.sqrt(len(attributes)))
     rows = math.ceil(len(attributes) / columns)
     layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
@@ -28,11 +28,11 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
         row, column = divmod(index, columns)
         number = str(index + 1) if index else ""
         axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        plot = TimePlot(scene, canvas, attribute, copies=len(attributes), axes=axes)
+        plot = TimePlot(view, canvas, attribute, copies=len(attributes), axes=axes)
         expected = plot.circles(plot.periods, 4, mode="lines", line={"color": theme.accent}, **axes)
         traces += [*plot.dots.traces(), expected]
         if plot.dots.is_sample:
-            meta["caption"] = f"Each attribute against time, with a sample of the {scene.nouns}."
+            meta["caption"] = f"Each attribute against time, with a sample of the {view.nouns}."
         across = [column * 1.07 / columns, min(1, (column + 1) * 1.07 / columns - 0.07)]
         up = [
             1 - (row + 1) / rows + 0.07 * (rows - 1 - row) / rows,
@@ -57,12 +57,12 @@ def small_multiples(scene: Scene, canvas: Canvas) -> Figure:
     return {"data": traces, "layout": layout | {"meta": meta}}
 
 
-def heat_map(scene: Scene, canvas: Canvas) -> Figure:
+def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
     """The designs of the table's page, by attribute. A surprising cell has a dot."""
-    theme, analysis, attributes = canvas.theme, scene.analysis, scene.attributes
-    places = page_of(ranking(scene), scene.state.rows)[0].index.to_numpy()
+    theme, analysis, attributes = canvas.theme, view.analysis, view.attributes
+    places = page_of(ranking(view), view.state.rows)[0].index.to_numpy()
     if not len(places):
-        return theme.empty_figure(f"No {scene.nouns} match. Clear the search, or show all.")
+        return theme.empty_figure(f"No {view.nouns} match. Clear the search, or show all.")
     scores = [analysis.scores(name) for name in attributes]
     z = np.column_stack([each.trend.z[places] for each in scores])
     flags = np.column_stack([np.where(each.surprising[places], " ●", "") for each in scores])
@@ -72,7 +72,7 @@ def heat_map(scene: Scene, canvas: Canvas) -> Figure:
         "text": np.char.add(np.vectorize(words.signed)(z), flags).tolist(),
         "texttemplate": "%{text}",
         "textfont": {"size": 11, "color": theme.ink},
-        "customdata": [[[each, name] for name in attributes] for each in scene.ids(places)],
+        "customdata": [[[each, name] for name in attributes] for each in view.ids(places)],
         "hovertext": [
             [wrapped(words.sentence(analysis, name, place), 48) for name in attributes]
             for place in places
@@ -91,7 +91,7 @@ def heat_map(scene: Scene, canvas: Canvas) -> Figure:
     }
     names = [plain(shorten(name, 34)) for name in analysis.names(places)]
     names = [
-        f"<b>▸ {name}</b>" if place == scene.focus else name
+        f"<b>▸ {name}</b>" if place == view.focus else name
         for name, place in zip(names, places, strict=True)
     ]
     titles = [

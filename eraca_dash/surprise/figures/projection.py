@@ -12,10 +12,10 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import key, keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import ranking
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.figures.time_plot import TimePlot
 from eraca_dash.surprise.timeline import Floats
 
@@ -26,14 +26,14 @@ _CIRCLE = "M8,0C8,4.4,4.4,8,0,8C-4.4,8,-8,4.4,-8,0C-8,-4.4,-4.4,-8,0,-8C4.4,-8,8
 
 
 class Projection:
-    def __init__(self, scene: Scene, canvas: Canvas) -> None:
-        self.scene, self.theme = scene, canvas.theme
-        self.plot = plot = TimePlot(scene, canvas, scene.state.attribute)
-        self.draft = scene.state.drafted.get(scene.state.attribute, np.nan)
+    def __init__(self, view: AnalysisView, canvas: Canvas) -> None:
+        self.view, self.theme = view, canvas.theme
+        self.plot = plot = TimePlot(view, canvas, view.state.attribute)
+        self.draft = view.state.drafted.get(view.state.attribute, np.nan)
         self.end = float(plot.timeline.periods[-1])
-        self.until = self.end + scene.state.project
+        self.until = self.end + view.state.project
         if np.isfinite(self.draft):
-            self.until = max(self.until, scene.draft_period)
+            self.until = max(self.until, view.draft_period)
         self.x_range = plot.x_range(self.until)
         _, low, centre, high = plot.band(self.end + 1, self.end, self.until)
         # A far value pulls the line with it.
@@ -41,15 +41,15 @@ class Projection:
         self.y_range = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
 
     def figure(self) -> Figure:
-        scene, plot, theme = self.scene, self.plot, self.theme
+        view, plot, theme = self.view, self.plot, self.theme
         traces = plot.dots.traces()
-        if len(scene.followers):
-            traces.append(plot.dots.rings(scene.followers, "circle-open", 14))
+        if len(view.followers):
+            traces.append(plot.dots.rings(view.followers, "circle-open", 14))
         entries = key(theme)
-        if scene.can_scrub:
-            if scene.state.all_lines:
+        if view.can_scrub:
+            if view.state.all_lines:
                 traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
-            periods = np.append(plot.periods, self.end + 1 + np.arange(scene.state.project))
+            periods = np.append(plot.periods, self.end + 1 + np.arange(view.state.project))
             traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
             entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
         swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
@@ -74,15 +74,15 @@ class Projection:
 
     def moving(self) -> dict[str, list[Shape]]:
         """The parts of the layout that follow the scrubber."""
-        scene, plot = self.scene, self.plot
-        now, log = scene.now, plot.trend.log_value
-        is_narrowed = scene.state.search or scene.state.show != "all"
-        named = ranking(scene).index.to_numpy() if is_narrowed else scene.surprises
+        view, plot = self.view, self.plot
+        now, log = view.now, plot.trend.log_value
+        is_narrowed = view.state.search or view.state.show != "all"
+        named = ranking(view).index.to_numpy() if is_narrowed else view.surprises
         tags = name_tags(plot.dots, named, self.x_range, self.y_range, log)
         if now is None:
             shapes = self._overview()
             if not np.isfinite(plot.trend.z).any():
-                tags.append(self.theme.message(f"Too few {scene.nouns} to score any.", y=0.95))
+                tags.append(self.theme.message(f"Too few {view.nouns} to score any.", y=0.95))
         else:
             start = plot.start_of(now)
             x, low, centre, high = plot.band(now, start, now)
@@ -155,7 +155,7 @@ class Projection:
         if np.isnan(self.draft):
             return []
         marker = {"symbol": "x", "size": 13, "color": self.theme.ink}
-        spot = {"x": [self.scene.draft_period], "y": [self.draft], "cliponaxis": False}
+        spot = {"x": [self.view.draft_period], "y": [self.draft], "cliponaxis": False}
         label = {"mode": "markers+text", "text": ["New design"], "textposition": "middle left"}
         return [
             {"type": "scatter", "marker": marker, "hoverinfo": "y", "showlegend": False}

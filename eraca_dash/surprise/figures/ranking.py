@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.method import SURPRISING
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.timeline import Mask
@@ -15,20 +15,20 @@ ROWS_A_PAGE = 20
 FLAGGED_BY = ("neither", "own time only", "all history only", "both")
 
 
-def ranking(scene: Scene) -> pd.DataFrame:
+def ranking(view: AnalysisView) -> pd.DataFrame:
     """The designs that the view lists, by place. The surprising come first, by |z|."""
-    analysis, state = scene.analysis, scene.state
-    table = analysis.most_surprising(scene.attributes, _eligible(state.show))
+    analysis, state = view.analysis, view.state
+    table = analysis.most_surprising(view.attributes, _eligible(state.show))
     places = table.index.to_numpy()
     flagged = table["rarity"].to_numpy() < SURPRISING
     if state.plot == "novelty":
         table["novelty"] = analysis.novelty[0][places]
     if state.plot == "strategies":
-        table = table.join(against_one_line(scene))
+        table = table.join(against_one_line(view))
         flagged = table["flagged_by"].to_numpy() != FLAGGED_BY[0]
     table = table.iloc[np.lexsort([-table["z"].abs(), ~flagged])]
-    if scene.now is not None:
-        table = table[analysis.timeline.of_design[table.index] == scene.now]
+    if view.now is not None:
+        table = table[analysis.timeline.of_design[table.index] == view.now]
     for word in state.search.split():
         table = table[table["label"].str.contains(word, case=False, regex=False)]
     if state.sort in table:
@@ -42,10 +42,10 @@ def page_of(table: pd.DataFrame, page: int) -> tuple[pd.DataFrame, int]:
     return table.iloc[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE], page
 
 
-def against_one_line(scene: Scene) -> pd.DataFrame:
+def against_one_line(view: AnalysisView) -> pd.DataFrame:
     """Each design's z under the paper's first strategy, and which strategy flags it."""
-    other = scene.analysis.one_line.scores(scene.state.attribute)
-    flagged_by = np.array(FLAGGED_BY)[scene.scores.surprising + 2 * other.surprising]
+    other = view.analysis.one_line.scores(view.state.attribute)
+    flagged_by = np.array(FLAGGED_BY)[view.scores.surprising + 2 * other.surprising]
     return pd.DataFrame({"z_all": other.trend.z, "flagged_by": flagged_by})
 
 

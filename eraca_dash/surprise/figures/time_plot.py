@@ -9,8 +9,8 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import plain
 from eraca_dash.study.body import body_range
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.timeline import PER_YEAR, Floats
 
 _MOST_PERIODS_DRAWN = 300
@@ -21,19 +21,19 @@ _GOLDEN = 0.6180339887
 class TimePlot:
     """One attribute against time. A log form has a log axis, on which its line is straight."""
 
-    def __init__(self, scene: Scene, canvas: Canvas, attribute: str, **panel: Any) -> None:
-        self.theme, self.timeline = canvas.theme, scene.analysis.timeline
-        scores = scene.analysis.scores(attribute)
+    def __init__(self, view: AnalysisView, canvas: Canvas, attribute: str, **panel: Any) -> None:
+        self.theme, self.timeline = canvas.theme, view.analysis.timeline
+        scores = view.analysis.scores(attribute)
         self.trend = trend = scores.trend
-        self.title = scene.analysis.designs.titles[attribute]
+        self.title = view.analysis.designs.titles[attribute]
         # Designs of one period stand a little apart, so that each can be seen and picked.
-        rows = scene.analysis.designs.frame.index.to_numpy()
+        rows = view.analysis.designs.frame.index.to_numpy()
         crowd = np.append(trend.sums.designs, 0)[self.timeline.codes]
         spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
         x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
         hover = f"{plain(self.title)}: %{{y:,.5~g}}"
         self.dots = Dots(
-            scene,
+            view,
             canvas,
             x,
             y,
@@ -47,9 +47,7 @@ class TimePlot:
         self.body = low, high = body_range(known) or (0.0, 1.0)
         is_far = trend.usable & ((trend.y < low) | (trend.y > high))
         # A far design that is selected must be seen.
-        if is_far.any() and (
-            scene.state.whole or (scene.focus is not None and is_far[scene.focus])
-        ):
+        if is_far.any() and (view.state.whole or (view.focus is not None and is_far[view.focus])):
             self.body, is_far[:] = (known.min(), known.max()), False
         self.far_count = int(is_far.sum())
         held = self.timeline.periods[trend.sums.designs > 0]

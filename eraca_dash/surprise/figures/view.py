@@ -11,16 +11,16 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.figures import comparisons, overviews
 from eraca_dash.surprise.figures.analyses import analysis_of
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.captions import captions
 from eraca_dash.surprise.figures.projection import Projection
 from eraca_dash.surprise.figures.ranking import against_one_line
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.state import SurpriseState
 
 State = SurpriseState
 
 _DRAW = {
-    "projection": lambda scene, canvas: Projection(scene, canvas).figure(),
+    "projection": lambda view, canvas: Projection(view, canvas).figure(),
     "attributes": overviews.small_multiples,
     "heat": overviews.heat_map,
     "novelty": comparisons.novelty,
@@ -30,29 +30,29 @@ _DRAW = {
 
 def draw(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
     try:
-        return draw_scene(Scene(analysis_of(study, state), state), canvas)
+        return draw_view(AnalysisView(analysis_of(study, state), state), canvas)
     except EracaError as error:
         return canvas.theme.empty_figure(wrapped(error, 50))
 
 
-def draw_scene(scene: Scene, canvas: Canvas) -> Figure:
-    figure = _DRAW[scene.state.plot](scene, canvas)
-    figure["layout"]["meta"] = captions(scene) | {"aspect": 0.6} | figure["layout"].get("meta", {})
+def draw_view(view: AnalysisView, canvas: Canvas) -> Figure:
+    figure = _DRAW[view.state.plot](view, canvas)
+    figure["layout"]["meta"] = captions(view) | {"aspect": 0.6} | figure["layout"].get("meta", {})
     return figure
 
 
 def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> dict[str, Any]:
     """The part of the layout that differs between two steps of the scrubber."""
-    scene = Scene(analysis_of(study, state), state)
+    view = AnalysisView(analysis_of(study, state), state)
     if state.plot != "projection":
         return {}
-    projection = Projection(scene, canvas)
-    return projection.moving() | {"meta": captions(scene) | projection.offers()}
+    projection = Projection(view, canvas)
+    return projection.moving() | {"meta": captions(view) | projection.offers()}
 
 
 def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:
-    scene = Scene(analysis_of(study, state), state)
+    view = AnalysisView(analysis_of(study, state), state)
     if state.plot == "novelty":
-        return scene.analysis.by_design
-    table = scene.analysis.table(scene.attributes)
-    return table.join(against_one_line(scene)) if state.plot == "strategies" else table
+        return view.analysis.by_design
+    table = view.analysis.table(view.attributes)
+    return table.join(against_one_line(view)) if state.plot == "strategies" else table

@@ -9,8 +9,8 @@ from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analyses import analysis_of
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, page_of, ranking
-from eraca_dash.surprise.figures.scene import Scene
 from eraca_dash.surprise.state import SurpriseState, stored_designs
 from eraca_dash.surprise.web.reading import reading
 
@@ -22,15 +22,15 @@ def render_parts(study: Study, state: SurpriseState) -> dict[str, Markup]:
     names = frame.loc[frame["id"].isin(state.excluded)].set_index("id")["text"].fillna("")
     excluded = template("surprise/excluded.html", names=names.to_dict(), state=state)
     try:
-        scene = Scene(analysis_of(study, state), state)
+        view = AnalysisView(analysis_of(study, state), state)
     except EracaError as error:
         return {"excluded": excluded, "reading": Markup("<p>{}</p>").format(error)}
-    analysis = scene.analysis
+    analysis = view.analysis
     return {
         "excluded": excluded,
-        "reading": reading(study, scene),
-        "table": _table(scene),
-        "scrubber": template("surprise/scrubber.html", scene=scene, timeline=analysis.timeline),
+        "reading": reading(study, view),
+        "table": _table(view),
+        "scrubber": template("surprise/scrubber.html", view=view, timeline=analysis.timeline),
         "coverage": template(
             "surprise/coverage.html",
             rows=analysis.coverage().to_dict("records"),
@@ -40,11 +40,11 @@ def render_parts(study: Study, state: SurpriseState) -> dict[str, Markup]:
     }
 
 
-def _table(scene: Scene) -> Markup:
-    table = ranking(scene)
-    listed, page = page_of(table, scene.state.rows)
-    if page == 1 and scene.focus in table.index and scene.focus not in listed.index:
-        listed = table.loc[[scene.focus, *listed.index]]  # picked in a plot, from far down the list
+def _table(view: AnalysisView) -> Markup:
+    table = ranking(view)
+    listed, page = page_of(table, view.state.rows)
+    if page == 1 and view.focus in table.index and view.focus not in listed.index:
+        listed = table.loc[[view.focus, *listed.index]]  # picked in a plot, from far down the list
     places = listed.index.to_numpy()
     records = zip(places, listed.to_dict("records"), strict=True)
     rows = [
@@ -52,17 +52,17 @@ def _table(scene: Scene) -> Markup:
             "id": each,
             "name": name,
             "attribute": row["attribute"],
-            "cells": _cells(scene, place, row),
+            "cells": _cells(view, place, row),
         }
         for (place, row), each, name in zip(
-            records, scene.ids(places), scene.analysis.names(places), strict=True
+            records, view.ids(places), view.analysis.names(places), strict=True
         )
     ]
     return template(
         "surprise/table.html",
-        scene=scene,
-        state=scene.state,
-        columns=_columns(scene),
+        view=view,
+        state=view.state,
+        columns=_columns(view),
         numeric=_NUMERIC,
         rows=rows,
         total=len(table),
@@ -71,10 +71,10 @@ def _table(scene: Scene) -> Markup:
     )
 
 
-def _columns(scene: Scene) -> dict[str, str]:
-    plot = scene.state.plot
-    columns = {"time": scene.analysis.timeline.unit.capitalize()}
-    if len(scene.attributes) > 1:
+def _columns(view: AnalysisView) -> dict[str, str]:
+    plot = view.state.plot
+    columns = {"time": view.analysis.timeline.unit.capitalize()}
+    if len(view.attributes) > 1:
         columns["attribute"] = "Most surprising"
     if plot == "strategies":
         return columns | {
@@ -86,13 +86,13 @@ def _columns(scene: Scene) -> dict[str, str]:
     if plot == "novelty":
         return columns | {"z": "z", "rarity": "Rarity", "novelty": "Novelty", "verdict": "Verdict"}
     columns |= {"value": "Value", "expected": "Expected", "z": "z"}
-    if len(scene.attributes) == 1:
+    if len(view.attributes) == 1:
         columns["rarity"] = "Rarity"
     return columns | {"verdict": "Verdict", "lead": "Ahead by"}
 
 
-def _cells(scene: Scene, place: int, row: dict[Any, Any]) -> dict[str, str]:
-    analysis, timeline = scene.analysis, scene.analysis.timeline
+def _cells(view: AnalysisView, place: int, row: dict[Any, Any]) -> dict[str, str]:
+    analysis, timeline = view.analysis, view.analysis.timeline
     value, expected = words.contrast(row["value"], row["expected"])
     attribute, lead = row["attribute"], ""
     if isinstance(attribute, str) and analysis.scores(attribute).ahead[place]:

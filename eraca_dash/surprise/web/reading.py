@@ -7,7 +7,7 @@ from eraca_dash.kinds import registry
 from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import words
-from eraca_dash.surprise.figures.scene import Scene
+from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.state import stored_designs
 from eraca_dash.surprise.timeline import Indices
 
@@ -15,19 +15,19 @@ _HIGHLIGHTS = 5
 _MOST_FOLLOWERS = 30
 
 
-def reading(study: Study, scene: Scene) -> Markup:
-    if scene.focus is not None:
-        return _design(study, scene, scene.focus)
-    if scene.state.drafted.keys() & scene.analysis.designs.titles.keys():
-        return _draft(scene)
-    return _attribute(study, scene)
+def reading(study: Study, view: AnalysisView) -> Markup:
+    if view.focus is not None:
+        return _design(study, view, view.focus)
+    if view.state.drafted.keys() & view.analysis.designs.titles.keys():
+        return _draft(view)
+    return _attribute(study, view)
 
 
-def _design(study: Study, scene: Scene, place: int) -> Markup:
-    analysis, attribute = scene.analysis, scene.state.attribute
-    designs, scores = analysis.designs, scene.scores
+def _design(study: Study, view: AnalysisView, place: int) -> Markup:
+    analysis, attribute = view.analysis, view.state.attribute
+    designs, scores = analysis.designs, view.scores
     row, stored = designs.frame.index[place], stored_designs(study).frame
-    variants = designs.folded_into.index[designs.folded_into == row] if scene.state.fold else [row]
+    variants = designs.folded_into.index[designs.folded_into == row] if view.state.fold else [row]
     z = scores.trend.z[place]
     sentences = [
         words.judgement(z, scores.rarity[place]) if np.isfinite(z) else "",
@@ -42,28 +42,28 @@ def _design(study: Study, scene: Scene, place: int) -> Markup:
         itself=registry.render(study, study.artifacts.loc[row].to_dict()) if has_a_face else "",
         sentence=words.sentence(analysis, attribute, place),
         sentences=[each for each in sentences if each],
-        attributes={name: _score_of(scene, name, place) for name in designs.attributes},
-        followers=_links(scene, scene.followers[:_MOST_FOLLOWERS]),
-        follower_count=len(scene.followers),
+        attributes={name: _score_of(view, name, place) for name in designs.attributes},
+        followers=_links(view, view.followers[:_MOST_FOLLOWERS]),
+        follower_count=len(view.followers),
         novelty=words.number(novelty, 2),
-        nearest=_links(scene, nearest[nearest >= 0]),
+        nearest=_links(view, nearest[nearest >= 0]),
         variants=stored.loc[variants, "text"].fillna("").tolist(),
-        excluding=[*scene.state.excluded, *stored.loc[variants, "id"]],
-        scene=scene,
+        excluding=[*view.state.excluded, *stored.loc[variants, "id"]],
+        view=view,
     )
 
 
-def _score_of(scene: Scene, attribute: str, place: int) -> tuple[str, str, str, bool]:
-    scores = scene.analysis.scores(attribute)
+def _score_of(view: AnalysisView, attribute: str, place: int) -> tuple[str, str, str, bool]:
+    scores = view.analysis.scores(attribute)
     trend = scores.trend
     value, expected = words.contrast(trend.values[place], trend.expected[place])
     return value, expected, words.signed(trend.z[place]), bool(scores.surprising[place])
 
 
-def _draft(scene: Scene) -> Markup:
-    analysis, period = scene.analysis, scene.draft_period
+def _draft(view: AnalysisView) -> Markup:
+    analysis, period = view.analysis, view.draft_period
     results = []
-    for attribute, value in scene.state.drafted.items():
+    for attribute, value in view.state.drafted.items():
         if attribute in analysis.designs.titles:
             expected, z, rarity = analysis.scores(attribute).trial(period, value)
             if np.isfinite(z):
@@ -75,27 +75,27 @@ def _draft(scene: Scene) -> Markup:
     return template("surprise/trial.html", results=results, noun=analysis.designs.noun)
 
 
-def _attribute(study: Study, scene: Scene) -> Markup:
-    analysis, attribute, scores = scene.analysis, scene.state.attribute, scene.scores
+def _attribute(study: Study, view: AnalysisView) -> Markup:
+    analysis, attribute, scores = view.analysis, view.state.attribute, view.scores
     ahead = scores.ranked[scores.ahead[scores.ranked]]
     highlights = (ahead if len(ahead) else scores.ranked)[:_HIGHLIGHTS]
     known = scores.trend.values[scores.trend.usable]
     may_stand_in = not study.subject.has_makers and len(known) and known.min() == 0 < known.max()
     return template(
         "surprise/attribute.html",
-        scene=scene,
+        view=view,
         are_ahead=bool(len(ahead)),
         highlights=[
-            (*link, *_score_of(scene, attribute, place)[:2])
-            for link, place in zip(_links(scene, highlights), highlights, strict=True)
+            (*link, *_score_of(view, attribute, place)[:2])
+            for link, place in zip(_links(view, highlights), highlights, strict=True)
         ],
         notes=[*words.table_notes(analysis), *words.attribute_notes(analysis, attribute)],
         zeros=int(np.sum(known == 0)) if may_stand_in else 0,
     )
 
 
-def _links(scene: Scene, places: Indices) -> list[tuple[str, str, str]]:
+def _links(view: AnalysisView, places: Indices) -> list[tuple[str, str, str]]:
     """Each design's id, name and period."""
-    timeline = scene.analysis.timeline
+    timeline = view.analysis.timeline
     periods = map(timeline.name, timeline.of_design[places])
-    return list(zip(scene.ids(places), scene.analysis.names(places), periods, strict=True))
+    return list(zip(view.ids(places), view.analysis.names(places), periods, strict=True))

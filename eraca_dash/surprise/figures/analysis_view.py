@@ -15,7 +15,7 @@ ATTRIBUTES_A_SHEET = 12
 
 
 @dataclass(frozen=True)
-class Scene:
+class AnalysisView:
     analysis: Analysis
     state: SurpriseState
 
