@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.counts import Counts
+from eraca_dash import findings
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.backdrop.sampling import Floats
@@ -67,17 +67,15 @@ def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     near = replace(picture, points=picture.points.clip(-limit, limit))
     points = near.points / scale
     series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
-    backdrop, grid = debrief.study.backdrop, picture.grid
-    counts = counts_for(backdrop, [grid], debrief.groups)[0] if backdrop and grid else None
     reasons: dict[int, list[tuple[str, str]]] = {}
     for at, heading, sentence in (
-        *_most_unusual(counts, near, scale, rows),
+        *_most_unusual(debrief, near, scale, rows),
         *_biggest_jump(debrief, picture, points, series),
         *_clearest_return(points, series),
     ):
         reasons.setdefault(at, []).append((heading, sentence))
     own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
-    return [*own, *_never_made(debrief, counts, near, scale, rows)]
+    return [*own, *_never_made(debrief, near, scale, rows)]
 
 
 Found = Iterator[tuple[int, str, str]]
@@ -96,34 +94,20 @@ def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
     )
 
 
-def _most_unusual(counts: Counts | None, picture: Picture, scale: Floats, rows: Rows) -> Found:
-    points = picture.points[rows]
+def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Rows) -> Found:
+    points, backdrop = picture.points[rows], debrief.study.backdrop
     apart = np.linalg.norm((points - points.mean(0)) / scale, axis=1)
-    if counts:
-        shares = _share_in_denser_places(counts, points, scale)
-        rarest = np.lexsort((apart, shares))[-1]
-        share = min(int(100 * shares[rarest]), 99)
+    typicality = np.full(len(rows), np.nan)
+    if backdrop and picture.grid:
+        own = debrief.artifacts.iloc[rows]
+        typicality = findings.percentiles(backdrop, own, [picture.x, picture.y])
+    rarest = np.lexsort((-apart, typicality))[0]  # NaN sorts last
+    if np.isfinite(typicality[rarest]):
+        share = min(int(100 * (1 - typicality[rarest])), 99)
         sentence = f"It lies in a sparser place than {share}% of what the tool makes."
         yield int(rows[rarest]), "Most unusual", sentence
     elif len(rows) > 2 and np.ptp(points, axis=0).any():
         yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
-
-
-def _share_in_denser_places(counts: Counts, points: Floats, scale: Floats) -> Floats:
-    """Judged on the picture's own hexagons, smoothed, so that the reason can be seen in it."""
-    hexagons, total = counts.hexagons, counts.hexagons.sum()
-    to_lines: list[Floats] = []
-    to_points: list[Floats] = []
-    for side, axis in enumerate((counts.grid.x, counts.grid.y)):
-        lines = axis.at(np.arange(hexagons.shape[side]))
-        width = max(scale[side] * total ** (-1 / 6), axis.spacing / 2)  # Scott's rule
-        for kernels, places in ((to_lines, lines), (to_points, points[:, side])):
-            kernels.append(np.exp(-0.5 * (np.subtract.outer(places, lines) / width) ** 2))
-    everywhere = (to_lines[0] @ hexagons @ to_lines[1].T).ravel()
-    at_points = (to_points[0] @ hexagons * to_points[1]).sum(1)
-    order = np.argsort(everywhere)
-    sparser = np.concatenate([[0], hexagons.ravel()[order].cumsum()])
-    return 1 - sparser[np.searchsorted(everywhere[order], at_points)] / total
 
 
 def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: list[Rows]) -> Found:
@@ -164,13 +148,13 @@ def _clearest_return(points: Floats, series: list[Rows]) -> Found:
 
 
 def _never_made(
-    debrief: Debrief, counts: Counts | None, picture: Picture, scale: Floats, rows: Rows
+    debrief: Debrief, picture: Picture, scale: Floats, rows: Rows
 ) -> Iterator[Question]:
     """A row from the fullest hexagon that is well clear of all their artifacts."""
-    backdrop = debrief.study.backdrop
-    if not backdrop or not counts:
+    backdrop, grid = debrief.study.backdrop, picture.grid
+    if not backdrop or not grid:
         return
-    grid = counts.grid
+    (counts,) = counts_for(backdrop, [grid], debrief.groups)
     columns, lines = np.nonzero(counts.hexagons)
     centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
     nearest = np.full(len(centres), np.inf)

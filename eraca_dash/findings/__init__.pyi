@@ -24,6 +24,7 @@ from .state import subjects as subjects
 from .tables import measures_table as measures_table
 from .tables import metric_differences as metric_differences
 from .tables import result_tables as result_tables
+from .typicality import percentiles as percentiles
 from .web.choices import metric_choices as metric_choices
 from .web.running import awaited as awaited
 from .web.running import findings_for as findings_for

@@ -36,7 +36,10 @@ def test_each_kind_of_artifact_is_found(suggested):
 
 @pytest.mark.parametrize("point", [(0.7, 0.3), (-1, 1), (0, -2), (40, 0)])
 def test_the_share_in_denser_places_is_that_of_a_normal_cloud(suggested, point):
-    said = int(re.search(r"(\d+)%", suggested([point])["Most unusual"][1])[1])
+    # With this many rows, the distance to 316 neighbours gives the share to about two points.
+    x, y = np.random.default_rng(0).normal(size=(2, 100_000))
+    found = suggested([point], backdrop={"x": x, "y": 1000 * y})
+    said = int(re.search(r"(\d+)%", found["Most unusual"][1])[1])
     assert said == pytest.approx(100 * (1 - np.exp(-np.dot(point, point) / 2)), abs=6)
 
 
@@ -84,3 +87,15 @@ def test_the_example_comes_from_the_group_they_worked_under(suggested):
     groups = np.repeat(["a", "b"], [3000, 300])
     cloud = {"x": random.normal(size=3300), "y": 1000 * random.normal(size=3300), "group": groups}
     assert groups[suggested([(1, 1)], backdrop=cloud, group="b")["Never made"][0].example] == "b"
+
+
+def test_an_artifact_is_unusual_for_its_own_group_and_unranked_with_none(suggested):
+    random = np.random.default_rng(3)
+    cloud = {
+        "x": random.normal(size=4000) + np.resize([0, 10], 4000),
+        "y": 1000 * random.normal(size=4000),
+        "group": np.resize(["a", "b"], 4000),
+    }
+    path = [(50, 0), (10, 0), (10, 0.5)]
+    found = suggested(path, backdrop=cloud, group=[None, "b", "a"])["Most unusual"]
+    assert (found[0].at, "99%" in found[1]) == (2, True)
