@@ -12,7 +12,6 @@ from eraca_dash.findings import (
     MODES,
     CompareState,
     Result,
-    awaited,
     compare_groups,
     findings_for,
     group_sentence,
@@ -20,6 +19,7 @@ from eraca_dash.findings import (
     metric_differences,
     ordered_groups,
     parameter_values,
+    progress_area,
     result_tables,
     subjects,
     while_running,
@@ -55,7 +55,7 @@ def layout(site: Site, study: Study, state: CompareState) -> html.Div:
             displayModeBar=False,
         ),
         Html(template("findings/caption.html"), className="status"),
-        awaited("compare-tests"),
+        progress_area("compare-tests"),
     ]
     return controls.workbench(sidebar, [html.Div(stage, className="compare")])
 

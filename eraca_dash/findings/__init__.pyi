@@ -26,6 +26,6 @@ from .tables import metric_differences as metric_differences
 from .tables import result_tables as result_tables
 from .typicality import percentiles as percentiles
 from .web.choices import metric_choices as metric_choices
-from .web.running import awaited as awaited
 from .web.running import findings_for as findings_for
+from .web.running import progress_area as progress_area
 from .web.running import while_running as while_running

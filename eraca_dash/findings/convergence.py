@@ -7,14 +7,14 @@ import numpy as np
 
 from eraca_dash.backdrop.sampling import Floats, thinned
 from eraca_dash.findings.inference import Result, mean_test
-from eraca_dash.findings.series import Series, Work, ends, squared_distances
+from eraca_dash.findings.series import OrderedArtifacts, Series, ends, squared_distances
 
 FEWEST_ARTIFACTS = 4
 LONGEST = 1000
 COLLAPSE = 10  # a half that repeats one artifact counts as this many times narrower
 
 
-def spread_change(work: Work, series: Series) -> Result:
+def spread_change(work: OrderedArtifacts, series: Series) -> Result:
     """Mean pairwise distance in the later half over that in the earlier half, and its log."""
     rows = thinned(series.complete, LONGEST)
     nothing = {"spread_ratio": None, "log_spread_ratio": None}

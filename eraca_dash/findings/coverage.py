@@ -18,7 +18,7 @@ from eraca_dash.backdrop.sampling import (
     thinned,
 )
 from eraca_dash.findings.inference import ALPHA, Result
-from eraca_dash.findings.series import Work
+from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.study.columns import Backdrop
 
 GRIDS = (5, 10, 20)
@@ -31,7 +31,7 @@ _REGIONS, _EXAMPLES = 3, 3
 
 
 @dataclass(frozen=True)
-class Plane:
+class CellCounts:
     """One group's rows on the finest grid over its range: their counts, and one row a cell."""
 
     low: Floats
@@ -54,7 +54,9 @@ class Plane:
         return np.where(inside[:, 0], x * grid + y, -1)
 
 
-def planes(backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]) -> dict[str, Plane]:
+def count_cells(
+    backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]
+) -> dict[str, CellCounts]:
     """Count every row, not a sample, which would miss the rare cells."""
     names = list(backdrop.groups) or [WHOLE]
     wanted = [name for name in groups if name in names]
@@ -72,24 +74,28 @@ def planes(backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]) -> di
     shape = (len(names), _FINEST, _FINEST)
     parts = zip(low.T, high.T, counts.reshape(shape), examples.reshape(shape), strict=True)
     every = dict(zip(names, parts, strict=True))
-    return {name: Plane(*every[name]) for name in wanted if every[name][2].any()}
+    return {name: CellCounts(*every[name]) for name in wanted if every[name][2].any()}
 
 
-def filled_cells(work: Work, values: Floats, grids: dict[str, Plane], grid: int) -> Floats:
+def filled_cells(
+    work: OrderedArtifacts, values: Floats, grids: dict[str, CellCounts], grid: int
+) -> Floats:
     """Each artifact's cell, numbered through all groups.
 
     −1 where the backdrop never fills that place, and NaN where the artifact cannot be placed.
     """
     cells = np.full(len(values), np.nan)
-    for number, (group, plane) in enumerate(grids.items()):
+    for number, (group, counted) in enumerate(grids.items()):
         own = (work.groups == group) & np.isfinite(values).all(1)
-        cell = plane.cells(values[own], grid)
-        filled = (cell >= 0) & (plane.counts_on(grid).ravel()[cell] > 0)
+        cell = counted.cells(values[own], grid)
+        filled = (cell >= 0) & (counted.counts_on(grid).ravel()[cell] > 0)
         cells[own] = np.where(filled, number * grid**2 + cell, -1)
     return cells
 
 
-def coverage(work: Work, values: Floats, grids: dict[str, Plane], seed: int) -> Result:
+def coverage(
+    work: OrderedArtifacts, values: Floats, grids: dict[str, CellCounts], seed: int
+) -> Result:
     """Cells reached on each grid beside as many random draws, over time, and what was missed."""
     step = np.zeros(len(values), int)
     for series in work.series:
@@ -110,10 +116,10 @@ def coverage(work: Work, values: Floats, grids: dict[str, Plane], seed: int) -> 
         random = np.random.default_rng(seed)
         chance = np.zeros((RANDOM_SETS, len(steps)), int)
         occupied = unfilled = 0
-        for group, plane in grids.items():
-            counts = plane.counts_on(grid).ravel()
+        for group, counted in grids.items():
+            counts = counted.counts_on(grid).ravel()
             chance += random_reach(counts, _up_to(step[own[group]], steps), random)
-            visited = np.unique(plane.cells(values[own[group]], grid))
+            visited = np.unique(counted.cells(values[own[group]], grid))
             occupied += int((counts > 0).sum())
             unfilled += int((counts[visited[visited >= 0]] == 0).sum())
         band = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="inverted_cdf")
@@ -134,8 +140,8 @@ def coverage(work: Work, values: Floats, grids: dict[str, Plane], seed: int) -> 
             result["coverage_curve"] = curve
     regions: list[Result] = [
         {"group": group or None} | region
-        for group, plane in grids.items()
-        for region in unvisited(plane, values[own[group]])
+        for group, counted in grids.items()
+        for region in unvisited(counted, values[own[group]])
     ]
     result["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:_REGIONS]
     return result
@@ -154,17 +160,17 @@ def random_reach(counts: NDArray[np.int64], draws: Indices, random: np.random.Ge
     return np.column_stack([(found_at <= count).sum(1) for count in draws])
 
 
-def unvisited(plane: Plane, values: Floats) -> list[Result]:
+def unvisited(counted: CellCounts, values: Floats) -> list[Result]:
     """The rectangles of unvisited cells that hold the most of the backdrop, none overlapping."""
-    counts = plane.counts_on(MAIN_GRID)
-    cells = plane.cells(values, MAIN_GRID)
+    counts = counted.counts_on(MAIN_GRID)
+    cells = counted.cells(values, MAIN_GRID)
     taken = np.isin(np.arange(counts.size), cells).reshape(counts.shape)
     start, stop = np.triu_indices(MAIN_GRID + 1, 1)
     spans = (
         (start[:, None] <= np.arange(MAIN_GRID)) & (np.arange(MAIN_GRID) < stop[:, None])
     ).astype(int)
     area = np.outer(stop - start, stop - start)
-    edges = np.linspace(plane.low, plane.high, MAIN_GRID + 1)
+    edges = np.linspace(counted.low, counted.high, MAIN_GRID + 1)
     regions = []
     for _ in range(_REGIONS):
         held = np.where(spans @ taken @ spans.T, 0, spans @ counts @ spans.T)
@@ -173,7 +179,7 @@ def unvisited(plane: Plane, values: Floats) -> list[Result]:
         x, y = np.unravel_index(np.where(held == held.max(), area, np.inf).argmin(), held.shape)
         inside = np.outer(spans[x], spans[y]).astype(bool)
         taken |= inside
-        fine = (plane.counts * np.kron(inside, np.ones((_FINEST // MAIN_GRID,) * 2, int))).ravel()
+        fine = (counted.counts * np.kron(inside, np.ones((_FINEST // MAIN_GRID,) * 2, int))).ravel()
         fullest = np.argsort(-fine, kind="stable")[:_EXAMPLES]
         share = float(held.max() / counts.sum())
         regions.append(
@@ -184,7 +190,7 @@ def unvisited(plane: Plane, values: Floats) -> list[Result]:
                 ],
                 "share": share,
                 "expected": share * len(values),
-                "examples": plane.examples.ravel()[fullest[fine[fullest] > 0]].tolist(),
+                "examples": counted.examples.ravel()[fullest[fine[fullest] > 0]].tolist(),
             }
         )
     return regions

@@ -8,7 +8,7 @@ import numpy as np
 from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.inference import FOUND, NO_CLAIM, Result, mean_of, percentile_test
 from eraca_dash.findings.reference import mid_rank
-from eraca_dash.findings.series import Series, Work, squared_distances
+from eraca_dash.findings.series import OrderedArtifacts, Series, squared_distances
 from eraca_dash.findings.style import STRONG_CARRY_OVER, carry_over
 from eraca_dash.findings.typicality import usable
 
@@ -22,7 +22,7 @@ _BLOCK = 1 << 18
 Baselines = dict[str, dict[int, Floats]]
 
 
-def baselines(work: Work, seed: int) -> Baselines:
+def baselines(work: OrderedArtifacts, seed: int) -> Baselines:
     """What chance gives, for each group and each length of series that was made under it."""
     sizes = defaultdict(set)
     for series in work.series:
@@ -34,7 +34,7 @@ def baselines(work: Work, seed: int) -> Baselines:
     }
 
 
-def home_measures(work: Work, series: Series, chance: Baselines) -> Result:
+def home_measures(work: OrderedArtifacts, series: Series, chance: Baselines) -> Result:
     """How near the person comes back, and where that falls among random sets."""
     distances, ranks = [], []
     for group, rows in _runs(work, series).items():
@@ -45,7 +45,7 @@ def home_measures(work: Work, series: Series, chance: Baselines) -> Result:
     return {"home_distance": mean_of(distances), "home_percentile": mean_of(ranks)}
 
 
-def home_test(work: Work, percentiles: Sequence[float | None]) -> Result:
+def home_test(work: OrderedArtifacts, percentiles: Sequence[float | None]) -> Result:
     test = percentile_test(percentiles, RANDOM_SETS, below=True)
     runs = [each.complete for each in work.series if len(each.complete) >= FEWEST_ARTIFACTS]
     test["carry_over"] = carry_over([work.points[rows] for rows in runs])[0] if runs else None
@@ -76,7 +76,7 @@ def random_returns(points: Floats, sizes: Collection[int], seed: int) -> dict[in
     return {size: np.sort(np.concatenate(parts)) for size, parts in medians.items()}
 
 
-def home_region(work: Work, series: Series, plane: list[int]) -> Result | None:
+def home_region(work: OrderedArtifacts, series: Series, plane: list[int]) -> Result | None:
     """On two metrics, the circle of the person's return distance that they came back to most."""
     runs = _runs(work, series)
     if not runs:
@@ -95,7 +95,7 @@ def home_region(work: Work, series: Series, plane: list[int]) -> Result | None:
     }
 
 
-def _runs(work: Work, series: Series) -> dict[str, Indices]:
+def _runs(work: OrderedArtifacts, series: Series) -> dict[str, Indices]:
     """A series split by group, since each group has its own baseline."""
     groups = work.groups[series.complete]
     runs = {

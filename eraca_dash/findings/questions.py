@@ -14,7 +14,7 @@ from eraca_dash.findings.conditions import common_count, compare_conditions
 from eraca_dash.findings.convergence import convergence_test, spread_change
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.reference import FEWEST_ROWS, groups_of, references
-from eraca_dash.findings.series import Work, arrange, by_person
+from eraca_dash.findings.series import OrderedArtifacts, arrange, by_person
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
 
@@ -73,7 +73,7 @@ def answer(
 
 
 def run_tests(
-    work: Work,
+    work: OrderedArtifacts,
     ranked: Floats,
     returns: home.Baselines,
     values: Floats,
@@ -129,14 +129,14 @@ def _best_pair(backdrop: Backdrop, space: list[str]) -> list[str]:
 def _map_coverage(
     backdrop: Backdrop,
     artifacts: pd.DataFrame,
-    work: Work,
+    work: OrderedArtifacts,
     pair: list[str],
     series: list[Result],
     seed: int,
 ) -> Result:
     """Coverage by everyone together. Each series' own is added to its row."""
     values = artifacts[pair].to_numpy(float)
-    planes = coverage.planes(backdrop, pair, list(work.references)) if pair else {}
+    planes = coverage.count_cells(backdrop, pair, list(work.references)) if pair else {}
     cells = coverage.filled_cells(work, values, planes, coverage.MAIN_GRID)
     paths = [cells[each.rows][np.isfinite(cells[each.rows])] for each in work.series]
     count = common_count([each.condition for each in work.series], [len(path) for path in paths])
@@ -148,7 +148,7 @@ def _map_coverage(
     return coverage.coverage(work, values, planes, seed) | {"common_count": count}
 
 
-def _homes(work: Work, plane: list[int], ids: list[str]) -> list[Result]:
+def _homes(work: OrderedArtifacts, plane: list[int], ids: list[str]) -> list[Result]:
     return [
         {"participant": each.participant, "condition": each.condition}
         | region
@@ -159,7 +159,7 @@ def _homes(work: Work, plane: list[int], ids: list[str]) -> list[Result]:
 
 
 def _participants(
-    work: Work, ranked: Floats, series: list[Result], marks: dict[str, list[Result]]
+    work: OrderedArtifacts, ranked: Floats, series: list[Result], marks: dict[str, list[Result]]
 ) -> list[Result]:
     places = defaultdict(list)
     for place, each in enumerate(work.series):
@@ -186,7 +186,7 @@ def _participants(
 
 
 def _artifacts(
-    artifacts: pd.DataFrame, work: Work, ranked: Floats, beyond: list[list[str]]
+    artifacts: pd.DataFrame, work: OrderedArtifacts, ranked: Floats, beyond: list[list[str]]
 ) -> list[Result]:
     reasons = np.select(
         [np.isfinite(ranked), pd.isna(work.groups), np.isnan(work.points).any(1)],

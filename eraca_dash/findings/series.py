@@ -29,7 +29,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Work:
+class OrderedArtifacts:
     """Everything that participants made. Each array has a row for each artifact."""
 
     series: list[Series]
@@ -44,7 +44,7 @@ def arrange(
     metrics: Sequence[str],
     groups: NDArray[np.object_],
     references: Mapping[str, Reference],
-) -> Work:
+) -> OrderedArtifacts:
     values = artifacts[list(metrics)].to_numpy(float)
     points = np.full(values.shape, np.nan)
     judged = np.zeros(len(values), bool)
@@ -70,7 +70,7 @@ def arrange(
         series.append(
             Series(participant, condition, len(rows), rows[judged[rows]], rows[complete[rows]])
         )
-    return Work(series, order, groups, points, references)
+    return OrderedArtifacts(series, order, groups, points, references)
 
 
 def ends(order: Floats, size: int) -> tuple[slice, slice]:

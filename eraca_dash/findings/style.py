@@ -10,7 +10,7 @@ import numpy as np
 
 from eraca_dash.backdrop.sampling import Floats, Indices
 from eraca_dash.findings.inference import ALPHA, FEWEST_PEOPLE, NO_CLAIM, TOO_FEW, Result, verdict
-from eraca_dash.findings.series import Series, Work, ends
+from eraca_dash.findings.series import OrderedArtifacts, Series, ends
 
 SHARE = 0.3
 FEWEST_ARTIFACTS = 4
@@ -22,7 +22,7 @@ _MARKED = 0.5  # standard deviations from the others
 _MOST_MARKS = 3
 
 
-def style_test(work: Work, seed: int) -> Result:
+def style_test(work: OrderedArtifacts, seed: int) -> Result:
     """Is people's late work nearer to their own early work than to other people's?"""
     spans = [(each, *span) for each in work.series if (span := _early_and_late(work, each))]
     strata = _strata(work, spans)
@@ -81,7 +81,9 @@ def carry_over(runs: Sequence[Floats]) -> tuple[float, float]:
     return carry, steps / sum(count * 2 * (n - 1) * (1 - carry) for n, count in lengths)
 
 
-def describe_styles(work: Work, metrics: Sequence[str]) -> tuple[Result, dict[str, list[Result]]]:
+def describe_styles(
+    work: OrderedArtifacts, metrics: Sequence[str]
+) -> tuple[Result, dict[str, list[Result]]]:
     """The share of variance that lies between people, and the metrics that mark each one."""
     rows: dict[str, list[int]] = defaultdict(list)
     for each in work.series:
@@ -106,7 +108,7 @@ def describe_styles(work: Work, metrics: Sequence[str]) -> tuple[Result, dict[st
     return {"r2": r2, "r2_by_chance": (len(own) - 1) / (len(everything) - 1)}, marks
 
 
-def _early_and_late(work: Work, series: Series) -> tuple[slice, slice] | None:
+def _early_and_late(work: OrderedArtifacts, series: Series) -> tuple[slice, slice] | None:
     order = work.order[series.complete]
     if len(order) < FEWEST_ARTIFACTS:
         return None
@@ -114,7 +116,9 @@ def _early_and_late(work: Work, series: Series) -> tuple[slice, slice] | None:
     return (early, late) if early.stop and late.start < late.stop else None
 
 
-def _strata(work: Work, spans: list[tuple[Series, slice, slice]]) -> list[tuple[Floats, Floats]]:
+def _strata(
+    work: OrderedArtifacts, spans: list[tuple[Series, slice, slice]]
+) -> list[tuple[Floats, Floats]]:
     """Early and late means, for each set of people who worked under the same circumstances.
 
     Pairing only within a set keeps the effect of a condition or a group from passing for style.

@@ -7,14 +7,14 @@ import numpy as np
 
 from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.inference import Result, holm, mean_test
-from eraca_dash.findings.series import Work
+from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.typicality import RARE
 
 FEWEST_ARTIFACTS = 4
 LONGEST = 1000
 
 
-def taus(work: Work, values: Floats) -> Floats:
+def taus(work: OrderedArtifacts, values: Floats) -> Floats:
     """Kendall's τ-b with order: a row for each series, a column for each column of `values`."""
     found = np.full((len(work.series), values.shape[1]), np.nan)
     by_length: dict[int, dict[int, Indices]] = defaultdict(dict)
@@ -28,7 +28,7 @@ def taus(work: Work, values: Floats) -> Floats:
     return found
 
 
-def trend_tests(work: Work, found: Floats, metrics: Sequence[str]) -> list[Result]:
+def trend_tests(work: OrderedArtifacts, found: Floats, metrics: Sequence[str]) -> list[Result]:
     """One test a metric, on each person's mean τ, with Holm's correction."""
     names = [series.participant for series in work.series]
     person = np.unique(names, return_inverse=True)[1]

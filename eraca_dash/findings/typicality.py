@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from eraca_dash.backdrop.sampling import SEED, Floats, varying
 from eraca_dash.findings.inference import Result, known, percentile_test
 from eraca_dash.findings.reference import FEWEST_ROWS, Reference, groups_of, references
-from eraca_dash.findings.series import Work, arrange
+from eraca_dash.findings.series import OrderedArtifacts, arrange
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
 
@@ -29,7 +29,7 @@ def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[s
     return rank_artifacts(work)
 
 
-def rank_artifacts(work: Work, progress: Progress = quiet) -> Floats:
+def rank_artifacts(work: OrderedArtifacts, progress: Progress = quiet) -> Floats:
     ranked = np.full(len(work.points), np.nan)
     complete = np.isfinite(work.points).all(1)
     done = 0
@@ -68,7 +68,9 @@ def spread(ranked: Floats) -> Result:
     }
 
 
-def typicality_test(work: Work, ranked: Floats, means: Sequence[float | None]) -> Result:
+def typicality_test(
+    work: OrderedArtifacts, ranked: Floats, means: Sequence[float | None]
+) -> Result:
     groups: NDArray[np.object_] = work.groups[np.isfinite(ranked)]
     # Each group's baseline errs on its own, and weighs as much as its share of the artifacts.
     error = sum(

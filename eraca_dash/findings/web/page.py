@@ -9,7 +9,7 @@ from eraca_dash.findings.figures.plots import TITLES
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.web import choices
 from eraca_dash.findings.web.cards import cards
-from eraca_dash.findings.web.running import awaited, findings_for, while_running
+from eraca_dash.findings.web.running import findings_for, progress_area, while_running
 from eraca_dash.plotting.backdrops import has_backdrop
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
@@ -22,7 +22,7 @@ from eraca_dash.study.study import Study
 def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
     plots = {"": "One for each question"} | TITLES
     export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
-    stage = html.Div(awaited("findings-cards"), className="findings")
+    stage = html.Div(progress_area("findings-cards"), className="findings")
     return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
 
 

@@ -32,7 +32,7 @@ def findings_for(site: Site, study: Study, state: FindingsState) -> Result:
     return dict(site.cache(key, compute))
 
 
-def awaited(name: str) -> html.Div:
+def progress_area(name: str) -> html.Div:
     """A place, with the id `name`, that shows progress while its callback runs."""
     parts = [
         Html(_bar(0, "Starting"), id=f"{name}-progress", className="progress"),
@@ -43,7 +43,7 @@ def awaited(name: str) -> html.Div:
 
 
 def while_running(site: Site, name: str) -> list[Any]:
-    """The `running` option for the callback that fills an `awaited` place."""
+    """The `running` option for the callback that fills a `progress_area`."""
 
     @site.app.callback(
         Output(f"{name}-progress", "html"),
