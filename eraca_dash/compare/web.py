@@ -27,7 +27,7 @@ from eraca_dash.findings import (
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.shell import controls
-from eraca_dash.shell.components import REVISION, SETTLED, Html, draws, plot, template
+from eraca_dash.shell.components import REVISION, SETTLED, Html, keep_drawn, plot, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -67,7 +67,7 @@ def register(site: Site) -> None:
             findings_for(site, study, state)  # so that the wait shows its progress
         return compare.draw(study, state, canvas)
 
-    draws(site, "compare-plot", draw)
+    keep_drawn(site, "compare-plot", draw)
 
     @site.app.callback(
         Output("compare-tests", "children"),

@@ -10,7 +10,7 @@ from eraca_dash.phrases import counted
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.shown import Mask, Rows, values
-from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -60,7 +60,7 @@ class Marks:
             "size": size * 0.6 if self.crowded else size,
             "line": {"color": theme.paper, "width": 0 if self.crowded or size < 6 else 1},
         }
-        titles = [plain(study.metrics[name].title) for name in (x, y)]
+        titles = [escaped(study.metrics[name].title) for name in (x, y)]
         numbers = f"{titles[0]}: %{{x:,.5~g}}<br>{titles[1]}: %{{y:,.5~g}}<extra></extra>"
         return {
             "type": self._type,
@@ -158,7 +158,7 @@ class Marks:
             parts.append(f"{self.selected[self.rows].sum():,} selected")
         return ", ".join(parts)
 
-    def emptiness(self) -> list[dict[str, Any]]:
+    def why_empty(self) -> list[dict[str, Any]]:
         """An annotation that says so, when the filters leave nothing to draw."""
         if len(self.rows) or not len(self.study.artifacts):
             return []
@@ -211,8 +211,8 @@ def _hover_texts(study: Study) -> NDArray[np.object_]:
         )
         return np.array(
             [
-                f"<b>{plain(participant)}</b> · {order}"
-                + (f" · {plain(condition)}" if condition else "")
+                f"<b>{escaped(participant)}</b> · {order}"
+                + (f" · {escaped(condition)}" if condition else "")
                 + (f"<br>{wrapped(text, 48)}" if with_text and isinstance(text, str) else "")
                 for participant, order, condition, text in zip(*columns, strict=True)
             ],

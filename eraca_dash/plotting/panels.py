@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eraca_dash.plotting import shown
-from eraca_dash.plotting.plane import Plane
+from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.text import wrapped
 
@@ -27,12 +27,12 @@ def domains(count: int, gap: float) -> list[list[float]]:
     return [[index * (size + gap), min(1.0, index * (size + gap) + size)] for index in range(count)]
 
 
-def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]]]:
+def lay_panels(pair: PairFigure, column: str) -> Iterator[tuple[Rows, dict[str, str]]]:
     """Add a panel for each value of a column, and give its artifacts and its axes.
 
     Panels follow the toggles but not the time, so that none moves while the scrubber plays.
     """
-    study, state, layout = plane.study, plane.state, plane.layout
+    study, state, layout = pair.study, pair.state, pair.layout
     codes, names = shown.codes(study, column), shown.code_names(study, column)
     present = np.unique(codes[shown.chosen(study, state)]).tolist()
     sheets = max(1, math.ceil(len(present) / PANELS_A_SHEET))
@@ -45,7 +45,7 @@ def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]
     lefts, tops = domains(across, 0.025), domains(down, 0.065)[::-1]
     for index, domain in enumerate(lefts):
         linked = {"matches": "x"} if index else {}
-        axis = plane.x_axis(
+        axis = pair.x_axis(
             domain=domain,
             anchor=axis_name("y", down - 1),
             title_width=54 // across,
@@ -55,7 +55,7 @@ def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]
         layout[layout_key(axis_name("x", index))] = axis
     for index, domain in enumerate(tops):
         linked = {"matches": "y"} if index else {}
-        axis = plane.y_axis(domain=domain, anchor="x", title_width=60 // down, nticks=6, **linked)
+        axis = pair.y_axis(domain=domain, anchor="x", title_width=60 // down, nticks=6, **linked)
         layout[layout_key(axis_name("y", index))] = axis
     layout["margin"] |= {"l": 60 + 10 * down, "t": 52, "b": 46 + 8 * across}
     layout["legend"]["y"] = 1.05
@@ -63,7 +63,7 @@ def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]
     for place, code in enumerate(present):
         row, col = divmod(place, across)
         axes = {"xaxis": axis_name("x", col), "yaxis": axis_name("y", row)}
-        plane.lay_backdrop(axes["xaxis"], axes["yaxis"])
+        pair.lay_backdrop(axes["xaxis"], axes["yaxis"])
         layout["annotations"].append(
             {
                 "text": f"<b>{wrapped(names.get(code, ''), 80 // across, 1)}</b>",
@@ -76,4 +76,4 @@ def lay_panels(plane: Plane, column: str) -> Iterator[tuple[Rows, dict[str, str]
                 "showarrow": False,
             }
         )
-        yield plane.rows[codes[plane.rows] == code], axes
+        yield pair.rows[codes[pair.rows] == code], axes

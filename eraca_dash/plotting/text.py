@@ -8,17 +8,17 @@ import textwrap
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", "$": "&#36;"})
 
 
-def plain(text: object) -> str:
+def escaped(text: object) -> str:
     """Text that Plotly shows exactly as it is."""
     return str(text).translate(_ENTITIES)
 
 
 def wrapped(text: object, width: int, lines: int = 4) -> str:
-    """`plain`, broken into a few short lines."""
+    """`escaped`, and broken into a few short lines."""
     start = str(text)[: 2 * width * lines]
     if len(start) <= width and "\n" not in start:
-        return plain(start)
-    return "<br>".join(map(plain, textwrap.wrap(start, width, max_lines=lines, placeholder="…")))
+        return escaped(start)
+    return "<br>".join(map(escaped, textwrap.wrap(start, width, max_lines=lines, placeholder="…")))
 
 
 def number(value: float) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from flask import Flask, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from eraca_dash.shell.access import Access, is_page_load, plain
+from eraca_dash.shell.access import Access, is_page_load, text_response
 from eraca_dash.shell.settings import Settings, private_folder
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class KeyAccess(Access):
         if self._settings.demos and not offered and request.blueprint != "importing":
             return None
         if not is_page_load():
-            return plain("Open the address that eraca serve printed, with its key.", 401)
+            return text_response("Open the address that eraca serve printed, with its key.", 401)
         problem = "That is not this server’s key." if offered else None
         page = render_template(
             "server/key.html",

@@ -15,7 +15,7 @@ from wtforms import ValidationError
 from eraca_dash.errors import EracaError
 from eraca_dash.server.accounts import SESSION_SECONDS, SHORTEST_PASSWORD, Accounts, User, fold
 from eraca_dash.server.attempts import Attempts
-from eraca_dash.shell.access import Access, Role, is_page_load, plain, public
+from eraca_dash.shell.access import Access, Role, is_page_load, public, text_response
 from eraca_dash.shell.settings import Settings
 
 if TYPE_CHECKING:
@@ -98,9 +98,9 @@ class LoginAccess(Access):
         if self.user:
             if request.method in ("GET", "HEAD", "OPTIONS") or _has_csrf_token():
                 return None
-            return plain("This page is out of date. Reload it, then try again.", 403)
+            return text_response("This page is out of date. Reload it, then try again.", 403)
         if not is_page_load():
-            return plain("You are signed out. Sign in, then try again.", 401)
+            return text_response("You are signed out. Sign in, then try again.", 401)
         if self.accounts.is_empty():
             return _no_accounts()
         # Rebuilt from the path alone, so it cannot lead to another site.
@@ -192,7 +192,7 @@ def _address() -> str:
 
 
 def _no_accounts() -> Response:
-    return plain(
+    return text_response(
         "This server has no accounts yet. On the server, run: eraca user add NAME --role editor",
         503,
     )

@@ -44,7 +44,7 @@ def is_page_load() -> bool:
     return request.method == "GET" and "text/html" in request.headers.get("Accept", "")
 
 
-def plain(message: str, status: int) -> Response:
+def text_response(message: str, status: int) -> Response:
     return Response(message + "\n", status, mimetype="text/plain")
 
 
@@ -104,13 +104,13 @@ class Access:
 
     def _guard(self) -> ResponseReturnValue | None:
         if not self._settings.login and not from_this_machine(request):
-            return plain(
+            return text_response(
                 "This server has no login, so it answers only at localhost on its own machine. "
                 "To let others in, start it with: eraca serve --login",
                 403,
             )
         if from_another_site(request):
-            return plain(
+            return text_response(
                 f"Refused: the request did not come from a page of {request.url_root}. "
                 "Behind a proxy, set ERACA_URL to the address that people type.",
                 403,
@@ -118,7 +118,9 @@ class Access:
         # Flask holds a body of unstated length to the limit as it is read.
         limit = request.max_content_length = self.body_limit()
         if (request.content_length or 0) > limit:
-            return plain(f"That is too much to send here: the limit is {limit >> 20:,} MB.", 413)
+            return text_response(
+                f"That is too much to send here: the limit is {limit >> 20:,} MB.", 413
+            )
         return None if is_public(current_app, request.endpoint) else self._refusal()
 
 

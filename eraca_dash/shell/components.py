@@ -67,7 +67,7 @@ def navigate(link: str) -> None:
 
 
 def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> html.Div:
-    """A `Plot`, with the id `name`, that is drawn by `draws`."""
+    """A `Plot`, with the id `name`, that is drawn by `keep_drawn`."""
     usual = {
         "displayModeBar": True,
         "modeBarButtons": [["zoom2d", "pan2d", "lasso2d", "select2d", "autoScale2d"]],
@@ -80,7 +80,7 @@ def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> h
     return html.Div([graph, *stores], className="plot", role="figure", **described)
 
 
-def draws(site: Site, name: str, draw: Callable[[str, Canvas], Figure]) -> None:
+def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure]) -> None:
     """Redraw a `plot` with `draw(fragment, canvas)` whenever the view, study or theme changes.
 
     Backdrop layers that the browser holds are not sent again. Each text in the layout's `meta`

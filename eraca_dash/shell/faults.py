@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from eraca_dash.errors import EracaError
-from eraca_dash.shell.access import plain
+from eraca_dash.shell.access import text_response
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ def explain_faults(server: Flask) -> None:
 
     @server.errorhandler(Exception)
     def explain(error: Exception) -> ResponseReturnValue:
-        return error if isinstance(error, HTTPException) else plain(*explanation(error))
+        return error if isinstance(error, HTTPException) else text_response(*explanation(error))
 
 
 def explanation(error: Exception) -> tuple[str, int]:

@@ -6,7 +6,7 @@ from eraca_dash.findings import MEASURES, Result, mean_test, named_conditions, p
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
-from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
@@ -78,7 +78,7 @@ def _panel(
             "x": x,
             "y": y,
             "marker": person_marker(study, names, theme, size=8 if len(rows) < 100 else 4),
-            "hovertext": list(map(plain, names)),
+            "hovertext": list(map(escaped, names)),
             "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
         },
         {

@@ -15,8 +15,8 @@ from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Marks, Trace, key_entry
+from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far
 from eraca_dash.plotting.panels import PANELS_A_SHEET, axis_name, domains, layout_key
-from eraca_dash.plotting.plane import caption, far_rows, offer_far
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState

@@ -7,7 +7,7 @@ from flask import request
 from werkzeug.exceptions import HTTPException
 
 from eraca_dash.errors import EracaError
-from eraca_dash.shell.access import plain
+from eraca_dash.shell.access import text_response
 from eraca_dash.shell.site import Site
 from eraca_dash.study.links import Link, find_link, link_address
 from eraca_dash.study.study import Study
@@ -25,7 +25,7 @@ def admit(site: Site, purpose: str) -> tuple[Study, Link]:
     for study in site.studies.ever_named(fields.get("study", "")):
         if link := find_link(study, fields.get("key", ""), purpose):
             return study, link
-    raise HTTPException(response=plain(ENDED, 403))
+    raise HTTPException(response=text_response(ENDED, 403))
 
 
 def link_url(site: Site, study: Study, purpose: str, token: str) -> str:

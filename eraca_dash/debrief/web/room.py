@@ -21,7 +21,7 @@ from eraca_dash.debrief.web.screen import answer, changes_sent
 from eraca_dash.debrief.withdrawal import BEYOND_REACH, MAY_NAME_THEM, in_words, withdraw
 from eraca_dash.errors import EracaError
 from eraca_dash.server import clear_copies
-from eraca_dash.shell.access import plain
+from eraca_dash.shell.access import text_response
 from eraca_dash.shell.site import Refused, Site
 from eraca_dash.study.csv_out import write_csv
 from eraca_dash.study.study import Study
@@ -41,9 +41,9 @@ _REVEALS = {
 
 def room_routes(site: Site) -> Blueprint:
     routes = Blueprint("debrief_room", __name__, url_prefix="/debrief/room")
-    routes.register_error_handler(Refused, lambda error: plain(str(error), 403))
-    routes.register_error_handler(NoSuchParticipant, lambda error: plain(str(error), 410))
-    routes.register_error_handler(Unplaced, lambda error: plain(str(error), 409))
+    routes.register_error_handler(Refused, lambda error: text_response(str(error), 403))
+    routes.register_error_handler(NoSuchParticipant, lambda error: text_response(str(error), 410))
+    routes.register_error_handler(Unplaced, lambda error: text_response(str(error), 409))
 
     def the_study() -> Study:
         return site.study_named(request.args.get("study", ""), edit=request.method == "POST")
@@ -70,7 +70,7 @@ def room_routes(site: Site) -> Blueprint:
         try:
             debrief = debrief_of(study, name)
         except EracaError as error:
-            return plain(str(error), 409)
+            return text_response(str(error), 409)
         return answer(debrief, person, changes_sent(_REVEALS), who=who())
 
     @routes.post("/recording")

@@ -14,7 +14,7 @@ from eraca_dash.debrief.scenes import current_scene, record_scene
 from eraca_dash.debrief.screen_scenes import changed_scene, on_screen
 from eraca_dash.debrief.web.participants import admit, sent
 from eraca_dash.errors import EracaError
-from eraca_dash.shell.access import plain, public
+from eraca_dash.shell.access import public, text_response
 from eraca_dash.shell.site import Site
 
 _SCRIPTS = ("access.js", "ask.js", "debrief/view.js", "debrief/live.js")
@@ -38,7 +38,9 @@ def screen_routes(site: Site) -> Blueprint:
         try:
             debrief = debrief_of(study, link.participant)
         except EracaError:
-            return plain("There is nothing to show yet. This page will update by itself.", 409)
+            return text_response(
+                "There is nothing to show yet. This page will update by itself.", 409
+            )
         # A participant steps through their own work, and can reveal nothing.
         step = changes_sent({"at": int})
         changes = step and step | {"example": -1}

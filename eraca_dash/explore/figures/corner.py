@@ -14,8 +14,8 @@ from eraca_dash.plotting.axes import far_artifacts, metric_axis
 from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Marks
+from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
-from eraca_dash.plotting.plane import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study

@@ -7,8 +7,8 @@ from eraca_dash.backdrop.grid import from_scale
 from eraca_dash.plotting.backdrops import hexagon_table, histogram, pair_grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, view_numbers
 from eraca_dash.plotting.panels import lay_panels
-from eraca_dash.plotting.plane import NO_METRICS, Plane, view_numbers
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -22,19 +22,19 @@ _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    plane = Plane(study, state, canvas)
-    marks, x, y = plane.marks, state.x, state.y
+    pair = PairFigure(study, state, canvas)
+    marks, x, y = pair.marks, state.x, state.y
     if not canvas.standalone:
-        plane.thin(_MOST_MARKS)
+        pair.thin(_MOST_MARKS)
     traces = []
     if state.split:
-        for rows, axes in lay_panels(plane, state.split):
+        for rows, axes in lay_panels(pair, state.split):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
-        return plane.figure(traces, key=marks.legend())
-    plane.layout |= {"xaxis": plane.x_axis(domain=_MAIN), "yaxis": plane.y_axis(domain=_MAIN)}
-    plane.lay_backdrop()
-    traces = [marks.points(plane.rows, x, y), *marks.notes(plane.rows, x, y), *_marginals(plane)]
-    return plane.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")
+        return pair.figure(traces, key=marks.legend())
+    pair.layout |= {"xaxis": pair.x_axis(domain=_MAIN), "yaxis": pair.y_axis(domain=_MAIN)}
+    pair.lay_backdrop()
+    traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
+    return pair.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")
 
 
 def numbers(study: Study, state: State) -> pd.DataFrame:
@@ -43,19 +43,19 @@ def numbers(study: Study, state: State) -> pd.DataFrame:
     return view_numbers(study, state, [state.x, state.y] if state.x else [], hexagons)
 
 
-def _marginals(plane: Plane) -> list[Trace]:
+def _marginals(pair: PairFigure) -> list[Trace]:
     """The backdrop's histograms in the margins, and a tick along each axis for every artifact.
 
     The ticks share the plot's axes, since each further subplot slows every redraw.
     """
-    layout, state = plane.layout, plane.state
-    if plane.backdrop:
+    layout, state = pair.layout, pair.state
+    if pair.backdrop:
         layout["shapes"] += [
-            histogram(plane.backdrop["x_histogram"], _MARGINAL, "x", plane.canvas.theme),
-            histogram(plane.backdrop["y_histogram"], _MARGINAL, "y", plane.canvas.theme),
+            histogram(pair.backdrop["x_histogram"], _MARGINAL, "x", pair.canvas.theme),
+            histogram(pair.backdrop["y_histogram"], _MARGINAL, "y", pair.canvas.theme),
         ]
     left, bottom = (
         float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))
         for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
     )
-    return [plane.marks.rug(plane.rows, state.x, state.y, left=left, bottom=bottom)]
+    return [pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)]

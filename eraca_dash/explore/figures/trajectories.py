@@ -9,8 +9,8 @@ from eraca_dash.explore.figures import pair
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure
 from eraca_dash.plotting.panels import lay_panels
-from eraca_dash.plotting.plane import NO_METRICS, Plane
 from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -25,25 +25,25 @@ _MARKER = 10
 def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    plane = Plane(study, state, replace(canvas, theme=canvas.theme.faded()))
-    marks, x, y = plane.marks, state.x, state.y
+    pair = PairFigure(study, state, replace(canvas, theme=canvas.theme.faded()))
+    marks, x, y = pair.marks, state.x, state.y
     traces = []
-    for rows, axes in lay_panels(plane, "participant"):
+    for rows, axes in lay_panels(pair, "participant"):
         points = marks.points(rows, x, y, size=_MARKER, **axes)
         # Colour is order here; the marker's shape still says who, or which condition.
         points["marker"] |= {"color": values(study, "order")[rows], "coloraxis": "coloraxis"}
         points["marker"]["line"]["color"] = canvas.theme.ink
-        traces += [_arrows(plane, rows) | axes, points, *marks.notes(rows, x, y, **axes)]
-    plane.layout["coloraxis"] = _order_scale(plane)
+        traces += [_arrows(pair, rows) | axes, points, *marks.notes(rows, x, y, **axes)]
+    pair.layout["coloraxis"] = _order_scale(pair)
     key = [] if state.colour == "participant" else marks.legend()
     for entry in key:
         entry["marker"]["color"] = canvas.theme.muted
-    return plane.figure(traces, key=key, len=0.5, y=0, yanchor="bottom")
+    return pair.figure(traces, key=key, len=0.5, y=0, yanchor="bottom")
 
 
-def _arrows(plane: Plane, rows: Rows) -> Trace:
+def _arrows(pair: PairFigure, rows: Rows) -> Trace:
     """From each artifact to the next one in its condition."""
-    study, state, theme = plane.study, plane.state, plane.canvas.theme
+    study, state, theme = pair.study, pair.state, pair.canvas.theme
     conditions = shown.codes(study, "condition")[rows]
     follows = conditions[1:] == conditions[:-1]
     starts, ends = rows[:-1][follows], rows[1:][follows]
@@ -66,14 +66,14 @@ def _arrows(plane: Plane, rows: Rows) -> Trace:
             "opacity": 1,
             "line": {"width": 0},
         },
-        "opacity": 0.85 if plane.marks.selected is None else 0.25,
+        "opacity": 0.85 if pair.marks.selected is None else 0.25,
         "hoverinfo": "skip",
         "showlegend": False,
     }
 
 
-def _order_scale(plane: Plane) -> dict[str, Any]:
-    theme, orders = plane.canvas.theme, values(plane.study, "order")
+def _order_scale(pair: PairFigure) -> dict[str, Any]:
+    theme, orders = pair.canvas.theme, values(pair.study, "order")
     first, last = (float(orders.min()), float(orders.max())) if len(orders) else (1, 2)
     small = {"size": 11, "color": theme.muted}
     return {

@@ -15,7 +15,15 @@ from eraca_dash.plotting.catalog import drawable_page
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
-from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, draws, plot, template
+from eraca_dash.shell.components import (
+    CURRENT_VIEW,
+    REVISION,
+    SETTLED,
+    Html,
+    keep_drawn,
+    plot,
+    template,
+)
 from eraca_dash.shell.page import Page, about_people
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -53,7 +61,7 @@ def register(site: Site) -> None:
         recent = study.remember(_draw, lambda: lru_cache(_RECENT_VIEWS)(partial(_draw, study)))
         return recent(state, canvas)
 
-    draws(site, "explore-plot", draw)
+    keep_drawn(site, "explore-plot", draw)
 
     @site.app.callback(
         [Output(part, "html") for part in ("reading", "kind-panel", "artifact-table", "timeline")],

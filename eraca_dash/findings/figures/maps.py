@@ -12,7 +12,7 @@ from eraca_dash.findings.figures.parts import (
 from eraca_dash.findings.inference import Result
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import key_entry
-from eraca_dash.plotting.plane import Plane
+from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -95,23 +95,23 @@ def home_outline(home: Result) -> list[float]:
 
 def _map(study: Study, findings: Result, canvas: Canvas, **view: Any) -> Figure:
     x, y = findings["pair"]
-    plane = Plane(study, ViewState(x=x, y=y, columns=_MAP_COLUMNS, **view), canvas)
-    rows = some_of(plane.rows)
-    points = plane.marks.points(rows, x, y, size=5) | {"type": "scatter"}
-    plane.lay_backdrop()
-    axes = plane.x_axis(title_width=40, nticks=5), plane.y_axis(title_width=28, nticks=5)
+    pair = PairFigure(study, ViewState(x=x, y=y, columns=_MAP_COLUMNS, **view), canvas)
+    rows = some_of(pair.rows)
+    points = pair.marks.points(rows, x, y, size=5) | {"type": "scatter"}
+    pair.lay_backdrop()
+    axes = pair.x_axis(title_width=40, nticks=5), pair.y_axis(title_width=28, nticks=5)
     figure = small_figure(
         canvas.theme,
         [points],
         *axes,
-        images=[image | {"opacity": 0.6} for image in plane.layout["images"]],
-        shapes=plane.layout["shapes"],
+        images=[image | {"opacity": 0.6} for image in pair.layout["images"]],
+        shapes=pair.layout["shapes"],
     )
-    note_sample(figure, len(rows), len(plane.rows), canvas.theme)
-    if plane.far_count:
+    note_sample(figure, len(rows), len(pair.rows), canvas.theme)
+    if pair.far_count:
         place = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
         style = {"font": {"size": 10, "color": canvas.theme.muted}, "bgcolor": canvas.theme.paper}
         figure["layout"]["annotations"].append(
-            place | style | {"text": f"{plane.far_count:,} far outside"}
+            place | style | {"text": f"{pair.far_count:,} far outside"}
         )
     return figure

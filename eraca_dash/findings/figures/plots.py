@@ -22,7 +22,7 @@ from eraca_dash.findings.inference import FOUND, Result
 from eraca_dash.findings.typicality import RARE
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.study.study import Study
 
@@ -140,7 +140,7 @@ def trends(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     symbols = ["diamond" if test["verdict"] == FOUND else "circle-open" for test in tests]
     trace: Trace = estimates([test["tau"] for test in tests], tests, theme) | {
         "y": list(range(len(tests))),
-        "hovertext": list(map(plain, names)),
+        "hovertext": list(map(escaped, names)),
     }
     trace["marker"] |= {"symbol": symbols, "size": 8}
     x = titled("Mean τ: falls ← → rises", range=[-1.05, 1.05], tickangle=0)
@@ -176,7 +176,7 @@ def typicality_by_order(study: Study, findings: Result, canvas: Canvas) -> Figur
         "x": order[shown],
         "y": percentile[shown],
         "mode": "markers",
-        "hovertext": list(map(plain, names)),
+        "hovertext": list(map(escaped, names)),
     }
     dots["marker"] = person_marker(study, names, theme, size=6 if len(shown) < 200 else 3)
     traces = [
@@ -258,7 +258,7 @@ def _people(
     }
     dots |= {
         "marker": person_marker(study, names, theme, size=9 if few else 5),
-        "hovertext": list(map(plain, names)),
+        "hovertext": list(map(escaped, names)),
     }
     last = len(people) * (1 if few else 1.12) + 0.2
     together = estimates([mean], [interval], theme) | {

@@ -8,7 +8,7 @@ import numpy as np
 
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
-from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Theme
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
@@ -105,7 +105,7 @@ class Dots:
 
 
 def key(theme: Theme, styles: Sequence[tuple[str, str, int, int]] = VERDICT_STYLES) -> list[Trace]:
-    return [key_entry(plain(style[0]), _marker(theme, style, 1)) for style in styles]
+    return [key_entry(escaped(style[0]), _marker(theme, style, 1)) for style in styles]
 
 
 def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eraca_dash.phrases import shorten
-from eraca_dash.plotting.text import plain
+from eraca_dash.plotting.text import escaped
 from eraca_dash.surprise.figures.dots import Dots
 from eraca_dash.surprise.timeline import Floats, Indices
 
@@ -50,7 +50,7 @@ def name_tags(
             box = (left, left + _LETTER * len(name), middle - _LINE / 2, middle + _LINE / 2)
             if _is_free(box, taken):
                 taken = np.vstack([taken, box])
-                text = f"<b>{plain(name)}</b>" if places[index] == view.focus else plain(name)
+                text = f"<b>{escaped(name)}</b>" if places[index] == view.focus else escaped(name)
                 tags.append(
                     {
                         "text": text,

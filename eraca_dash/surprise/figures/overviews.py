@@ -7,7 +7,7 @@ import numpy as np
 
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.text import plain, wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
@@ -45,7 +45,7 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
         layout[f"yaxis{number}"] = plot.y_axis(
             plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
         )
-        title = f"<b>{plain(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
+        title = f"<b>{escaped(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
         if plot.far_count:
             title += f" {plot.far_count:,} far outside"
             meta["far"] = "Show far values"
@@ -89,7 +89,7 @@ def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
             "outlinewidth": 0,
         },
     }
-    names = [plain(shorten(name, 34)) for name in analysis.names(places)]
+    names = [escaped(shorten(name, 34)) for name in analysis.names(places)]
     names = [
         f"<b>▸ {name}</b>" if place == view.focus else name
         for name, place in zip(names, places, strict=True)

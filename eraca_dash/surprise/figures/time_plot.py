@@ -7,7 +7,7 @@ import numpy as np
 
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.text import plain
+from eraca_dash.plotting.text import escaped
 from eraca_dash.study.body import body_range
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
@@ -31,7 +31,7 @@ class TimePlot:
         crowd = np.append(trend.sums.designs, 0)[self.timeline.codes]
         spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
         x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
-        hover = f"{plain(self.title)}: %{{y:,.5~g}}"
+        hover = f"{escaped(self.title)}: %{{y:,.5~g}}"
         self.dots = Dots(
             view,
             canvas,

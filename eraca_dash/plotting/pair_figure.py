@@ -18,7 +18,7 @@ from eraca_dash.study.study import Study
 NO_METRICS = "This study has no numeric column to draw."
 
 
-class Plane:
+class PairFigure:
     def __init__(self, study: Study, state: ViewState, canvas: Canvas) -> None:
         self.study, self.state, self.canvas = study, state, canvas
         self.grid = backdrops.pair_grid(study, state)
@@ -165,7 +165,7 @@ def explore_layout(
             "itemclick": False,
             "itemdoubleclick": False,
         },
-        annotations=marks.emptiness(),
+        annotations=marks.why_empty(),
         clickanywhere=not canvas.standalone,
         hoveranywhere=not canvas.standalone,
         uirevision=state.page,
