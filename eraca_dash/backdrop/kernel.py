@@ -20,6 +20,9 @@ from eraca_dash.study.columns import Backdrop
 # An axis's slots: rows that cannot be drawn, rows outside the range, then its half spacings.
 UNDRAWABLE, OUTSIDE, FIRST = 0, 1, 2
 
+Integers = NDArray[np.integer]
+Floats = NDArray[np.float64]
+
 _BLOCK_ROWS = 2048
 _LANES = 4
 _ROWS_FOR_A_THREAD = 100_000
@@ -90,7 +93,7 @@ def tally(
     ]
 
 
-def _compiled(function: Callable[..., Any]) -> Any:
+def _compiled(function: Callable[..., None]) -> Callable[..., None]:
     """A service's user may have nowhere to write numba's cache. Each process then compiles."""
     try:
         return numba.njit(function, nogil=True, error_model="numpy", cache=True)
@@ -99,10 +102,10 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 
 @numba.extending.intrinsic
-def _pointer(typing_context: Any, address: Any) -> Any:
+def _pointer(typing_context: object, address: numba.types.Type) -> tuple[object, object]:
     pointer = numba.types.CPointer(numba.float64)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: object, arguments: list[object]) -> object:
         return builder.inttoptr(arguments[0], context.get_value_type(pointer))
 
     return pointer(address), generate
@@ -110,14 +113,14 @@ def _pointer(typing_context: Any, address: Any) -> Any:
 
 @_compiled
 def _count(
-    addresses: Any,
-    scales: Any,
-    pairs: Any,
-    codes: Any,
-    layer_of: Any,
+    addresses: Integers,
+    scales: Floats,
+    pairs: Integers,
+    codes: Integers,
+    layer_of: Integers,
     first: int,
     last: int,
-    table: Any,
+    table: Integers,
 ) -> None:
     slots = np.empty((len(addresses), _BLOCK_ROWS), np.int32)
     offsets = np.empty((len(addresses), _BLOCK_ROWS))
@@ -151,7 +154,7 @@ def _count(
 
 
 @_compiled
-def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> None:
+def _place(values: Floats, scaled: Floats, scale: Floats, slots: Integers, offsets: Floats) -> None:
     """Each value's slot, and its distance in spacings from the nearest whole one."""
     half_origin, per_half_unit, shift, last, low, high = scale[:6]
     for row in range(len(values)):
@@ -166,7 +169,7 @@ def _place(values: Any, scaled: Any, scale: Any, slots: Any, offsets: Any) -> No
 
 
 @_compiled
-def _log10(values: Any, logs: Any) -> None:
+def _log10(values: Floats, logs: Floats) -> None:
     """To within rounding, and NaN where there is none. Unlike the C library's, this vectorises."""
     bits = logs.view(np.int64)
     for row in range(len(values)):

@@ -1,12 +1,11 @@
 """Which pair of metrics to look at, judged on the backdrop alone."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from eraca_dash.backdrop.sampling import SEED, Floats, shuffled, values_at, varying
-from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.columns import Backdrop, PairRanking, RankedPair
 
 FORMULA = "score = independence × evenness × (1 + reach) ÷ 2"
 TERMS = (
@@ -23,7 +22,7 @@ _MOST_PAIRS = 1000
 _FEWEST_SHARED = 10  # fewer rows than this agree by chance
 
 
-def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> dict[str, Any]:
+def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> PairRanking:
     """The best pairs first, the constant metrics, and those that repeat an earlier one."""
     given = [name for name in backdrop.stats if metrics is None or name in metrics]
     names = varying(backdrop, given)
@@ -37,14 +36,14 @@ def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> dict
 
     xs, ys = np.triu_indices(len(names), 1)
     best = np.argsort(-score[xs, ys].round(12), kind="stable")[:_MOST_PAIRS]
-    terms = {"score": score, "rho": rho, "evenness": evenness, "reach": reach}
+
+    def ranked(x: int, y: int) -> RankedPair:
+        a, b, c, d = (round(float(term[x, y]), 4) for term in (score, rho, evenness, reach))
+        return RankedPair(x=names[x], y=names[y], score=a, rho=b, evenness=c, reach=d)
+
     alike = np.triu((strength >= REPEAT) & (shared >= _FEWEST_SHARED), 1)
     return {
-        "pairs": [
-            {"x": names[x], "y": names[y]}
-            | {key: round(float(term[x, y]), 4) for key, term in terms.items()}
-            for x, y in zip(xs[best], ys[best], strict=True)
-        ],
+        "pairs": list(map(ranked, xs[best], ys[best])),
         "constant": [name for name in given if backdrop.stats[name].constant],
         "repeats": {names[y]: names[alike[:, y].argmax()] for y in np.flatnonzero(alike.any(0))},
         "rows": len(values),

@@ -24,10 +24,11 @@ def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
     if x and y:
         return x, y
     names = drawable_metrics(study)
-    ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    ranking = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    ranked = [[pair["x"], pair["y"]] for pair in ranking]
     if opening := study.setting(OPENING_PAIR):
-        ranked = [dict(zip("xy", opening, strict=True)), *ranked]
-    both_ways = ((pair[a], pair[b]) for pair in ranked for a, b in ("xy", "yx"))
+        ranked.insert(0, opening)
+    both_ways = (way for pair in ranked for way in (pair, pair[::-1]))
     for across, up in chain(both_ways, permutations(names, 2)):
         if across in names and up in names and x in ("", across) and y in ("", up):
             return across, up

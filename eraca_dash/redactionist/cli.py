@@ -63,9 +63,9 @@ def import_redactionist(study: Path, folder: Path, replace: bool, yes: "Yes") ->
 
 
 def _report(study: "Study", next_step: str) -> None:
-    from eraca_dash.study.summary import summarize, summary_text
+    from eraca_dash.study.summary import summary_text
 
-    click.echo(summary_text(summarize(study)))
+    click.echo(summary_text(study))
     click.echo(next_step, err=True)
 
 

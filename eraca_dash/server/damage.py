@@ -1,7 +1,6 @@
 """Find the damage that opening a study does not, by reading its database and backdrop whole."""
 
 import hashlib
-import json
 import math
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
 from eraca_dash.study.column_stats import describe
+from eraca_dash.study.column_writer import LabelDigest, backdrop_hash
 from eraca_dash.study.columns import GROUP_FILE, Backdrop, label_file, metric_file
 from eraca_dash.study.study import Study
 
@@ -39,25 +39,12 @@ def _check_label(backdrop: Backdrop, name: str) -> None:
 
 
 def _hash_now(backdrop: Backdrop) -> str:
-    """As `ColumnWriter` hashed it at import."""
-    groups = backdrop.group_codes
-    content = [
-        [(name, hashlib.sha256(backdrop.column(name).data).hexdigest()) for name in backdrop.stats],
-        [(name, _label_digest(backdrop.label(name))) for name in backdrop.labels],
-        [backdrop.groups, hashlib.sha256(groups.data).hexdigest()],
-    ]
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
-
-
-def _label_digest(label: pa.ChunkedArray) -> str:
-    lengths, letters = hashlib.sha256(), hashlib.sha256()
-    for chunk in label.chunks:
-        strings = chunk.fill_null("")
-        _, offsets, content = strings.buffers()
-        ends = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
-        lengths.update(np.diff(ends).data)
-        letters.update(memoryview(content or b"")[ends[0] : ends[-1]])
-    return lengths.hexdigest() + letters.hexdigest()
+    return backdrop_hash(
+        {name: hashlib.sha256(backdrop.column(name).data).hexdigest() for name in backdrop.stats},
+        {name: LabelDigest().update(backdrop.label(name)) for name in backdrop.labels},
+        backdrop.groups,
+        hashlib.sha256(backdrop.group_codes.data).hexdigest(),
+    )
 
 
 def _changed_columns(backdrop: Backdrop) -> list[str]:

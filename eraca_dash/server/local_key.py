@@ -31,7 +31,7 @@ def stored_key(home: Path) -> str:
 
 
 class KeyAccess(Access):
-    """Whoever has the key may do anything. Anyone else on the machine gets only the demos."""
+    """Whoever has the key may do anything. Everyone else on the machine gets only the demos."""
 
     def __init__(self, server: Flask, settings: Settings) -> None:
         super().__init__(server, settings)

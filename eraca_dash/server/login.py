@@ -99,10 +99,11 @@ class LoginAccess(Access):
             if request.method in ("GET", "HEAD", "OPTIONS") or _has_csrf_token():
                 return None
             return text_response("This page is out of date. Reload it, then try again.", 403)
+        # An open debrief goes blank on a 401, also when its user was the last.
+        if self.accounts.is_empty() and (is_page_load() or not request.cookies):
+            return _no_accounts()
         if not is_page_load():
             return text_response("You are signed out. Sign in, then try again.", 401)
-        if self.accounts.is_empty():
-            return _no_accounts()
         # Rebuilt from the path alone, so it cannot lead to another site.
         session["after_login"] = self._prefix + quote(request.path.lstrip("/")[:200])
         return redirect(url_for("login.sign_in"))

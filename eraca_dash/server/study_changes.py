@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import listed
 from eraca_dash.server.copies import clear_copies
 from eraca_dash.shell.new_studies import free_name
 from eraca_dash.shell.settings import ACCOUNTS_FILE
@@ -71,8 +72,7 @@ def delete_study(site: Site, name: str, typed: str) -> str:
         accounts.end_shares(name, identity)
     message = f"Deleted “{name}”."
     if kept:
-        listed = ", ".join(kept[:5]) + "…" * (len(kept) > 5)
-        message += f" Its folder stays, with what was not part of the study: {listed}"
+        message += f" Its folder stays, with what was not part of the study: {listed(kept, 5)}"
     if not site.cache.clear():
         message += " The server’s cache may still hold some of its results: flush it."
     return message

@@ -156,7 +156,7 @@ def load_artifacts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
         'ORDER BY participant_id, condition, "order", time, a.rowid'
     ).fetchall()
     *fields, blobs, label_objects = zip(*records, strict=True) if records else [()] * 9
-    columns: dict[str, Any] = {
+    columns = {
         role: np.array(values, float) if role in ("order", "time") else pd.array(values, "str")
         for role, values in zip(ROLES, fields, strict=True)
     }

@@ -14,8 +14,8 @@ def info(study: Path, as_json: bool) -> None:
     from eraca_dash.study.study import open_study
     from eraca_dash.study.summary import summarize, summary_text
 
-    summary = summarize(open_study(study))
-    click.echo(json.dumps(summary, indent=2) if as_json else summary_text(summary))
+    opened = open_study(study)
+    click.echo(json.dumps(summarize(opened), indent=2) if as_json else summary_text(opened))
 
 
 COMMANDS = [info]

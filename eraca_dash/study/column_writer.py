@@ -56,14 +56,11 @@ class ColumnWriter:
                 zip(self._metrics, pool.map(self._describe, self._metrics), strict=True)
             )
         groups, group_digest = self._count_groups()
-        content = [
-            [(name, digest) for name, (_, digest) in described.items()],
-            [(name, label.digest()) for name, label in self._labels.items()],
-            [groups, group_digest],
-        ]
+        metrics = {name: digest for name, (_, digest) in described.items()}
+        labels = {name: label.digest for name, label in self._labels.items()}
         manifest = {
             "rows": self.rows,
-            "hash": hashlib.sha256(json.dumps(content).encode()).hexdigest(),
+            "hash": backdrop_hash(metrics, labels, groups, group_digest),
             "metrics": {name: asdict(stats) for name, (stats, _) in described.items()},
             "labels": list(self._labels),
             "groups": groups,
@@ -148,24 +145,40 @@ class _Appender(io.RawIOBase):
             return file.write(content)
 
 
-class _LabelFile:
-    """A column of strings, hashed so that where the batches were cut makes no difference."""
+class LabelDigest:
+    """A hash of strings, to which it makes no difference where their batches were cut."""
 
-    def __init__(self, writer: pa.ipc.RecordBatchFileWriter) -> None:
-        self._writer = writer
+    def __init__(self) -> None:
         self._lengths, self._letters = hashlib.sha256(), hashlib.sha256()
 
-    def extend(self, column: pa.Array | pa.ChunkedArray) -> None:
-        table = pa.table([column.cast(pa.large_string())], schema=_LABEL_SCHEMA).combine_chunks()
-        self._writer.write_table(table)
-        for strings in table.column(0).fill_null("").chunks:
+    def update(self, column: pa.ChunkedArray) -> "LabelDigest":
+        for strings in (chunk.fill_null("") for chunk in column.chunks):
             _, offsets, letters = strings.buffers()
             ends = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
             self._lengths.update(np.diff(ends).data)
             self._letters.update(memoryview(letters or b"")[ends[0] : ends[-1]])
+        return self
 
-    def digest(self) -> str:
+    def __str__(self) -> str:
         return self._lengths.hexdigest() + self._letters.hexdigest()
+
+
+def backdrop_hash(
+    metrics: dict[str, str], labels: dict[str, LabelDigest], groups: dict[str, int], codes: str
+) -> str:
+    """From the SHA-256 of each metric's file, and that of the groups' `codes`."""
+    content = [[*metrics.items()], [(name, str(each)) for name, each in labels.items()]]
+    return hashlib.sha256(json.dumps([*content, [groups, codes]]).encode()).hexdigest()
+
+
+class _LabelFile:
+    def __init__(self, writer: pa.ipc.RecordBatchFileWriter) -> None:
+        self._writer, self.digest = writer, LabelDigest()
+
+    def extend(self, column: pa.Array | pa.ChunkedArray) -> None:
+        table = pa.table([column.cast(pa.large_string())], schema=_LABEL_SCHEMA).combine_chunks()
+        self._writer.write_table(table)
+        self.digest.update(table.column(0))
 
 
 def _extend(path: Path, values: Floats, dtype: str) -> None:
@@ -173,7 +186,7 @@ def _extend(path: Path, values: Floats, dtype: str) -> None:
         file.write(np.ascontiguousarray(values, dtype).data)
 
 
-def _read_back(path: Path, dtype: str, digest: Any) -> Iterator[Any]:
+def _read_back(path: Path, dtype: str, digest: "hashlib._Hash") -> Iterator[np.ndarray]:
     with path.open("rb") as file:
         while block := file.read(_CHUNK_ROWS * 8):
             digest.update(block)

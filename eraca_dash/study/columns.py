@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -55,6 +55,25 @@ class Provenance:
         return f"The backdrop holds {made}. {self.note}".strip()
 
 
+class RankedPair(TypedDict):
+    x: str
+    y: str
+    score: float
+    rho: float
+    evenness: float
+    reach: float
+
+
+class PairRanking(TypedDict):
+    """As pairs.json holds it. `repeats` maps a metric to an earlier one that says the same."""
+
+    pairs: list[RankedPair]
+    constant: list[str]
+    repeats: dict[str, str]
+    rows: int
+    seed: int
+
+
 class Backdrop:
     """The generator's output. Nothing here depends on what participants made."""
 
@@ -68,7 +87,7 @@ class Backdrop:
         self.labels: list[str] = manifest["labels"]
         self.groups: dict[str, int] = manifest["groups"]
         self.provenance = Provenance(**manifest["provenance"])
-        self._mapped: dict[str, NDArray[Any]] = {}
+        self._mapped: dict[str, np.ndarray] = {}
         self._bodies: dict[str, ColumnStats] = {}
 
     def column(self, name: str) -> NDArray[np.float64]:
@@ -94,7 +113,7 @@ class Backdrop:
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> pd.DataFrame:
         """A few whole rows, indexed by their place in the backdrop."""
         rows = np.asarray(rows, dtype=np.int64)
-        columns: dict[str, Any] = {name: self.column(name)[rows] for name in self.stats}
+        columns = {name: self.column(name)[rows] for name in self.stats}
         for name in self.labels:
             # One by one: Arrow's `take` would first copy the whole column into one chunk.
             strings = self.label(name)
@@ -104,12 +123,12 @@ class Backdrop:
         return pd.DataFrame(columns, index=rows)
 
     @cached_property
-    def pair_ranking(self) -> dict[str, Any]:
+    def pair_ranking(self) -> PairRanking:
         """The metric pairs as ranked at import."""
         with self._reading("pairs.json") as path:
-            return dict(json.loads(path.read_text("utf-8")))
+            return json.loads(path.read_text("utf-8"))
 
-    def _map(self, file: str, dtype: str) -> NDArray[Any]:
+    def _map(self, file: str, dtype: str) -> np.ndarray:
         if file not in self._mapped:
             with self._reading(file) as path:
                 self._mapped[file] = np.frombuffer(_mapped_bytes(path), dtype, self.rows)

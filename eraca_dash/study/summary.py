@@ -1,7 +1,7 @@
 """What `eraca info` says about a study."""
 
+from collections import Counter
 from dataclasses import asdict
-from typing import Any
 
 from eraca_dash.study.column_stats import ColumnStats, describe
 from eraca_dash.study.database import FORMAT_VERSION
@@ -16,7 +16,8 @@ def metric_stats(study: Study, name: str) -> ColumnStats:
     return study.remember(("stats", name), lambda: describe([values], len(values)))
 
 
-def summarize(study: Study) -> dict[str, Any]:
+def summarize(study: Study) -> dict[str, object]:
+    """What `eraca info --json` prints."""
     backdrop, artifacts = study.backdrop, study.artifacts
     metrics = {}
     for name, metric in study.metrics.items():
@@ -43,34 +44,42 @@ def summarize(study: Study) -> dict[str, Any]:
         "groups": backdrop.groups if backdrop else {},
         "artifacts": len(artifacts),
         "excluded": len(study.all_artifacts) - len(artifacts),
-        "participants": artifacts.groupby("participant", sort=False).size().to_dict(),
-        "conditions": artifacts["condition"][artifacts["condition"] != ""]
-        .value_counts(sort=False)
-        .to_dict(),
+        "participants": _rows_by(study, "participant"),
+        "conditions": _rows_by(study, "condition"),
         "labels": study.labels,
         "metrics": metrics,
     }
 
 
-def summary_text(summary: dict[str, Any]) -> str:
-    lines = [f"Study {summary['name']}", summary["backdrop"] or "It has no backdrop."]
-    noun = "designs" if summary["designs"] else "artifacts"
-    excluded = f", and {summary['excluded']:,} excluded" if summary["excluded"] else ""
-    lines.append(f"It has {summary['artifacts']:,} {noun}{excluded}.")
-    for part in ("groups",) if summary["designs"] else ("groups", "participants", "conditions"):
-        if summary[part]:
-            counts = ", ".join(f"{name} ({count:,})" for name, count in summary[part].items())
-            lines.append(f"{part.capitalize()}: {counts}")
-    if summary["labels"]:
-        lines.append(f"Labels: {', '.join(summary['labels'])}")
+def summary_text(study: Study) -> str:
+    backdrop, rows = study.backdrop, len(study.artifacts)
+    made = backdrop.provenance.sentence(backdrop.rows) if backdrop else "It has no backdrop."
+    excluded = len(study.all_artifacts) - rows
+    others = f", and {excluded:,} excluded" if excluded else ""
+    lines = [f"Study {study.name}", made, f"It has {rows:,} {study.subject.noun}s{others}."]
+    parts = {"Groups": backdrop.groups if backdrop else {}}
+    if study.subject.has_makers:
+        parts["Participants"] = _rows_by(study, "participant")
+        parts["Conditions"] = _rows_by(study, "condition")
+    for part, counts in parts.items():
+        if counts:
+            lines.append(f"{part}: {', '.join(f'{name} ({n:,})' for name, n in counts.items())}")
+    if study.labels:
+        lines.append(f"Labels: {', '.join(study.labels)}")
 
-    width = max(map(len, ["Metric", *summary["metrics"]]))
+    width = max(map(len, ["Metric", *study.metrics]))
     lines += ["", f"{'Metric':{width}}  {'Min':>11}  {'Max':>11}  {'Missing':>9}"]
-    for name, metric in summary["metrics"].items():
-        low, high = ("-" if metric[end] is None else f"{metric[end]:.6g}" for end in ("min", "max"))
-        notes = [note for note in ("constant", "hidden") if metric[note]]
-        if summary["backdrop_rows"] and not metric["in_backdrop"]:
-            notes.append("artifacts only")
-        line = f"{name:{width}}  {low:>11}  {high:>11}  {metric['missing']:>9,}  {', '.join(notes)}"
+    for name, metric in study.metrics.items():
+        stats = metric_stats(study, name)
+        low, high = ("-" if end is None else f"{end:.6g}" for end in (stats.min, stats.max))
+        is_own = backdrop is not None and name not in backdrop.stats
+        notes = {"constant": stats.constant, "hidden": metric.hidden, "artifacts only": is_own}
+        noted = ", ".join(note for note, holds in notes.items() if holds)
+        line = f"{name:{width}}  {low:>11}  {high:>11}  {stats.missing:>9,}  {noted}"
         lines.append(line.rstrip())
     return "\n".join(lines)
+
+
+def _rows_by(study: Study, role: str) -> dict[str, int]:
+    names = study.artifacts[role]
+    return dict(Counter(names[names != ""].tolist()))

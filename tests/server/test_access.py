@@ -137,10 +137,16 @@ def test_with_no_account_the_server_says_how_to_add_one(tmp_path):
     for path in ("/", "/login"):
         response = client.get(path, headers=PAGE)
         assert (response.status_code, "eraca user add" in response.text) == (503, True)
-    assert client.get("/debrief/room").status_code == 401  # An open debrief goes blank on this.
     assert client.get("/health").json == {"status": "ok"}
     Accounts(tmp_path).add("first", PASSWORD)
     assert client.get("/login").status_code == 200
+
+
+def test_the_last_user_to_be_removed_is_told_that_they_are_signed_out(lab, accounts):
+    editor = signed_in(lab, "editor")
+    for name in ("viewer", "editor"):
+        accounts.remove(name)
+    assert editor.get("/").status_code == 401
 
 
 def test_roles_follow_shares_at_once(lab, accounts):

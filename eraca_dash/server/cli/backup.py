@@ -37,7 +37,7 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
         places = ", ".join(map(str, paths or study_paths()))
         raise EracaError(f"There is no study in {places}. Name its folder, or set ERACA_STUDIES.")
     left_out = back_up(target, studies, accounts if with_accounts else None)
-    copied = sorted(studies.keys() - left_out) + ["the accounts"] * with_accounts
+    copied = sorted(studies.keys() - left_out) + (["the accounts"] if with_accounts else [])
     click.echo(f"Backed up to {target}: {', '.join(copied) or 'nothing'}.")
     if left_out:
         reasons = (f"The backup lacks the study {name}. {why}" for name, why in left_out.items())
