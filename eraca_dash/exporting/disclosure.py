@@ -33,6 +33,9 @@ def withheld_metrics(study: Study, chosen: Sequence[str] = ()) -> list[str]:
 
 def _describes_artifacts(artifacts: pd.DataFrame, metric: str) -> bool:
     people = artifacts.groupby("participant")[metric]
+    # One "person" may be a file with a row for each student, whose ages and numbers are whole.
+    if people.ngroups == 1 and (artifacts[metric].dropna() % 1 == 0).all():
+        return False
     # For half of them, so that one birthday or one mistyped number does not publish everyone's.
     varies = people.nunique()[people.count() > 1] > 1
     return bool(varies.mean() >= 0.5) and not _is_clock(artifacts[metric].to_numpy())

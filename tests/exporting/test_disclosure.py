@@ -55,6 +55,11 @@ def test_a_deposit_holds_the_backdrops_the_plans_and_computed_metrics(make_study
     assert withheld_metrics(study) == ["student", "saved"]
 
 
+def test_a_table_that_names_no_participant_keeps_ages_and_numbers_in_the_lab(make_study):
+    made = {name: ARTIFACTS[name] for name in PERSONAL} | {"width": STEPS / 7}
+    assert withheld_metrics(make_study(artifacts=made)) == PERSONAL
+
+
 def test_more_metrics_can_be_chosen(make_study, tmp_path, eraca):
     study, path = make_study(BACKDROP, ARTIFACTS | {"fun, 1-7": STEPS}), tmp_path / "d.zip"
     eraca("export", study.folder, "-o", path, "--metrics", "age, rating", "--metrics", "fun, 1-7")
