@@ -1,6 +1,5 @@
 """`eraca debrief`, and the commands around it: its plan, links, notes and withdrawal."""
 
-import io
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -73,16 +72,14 @@ def debrief_plan(
 @click.option("-o", "--output", type=_FILE, metavar="FILE.csv", help="Default: standard output.")
 def notes(folder: Path, participant: str | None, output: Path | None) -> None:
     """Export debrief notes as CSV, with the timed log of what was shown."""
-    from eraca_dash.debrief.notes import notes_and_log
-    from eraca_dash.study.csv_out import write_csv
+    from eraca_dash.debrief.notes import notes_csv
     from eraca_dash.study.study import Study
 
-    study, text = Study(folder.expanduser().resolve(), despite_damage=True), io.StringIO()
-    write_csv(notes_and_log(study, participant), text)
+    text = notes_csv(Study(folder.expanduser().resolve(), despite_damage=True), participant)
     if output:
-        output.write_bytes(text.getvalue().encode("utf-8-sig"))  # the mark tells Excel
+        output.write_bytes(text.encode("utf-8-sig"))  # Excel needs the byte order mark
     else:
-        click.echo(text.getvalue(), nl=False)
+        click.echo(text, nl=False)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """One participant's pictures. They depend on the backdrop, the plan and that person alone.
 
 Explore's axes, default pair, colours, ids and order of metrics all depend on other people, so
-none of them is used here. Conditions and groups go unnamed: a name could lead the witness.
+none of them is used here. Conditions and groups go unnamed: a name could bias the answers.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from markupsafe import Markup
 
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.debrief.deck import Deck, DeckPicture, Example, Place
 from eraca_dash.debrief.plan import debrief_plan
 from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import render
@@ -32,6 +33,12 @@ MOST_ARTIFACTS = 5_000
 _MARGIN = 0.04
 
 
+class Hexagons(NamedTuple):
+    grid: Grid
+    image: str
+    corners: Floats  # the top left and the bottom right, in data units
+
+
 @dataclass(frozen=True)
 class Picture:
     """One pair of metrics. `points` has a row for each artifact, with NaN where it has no value."""
@@ -39,25 +46,17 @@ class Picture:
     x: str
     y: str
     points: Floats
-    grid: Grid | None
-    hexagons: dict[str, Any] | None  # an image, and its place in data units
+    hexagons: Hexagons | None
 
     @cached_property
     def _box(self) -> tuple[Floats, Floats]:
         held = self.points[np.isfinite(self.points).all(1)].clip(-LARGEST, LARGEST)
-        within = self.corners.T.tolist() if self.hexagons else [[], []]
+        within = self.hexagons.corners.T.tolist() if self.hexagons else [[], []]
         low, high = np.array(list(map(body_range, held.T, within))).T
         spare = np.where(high > low, _MARGIN * (high - low), np.maximum(np.abs(low), 1))
         return low - spare, high + spare
 
-    @property
-    def corners(self) -> Floats:
-        """The hexagons' top left and bottom right."""
-        assert self.hexagons
-        x, y, width, height = (self.hexagons[key] for key in ("x", "y", "sizex", "sizey"))
-        return np.array([[x, y], [x + width, y - height]])
-
-    def places(self, points: Floats) -> list[list[float] | None]:
+    def places(self, points: Floats) -> list[Place]:
         """In per cent of the picture, from its top left. A far value sits on the edge."""
         low, high = self._box
         shares = 100 * ((points.clip(low, high) - low) / (high - low))
@@ -87,38 +86,37 @@ class Debrief:
         return self.plan.names.get(metric) or self.study.metrics[metric].title
 
     @cached_property
-    def deck(self) -> dict[str, Any]:
+    def deck(self) -> Deck:
         """All that the participant's screen is given, but for the questions."""
-        deck = {
+        deck: Deck = {
             "artifacts": [self._card(row) for row in self.artifacts.to_dict("records")],
             "sets": self.sets.tolist(),
             "simulated": self.study.is_simulated and "simulated" in self.participant,
-            "pictures": [
-                {
-                    "x": self.title(picture.x),
-                    "y": self.title(picture.y),
-                    "places": picture.places(picture.points),
-                    "values": [list(map(number, point)) for point in picture.points.tolist()],
-                    "backdrop": picture.hexagons
-                    and {
-                        "image": picture.hexagons["source"],
-                        "corners": picture.places(picture.corners),
-                    },
-                }
-                for picture in self.pictures
-            ],
+            "pictures": [self._for_deck(picture) for picture in self.pictures],
         }
         content = json.dumps([deck, self.plan.prompts, self.backdrop_hash]).encode()
         return deck | {"version": hashlib.sha256(content).hexdigest()[:16]}
 
-    def example(self, picture: Picture, row: int) -> dict[str, Any] | None:
+    def example(self, picture: Picture, row: int) -> Example | None:
         """A row of the backdrop, as the screen shows it."""
         backdrop = self.study.backdrop
-        if not (backdrop and picture.grid and 0 <= row < backdrop.rows):
+        if not (backdrop and picture.hexagons and 0 <= row < backdrop.rows):
             return None
         taken = backdrop.take([row])
         (place,) = picture.places(taken[[picture.x, picture.y]].to_numpy(float))
         return {"row": row, "html": self._card(taken.to_dict("records")[0]), "place": place}
+
+    def _for_deck(self, picture: Picture) -> DeckPicture:
+        behind = picture.hexagons
+        return {
+            "x": self.title(picture.x),
+            "y": self.title(picture.y),
+            "places": picture.places(picture.points),
+            "values": [list(map(number, point)) for point in picture.points.tolist()],
+            "backdrop": {"image": behind.image, "corners": picture.places(behind.corners)}
+            if behind
+            else None,
+        }
 
     def _card(self, row: dict[Any, Any]) -> str:
         """The thing itself; where the study holds only numbers, those of the pictures."""
@@ -156,9 +154,12 @@ class Debrief:
         grid = pair_grid(self.study, state)
         panels = paint_backdrop(self.study, [grid] if grid else [], state, Canvas())["panels"]
         points = self.artifacts[[x, y]].to_numpy(float)
-        if not panels or not panels[0]["drawn"]:
-            return Picture(x, y, points, None, None)
-        return Picture(x, y, points, grid, panels[0]["layers"]["images"][0])
+        if not grid or not panels or not panels[0]["drawn"]:
+            return Picture(x, y, points, None)
+        image = panels[0]["layers"]["images"][0]
+        left, top = image["x"], image["y"]
+        corners = np.array([[left, top], [left + image["sizex"], top - image["sizey"]]])
+        return Picture(x, y, points, Hexagons(grid, image["source"], corners))
 
 
 def debrief_of(study: Study, participant: str) -> Debrief:

@@ -1,14 +1,13 @@
 """What every debrief of a study shows and asks. It is set once."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TypedDict
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
-SETTING = Setting[dict[str, Any]]("debrief", {})
 MOST_PAIRS, MOST_PROMPTS, LONGEST_TEXT = 6, 30, 200
 PROMPTS = (
     "What do you notice in this picture?",
@@ -21,6 +20,15 @@ class DebriefPlan:
     pairs: Sequence[Sequence[str]] = ()  # with none, the backdrop's best-ranked pair
     prompts: Sequence[str] = PROMPTS
     names: Mapping[str, str] = field(default_factory=dict)  # metrics in everyday words
+
+
+class _StoredPlan(TypedDict, total=False):
+    pairs: Sequence[Sequence[str]]
+    prompts: Sequence[str]
+    names: Mapping[str, str]
+
+
+SETTING = Setting[_StoredPlan]("debrief", {})
 
 
 def debrief_plan(study: Study) -> DebriefPlan:
@@ -53,5 +61,7 @@ def save_debrief_plan(
         raise EracaError(
             f"Keep each prompt and name to {LONGEST_TEXT} characters, so that it fits the screen."
         )
-    study.save_setting(SETTING, asdict(plan))
+    study.save_setting(
+        SETTING, _StoredPlan(pairs=plan.pairs, prompts=plan.prompts, names=plan.names)
+    )
     return plan

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eraca_dash import findings
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.backdrop.sampling import Floats, Indices
+from eraca_dash.debrief.deck import ScreenQuestion
 from eraca_dash.debrief.figures import Debrief, Picture
 from eraca_dash.plotting.text import number
 from eraca_dash.study.column_stats import LARGEST, describe
@@ -22,6 +21,8 @@ _LEAST_EXCURSION = 0.5
 _RETURN_SHARE = 1 / 3  # of the way out
 _CLEAR_OF_THEIR_WORK = 1.0
 _FARTHEST = 1e100
+
+Reasons = Iterator[tuple[int, str, str]]  # an artifact's position, a heading and a sentence
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,14 @@ def questions(debrief: Debrief, pair: int) -> list[Question]:
     return debrief.study.remember((questions, debrief, pair), find)
 
 
-def screen_questions(debrief: Debrief) -> list[list[dict[str, Any]]]:
+def screen_questions(debrief: Debrief) -> list[list[ScreenQuestion]]:
     """Each picture's questions as a screen may hold them: without the reasons."""
     return [
         [
             {
                 "prompt": question.prompt,
                 "at": question.at,
-                "example": picture and debrief.example(picture, question.example),
+                "example": debrief.example(picture, question.example) if picture else None,
             }
             for question in questions(debrief, pair)
         ]
@@ -78,11 +79,7 @@ def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     return [*own, *_never_made(debrief, near, scale, rows)]
 
 
-Found = Iterator[tuple[int, str, str]]
-Rows = NDArray[np.intp]
-
-
-def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
+def _scale(debrief: Debrief, picture: Picture, rows: Indices) -> Floats:
     backdrop = debrief.study.backdrop
     return np.array(
         [
@@ -94,11 +91,11 @@ def _scale(debrief: Debrief, picture: Picture, rows: Rows) -> Floats:
     )
 
 
-def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Rows) -> Found:
+def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Indices) -> Reasons:
     points, backdrop = picture.points[rows], debrief.study.backdrop
     apart = np.linalg.norm((points - points.mean(0)) / scale, axis=1)
     typicality = np.full(len(rows), np.nan)
-    if backdrop and picture.grid:
+    if backdrop and picture.hexagons:
         own = debrief.artifacts.iloc[rows]
         typicality = findings.percentiles(backdrop, own, [picture.x, picture.y])
     rarest = np.lexsort((-apart, typicality))[0]  # NaN sorts last
@@ -110,7 +107,9 @@ def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Rows)
         yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
 
 
-def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: list[Rows]) -> Found:
+def _biggest_jump(
+    debrief: Debrief, picture: Picture, points: Floats, series: list[Indices]
+) -> Reasons:
     before = np.concatenate([rows[:-1] for rows in series])
     after = np.concatenate([rows[1:] for rows in series])
     steps = points[after] - points[before]
@@ -124,36 +123,33 @@ def _biggest_jump(debrief: Debrief, picture: Picture, points: Floats, series: li
     yield int(after[longest]), "Biggest jump", sentence
 
 
-def _clearest_return(points: Floats, series: list[Rows]) -> Found:
+def _clearest_return(points: Floats, series: list[Indices]) -> Reasons:
     """The artifact that comes back nearest to an earlier one, after going farthest from it."""
     best, found = 0.0, None
     for rows in series:
         for start in range(len(rows) - 2):
-            distances = np.hypot(*(points[rows[start + 1 :]] - points[rows[start]]).T)
+            later = rows[start + 1 :]
+            distances = np.hypot(*(points[later] - points[rows[start]]).T)
             away = np.maximum.accumulate(distances)
             scores = (_RETURN_SHARE * away - distances) * (away >= _LEAST_EXCURSION)
             back = int(scores.argmax())
             if scores[back] > best:
-                later = rows[start + 1 :]
-                best, found = (
-                    scores[back],
-                    (rows[start], later[distances[:back].argmax()], later[back]),
-                )
+                best, farthest = scores[back], later[distances[:back].argmax()]
+                found = int(later[back]), rows[start] + 1, farthest + 1
     if found:
-        earlier, farthest, returned = map(int, found)
-        sentence = (
-            f"It is close to number {earlier + 1}, after going as far as number {farthest + 1}."
-        )
+        returned, earlier, farthest = found
+        sentence = f"It is close to number {earlier}, after going as far as number {farthest}."
         yield returned, "A return", sentence
 
 
 def _never_made(
-    debrief: Debrief, picture: Picture, scale: Floats, rows: Rows
+    debrief: Debrief, picture: Picture, scale: Floats, rows: Indices
 ) -> Iterator[Question]:
     """A row from the fullest hexagon that is well clear of all their artifacts."""
-    backdrop, grid = debrief.study.backdrop, picture.grid
-    if not backdrop or not grid:
+    backdrop = debrief.study.backdrop
+    if not backdrop or not picture.hexagons:
         return
+    grid = picture.hexagons.grid
     (counts,) = counts_for(backdrop, [grid], debrief.groups)
     columns, lines = np.nonzero(counts.hexagons)
     centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])

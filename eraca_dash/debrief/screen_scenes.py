@@ -1,17 +1,33 @@
 """Between a scene as it is logged, by ids and names, and as a screen has it, by positions."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict
 
+from eraca_dash.debrief.deck import Example
 from eraca_dash.debrief.figures import Debrief
 from eraca_dash.debrief.scenes import Scene
 
 
-def on_screen(debrief: Debrief, scene: Scene) -> dict[str, Any]:
+class _Controls(TypedDict, total=False):
+    at: int
+    pair: int
+    backdrop: bool
+    path: bool
+    question: int
+    prompt: str
+
+
+class ScreenScene(_Controls):
+    example: Example | None
+
+
+class SceneChanges(_Controls, total=False):
+    example: int  # a row of the backdrop, or -1
+
+
+def on_screen(debrief: Debrief, scene: Scene) -> ScreenScene:
     at, pair = _positions(debrief, scene)
-    pictures = debrief.pictures
-    row = -1 if scene.example_is_gone(debrief.study) else scene.example
+    pictures, row = debrief.pictures, scene.example_row(debrief.study)
     return {
         "at": at,
         "pair": pair,
@@ -23,18 +39,24 @@ def on_screen(debrief: Debrief, scene: Scene) -> dict[str, Any]:
     }
 
 
-def changed_scene(debrief: Debrief, scene: Scene, changes: Mapping[str, Any]) -> Scene:
-    """`changes` has some of the keys of `on_screen`, with a row's number for `example`."""
-    rest = dict(changes)
-    rest.setdefault("example", -1 if scene.example_is_gone(debrief.study) else scene.example)
-    rest["example_of"] = debrief.backdrop_hash if rest["example"] >= 0 else ""
+def changed_scene(debrief: Debrief, scene: Scene, changes: SceneChanges) -> Scene:
     at, pair = _positions(debrief, scene)
-    at = rest.pop("at", at) % len(debrief.ids)
-    pair = rest.pop("pair", pair)
+    at = changes.get("at", at) % len(debrief.ids)
+    row = changes.get("example", scene.example_row(debrief.study))
     if debrief.pictures:
-        picture = debrief.pictures[pair % len(debrief.pictures)]
-        rest |= {"x": picture.x, "y": picture.y}
-    return replace(scene, artifact=debrief.ids[at], number=at + 1, **rest)
+        picture = debrief.pictures[changes.get("pair", pair) % len(debrief.pictures)]
+        scene = replace(scene, x=picture.x, y=picture.y)
+    return replace(
+        scene,
+        artifact=debrief.ids[at],
+        number=at + 1,
+        backdrop=changes.get("backdrop", scene.backdrop),
+        path=changes.get("path", scene.path),
+        question=changes.get("question", scene.question),
+        prompt=changes.get("prompt", scene.prompt),
+        example=row,
+        example_of=debrief.backdrop_hash if row >= 0 else "",
+    )
 
 
 def _positions(debrief: Debrief, scene: Scene) -> tuple[int, int]:

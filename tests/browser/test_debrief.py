@@ -3,8 +3,8 @@ import pytest
 from playwright.sync_api import expect
 
 from eraca_dash.debrief.api import write_debrief
-from eraca_dash.debrief.notes import Note, list_notes, save_note
 from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import Note, list_notes, save_note
 from tests.studies import append_artifacts
 
 GREY = "darker means the tool makes more like these"

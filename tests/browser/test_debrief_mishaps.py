@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
-from eraca_dash.debrief.notes import Note, list_notes, notes_and_log, save_note
+from eraca_dash.debrief.notes import notes_and_log
 from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import Note, list_notes, save_note
 from eraca_dash.importing.create import create_study
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.server.app import create_app

@@ -5,8 +5,9 @@ from itertools import permutations
 import pandas as pd
 import pyarrow as pa
 
-from eraca_dash.debrief.notes import Note, list_notes, notes_and_log, save_note
-from eraca_dash.debrief.scenes import Scene, current_scene, record_scene
+from eraca_dash.debrief.notes import notes_and_log
+from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import Note, current_scene, list_notes, record_scene, save_note
 from eraca_dash.importing.create import create_study
 
 NOON = pd.Timestamp("2026-03-02 12:00").timestamp()

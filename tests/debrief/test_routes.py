@@ -4,7 +4,8 @@ from urllib.parse import unquote, urlencode
 import pandas as pd
 import pytest
 
-from eraca_dash.debrief.notes import list_notes, notes_and_log
+from eraca_dash.debrief.notes import notes_and_log
+from eraca_dash.debrief.storage import list_notes
 from eraca_dash.importing.uploads import start_upload
 from eraca_dash.server.app import create_app
 from eraca_dash.shell.settings import Settings

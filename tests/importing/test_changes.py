@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
-from eraca_dash.debrief.notes import Note, notes_and_log, save_note
+from eraca_dash.debrief.notes import notes_and_log
 from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import Note, save_note
 from eraca_dash.study.artifacts import exclude
 from eraca_dash.study.links import create_link, find_link
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
-from eraca_dash.debrief.notes import Note, notes_and_log, save_note
+from eraca_dash.debrief.notes import notes_and_log
 from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import Note, save_note
 from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.server.backup import back_up
 from eraca_dash.server.restore import restore

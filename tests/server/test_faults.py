@@ -14,7 +14,7 @@ import psutil
 import pytest
 import requests
 
-from eraca_dash.debrief.notes import list_notes
+from eraca_dash.debrief.storage import list_notes
 from eraca_dash.study.study import open_study
 from eraca_dash.study.views import saved_views
 from tests.lab import Researcher, eventually, gunicorn, program

@@ -3,8 +3,8 @@ import pytest
 from flask import Flask
 
 import eraca_dash
-from eraca_dash.debrief.notes import Note, list_notes, save_note
-from eraca_dash.debrief.scenes import NoSuchParticipant, Scene, record_scene
+from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import NoSuchParticipant, Note, list_notes, record_scene, save_note
 from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.errors import EracaError
 from eraca_dash.shell.cache import SharedCache

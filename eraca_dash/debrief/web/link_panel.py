@@ -1,10 +1,10 @@
 """The researcher's list of participants' links, for any page: make one, see them, revoke one."""
 
 from dataclasses import asdict
-from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from eraca_dash.debrief.web.participants import link_url, sent
@@ -40,7 +40,7 @@ def register_links(site: Site) -> None:
     routes = Blueprint("links", __name__)
 
     @routes.route("/links", methods=["GET", "POST"])
-    def links() -> dict[str, Any]:
+    def links() -> ResponseReturnValue:
         writing = request.method == "POST"
         study = site.study_named(request.args.get("study", ""), edit=writing)
         purpose, made = request.args.get("purpose", ""), None

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 from dash import Input, Output, dcc, html
 from markupsafe import Markup
 
-from eraca_dash.debrief.notes import LONGEST_NOTE
 from eraca_dash.debrief.plan import LONGEST_TEXT, MOST_PAIRS, debrief_plan
+from eraca_dash.debrief.storage import LONGEST_NOTE, list_people
 from eraca_dash.debrief.web.link_panel import links_markup, register_links
 from eraca_dash.debrief.web.room import room_routes
 from eraca_dash.debrief.web.screen import screen_routes
@@ -67,11 +67,7 @@ def register(site: Site) -> None:
 
 
 def _people_and_room(site: Site, study: Study, state: State) -> tuple[Markup, Markup]:
-    with study.read() as db:
-        people = db.execute(
-            "SELECT id, key, name, (SELECT count(*) FROM artifacts WHERE participant_id = p.id) "
-            "FROM participants p ORDER BY id DESC"
-        ).fetchall()
+    people = list_people(study)
     shared = _shared(site, study) | {"chosen": state.person}
     key, name = next((row[1:3] for row in people if row[0] == state.person), (None, None))
     listed = template("debrief/people.html", **shared, people=people)
@@ -97,13 +93,4 @@ def _shared(site: Site, study: Study) -> dict[str, object]:
     }
 
 
-PAGES = [
-    Page(
-        "debrief",
-        "Debrief",
-        layout,
-        place=41,
-        state=State,
-        applies=about_people,
-    )
-]
+PAGES = [Page("debrief", "Debrief", layout, place=41, state=State, applies=about_people)]

@@ -1,6 +1,6 @@
 """Letting a participant in by their link. Its token comes in a header, so no log sees it."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 from urllib.parse import parse_qsl
 
 from flask import request
@@ -32,7 +32,7 @@ def link_url(site: Site, study: Study, purpose: str, token: str) -> str:
     return link_address(site.settings.url or request.url_root, study, purpose, token)
 
 
-def sent(name: str, kind: type[T], default: Any = None) -> T:
+def sent(name: str, kind: type[T], default: T | None = None) -> T:
     """A field of the request's JSON object. Without a default, it must be there."""
     body = request.get_json()
     value: Any = body.get(name, default) if isinstance(body, dict) else None
@@ -44,3 +44,11 @@ def sent(name: str, kind: type[T], default: Any = None) -> T:
         raise EracaError(f"The request has no usable {name!r}. Reload the page, then try again.")
     # Half an emoji, as a browser can send it, is not text that SQLite takes.
     return value.encode(errors="replace").decode() if given is str else value
+
+
+def sent_fields(shape: type[T]) -> T:
+    """Those fields of this TypedDict that the request has. Any other is ignored."""
+    body = request.get_json() if request.method == "POST" else None
+    given = body if isinstance(body, dict) else {}
+    kinds = get_type_hints(shape)
+    return shape(**{name: sent(name, kind) for name, kind in kinds.items() if name in given})
