@@ -46,12 +46,13 @@ VIEWS = {
     "surprise": "surprise.figures.view",
 }
 
-KINDS = {
-    "text": "kinds.text",
-    "image": "kinds.image",
-    "tiles": "kinds.tiles",
-    "erasure": "redactionist.kind",
-}
+# Each has a `KIND`. A table's columns are tried against them in this order.
+KINDS = (
+    "kinds.text",
+    "kinds.image",
+    "kinds.tiles",
+    "redactionist.kind",
+)
 
 
 def load(module: str) -> ModuleType:

@@ -98,14 +98,14 @@ def withdraw(folder: Path, participant: str, yes: bool) -> None:
     from eraca_dash.study.withdrawal import holdings
 
     study = Study(folder.expanduser().resolve(), despite_damage=True)
-    held = withdrawal.in_words(holdings(study, participant))
+    held = withdrawal.in_words(study, holdings(study, participant))
     if not yes:
         click.confirm(
             f"Withdraw {participant}? This deletes {held}, for good.", abort=True, err=True
         )
     settings = Settings.local([folder])
     deleted = withdrawal.withdraw(study, participant, lambda: clear_copies(settings))
-    click.echo(f"Deleted {withdrawal.in_words(deleted)}. {withdrawal.BEYOND_REACH}")
+    click.echo(f"Deleted {withdrawal.in_words(study, deleted)}. {withdrawal.BEYOND_REACH}")
     if deleted.mentions:
         say("\n  ".join([withdrawal.MAY_NAME_THEM, *deleted.mentions]))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from eraca_dash.errors import EracaError
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import counted
 from eraca_dash.study.study import Study
 from eraca_dash.study.withdrawal import Holdings, delete_participant
@@ -23,8 +24,8 @@ def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) ->
     return deleted
 
 
-def in_words(held: Holdings) -> str:
+def in_words(study: Study, held: Holdings) -> str:
     parts = [counted(held.artifacts, "artifact")]
-    parts += [counted(held.images, "image")] if held.images else []
+    parts += [counted(held.files, kind_named(study.kind).file_noun)] if held.files else []
     parts += [counted(held.notes, "note"), counted(held.links, "link")]
     return f"{', '.join(parts)} and the log of what was shown"

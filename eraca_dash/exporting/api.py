@@ -35,7 +35,7 @@ _FORMATS_OF_OPTION = {
 
 
 @dataclass(frozen=True)
-class Order:
+class ExportRequest:
     """What to export. `export` explains the fields."""
 
     suffix: str
@@ -98,14 +98,14 @@ def export(
     views, kept, more = (
         [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics)
     )
-    order = Order(path.suffix.lower(), views, width, names, content, kept, more)
+    wanted = ExportRequest(path.suffix.lower(), views, width, names, content, kept, more)
     study = open_study(study)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
     partial = path.with_name(f".{secrets.token_hex(8)}.exporting")
     try:
         with partial.open("wb") as out:
-            notices = write_export(study, order, out, progress)
+            notices = write_export(study, wanted, out, progress)
         partial.replace(path)
     except OSError as error:
         raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
@@ -122,57 +122,59 @@ def _warn(lines: list[str]) -> None:
 
 
 def write_export(
-    study: Study, order: Order, out: IO[bytes], progress: Progress = quiet
+    study: Study, wanted: ExportRequest, out: IO[bytes], progress: Progress = quiet
 ) -> list[str]:
-    """Write what was ordered, and return what its maker should know of it."""
-    if order.suffix == ".zip":
+    """Write what is wanted, and return what its maker should know of it."""
+    if wanted.suffix == ".zip":
         from eraca_dash.exporting.deposit_out import write_deposit
 
-        withheld = withheld_metrics(study, order.metrics)
+        withheld = withheld_metrics(study, wanted.metrics)
         write_deposit(
             study,
             out,
-            content=order.content,
-            labels=order.labels,
+            content=wanted.content,
+            labels=wanted.labels,
             without=withheld,
             progress=progress,
         )
         return _left_out(withheld)
-    if order.suffix in FIGURES:
+    if wanted.suffix in FIGURES:
         from eraca_dash.exporting.chrome import render
 
-        data, notices = render(figure_sheet(study, order), order.suffix)
-    elif order.suffix == ".html":
-        data, notices = _report(study, order, progress)
-    elif order.view or not study.subject.has_makers:
-        shown, (view,), notices = _chosen(study, order)
+        data, notices = render(figure_sheet(study, wanted), wanted.suffix)
+    elif wanted.suffix == ".html":
+        data, notices = _report(study, wanted, progress)
+    elif wanted.view or not study.subject.has_makers:
+        shown, (view,), notices = _chosen(study, wanted)
         data = csv_bytes(view.numbers(shown))
     else:
-        data, notices = _measures(study, order, progress)
+        data, notices = _measures(study, wanted, progress)
     out.write(data)
     return notices
 
 
-def figure_sheet(study: Study, order: Order, canvas: Canvas = PRINT) -> Sheet:
+def figure_sheet(study: Study, wanted: ExportRequest, canvas: Canvas = PRINT) -> Sheet:
     """A figure ready for whichever browser is to draw it."""
-    shown, (view,), notices = _chosen(study, order)
+    shown, (view,), notices = _chosen(study, wanted)
     # A cache knows the study by its revision, which the coded one shares.
-    sheet = make_sheet(view.draw(shown, PRINT if order.coded else canvas), view.title, order.width)
+    sheet = make_sheet(
+        view.draw(shown, PRINT if wanted.coded else canvas), view.title, wanted.width
+    )
     return sheet | {"notices": [*notices, *sheet["notices"]]}
 
 
 def _chosen(
-    study: Study, order: Order, default: Sequence[View] = ()
+    study: Study, wanted: ExportRequest, default: Sequence[View] = ()
 ) -> tuple[Study, list[View], list[str]]:
     """The study and the views as they are to be shown, and what no longer applies in them."""
-    views = [find_view(study, each) for each in order.view] or list(default) or [find_view(study)]
+    views = [find_view(study, each) for each in wanted.view] or list(default) or [find_view(study)]
     notices = [f"{view.title}: {notice}" for view in views for notice in view.notices]
-    if not order.coded:
+    if not wanted.coded:
         return study, views, notices
     # A figure shows what was on the screen, but a report also has what nobody looked at.
-    named = [*order.metrics, *(name for view in views for name in view.metrics)]
-    withheld = withheld_metrics(study, named) if order.suffix == ".html" else []
-    if order.view and len(withheld) == len(study.metrics):  # views asked for would be blank
+    named = [*wanted.metrics, *(name for view in views for name in view.metrics)]
+    withheld = withheld_metrics(study, named) if wanted.suffix == ".html" else []
+    if wanted.view and len(withheld) == len(study.metrics):  # views asked for would be blank
         withheld = withheld_metrics(study, [name for view in views for name in view.pair])
     coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld)
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
@@ -186,22 +188,22 @@ def _left_out(withheld: list[str]) -> list[str]:
     return [notice] * bool(withheld)
 
 
-def _report(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
+def _report(study: Study, wanted: ExportRequest, progress: Progress) -> tuple[bytes, list[str]]:
     from eraca_dash.exporting.report import report, usual_views
 
-    saved = [] if order.view else [open_saved(study, each) for each in saved_views(study)]
-    shown, views, notices = _chosen(study, order, saved or usual_views(study))
+    saved = [] if wanted.view else [open_saved(study, each) for each in saved_views(study)]
+    shown, views, notices = _chosen(study, wanted, saved or usual_views(study))
     return report(shown, views, progress).encode(), notices
 
 
-def _measures(study: Study, order: Order, progress: Progress) -> tuple[bytes, list[str]]:
+def _measures(study: Study, wanted: ExportRequest, progress: Progress) -> tuple[bytes, list[str]]:
     if not len(study.artifacts):
         raise EracaError(
             f"The study {study.name} has no participants to list. For the numbers behind a plot, "
             "name its view, as in --view pair."
         )
-    if order.coded:
-        coded = CodedStudy(study, without=withheld_metrics(study, order.metrics))
+    if wanted.coded:
+        coded = CodedStudy(study, without=withheld_metrics(study, wanted.metrics))
         return csv_bytes(measures(coded, progress)), _left_out(coded.withheld)
     table = measures(study, progress)
     # The key that joins the lab's own records to a report or a deposit.

@@ -16,7 +16,7 @@ from eraca_dash import limits
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import deposit_format as parts
 from eraca_dash.importing import Yes, check_target, create_study
-from eraca_dash.kinds.registry import kind_needs
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric
@@ -95,7 +95,7 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
         dict(manifest["settings"]),
         manifest["provenance"],
     )
-    names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
+    names = (*parts.SETTINGS, kind_named(kind).name)
     return create_study(
         target,
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,

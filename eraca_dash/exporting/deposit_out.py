@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -17,8 +16,10 @@ from eraca_dash.exporting.coded import CodedStudy
 from eraca_dash.exporting.tables import csv_bytes, has_findings, measures
 from eraca_dash.exporting.templating import fill
 from eraca_dash.findings import analyze, exclusions_sentence, methods_paragraph
-from eraca_dash.kinds.registry import kind_needs
+from eraca_dash.kinds.kind import FileKind, Kind
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.files import files_of_backdrop, files_of_kind
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
@@ -38,11 +39,10 @@ def write_deposit(
     known = [*source.labels, *(source.backdrop.labels if source.backdrop else ())]
     if unknown := [name for name in labels if name not in known]:
         raise EracaError(f"The study has no label {unknown[0]!r}. `eraca info` lists its labels.")
-    kind = source.kind if content else "text"
-    # A picture's text is the name of its file, which may be its maker's.
-    text = content and kind != "image"
-    kept = [*labels, *kind_needs(kind, "LABELS"), "text" if text else ""]
-    kept += ["image"] * (kind == "image")
+    kind = kind_named(source.kind if content else "text")
+    # A file's text is its name, which may be its maker's.
+    text = content and not isinstance(kind, FileKind)
+    kept = [*labels, *kind.labels, "text" if text else ""]
     study = CodedStudy(source, text=text, labels=kept, without=without)
     artifacts = study.artifacts.drop(columns="id")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
@@ -76,7 +76,7 @@ def write_deposit(
             methods = methods_paragraph(study, found, reasons=False)
             put("findings.json", json.dumps(found | {"methods": methods}, ensure_ascii=False))
             put("measures.csv", csv_bytes(measures(study)))
-        for name in _files(study, kind, artifacts):
+        for name in _files(study, kind) if content else ():
             put(f"{parts.FILES}/{name}", (study.files / name).read_bytes())
         about = {"methods": methods, "content": content, "members": archive.namelist()}
         put("README.txt", fill("deposit.txt", study=study, **about, **manifest))
@@ -88,15 +88,15 @@ def _entry(name: str) -> ZipInfo:
     return entry
 
 
-def _manifest(study: CodedStudy, kind: str) -> dict[str, Any]:
-    names = (*parts.SETTINGS, *kind_needs(kind, "SETTINGS"))
+def _manifest(study: CodedStudy, kind: Kind) -> dict[str, Any]:
+    names = (*parts.SETTINGS, kind.name)
     stored = {name: study.setting(Setting[object](name, None)) for name in names}
     settings = {name: value for name, value in stored.items() if value is not None}
     if study.exclusions:
         settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
     return {
         "deposit_version": parts.VERSION,
-        "kind": kind,
+        "kind": kind.name,
         "provenance": asdict(study.backdrop.provenance) if study.backdrop else None,
         "metrics": [
             {field: getattr(metric, field) for field in parts.METRIC_FIELDS}
@@ -126,13 +126,13 @@ def _backdrop_tables(study: Study, labels: list[str], progress: Progress) -> Ite
         yield pa.table(columns)
 
 
-def _files(study: Study, kind: str, artifacts: pd.DataFrame) -> list[str]:
-    """The kind's files that the deposit needs, which excluded artifacts' pictures are not."""
-    wanted: set[str] = set()
-    if kind == "image":
-        wanted.update(artifacts.get("image", ()))
-        if study.backdrop and "image" in study.backdrop.labels:
-            wanted.update(study.backdrop.label("image").unique().to_pylist())
-    elif files := kind_needs(kind, "files"):
-        wanted.update(files(study))
-    return sorted(path.name for path in study.files.glob("*") if path.name in wanted)
+def _files(study: Study, kind: Kind) -> list[str]:
+    """The files that the deposit needs, which those of excluded artifacts are not."""
+    with study.read() as db:
+        wanted = files_of_kind(db, study.folder)
+    stored = {path.name for path in study.files.glob("*")}
+    if isinstance(kind, FileKind):
+        wanted.update(stored.intersection(study.artifacts.get(kind.name, ())))
+        if study.backdrop and kind.name in study.backdrop.labels:
+            wanted.update(files_of_backdrop(study.backdrop, kind.labels, stored))
+    return sorted(wanted)

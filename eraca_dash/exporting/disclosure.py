@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.findings import current_plan
+from eraca_dash.kinds.registry import FILE_KINDS
 from eraca_dash.phrases import counted
 from eraca_dash.study.names import naming_any
 from eraca_dash.study.study import Study
@@ -51,7 +52,7 @@ def _is_clock(values: np.ndarray) -> bool:
 
 def names_in_content(study: Study) -> list[str]:
     """A heading, and a line for each artifact whose text would publish a participant's name."""
-    if study.kind == "image":  # its text is a file's name, which no deposit holds
+    if study.kind in FILE_KINDS:  # its text is a file's name, which no deposit holds
         return []
     find, texts = naming_any(study.participants), study.artifacts["text"]
     found = {text: name for text in texts.dropna().unique() if (name := find(text))}

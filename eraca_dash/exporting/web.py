@@ -9,7 +9,7 @@ from typing import Any
 from flask import Response, abort, request, send_file
 from markupsafe import Markup
 
-from eraca_dash.exporting.api import Order, figure_sheet, write_export
+from eraca_dash.exporting.api import ExportRequest, figure_sheet, write_export
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
 from eraca_dash.exporting.sheets import to_json
 from eraca_dash.exporting.views import PRINT, save_view
@@ -44,17 +44,17 @@ def register(site: Site) -> None:
     @server.post("/export/sheet")
     def export_sheet() -> Response:
         """A figure for the visitor's own browser to lay out, as a preview, an SVG or a PNG."""
-        sheet = figure_sheet(_study(site), _order(), replace(PRINT, cached=site.cache))
+        sheet = figure_sheet(_study(site), _export_request(), replace(PRINT, cached=site.cache))
         return _private(Response(to_json(sheet), mimetype="application/json"))
 
     @server.post("/export/file")
     def export_file() -> Response:
-        study, order = _study(site), _order()
+        study, wanted = _study(site), _export_request()
         file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
         with turns:
-            notices = write_export(study, order, file)
+            notices = write_export(study, wanted, file)
         file.seek(0)
-        response = send_file(file, as_attachment=True, download_name=f"export{order.suffix}")
+        response = send_file(file, as_attachment=True, download_name=f"export{wanted.suffix}")
         response.headers["X-Notices"] = json.dumps(notices[:5])
         return _private(response)
 
@@ -89,12 +89,14 @@ def _study(site: Site, *, edit: bool = False) -> Study:
     return site.study(request.form.get("here"), edit=edit)
 
 
-def _order() -> Order:
+def _export_request() -> ExportRequest:
     form = request.form
     options: dict[str, Any] = {name: form.getlist(name) for name in ("labels", "metrics")}
     options["content"] = "content" in form
     names = {"names": True, "codes": False}.get(form.get("people", ""))
-    return Order(form.get("suffix", ""), form.getlist("view"), form.get("width"), names, **options)
+    return ExportRequest(
+        form.get("suffix", ""), form.getlist("view"), form.get("width"), names, **options
+    )
 
 
 def _views(site: Site, study: Study) -> Markup:

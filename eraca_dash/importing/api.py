@@ -15,14 +15,15 @@ from eraca_dash.importing.confirming import Yes, agree
 from eraca_dash.importing.create import check_target, create_study
 from eraca_dash.importing.job import ImportJob, OwnMetrics
 from eraca_dash.importing.reader.options import ReadOptions
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
 from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
+from eraca_dash.study.files import delete_unused_files, store_files
 from eraca_dash.study.metrics import Metric, describe_new_metrics
-from eraca_dash.study.pictures import delete_unused_pictures, store_files
 from eraca_dash.study.settings import KIND
 from eraca_dash.study.study import Study, StudyLike, open_study
 
@@ -95,11 +96,9 @@ def import_study(
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
     has_rows = artifacts is not None or designs is not None
     if old:
-        if old.kind == "erasure" and not has_rows and len(old.all_artifacts):
-            raise EracaError(
-                f"The poems of {old.name} are scored against its own backdrop. "
-                "Give it a new one with `eraca erasure --replace`."
-            )
+        refusal = kind_named(old.kind).why_backdrop_must_stay(old)
+        if refusal and not has_rows and len(old.all_artifacts):
+            raise EracaError(refusal)
         if backdrop is None:
             open_study(target)  # The backdrop that stays must be whole.
         job.prepare_to_replace(old, backdrop=backdrop is not None, artifacts=has_rows)
@@ -203,7 +202,7 @@ def add_artifacts(
                 put_setting(db, KIND, job.kind)
     if study.files.is_dir():
         with study.write(redraw=False) as db:
-            delete_unused_pictures(db, study.folder)
+            delete_unused_files(db, study.folder)
     return Added(ids, summary.unchanged, summary.changed, summary.removed)
 
 

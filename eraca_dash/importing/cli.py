@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.name_lists import split_names
 from eraca_dash.phrases import counted
 from eraca_dash.progress import progress_bar
@@ -47,8 +48,7 @@ _ROLE_OPTIONS = [
     _column("condition", "The study condition; or: file, folder, none."),
     _column("group", "The generator or setting; or: file, folder, none."),
     _column("text", "The artifact as text, or a design's name."),
-    _column("image", "The name of the artifact's picture."),
-    _column("tiles", "The artifact as a tile map."),
+    *(_column(name, kind.help) for name, kind in COLUMN_KINDS.items()),
     click.option("--images", metavar="FOLDER", help="Where the pictures are."),
     _columns("metrics", "Take only these as metrics."),
     _columns("labels", "Keep these as text, even if they hold numbers."),

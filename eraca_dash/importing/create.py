@@ -24,8 +24,8 @@ from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.column_writer import Batch, ColumnWriter
 from eraca_dash.study.columns import Backdrop, Provenance
 from eraca_dash.study.file_names import check_folder_name
+from eraca_dash.study.files import Files, delete_unused_files, store_files
 from eraca_dash.study.metrics import Metric, describe_new_metrics
-from eraca_dash.study.pictures import Files, delete_unused_pictures, store_files
 from eraca_dash.study.settings import BACKDROP_FOLDER, DESIGNS, Setting, Subject
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.staging import flush, move_in, staging
@@ -174,4 +174,4 @@ def _remove_what_is_unused(folder: Path) -> None:
             shutil.rmtree(stored, ignore_errors=True)
     if (folder / "files").is_dir():
         with database.transaction(folder, write=True) as db:
-            delete_unused_pictures(db, folder)
+            delete_unused_files(db, folder)

@@ -19,6 +19,7 @@ from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.table import TableReader, check_named_columns
+from eraca_dash.kinds.registry import COLUMN_KINDS, kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.column_writer import Batch
@@ -29,7 +30,7 @@ from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 
 READING_SHARE = 0.9
-_IDENTIFYING = ("participant", "condition", "order", "time", "text", "image", "tiles")
+_IDENTIFYING = ("participant", "condition", "order", "time", "text", *COLUMN_KINDS)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class ImportJob:
         self._groups: set[str] = set()
         self._beside_groups = Naming()
         self._made_kind = "text"
-        self._erasure: Study | None = None  # The study whose scorer measures the artifacts.
+        self._measuring: Study | None = None  # The study whose kind measures the artifacts.
         # What a study that is being replaced holds on to.
         self._identifying: list[Column] = []
         self._earlier_namings: dict[str, Naming] = {}
@@ -69,7 +70,7 @@ class ImportJob:
     @property
     def kind(self) -> str:
         roles = {column.role for reading in self.readings for column in reading.columns}
-        return next((kind for kind in ("image", "tiles") if kind in roles), self._made_kind)
+        return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
 
     def open_backdrop(
         self, given: Any, folder: Path, count: int | None, cleanup: ExitStack
@@ -98,10 +99,9 @@ class ImportJob:
         incoming = self._reading(given, purpose).incoming()
         if self.own and not set(self.own.functions) <= set(incoming.frame):
             incoming = replace(incoming, frame=self._measure(incoming.frame, "text", self.own))
-        if self._erasure and not self._erasure.metrics.keys() <= set(incoming.frame):
-            from eraca_dash.redactionist import score_artifacts
-
-            incoming = replace(incoming, frame=score_artifacts(self._erasure, incoming.frame))
+        if self._measuring and not self._measuring.metrics.keys() <= set(incoming.frame):
+            frame = kind_named(self._measuring.kind).measure(self._measuring, incoming.frame)
+            incoming = replace(incoming, frame=frame)
         return incoming
 
     def read_designs(self, given: Any) -> Incoming:
@@ -170,7 +170,7 @@ class ImportJob:
         if self.readings:
             check_named_columns(self.readings)
         for reading in self.readings:
-            if not (self.own or self._erasure or reading.plan.with_role("metric")):
+            if not (self.own or self._measuring or reading.plan.with_role("metric")):
                 files = listed([source.label for source in reading.sources], 3)
                 causes = [
                     part
@@ -207,9 +207,11 @@ class ImportJob:
 
     def _stand_beside_backdrop(self, study: Study) -> None:
         self._groups = set(study.backdrop.groups if study.backdrop else ())
-        if study.kind == "erasure":
-            self._erasure = study
-            self._known.append(Column("words", "label"))
+        if (kind := kind_named(study.kind)).can_measure:
+            self._measuring = study
+            self._known += [
+                Column(name, "label") for name in kind.labels if name not in COLUMN_KINDS
+            ]
 
     def _check_fit(self, artifacts: pd.DataFrame, metrics: list[str]) -> None:
         if metrics and set(metrics).isdisjoint(artifacts):

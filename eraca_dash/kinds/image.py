@@ -2,28 +2,46 @@
 
 import base64
 import re
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from eraca_dash.study.study import Study
+from eraca_dash.kinds.kind import FileKind, Row, text_of
 
-LABELS = ("image",)
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
 
-_STORED = re.compile(r"[0-9a-f]{32}\.(png|jpg|gif|webp|svg)")
-_MEDIA = {"jpg": "jpeg", "svg": "svg+xml"}
+_SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF8": "gif"}
+_MEDIA = {"png": "png", "jpg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
 
 
-def render(study: Study, row: Mapping[str, Any]) -> Markup:
-    text = row.get("text")
-    caption = text if isinstance(text, str) else ""
-    stored = _STORED.fullmatch(str(row.get("image")))
-    if not stored or not (study.files / stored[0]).is_file():
-        return Markup('<p class="kind-text">No picture{}</p>').format(caption and f": {caption}")
-    content = base64.b64encode((study.files / stored[0]).read_bytes()).decode()
-    # Inside <img>, an SVG runs no script and loads nothing.
-    return Markup(
-        '<figure class="kind-image"><img src="data:image/{};base64,{}" alt="The artifact">'
-        "<figcaption>{}</figcaption></figure>"
-    ).format(_MEDIA.get(stored[1], stored[1]), Markup(content), caption)
+class Image(FileKind):
+    name = file_noun = "image"
+    title = "Image"
+    help = "The name of the artifact's picture."
+    formats = "PNG, JPEG, GIF, WebP or SVG image"
+
+    def recognises(self, cell: str) -> bool:
+        return bool(re.fullmatch(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)", cell))
+
+    def suffix(self, content: bytes) -> str | None:
+        for signature, suffix in _SIGNATURES.items():
+            if content.startswith(signature):
+                return suffix
+        if content[:4] + content[8:12] == b"RIFFWEBP":
+            return "webp"
+        return "svg" if b"<svg" in content[:1000] else None
+
+    def render(self, study: "Study", row: Row) -> Markup:
+        caption, content = text_of(row), self.content(study, row)
+        if not (suffix := self.suffix(content)):
+            missing = f"No picture: {caption}" if caption else "No picture"
+            return Markup('<p class="kind-text">{}</p>').format(missing)
+        # Inside <img>, an SVG runs no script and loads nothing.
+        return Markup(
+            '<figure class="kind-image"><img src="data:image/{};base64,{}" alt="The artifact">'
+            "<figcaption>{}</figcaption></figure>"
+        ).format(_MEDIA[suffix], Markup(base64.b64encode(content).decode()), caption)
+
+
+KIND = Image()

@@ -1,56 +1,37 @@
-"""The kinds, and all that the rest of the product may ask of one.
+"""The kinds that `features.KINDS` lists."""
 
-A kind is a module here with `render(study, row)`. It may also have `panel(study, artifacts, pick)`,
-whose controls set the view's `pick`, together with `picked(study, artifacts, pick)`; and `LABELS`,
-the label columns that hold the artifact itself.
-"""
+from typing import TYPE_CHECKING
 
-from collections.abc import Mapping
-from types import ModuleType
-from typing import Any
-
-import numpy as np
-import pandas as pd
 from markupsafe import Markup
-from numpy.typing import NDArray
 
-from eraca_dash.features import KINDS, load
+from eraca_dash import features
+from eraca_dash.kinds.kind import ColumnKind, FileKind, Kind, Row
 from eraca_dash.resources import ASSETS
-from eraca_dash.study.study import Study
+
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
+
+_LISTED: list[Kind] = [features.load(module).KIND for module in features.KINDS]
+KINDS = {kind.name: kind for kind in _LISTED}
+COLUMN_KINDS = {kind.name: kind for kind in _LISTED if isinstance(kind, ColumnKind)}
+FILE_KINDS = {kind.name: kind for kind in _LISTED if isinstance(kind, FileKind)}
 
 
-def render(study: Study, row: Mapping[str, Any]) -> Markup:
-    """An artifact or a backdrop row as itself, in HTML that needs only `style_sheet`."""
-    return Markup(_kind(study.kind).render(study, row))
+def kind_named(name: str) -> Kind:
+    """A kind that this release lacks shows as its text."""
+    return KINDS.get(name, KINDS["text"])
 
 
-def panel(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
-    kind = _kind(study.kind)
-    return Markup(kind.panel(study, artifacts, pick) if hasattr(kind, "panel") else "")
+def render(study: "Study", row: Row) -> Markup:
+    return kind_named(study.kind).render(study, row)
 
 
-def picked(study: Study, artifacts: pd.DataFrame, pick: str) -> NDArray[np.bool_] | None:
-    kind = _kind(study.kind)
-    return (
-        np.asarray(kind.picked(study, artifacts, pick), bool) if hasattr(kind, "picked") else None
-    )
-
-
-def plain_labels(study: Study) -> list[str]:
+def plain_labels(study: "Study") -> list[str]:
     """The labels that describe an artifact, without those in which its kind stores it."""
-    return [name for name in study.labels if name not in kind_needs(study.kind, "LABELS")]
-
-
-def kind_needs(kind: str, part: str) -> Any:
-    """The `LABELS`, `SETTINGS` or `files` with which a kind shows an artifact, if it has any."""
-    return getattr(_kind(kind), part, ())
+    return [name for name in study.labels if name not in kind_named(study.kind).labels]
 
 
 def style_sheet() -> str:
     """The CSS of every kind, for a page that must work offline."""
-    sheets = (ASSETS / f"{module.replace('.', '/')}.css" for module in KINDS.values())
+    sheets = (ASSETS / f"{module.replace('.', '/')}.css" for module in features.KINDS)
     return "\n".join(sheet.read_text("utf-8") for sheet in sheets)
-
-
-def _kind(name: str) -> ModuleType:
-    return load(KINDS.get(name, KINDS["text"]))

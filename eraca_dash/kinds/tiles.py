@@ -1,16 +1,19 @@
 """An artifact that is a tile map: a grid of coloured squares, each with its symbol."""
 
+import json
+import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from eraca_dash.kinds.tile_grid import tile_rows
-from eraca_dash.plotting.theme import LIGHT
-from eraca_dash.study.study import Study
+from eraca_dash.kinds.kind import ColumnKind, Row, text_of
+
+if TYPE_CHECKING:
+    from eraca_dash.study.study import Study
 
 EMPTY = {" ", ".", "-", "_", "0", "False"}
 SOLID = {"#", "X", "1", "█", "True"}
@@ -23,9 +26,41 @@ MOST_TILES = 100_000
 Grid = list[list[str]]
 
 
-def render(study: Study, row: Mapping[str, Any]) -> Markup:
-    text = row.get("text")
-    grid = tile_rows(text) if isinstance(text, str) else []
+class Tiles(ColumnKind):
+    name = "tiles"
+    title = "Tile map"
+    help = "The artifact as a tile map."
+    headers = ("tiles|tile ?map", "(.* )?(level|map|grid|layout|room|maze|board|text)( .*)?")
+
+    def recognises(self, cell: str) -> bool:
+        grid = tile_rows(cell)
+        return len(grid) > 1 and len(grid[0]) > 1 and len(set(map(len, grid))) == 1
+
+    def render(self, study: "Study", row: Row) -> Markup:
+        return _drawing(tile_rows(text_of(row)))
+
+
+KIND = Tiles()
+
+
+def tile_rows(text: str) -> Grid:
+    """The tiles of a JSON grid, or of lines of characters or of separated numbers."""
+    if text.lstrip().startswith(("[[", '["', "[ ", "[\n")):
+        try:
+            grid = json.loads(text)
+        except (ValueError, RecursionError):
+            grid = None
+        if isinstance(grid, list) and all(isinstance(row, list | str) for row in grid):
+            return [[str(tile) for tile in row] for row in grid]
+    lines = text.strip("\r\n").splitlines()
+    if len(lines) == 1:
+        lines = re.split(r"\\n" if "\\n" in text else r"[|/;]", lines[0])
+    if all(re.fullmatch(r"\s*-?\d+([, ]\s*-?\d+)+,?\s*", line) for line in lines):
+        return [re.findall(r"-?\d+", line) for line in lines]
+    return [list(line) for line in lines if line]
+
+
+def _drawing(grid: Grid) -> Markup:
     counts = Counter(tile for line in grid for tile in line)
     if not counts:
         return Markup()
@@ -73,6 +108,8 @@ def _strip(grid: Grid, top: int) -> Iterator[Markup]:
 
 def _colour(tile: str) -> str:
     """From the symbol alone, so that it is the same in every map."""
+    from eraca_dash.plotting.theme import LIGHT
+
     if tile in SOLID:
         return LIGHT.dense
     return LIGHT.colour(ord(tile) if len(tile) == 1 else zlib.crc32(tile.encode()))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.kinds.registry import picked
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -90,7 +90,8 @@ def shown(study: Study, state: ViewState) -> Rows:
 def selection(study: Study, state: ViewState) -> Mask | None:
     """Which artifacts are selected, or None when nothing is."""
     if state.pick:
-        return picked(study, study.artifacts, state.pick)
+        picked = kind_named(study.kind).picked(study, study.artifacts, state.pick)
+        return None if picked is None else np.array(picked, bool)
     return study.artifacts["id"].isin(state.selected).to_numpy() if state.selected else None
 
 

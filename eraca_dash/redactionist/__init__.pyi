@@ -1,6 +1,5 @@
 # All that other features may use. Each name loads on first use.
 from .api import backdrop_poems as backdrop_poems
-from .api import score_artifacts as score_artifacts
 from .api import write_study as write_study
 from .english import english_frequencies as english_frequencies
 from .poemspace import Poemspace as Poemspace

@@ -17,11 +17,12 @@ from eraca_dash.importing import TableSource, Yes, check_target, create_study, i
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.redactionist.definitions import DEBRIEF_PLAN, METRICS, OPENING_PAIR
 from eraca_dash.redactionist.english import english_frequencies
+from eraca_dash.redactionist.kind import KIND
 from eraca_dash.redactionist.metrics import PairCounts, Scorer
 from eraca_dash.redactionist.poemspace import Poemspace, as_poems
 from eraca_dash.redactionist.repository import SUBTLEX_FILE, read_repository
 from eraca_dash.redactionist.sentences import Poems
-from eraca_dash.redactionist.source import KIND, Source, positions_in, source_of
+from eraca_dash.redactionist.source import SourceText, positions_in, source_of
 from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.redactionist.words import MOST_CHARACTERS, Words, locate, spellings_in, too_long
 from eraca_dash.study.artifact_rows import load_artifacts, pack
@@ -150,7 +151,7 @@ def write_study(
     counts = PairCounts.of(poems, len(words))
     scorer, stored = Scorer(words, english, counts), counts.to_bytes()
     counts_file = Path(f"word-pairs-{hashlib.sha256(stored).hexdigest()[:16]}.npz")
-    source = Source(
+    source = SourceText(
         tuple(words), tuple(english), "SUBTLEX-US" if subtlex else "wordfreq", counts_file
     )
     note = f"{provenance.note} English word frequencies are from {source.frequencies}."
@@ -171,8 +172,8 @@ def write_study(
             provenance.method, provenance.population, provenance.seed, note.strip()
         ),
         metrics=[dataclasses.replace(metric, computed=True) for metric in METRICS],
-        kind=KIND,
-        settings={KIND: source.as_setting(), **first, **(settings or {})},
+        kind=KIND.name,
+        settings={KIND.name: source.as_setting(), **first, **(settings or {})},
         files={counts_file.name: stored},
         replace=replace,
         yes=yes,
@@ -218,7 +219,7 @@ def _artifacts(scorer: Scorer, made: Made) -> pd.DataFrame:
 
 
 def _check_same_text(study: Study, words: Words) -> None:
-    old = [word.spelling for word in source_of(study).words] if study.kind == KIND else []
+    old = [word.spelling for word in source_of(study).words] if study.kind == KIND.name else []
     if len(study.all_artifacts) and old != [word.spelling for word in words]:
         raise EracaError(
             f"The study {study.name} holds artifacts that were not made from this text. "

@@ -3,20 +3,29 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 from zipfile import BadZipFile
 
 from eraca_dash.errors import EracaError
+from eraca_dash.redactionist.kind import KIND
 from eraca_dash.redactionist.metrics import PairCounts, Scorer
 from eraca_dash.redactionist.words import Word
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
-KIND = "erasure"
+
+class StoredText(TypedDict):
+    words: list[tuple[str, int, tuple[str, ...]]]
+    english: tuple[float, ...]
+    frequencies: str
+    counts: str
+
+
+_STORED = Setting[StoredText | None](KIND.name, None)
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     words: tuple[Word, ...]
     english: tuple[float, ...]
     """Each word's frequency, kept so that later poems are scored as the backdrop was."""
@@ -38,28 +47,27 @@ class Source:
     def scorer(self) -> Scorer:
         return Scorer(self.words, self.english, self.counts)
 
-    def as_setting(self) -> dict[str, Any]:
+    def as_setting(self) -> StoredText:
         return {
-            "words": [[word.text, word.paragraph, word.readings] for word in self.words],
+            "words": [(word.text, word.paragraph, word.readings) for word in self.words],
             "english": self.english,
             "frequencies": self.frequencies,
             "counts": self.counts_file.name,
         }
 
 
-def source_of(study: Study) -> Source:
-    if study.kind != KIND:
-        raise EracaError(
-            f"The study {study.name} has no source text. Make one that has with `eraca erasure`."
-        )
-
-    def load() -> Source:
-        stored = study.setting(Setting[dict[str, Any]](KIND, {}))
+def source_of(study: Study) -> SourceText:
+    def load() -> SourceText:
+        if study.kind != KIND.name or not (stored := study.setting(_STORED)):
+            raise EracaError(
+                f"The study {study.name} has no source text. "
+                "Make one that has with `eraca erasure`."
+            )
         words = tuple(Word(text, number, tuple(keys)) for text, number, keys in stored["words"])
         counts_file = study.files / Path(stored["counts"]).name
-        return Source(words, tuple(stored["english"]), stored["frequencies"], counts_file)
+        return SourceText(words, tuple(stored["english"]), stored["frequencies"], counts_file)
 
-    return study.remember(Source, load)
+    return study.remember(SourceText, load)
 
 
 def positions_in(label: object) -> list[int]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from eraca_dash.errors import EracaError
 from eraca_dash.study import import_reports
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.files import delete_unused_files, files_of_artifacts
 from eraca_dash.study.names import mentions
 from eraca_dash.study.participants import keep_out, without_trace_of
-from eraca_dash.study.pictures import delete_unused_pictures, pictures_of
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
@@ -19,7 +19,7 @@ from eraca_dash.study.views import forget_in_views
 @dataclass(frozen=True)
 class Holdings:
     artifacts: int
-    images: int
+    files: int
     notes: int
     links: int
     mentions: tuple[str, ...]  # Where text that stays may name the person.
@@ -28,14 +28,15 @@ class Holdings:
 def holdings(study: Study, participant: str) -> Holdings:
     """What a withdrawal would delete."""
     with study.read() as db:
-        return _holdings(db, _person(db, study, participant), participant)
+        return _holdings(db, study, _person(db, study, participant), participant)
 
 
 def delete_participant(study: Study, participant: str) -> Holdings:
     """Delete the person for good. SQLite overwrites the space that their rows took."""
     with study.write() as db:
         person = _person(db, study, participant)
-        held, pictures = _holdings(db, person, participant), pictures_of(db, person)
+        held = _holdings(db, study, person, participant)
+        files = files_of_artifacts(db, study.folder, person)
         query = "SELECT id, source_id FROM artifacts WHERE participant_id = ?"
         sources = dict(db.execute(query, (person,)))
         # Artifacts, exclusions, notes, the log and links all cascade from this row.
@@ -48,7 +49,7 @@ def delete_participant(study: Study, participant: str) -> Holdings:
         import_reports.forget_participant(db, person)
         forget_in_views(db, participant, sources)
         # Before the commit: if this is cut short, the person is still there to withdraw again.
-        delete_unused_pictures(db, study.folder, pictures)
+        delete_unused_files(db, study.folder, files)
     return held
 
 
@@ -61,14 +62,14 @@ def _person(db: sqlite3.Connection, study: Study, participant: str) -> int:
     return int(found[0])
 
 
-def _holdings(db: sqlite3.Connection, person: int, name: str) -> Holdings:
+def _holdings(db: sqlite3.Connection, study: Study, person: int, name: str) -> Holdings:
     def count(table: str, where: str = "1") -> int:
         query = f"SELECT count(*) FROM {table} WHERE participant_id = ? AND {where}"
         return int(db.execute(query, (person,)).fetchone()[0])
 
     return Holdings(
         count("artifacts"),
-        len(pictures_of(db, person)),
+        len(files_of_artifacts(db, study.folder, person)),
         count("notes", "trim(text) != ''"),
         count("links"),
         tuple(f"{place}: “{text}”" for place, text in _prose(db, person) if mentions(name, text)),

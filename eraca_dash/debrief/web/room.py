@@ -137,7 +137,7 @@ def room_routes(site: Site) -> Blueprint:
         study, _, name = the_person()
         if request.method != "POST":
             held = holdings(study, name)
-            message = f"This deletes {in_words(held)}, for good."
+            message = f"This deletes {in_words(study, held)}, for good."
             return {"message": message, "advice": MAY_NAME_THEM, "mentions": held.mentions}
         if sent("name", str).strip() != name.strip():
             raise EracaError(f"Nothing was deleted. To confirm, type the name exactly: {name}")

@@ -30,7 +30,8 @@ def details(study: Study, state: ViewState, canvas: Canvas) -> Markup:
 
 
 def kind_panel(study: Study, state: ViewState) -> Markup:
-    return registry.panel(study, study.artifacts.iloc[shown.shown(study, state)], state.pick)
+    artifacts = study.artifacts.iloc[shown.shown(study, state)]
+    return registry.kind_named(study.kind).panel(study, artifacts, state.pick)
 
 
 def _artifact(study: Study, state: ViewState, place: int) -> Markup:

@@ -4,6 +4,7 @@ import math
 
 from markupsafe import Markup
 
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import template
@@ -26,7 +27,7 @@ def artifact_table(study: Study, state: ViewState) -> Markup:
     words |= {
         name: name.capitalize() for name in ("condition", "group") if name in choices.facets(study)
     }
-    if study.kind not in ("image", "tiles") and artifacts["text"].notna().any():
+    if kind_named(study.kind).is_prose and artifacts["text"].notna().any():
         words["text"] = "Text"
     metrics = list(
         dict.fromkeys(filter(None, [state.x, state.y, *state.metrics, *study.visible_metrics]))

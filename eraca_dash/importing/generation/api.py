@@ -20,7 +20,7 @@ from eraca_dash.importing.generation.pools import Workers
 from eraca_dash.importing.generation.runner import Finished, Runner
 from eraca_dash.importing.generation.sources import artifact_source, backdrop_sources, check_metrics
 from eraca_dash.importing.generation.task import Batch, Metrics
-from eraca_dash.kinds.tile_grid import tile_rows
+from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 
@@ -48,9 +48,12 @@ class Generated:
 
     @property
     def kind(self) -> str:
-        """Tile maps, if the first artifacts are all grids."""
+        """The kind that recognises all of the first artifacts."""
         texts = next(self.tables())[:100].to_pydict().get("text", [None])
-        return "tiles" if all(map(_is_grid, texts)) else "text"
+        for name, kind in COLUMN_KINDS.items():
+            if kind.column == "text" and all(text and kind.recognises(text) for text in texts):
+                return name
+        return "text"
 
     def tables(self) -> Iterator[pa.Table]:
         for group in self.groups:
@@ -198,8 +201,3 @@ def _join(batches: list[Batch]) -> Batch:
         np.concatenate([batch.values for batch in batches]),
         [text for batch in batches for text in batch.texts],
     )
-
-
-def _is_grid(text: str | None) -> bool:
-    rows = tile_rows(text or " ")
-    return len(rows) > 1 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1

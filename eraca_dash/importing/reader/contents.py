@@ -1,4 +1,4 @@
-"""Judge a column by its cells: is it a metric, an id, a picture's name or a tile map?"""
+"""Judge a column by its cells: is it a metric, an id, or artifacts of some kind?"""
 
 import re
 from collections import Counter
@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 
 from eraca_dash.importing.reader.chunks import as_labels, is_text
 from eraca_dash.importing.reader.spelling import is_missing, read_number
-from eraca_dash.kinds.tile_grid import tile_rows
+from eraca_dash.kinds.kind import ColumnKind, FileKind
 from eraca_dash.phrases import listed, shorten
 
 SAMPLE_CELLS = 300
-_IMAGE_NAME = re.compile(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)")
 _NUMBER_LIST = re.compile(r"\d+([ ,]\d+)+")
 # "<5", "10-20", "1920 x 1080" and "900 or so", but no date.
 _NEARLY_A_NUMBER = re.compile(
@@ -91,16 +90,11 @@ class Contents:
         texts = (part[:10_000] for part in self.parts if is_text(part))
         return any(pc.any(pc.match_substring_regex(part, _ID_DIGITS)).as_py() for part in texts)
 
-    @property
-    def is_images(self) -> bool:
-        return 2 * sum(bool(_IMAGE_NAME.fullmatch(cell)) for cell in self.sample) > len(self.sample)
-
-    @property
-    def is_tiles(self) -> bool:
-        grids = [tile_rows(cell) for cell in self.sample[:20]]
-        return bool(grids) and all(
-            len(grid) > 1 and len(grid[0]) > 1 and len(set(map(len, grid))) == 1 for grid in grids
-        )
+    def holds(self, kind: ColumnKind) -> bool:
+        if isinstance(kind, FileKind):
+            return 2 * sum(map(kind.recognises, self.sample)) > len(self.sample)
+        first = self.sample[:20]
+        return bool(first) and all(map(kind.recognises, first)) and not self.verdict.is_metric
 
     @property
     def is_counter(self) -> bool:

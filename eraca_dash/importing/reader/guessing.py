@@ -15,6 +15,7 @@ from eraca_dash.importing.reader.evidence import (
 )
 from eraca_dash.importing.reader.options import Purpose, fold
 from eraca_dash.importing.reader.vocabulary import HEADERS, rank_of, says, suggests
+from eraca_dash.kinds.registry import COLUMN_KINDS
 
 MOST_GUESSED_GROUPS = 50
 
@@ -58,10 +59,8 @@ class Guesser:
             return is_exact and role in ("participant", "condition", "text")
         if role == "participant":
             return is_exact or not holds_fractions(cells)
-        if role == "image":
-            return cells.is_images
-        if role == "tiles":
-            return cells.is_tiles and not cells.verdict.is_metric
+        if role in COLUMN_KINDS:
+            return cells.holds(COLUMN_KINDS[role])
         if role == "text":
             return is_exact or not cells.verdict.is_metric
         if role == "time":

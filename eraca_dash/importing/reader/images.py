@@ -1,6 +1,5 @@
-"""Find the pictures that a table names, only inside the folder that the user gave."""
+"""Find the files that a table names, only inside the folder that the user gave."""
 
-import hashlib
 import os
 import unicodedata
 from dataclasses import dataclass, field
@@ -13,10 +12,9 @@ from eraca_dash.importing.reader.archives import ZIP_DAMAGE, Archive
 from eraca_dash.importing.reader.plan import ColumnPlan
 from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.stream import Piece
+from eraca_dash.kinds.kind import FileKind
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, MEGABYTE
-
-# By content, so that a cell cannot copy any other file into a study by calling it a picture.
-_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"GIF8": ".gif"}
+from eraca_dash.study.files import stored_name
 
 
 class _Unusable(Exception):
@@ -39,23 +37,23 @@ class ImageStore:
         if self.folder and not self.folder.is_dir():
             raise EracaError(f"There is no folder {self.folder} to take images from.")
 
-    def resolve(self, piece: Piece, plan: ColumnPlan) -> pa.Table:
-        """The piece's table, with stored names in `image`, and the typed ones as its text."""
-        table, column = piece.table, plan.with_role("image")[0].source
+    def resolve(self, piece: Piece, plan: ColumnPlan, kind: FileKind) -> pa.Table:
+        """The piece's table, with the files' stored names, and the typed ones as its text."""
+        table, column = piece.table, plan.with_role(kind.name)[0].source
         archive = None if self.folder else piece.source.archive
         stored = []
-        for row, cell in zip(piece.rows, table["image"].to_pylist(), strict=True):
+        for row, cell in zip(piece.rows, table[kind.name].to_pylist(), strict=True):
             try:
                 stored.append(
-                    cell and self._store(self._find(cell, piece.source, archive), archive)
+                    cell and self._store(self._find(cell, piece.source, archive), archive, kind)
                 )
             except _Unusable as unusable:
                 stored.append(None)
                 plan.report.ruin(piece.source.label, column, unusable.why, [row], [cell])
         if "text" not in table.column_names:
-            names = [cell and _as_path(cell).name for cell in table["image"].to_pylist()]
+            names = [cell and _as_path(cell).name for cell in table[kind.name].to_pylist()]
             table = table.append_column("text", pa.array(names, pa.string()))
-        return table.drop_columns("image").append_column("image", pa.array(stored, pa.string()))
+        return table.drop_columns(kind.name).append_column(kind.name, pa.array(stored, pa.string()))
 
     def _find(self, cell: str, source: TableSource, archive: Archive | None) -> Path:
         if (given := self.folder or source.root) is None:
@@ -87,7 +85,7 @@ class ImageStore:
                 index.setdefault(_composed(path).name, []).append(path)
         return self._by_name[key]
 
-    def _store(self, path: Path, archive: Archive | None) -> str:
+    def _store(self, path: Path, archive: Archive | None, kind: FileKind) -> str:
         size = archive.entries[path].file_size if archive else path.stat().st_size
         if size > MAX_IMAGE_BYTES:
             raise _Unusable(f"is over the limit of {MAX_IMAGE_BYTES // MEGABYTE} MB")
@@ -95,7 +93,9 @@ class ImageStore:
             content = archive.file.read(archive.entries[path]) if archive else path.read_bytes()
         except (OSError, *ZIP_DAMAGE):
             raise _Unusable("cannot be read") from None
-        name = hashlib.sha256(content).hexdigest()[:32] + _suffix(content)
+        if not (suffix := kind.suffix(content)):
+            raise _Unusable(f"is no {kind.formats}")
+        name = stored_name(content, suffix)
         if archive and name not in self.files:
             self._held_bytes += size
             if self._held_bytes > MAX_DOCUMENT_BYTES:
@@ -127,14 +127,3 @@ def _is_file_inside(path: Path, root: Path) -> bool:
         return path.resolve().is_relative_to(root) and path.is_file()
     except (OSError, ValueError, RuntimeError):  # Too long a name, or a loop of links.
         return False
-
-
-def _suffix(content: bytes) -> str:
-    for signature, suffix in _SIGNATURES.items():
-        if content.startswith(signature):
-            return suffix
-    if content[:4] + content[8:12] == b"RIFFWEBP":
-        return ".webp"
-    if b"<svg" in content[:1000]:
-        return ".svg"
-    raise _Unusable("is no PNG, JPEG, GIF, WebP or SVG image")

@@ -3,21 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, make_dataclass
+from typing import TYPE_CHECKING, Literal
 
 from eraca_dash.errors import EracaError
+from eraca_dash.kinds.registry import COLUMN_KINDS
 
 Purpose = Literal["backdrop", "artifacts", "designs"]
 
 # At most one column has each of these roles.
-SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "text", "image", "tiles")
+SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "text", *COLUMN_KINDS)
 ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
 # In the order in which they are guessed.
 ROLES_OF: dict[Purpose, tuple[str, ...]] = {
-    "backdrop": ("group", "image", "tiles", "text"),
-    "artifacts": ("participant", "time", "condition", "order", "group", "image", "tiles", "text"),
-    "designs": ("time", "image", "tiles", "text"),
+    "backdrop": ("group", *COLUMN_KINDS, "text"),
+    "artifacts": ("participant", "time", "condition", "order", "group", *COLUMN_KINDS, "text"),
+    "designs": ("time", *COLUMN_KINDS, "text"),
 }
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_COLUMN = "none"
@@ -39,8 +40,15 @@ def rejoined(parts: Sequence[str], is_name: Callable[[str], object]) -> Iterator
         start += len(run)
 
 
+if TYPE_CHECKING:
+    _KindColumns = object
+else:  # A field for each kind's column, as `text` is for the text's.
+    _fields = [(name, str | None, None) for name in COLUMN_KINDS]
+    _KindColumns = make_dataclass("_KindColumns", _fields, frozen=True, kw_only=True)
+
+
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
+class ReadOptions(_KindColumns):
     """Corrections to the reader's guesses. `docs/data.md` describes each."""
 
     participant: str | None = None
@@ -49,8 +57,6 @@ class ReadOptions:
     condition: str | None = None
     group: str | None = None
     text: str | None = None
-    image: str | None = None
-    tiles: str | None = None
     metrics: Sequence[str] = ()
     labels: Sequence[str] = ()
     ignore: Sequence[str] = ()

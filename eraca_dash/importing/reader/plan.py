@@ -31,6 +31,7 @@ from eraca_dash.importing.reader.options import (
 )
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.vocabulary import says
+from eraca_dash.kinds.registry import COLUMN_KINDS, FILE_KINDS
 from eraca_dash.phrases import listed
 from eraca_dash.study.roles import ROLES
 
@@ -52,8 +53,8 @@ class Column:
     def name(self) -> str:
         """Its name in the study."""
         if self.role in SINGLE_ROLES:
-            return "text" if self.role == "tiles" else self.role
-        return f"{self.source} (column)" if self.source in (*ROLES, "image") else self.source
+            return COLUMN_KINDS[self.role].column if self.role in COLUMN_KINDS else self.role
+        return f"{self.source} (column)" if self.source in (*ROLES, *FILE_KINDS) else self.source
 
 
 @dataclass

@@ -29,6 +29,7 @@ from eraca_dash.importing.reader.sources import TableSource, find_sources
 from eraca_dash.importing.reader.stream import Piece, TableStream
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.times import read_times
+from eraca_dash.kinds.registry import FILE_KINDS
 from eraca_dash.limits import MAX_ROWS_IN_MEMORY
 from eraca_dash.phrases import counted, listed
 from eraca_dash.progress import Progress, quiet
@@ -142,8 +143,9 @@ class TableReader:
 
     def _pieces(self) -> Iterator[Piece]:
         for piece in self.stream.pieces():
-            if self.images and self.plan.with_role("image") and "image" in piece.table.column_names:
-                piece = replace(piece, table=self.images.resolve(piece, self.plan))
+            for name, kind in FILE_KINDS.items():
+                if self.images and self.plan.with_role(name) and name in piece.table.column_names:
+                    piece = replace(piece, table=self.images.resolve(piece, self.plan, kind))
             yield piece
 
     def _origins(self, pieces: Sequence[Piece]) -> dict[TableSource, Origin]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from eraca_dash.importing.reader.options import fold
+from eraca_dash.kinds.registry import COLUMN_KINDS
 
 # Patterns for a header in plain words, likeliest first.
 _NUMBERED = "( ?(id|name|code|no|nr|num|number|index))?"
-ANY = ".*"
 HEADERS = {
     "participant": [
         f"participant{_NUMBERED}",
@@ -28,8 +28,7 @@ HEADERS = {
     "condition": [f"condition{_NUMBERED}", "cond|treatment|arm"],
     "group": [f"group{_NUMBERED}", f"(generator|algorithm|model|method|prompt){_NUMBERED}"],
     "text": ["text", "poem|story|sentence|content|artifact|output|response|caption"],
-    "tiles": ["tiles|tile ?map", "(.* )?(level|map|grid|layout|room|maze|board|text)( .*)?"],
-    "image": [ANY],
+    **{name: list(kind.headers) for name, kind in COLUMN_KINDS.items()},
 }
 DESIGN_TIMES = ["time|year|date", r".*\b(year|date|released?|launched|introduced|announced)\b.*"]
 DESIGN_NAMES = ["name|label|text", "(.* )?(name|model|product|title|design|system|entity)"]

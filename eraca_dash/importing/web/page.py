@@ -12,6 +12,7 @@ from eraca_dash.importing.reader.options import ROLES_OF, SINGLE_ROLES, ReadOpti
 from eraca_dash.importing.reader.report import stored_message
 from eraca_dash.importing.uploads import Upload, find_upload, start_upload
 from eraca_dash.importing.web.wording import FIELDS, in_page_words
+from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.shell.access import takes_uploads
@@ -22,6 +23,7 @@ from eraca_dash.study.study import Study
 Tables = dict[str, Any]
 
 _MOST_JSON_BYTES = 1 << 20
+_ROLE_TITLES = {"ignore": "Leave out"} | {name: kind.title for name, kind in COLUMN_KINDS.items()}
 # Never `images`, `metrics` or the like: a visitor names no path and no code on the server.
 _TEXT_OPTIONS = (
     *("participant", "order", "condition", "group"),
@@ -84,6 +86,7 @@ def register(site: Site) -> None:
             "importing/preview.html",
             **vars(found) | {"error": error},
             roles=ROLES_OF,
+            role_titles=_ROLE_TITLES,
             wishes=wishes,
         )
         options = found.error.message.options if found.error else []

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from eraca_dash.debrief import links_panel
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.redactionist.compose import NUDGES, NUDGES_ON, nudges_of, set_nudge
-from eraca_dash.redactionist.source import KIND
+from eraca_dash.redactionist.kind import KIND
 from eraca_dash.redactionist.web.participant import compose_blueprint
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, Html, template
 from eraca_dash.shell.page import Page
@@ -122,6 +122,11 @@ def _nudges(study: Study) -> html.Table:
 
 PAGES = [
     Page(
-        "compose", "Compose", layout, place=40, applies=lambda study: study.kind == KIND, edit=True
+        "compose",
+        "Compose",
+        layout,
+        place=40,
+        applies=lambda study: study.kind == KIND.name,
+        edit=True,
     )
 ]

@@ -1,0 +1,96 @@
+"""What the product may ask of a kind of artifact.
+
+Every command loads every kind for its options, so a kind imports heavy libraries only in methods.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eraca_dash.study.study import Study
+
+Row = Mapping[str, object]
+
+
+class Kind(ABC):
+    """What a kind keeps for a whole study goes in the setting that has its `name`."""
+
+    name: str
+    labels: tuple[str, ...] = ()  # Those that hold the artifact itself.
+    is_prose = True  # Whether its text reads well in a table's cell.
+    can_measure = False
+    file_noun = "file"
+
+    @abstractmethod
+    def render(self, study: Study, row: Row) -> Markup:
+        """An artifact or a backdrop row as itself, in HTML that needs only the style sheet."""
+
+    def panel(self, study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
+        """What shows below the plot. Its controls may set the view's `pick`."""
+        return Markup()
+
+    def picked(self, study: Study, artifacts: pd.DataFrame, pick: str) -> Sequence[bool] | None:
+        """Which of the artifacts the `pick` selects."""
+        return None
+
+    def measure(self, study: Study, artifacts: pd.DataFrame) -> pd.DataFrame:
+        """New artifacts with the study's metrics added, if the kind `can_measure`."""
+        return artifacts
+
+    def why_backdrop_must_stay(self, study: Study) -> str:
+        """Why no table may replace the backdrop under the study's artifacts, if none may."""
+        return ""
+
+
+class ColumnKind(Kind):
+    """A kind that a table's column can hold. It has a role and an option, both of its name."""
+
+    title: str  # The role, on the Import page.
+    help: str  # For its option.
+    headers: tuple[str, ...] = (".*",)  # Patterns for its column's header, likeliest first.
+    is_prose = False
+
+    @property
+    def column(self) -> str:
+        """Where a study keeps the cells."""
+        return "text"
+
+    @abstractmethod
+    def recognises(self, cell: str) -> bool: ...
+
+
+class FileKind(ColumnKind):
+    """A kind whose cells name files. The study copies them, and a row's text is the given name."""
+
+    formats: str  # As in "is no PNG or JPEG image".
+
+    def __init__(self) -> None:
+        self.labels = (self.name,)
+
+    @property
+    def column(self) -> str:
+        return self.name
+
+    @abstractmethod
+    def suffix(self, content: bytes) -> str | None:
+        """Judged by content, so that a cell cannot copy any other file into a study."""
+
+    def content(self, study: Study, row: Row) -> bytes:
+        """The row's file, or nothing if it has none."""
+        from eraca_dash.study.files import is_stored_name
+
+        name = str(row.get(self.name))
+        is_there = is_stored_name(name) and (study.files / name).is_file()
+        return (study.files / name).read_bytes() if is_there else b""
+
+
+def text_of(row: Row) -> str:
+    text = row.get("text")
+    return text if isinstance(text, str) else ""
