@@ -74,22 +74,14 @@ class Analysis:
             best[better], chosen[better] = np.nan_to_num(reach[better], nan=-1), index
             flagged |= scores.surprising & better
         places = np.flatnonzero(kept)
-        picked = {key: np.full(size, np.nan) for key in ("value", "expected", "z", "rarity")}
-        picked["verdict"] = np.full(size, -1, np.int8)
-        for index, name in enumerate(attributes):
-            for key, column in self._columns(name).items():
-                np.copyto(picked[key], column, where=chosen == index)
-        picked = {key: column[places] for key, column in picked.items()}
-        return self._frame(places, attributes, chosen[places], picked).set_axis(places)
+        return self._frame(places, attributes, chosen[places]).set_axis(places)
 
     def table(self, attributes: Sequence[str] | None = None) -> pd.DataFrame:
         """One row for each design and attribute, in input order."""
         attributes = attributes or self.designs.attributes
         size = len(self.timeline.codes)
         places = np.repeat(np.arange(size), len(attributes))
-        columns = [self._columns(name) for name in attributes]
-        stacked = {key: np.column_stack([c[key] for c in columns]).ravel() for key in columns[0]}
-        return self._frame(places, attributes, np.tile(np.arange(len(attributes)), size), stacked)
+        return self._frame(places, attributes, np.tile(np.arange(len(attributes)), size))
 
     @cached_property
     def by_design(self) -> pd.DataFrame:
@@ -106,24 +98,16 @@ class Analysis:
             rows.append((name, *(int(each.sum()) for each in counts), trend.form))
         return pd.DataFrame(rows, columns=["attribute", "designs", "scored", "surprising", "form"])
 
-    def _columns(self, attribute: str) -> dict[str, np.ndarray]:
-        scores = self.scores(attribute)
-        trend = scores.trend
-        return {
-            "value": trend.values,
-            "expected": trend.expected,
-            "z": trend.z,
-            "rarity": scores.rarity,
-            "verdict": scores.verdicts.codes,
-        }
+    def _frame(self, places: Indices, attributes: Sequence[str], which: Indices) -> pd.DataFrame:
+        """A row for each place, about the attribute that `which` indexes, or none if it is -1."""
+        scores = [self.scores(name) for name in attributes]
+        cells, unscored = places * len(scores) + which, np.flatnonzero(which < 0)
 
-    def _frame(
-        self,
-        places: Indices,
-        attributes: Sequence[str],
-        which: Indices,
-        columns: dict[str, np.ndarray],
-    ) -> pd.DataFrame:
+        def column(of: Callable[[Scores], np.ndarray], missing: float = np.nan) -> np.ndarray:
+            values = np.column_stack([of(each) for each in scores]).take(cells)
+            values[unscored] = missing
+            return values
+
         frame = self.designs.frame
         time = frame["time"]
         if (
@@ -131,20 +115,20 @@ class Analysis:
             and time.dropna().pipe(lambda t: (t % 1 == 0) & (t.abs() < 2**53)).all()
         ):
             time = time.astype("Int64" if time.hasnans else np.int64)
-        forms = [self.scores(name).trend.form for name in attributes]
+        value, expected = column(lambda s: s.trend.values), column(lambda s: s.trend.expected)
         return pd.DataFrame(
             {
                 "row": frame.index.to_numpy()[places],
                 "label": frame["text"].array.take(places),
                 "time": time.array.take(places),
                 "attribute": _words(attributes, which),
-                "value": columns["value"],
-                "form": _words(forms, which),
-                "expected": columns["expected"],
-                "surprise": columns["value"] - columns["expected"],
-                "z": columns["z"],
-                "rarity": columns["rarity"],
-                "verdict": _words(VERDICTS, columns["verdict"]),
+                "value": value,
+                "form": _words([each.trend.form for each in scores], which),
+                "expected": expected,
+                "surprise": value - expected,
+                "z": column(lambda s: s.trend.z),
+                "rarity": column(lambda s: s.rarity),
+                "verdict": _words(VERDICTS, column(lambda s: s.verdicts.codes, -1)),
             },
             copy=False,
         )

@@ -17,7 +17,7 @@ from eraca_dash.study.study import Study, open_study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.designs import Designs, from_study, from_table
-from eraca_dash.surprise.method import DEFAULT_WINDOW, Method
+from eraca_dash.surprise.method import Method
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -36,7 +36,7 @@ def score_surprise(
     period: str | None = None,
     horizon: int | None = None,
     by_design: bool = False,
-    **reading: Any,
+    **read_options: Any,
 ) -> pd.DataFrame:
     """Score each design's attributes against what other designs led one to expect.
 
@@ -48,8 +48,8 @@ def score_surprise(
     >>> scores.loc[scores["z"].idxmax(), "label"]
     'mazda glc'
     """
-    method = _method(fit, window, form=form, period=period, horizon=horizon)
-    analysis = Analysis(_designs(table, time, attribute, reading), method)
+    method = _method(fit, window, form, period, horizon)
+    analysis = Analysis(_designs(table, time, attribute, read_options), method)
     scores = analysis.by_design if by_design else analysis.table()
     _report(analysis)
     return scores
@@ -69,7 +69,7 @@ def surprise_plot(
     form: str = "auto",
     period: str | None = None,
     horizon: int | None = None,
-    **reading: Any,
+    **read_options: Any,
 ) -> "go.Figure":
     """A plot of the Surprise tab, by default for the first attribute.
 
@@ -87,9 +87,9 @@ def surprise_plot(
 
     if plot not in SurpriseState.PLOTS:
         raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
-    method = _method(fit, window, form=form, period=period, horizon=horizon)
+    method = _method(fit, window, form, period, horizon)
     state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
-    designs = _designs(table, time, attribute, reading)
+    designs = _designs(table, time, attribute, read_options)
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
     step = 0 if at is None else _step(analysis, at)
     state = replace(state, attribute=designs.attributes[0], step=step)
@@ -107,28 +107,33 @@ def _step(analysis: Analysis, time: float) -> int:
     return periods.index(period) + 1
 
 
-def _method(fit: str | None, window: int | None, **others: Any) -> Method:
+def _method(
+    fit: str | None, window: int | None, form: str, period: str | None, horizon: int | None
+) -> Method:
     if window is None:
-        return Method(fit=fit or "past", window=DEFAULT_WINDOW, **others)
+        return Method(fit=fit or "past", form=form, period=period, horizon=horizon)
     if fit not in (None, "window"):
         raise EracaError(f"The fit {fit!r} has no window. Choose the fit 'window', or give none.")
-    return Method(fit="window", window=window, **others)
+    return Method(fit="window", window=window, form=form, period=period, horizon=horizon)
 
 
 def _designs(
-    table: Any, time: str | None, attribute: str | Sequence[str] | None, reading: dict[str, Any]
+    table: Any,
+    time: str | None,
+    attribute: str | Sequence[str] | None,
+    read_options: dict[str, Any],
 ) -> Designs:
     wanted = [attribute] if isinstance(attribute, str) else list(attribute or ())
     if isinstance(table, Study) or (
         isinstance(table, str | os.PathLike) and is_study(Path(table).expanduser())
     ):
-        if given := [name for name, value in {"time": time, **reading}.items() if value]:
+        if given := [name for name, value in {"time": time, **read_options}.items() if value]:
             raise EracaError(f"A study was read when it was imported. Leave out: {listed(given)}.")
         study = open_study(table)
         designs = from_study(study)
         titles = {name: study.metric(name).title for name in wanted}
         return replace(designs, titles=titles or designs.titles)
-    frame = read_table(table, ReadOptions(time=time, metrics=wanted, **reading))
+    frame = read_table(table, ReadOptions(time=time, metrics=wanted, **read_options))
     if "time" not in frame:
         raise EracaError(
             "Name the column that says when each design appeared: --time COL (time= in Python). "

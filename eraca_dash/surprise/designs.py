@@ -9,11 +9,13 @@ import pandas as pd
 
 from eraca_dash.study.metrics import title_from
 from eraca_dash.study.roles import ROLES
+from eraca_dash.study.settings import Subject
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.timeline import make_timeline
 
-# Beside these a label may say what folds, and a label may well be called "name" or "model".
+# Variants also fold by any label, so these keys must differ from a label called "name" or "model".
 BY_NAME, BY_MODEL = "text", "text:model"
+_DESIGNS = Subject.of(are_designs=True)
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,17 @@ class Designs:
 
     frame: pd.DataFrame
     titles: Mapping[str, str]
-    noun: str = "design"
+    subject: Subject = _DESIGNS
     # After folding: for each input row, the row that now stands for it.
     folded_into: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.int64))
 
     @property
     def attributes(self) -> list[str]:
         return list(self.titles)
+
+    @property
+    def noun(self) -> str:
+        return self.subject.noun
 
     def where(self, keep: pd.Series) -> "Designs":
         return replace(self, frame=self.frame[keep])
@@ -84,4 +90,6 @@ def from_study(study: Study) -> Designs:
         return Designs(frame, titles)
     names = frame["participant"] + " #" + frame["order"].astype("str")
     names += (", " + frame["condition"]).where(frame["condition"] != "", "")
-    return Designs(frame.assign(time=frame["order"].astype(float), text=names), titles, "artifact")
+    return Designs(
+        frame.assign(time=frame["order"].astype(float), text=names), titles, study.subject
+    )

@@ -102,7 +102,7 @@ class SurpriseState(ViewState):
 
     @property
     def method(self) -> Method:
-        # The comparison is with the one line for all history, so its own fit is another.
+        # "Two strategies" compares a fit with the one line for all history, so it cannot be that.
         fit = "past" if (self.plot, self.fit) == ("strategies", "all") else self.fit
         return Method(
             fit=fit,

@@ -42,8 +42,12 @@ class Timeline:
 
     def name(self, period: float) -> str:
         """A period as people write it: 1980, 1980 Q2, May 1980 or step 7."""
+        return f"step {int(period)}" if self.unit == "step" else self.label(period)
+
+    def label(self, period: float) -> str:
+        """The name on an axis or in a column, where a step is a bare number."""
         if self.unit == "step":
-            return f"step {int(period)}"
+            return str(int(period))
         year, part = divmod(int(period), PER_YEAR[self.unit])
         if self.unit == "month":
             return f"{calendar.month_abbr[part + 1]} {year}"

@@ -119,8 +119,9 @@ def table_notes(analysis: Analysis) -> list[str]:
     if timeless := int(np.sum(timeline.codes < 0)):
         notes.append(f"{counted(timeless, noun)} with no time cannot be scored.")
     if len(timeline.periods) < MIN_PERIODS + (analysis.method.fit != "all"):
-        finer = " Choose a shorter period, if the times allow." * (noun == "design")
-        notes.append(f"The {noun}s fall in only {timeline.span(len(timeline.periods))}.{finer}")
+        notes.append(f"The {noun}s fall in only {timeline.span(len(timeline.periods))}.")
+        if not analysis.designs.subject.has_makers:
+            notes[-1] += " Choose a shorter period, if the times allow."
     return notes
 
 
@@ -152,8 +153,6 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
 
 def needs(analysis: Analysis) -> str:
     timeline, method = analysis.timeline, analysis.method
-    where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}[
-        method.fit
-    ]
+    where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}
     designs = counted(MIN_DESIGNS, analysis.designs.noun)
-    return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where}."
+    return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where[method.fit]}."

@@ -47,7 +47,7 @@ def sent(name: str, kind: type[T], default: T | None = None) -> T:
 
 
 def sent_fields(shape: type[T]) -> T:
-    """Those fields of this TypedDict that the request has. Any other is ignored."""
+    """Those fields of this TypedDict that the request has. Other fields are ignored."""
     body = request.get_json() if request.method == "POST" else None
     given = body if isinstance(body, dict) else {}
     kinds = get_type_hints(shape)

@@ -24,6 +24,10 @@ class AnalysisView:
         return self.analysis.scores(self.state.attribute)
 
     @property
+    def one_line(self) -> Scores:
+        return self.analysis.one_line.scores(self.state.attribute)
+
+    @property
     def title(self) -> str:
         return self.analysis.designs.titles[self.state.attribute]
 
@@ -65,6 +69,11 @@ class AnalysisView:
         if self.focus is None or verdicts.codes[self.focus] != TRENDSETTER:
             return np.array([], np.intp)
         return verdicts.followers(self.focus)
+
+    @cached_property
+    def flagged_by(self) -> Indices:
+        """Which fits find each design surprising: 0 none, 1 this one, 2 the one line, 3 both."""
+        return self.scores.surprising + 2 * self.one_line.surprising
 
     @property
     def draft_period(self) -> float:

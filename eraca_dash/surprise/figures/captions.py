@@ -5,7 +5,6 @@ import numpy as np
 from eraca_dash.phrases import counted, listed
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.ranking import FLAGGED_BY, against_one_line
 
 _HOW_TO_READ = {
     "attributes": "Each attribute against time. Exponential and power forms have log axes.",
@@ -31,9 +30,8 @@ def _caption(view: AnalysisView) -> str:
 
 
 def _strategies(view: AnalysisView) -> str:
-    flagged_by = against_one_line(view)["flagged_by"]
-    own, other, both = (int((flagged_by == each).sum()) for each in FLAGGED_BY[1:])
-    early = int(((flagged_by == FLAGGED_BY[2]) & np.isnan(view.scores.trend.z)).sum())
+    _, own, other, both = np.bincount(view.flagged_by, minlength=4)
+    early = np.sum((view.flagged_by == 2) & np.isnan(view.scores.trend.z))
     undrawn = f" ({early:,} too early to draw)" if early else ""
     return (
         f"Surprising only in their own time: {own:,}. "

@@ -9,7 +9,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import Dots, key, keyed_layout
+from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout
 from eraca_dash.surprise.figures.names import MOST_NAMES, name_tags
 from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import VERDICTS
@@ -27,14 +27,14 @@ def novelty(view: AnalysisView, canvas: Canvas) -> Figure:
 
 def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
     """What the fit in use and the one line for all history each flag."""
-    own, other = view.scores, view.analysis.one_line.scores(view.state.attribute)
+    own, other = view.scores, view.one_line
     fit = "earlier " + view.nouns if own.trend.method.fit == "past" else "the window"
-    groups = own.surprising + 2 * other.surprising - 1
-    counts = np.bincount(groups + 1, minlength=4)
+    groups = view.flagged_by - 1
+    counts = np.bincount(view.flagged_by, minlength=4)
     styles = (
-        (f"Only against {fit} ({counts[1]:,})", "triangle-up", 10, 3),
-        (f"Only against one line ({counts[2]:,})", "square", 8, 0),
-        (f"Both ({counts[3]:,})", "diamond", 9, 2),
+        DotStyle(f"Only against {fit} ({counts[1]:,})", "triangle-up", 10, 3),
+        DotStyle(f"Only against one line ({counts[2]:,})", "square", 8, 0),
+        DotStyle(f"Both ({counts[3]:,})", "diamond", 9, 2),
     )
     x, y = other.trend.z, own.trend.z
     hover = f"z %{{y:.1f}} against {fit}, %{{x:.1f}} against one line"
@@ -59,7 +59,7 @@ def _scatter(dots: Dots, named: Indices, across: str, up: str) -> Figure:
     if not drawable.any():
         return theme.empty_figure(f"Too few {dots.view.nouns} to score any.")
     x_range, y_range = _range(dots.x[drawable]), _range(dots.y[drawable])
-    across = f"{across}. {dots.caption()}".removesuffix(". ")
+    across = dots.axis_title(across)
     layout = keyed_layout(
         theme,
         xaxis=theme.axis(range=x_range, title={"text": across, "standoff": 6}),
@@ -67,7 +67,7 @@ def _scatter(dots: Dots, named: Indices, across: str, up: str) -> Figure:
         annotations=name_tags(dots, named, x_range, y_range),
         uirevision=repr((across, x_range, y_range)),
     )
-    return {"data": [*dots.traces(), *key(theme, dots.styles)], "layout": layout}
+    return {"data": [*dots.traces(), *key_entries(theme, dots.styles)], "layout": layout}
 
 
 def _range(values: Floats) -> list[float]:

@@ -1,8 +1,8 @@
 """Designs as markers, whose shape and colour both give the verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,12 +15,25 @@ from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
 MOST_DOTS = 6_000
 _MOST_SVG_DOTS = 1_500
-# Name, symbol, size and colour, in the order of `VERDICTS`.
+
+
+class DotStyle(NamedTuple):
+    name: str
+    symbol: str
+    size: int
+    colour: int  # an index into the theme's palette
+
+    def marker(self, theme: Theme, scale: float = 1) -> dict[str, Any]:
+        paint = {"color": theme.colour(self.colour), "line": {"color": theme.ink, "width": 0.6}}
+        return {"symbol": self.symbol, "size": self.size * scale, **paint}
+
+
+# In the order of `VERDICTS`.
 VERDICT_STYLES = (
-    ("Trendsetter", "star", 13, 3),
-    ("Follower", "triangle-up", 10, 1),
-    ("One-off", "diamond", 9, 4),
-    ("Too recent", "square", 8, 2),
+    DotStyle("Trendsetter", "star", 13, 3),
+    DotStyle("Follower", "triangle-up", 10, 1),
+    DotStyle("One-off", "diamond", 9, 4),
+    DotStyle("Too recent", "square", 8, 2),
 )
 
 
@@ -35,10 +48,9 @@ class Dots:
     groups: np.ndarray
     strength: Floats  # which marked designs to keep, when there are too many
     hover: str  # what a hover says under the name
-    styles: Sequence[tuple[str, str, int, int]] = VERDICT_STYLES
+    styles: Sequence[DotStyle] = VERDICT_STYLES
     attribute: str = ""  # what a click selects along with the design
-    copies: int = 1  # panels in the figure, which share the limit on dots
-    axes: dict[str, str] = field(default_factory=dict)
+    panels: int = 1  # of the figure, which share the limit on dots
 
     @property
     def drawable(self) -> Mask:
@@ -47,7 +59,7 @@ class Dots:
     def traces(self) -> list[Trace]:
         theme, drawable = self.canvas.theme, self.drawable
         ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), self._most)
-        crowded, scale = len(ordinary) * self.copies > _MOST_SVG_DOTS, 0.7 if self.copies > 1 else 1
+        crowded, scale = len(ordinary) * self.panels > _MOST_SVG_DOTS, 0.7 if self.panels > 1 else 1
         size = scale * (4 if crowded else 6)
         traces = [self._trace(ordinary, {"color": theme.muted, "opacity": 0.45, "size": size})]
         if crowded and not self.canvas.vector:
@@ -56,25 +68,21 @@ class Dots:
             places = np.flatnonzero(drawable & (self.groups == group))
             places = places[np.argsort(-self.strength[places])[: self._most // 20]]
             if len(places):
-                traces.append(self._trace(places, _marker(theme, style, scale)))
+                traces.append(self._trace(places, style.marker(theme, scale)))
         focus = self.view.focus
         if focus is not None and drawable[focus]:
             traces.append(self.rings(np.array([focus]), "square-open", 22 * scale))
         return traces
 
     def rings(self, places: Indices, symbol: str, size: float) -> Trace:
-        ring = {
-            "symbol": symbol,
-            "size": size,
-            "color": self.canvas.theme.ink,
-            "line": {"width": 1.3},
-        }
+        ink = self.canvas.theme.ink
+        ring = {"symbol": symbol, "size": size, "color": ink, "line": {"width": 1.3}}
         return self._trace(_thinned(places, MOST_DOTS // 20), ring)
 
-    def caption(self) -> str:
-        """Says so when not every design is drawn."""
-        total = int(self.drawable.sum())
-        return f"A sample of the {total:,} {self.view.nouns} is drawn." if self.is_sample else ""
+    def axis_title(self, title: str) -> str:
+        """The title, which says so when not every design is drawn."""
+        sample = f"A sample of the {self.drawable.sum():,} {self.view.nouns} is drawn."
+        return f"{title}. {sample}" if self.is_sample else title
 
     @property
     def is_sample(self) -> bool:
@@ -82,7 +90,7 @@ class Dots:
 
     @property
     def _most(self) -> int:
-        return min(MOST_DOTS, 2 * MOST_DOTS // self.copies)
+        return min(MOST_DOTS, 2 * MOST_DOTS // self.panels)
 
     def _trace(self, places: Indices, marker: dict[str, Any]) -> Trace:
         analysis = self.view.analysis
@@ -101,11 +109,11 @@ class Dots:
             "hovertemplate": f"%{{hovertext}}<br>{self.hover}<extra></extra>",
             "marker": marker,
             "showlegend": False,
-        } | self.axes
+        }
 
 
-def key(theme: Theme, styles: Sequence[tuple[str, str, int, int]] = VERDICT_STYLES) -> list[Trace]:
-    return [key_entry(escaped(style[0]), _marker(theme, style, 1)) for style in styles]
+def key_entries(theme: Theme, styles: Sequence[DotStyle] = VERDICT_STYLES) -> list[Trace]:
+    return [key_entry(escaped(style.name), style.marker(theme)) for style in styles]
 
 
 def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
@@ -114,12 +122,6 @@ def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
     legend |= {"itemclick": False, "itemdoubleclick": False}
     margin = {"l": 64, "r": 16, "t": 34, "b": 44}
     return theme.layout(showlegend=True, legend=legend, margin=margin) | layout
-
-
-def _marker(theme: Theme, style: tuple[str, str, int, int], scale: float) -> dict[str, Any]:
-    _, symbol, size, colour = style
-    outline = {"color": theme.ink, "width": 0.6}
-    return {"symbol": symbol, "size": size * scale, "color": theme.colour(colour), "line": outline}
 
 
 def _thinned(places: Indices, most: int) -> Indices:

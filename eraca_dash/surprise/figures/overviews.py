@@ -1,17 +1,17 @@
 """The plots of all attributes at once: small multiples, and a heat map of z."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import key, keyed_layout
+from eraca_dash.surprise.figures.dots import key_entries, keyed_layout
 from eraca_dash.surprise.figures.ranking import page_of, ranking
 from eraca_dash.surprise.figures.time_plot import TimePlot
 
@@ -23,14 +23,16 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
     columns = math.ceil(math.sqrt(len(attributes)))
     rows = math.ceil(len(attributes) / columns)
     layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
-    traces, meta = key(theme), dict[str, Any](wide=True)
+    traces = key_entries(theme)
+    meta: dict[str, str | bool] = {"wide": True}
     for index, attribute in enumerate(attributes):
         row, column = divmod(index, columns)
         number = str(index + 1) if index else ""
         axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
-        plot = TimePlot(view, canvas, attribute, copies=len(attributes), axes=axes)
-        expected = plot.circles(plot.periods, 4, mode="lines", line={"color": theme.accent}, **axes)
-        traces += [*plot.dots.traces(), expected]
+        plot = TimePlot(view, canvas, attribute, panels=len(attributes))
+        line = {"mode": "lines", "line": {"color": theme.accent}}
+        expected = plot.circles(plot.periods, 4) | line | axes
+        traces += [*(trace | axes for trace in plot.dots.traces()), expected]
         if plot.dots.is_sample:
             meta["caption"] = f"Each attribute against time, with a sample of the {view.nouns}."
         across = [column * 1.07 / columns, min(1, (column + 1) * 1.07 / columns - 0.07)]
@@ -99,7 +101,7 @@ def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
         for name in attributes
     ]
 
-    def axis(labels: list[str], **more: object) -> dict[str, object]:
+    def axis(labels: list[str], **more: str | int) -> Figure:
         ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": {"size": 11}}
         return theme.axis(
             showline=False, ticks="", automargin=True, fixedrange=True, **ticks, **more
@@ -114,7 +116,7 @@ def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
     return _as_shapes(cells, layout) if canvas.vector else {"data": [cells], "layout": layout}
 
 
-def _as_shapes(cells: dict[str, Any], layout: dict[str, Any]) -> Figure:
+def _as_shapes(cells: Trace, layout: Figure) -> Figure:
     """The same map for a vector file, in which Plotly's own cells would be a bitmap."""
     from plotly.colors import sample_colorscale
 

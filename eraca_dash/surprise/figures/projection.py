@@ -13,7 +13,7 @@ from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import key, keyed_layout
+from eraca_dash.surprise.figures.dots import key_entries, keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import ranking
 from eraca_dash.surprise.figures.time_plot import TimePlot
@@ -45,7 +45,7 @@ class Projection:
         traces = plot.dots.traces()
         if len(view.followers):
             traces.append(plot.dots.rings(view.followers, "circle-open", 14))
-        entries = key(theme)
+        entries = key_entries(theme)
         if view.can_scrub:
             if view.state.all_lines:
                 traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
@@ -54,22 +54,26 @@ class Projection:
             entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
         swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
         entries.insert(0, key_entry("98&#37; band", swatch))
-        form = f"{plot.trend.form} form" + ", log scale" * plot.trend.log_value
+        form = (
+            f"{plot.trend.form} form, log scale"
+            if plot.trend.log_value
+            else f"{plot.trend.form} form"
+        )
         if plot.far_count:
             form += f", {counted(plot.far_count, 'far value')} outside"
         up = f"{wrapped(plot.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
-        across = f"{plot.timeline.unit.capitalize()}. {plot.dots.caption()}".removesuffix(". ")
-        zoom: dict[str, Any] = {"uirevision": repr((plot.title, self.x_range, self.y_range))}
+        across = plot.dots.axis_title(plot.timeline.unit.capitalize())
+        zoom = repr((plot.title, self.x_range, self.y_range))
         layout = keyed_layout(
             theme,
-            xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, **zoom),
-            yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, **zoom),
-            meta=self.offers(),
+            xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, uirevision=zoom),
+            yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, uirevision=zoom),
+            meta=self.far_button(),
             **self.moving(),
         )
         return {"data": [*traces, *self._draft(), *entries], "layout": layout}
 
-    def offers(self) -> dict[str, str]:
+    def far_button(self) -> dict[str, str]:
         return {"far": "Show far values"} if self.plot.far_count else {}
 
     def moving(self) -> dict[str, list[Shape]]:

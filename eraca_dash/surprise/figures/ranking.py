@@ -12,7 +12,7 @@ from eraca_dash.surprise.timeline import Mask
 from eraca_dash.surprise.verdicts import VERDICTS
 
 ROWS_A_PAGE = 20
-FLAGGED_BY = ("neither", "own time only", "all history only", "both")
+_FLAGGED_BY = ("neither", "own time only", "all history only", "both")
 
 
 def ranking(view: AnalysisView) -> pd.DataFrame:
@@ -25,7 +25,7 @@ def ranking(view: AnalysisView) -> pd.DataFrame:
         table["novelty"] = analysis.novelty[0][places]
     if state.plot == "strategies":
         table = table.join(against_one_line(view))
-        flagged = table["flagged_by"].to_numpy() != FLAGGED_BY[0]
+        flagged = view.flagged_by[places] > 0
     table = table.iloc[np.lexsort([-table["z"].abs(), ~flagged])]
     if view.now is not None:
         table = table[analysis.timeline.of_design[table.index] == view.now]
@@ -44,9 +44,8 @@ def page_of(table: pd.DataFrame, page: int) -> tuple[pd.DataFrame, int]:
 
 def against_one_line(view: AnalysisView) -> pd.DataFrame:
     """Each design's z under the paper's first strategy, and which strategy flags it."""
-    other = view.analysis.one_line.scores(view.state.attribute)
-    flagged_by = np.array(FLAGGED_BY)[view.scores.surprising + 2 * other.surprising]
-    return pd.DataFrame({"z_all": other.trend.z, "flagged_by": flagged_by})
+    flagged_by = np.array(_FLAGGED_BY)[view.flagged_by]
+    return pd.DataFrame({"z_all": view.one_line.trend.z, "flagged_by": flagged_by})
 
 
 def _eligible(show: str) -> Callable[[Scores], Mask]:

@@ -21,7 +21,7 @@ _GOLDEN = 0.6180339887
 class TimePlot:
     """One attribute against time. A log form has a log axis, on which its line is straight."""
 
-    def __init__(self, view: AnalysisView, canvas: Canvas, attribute: str, **panel: Any) -> None:
+    def __init__(self, view: AnalysisView, canvas: Canvas, attribute: str, panels: int = 1) -> None:
         self.theme, self.timeline = canvas.theme, view.analysis.timeline
         scores = view.analysis.scores(attribute)
         self.trend = trend = scores.trend
@@ -32,16 +32,9 @@ class TimePlot:
         spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
         x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
         hover = f"{escaped(self.title)}: %{{y:,.5~g}}"
+        verdicts, reach = scores.verdicts.codes, np.abs(trend.z)
         self.dots = Dots(
-            view,
-            canvas,
-            x,
-            y,
-            scores.verdicts.codes,
-            np.abs(trend.z),
-            hover,
-            attribute=attribute,
-            **panel,
+            view, canvas, x, y, verdicts, reach, hover, attribute=attribute, panels=panels
         )
         known = trend.y[trend.usable]
         self.body = low, high = body_range(known) or (0.0, 1.0)
@@ -81,7 +74,7 @@ class TimePlot:
         room = ticks if per_year == 1 else ticks * 0.7
         step = next((step for step in steps if (span[1] - span[0]) / step <= room), span[1])
         places = np.arange(np.ceil(span[0] / step), span[1] / step) * step
-        names = [self.timeline.name(place).removeprefix("step ") for place in places]
+        names = [self.timeline.label(place) for place in places]
         return self.theme.axis(range=span, tickvals=places.tolist(), ticktext=names) | more
 
     def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
@@ -102,7 +95,7 @@ class TimePlot:
         remembered = min(period, self.timeline.periods[-1] + 1) - method.window
         return float(max(self.first, remembered) if method.fit == "window" else self.first)
 
-    def circles(self, periods: Floats, size: float, **more: Any) -> Trace:
+    def circles(self, periods: Floats, size: float) -> Trace:
         """Each period's projection."""
         low, centre, high = self.trend.band(self.trend.lines_for(periods), periods)
         names = map(self.timeline.name, periods.tolist())
@@ -119,21 +112,20 @@ class TimePlot:
             "hoverinfo": "text",
             "marker": marker | {"size": size},
             "showlegend": False,
-        } | more
+        }
 
-    def lines(self, periods: Floats, **style: Any) -> Trace:
+    def lines(self, periods: Floats, width: float) -> Trace:
         """These periods' lines, each ending in its circle."""
         starts = [self.start_of(period) for period in periods]
         x = np.linspace(starts, periods, _CURVE_POINTS if self.trend.log_time else 2)
         y = self.trend.band(self.trend.lines_for(periods), x)[1]
         x, y = (np.vstack([each, np.full(len(periods), np.nan)]).T.ravel() for each in (x, y))
-        line = {"color": self.theme.accent} | style
         return {
             "type": "scatter",
             "mode": "lines",
             "x": x,
             "y": y,
-            "line": line,
+            "line": {"color": self.theme.accent, "width": width},
             "hoverinfo": "skip",
             "showlegend": False,
         }

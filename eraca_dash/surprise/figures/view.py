@@ -1,7 +1,5 @@
 """The Surprise page's plots, and the numbers behind them."""
 
-from typing import Any
-
 import pandas as pd
 
 from eraca_dash.errors import EracaError
@@ -41,13 +39,13 @@ def draw_view(view: AnalysisView, canvas: Canvas) -> Figure:
     return figure
 
 
-def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> dict[str, Any]:
+def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
     """The part of the layout that differs between two steps of the scrubber."""
     view = AnalysisView(analysis_of(study, state), state)
     if state.plot != "projection":
         return {}
     projection = Projection(view, canvas)
-    return projection.moving() | {"meta": captions(view) | projection.offers()}
+    return projection.moving() | {"meta": captions(view) | projection.far_button()}
 
 
 def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:

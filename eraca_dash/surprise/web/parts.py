@@ -106,7 +106,7 @@ def _cells(view: AnalysisView, place: int, row: dict[Any, Any]) -> dict[str, str
         )
     period = timeline.of_design[place]
     return {
-        "time": timeline.name(period).removeprefix("step ") if period == period else "–",
+        "time": timeline.label(period) if period == period else "–",
         "attribute": analysis.designs.titles.get(attribute, "–"),
         "value": value,
         "expected": expected,
