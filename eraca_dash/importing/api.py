@@ -2,20 +2,27 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.confirming import Yes, agree
 from eraca_dash.importing.create import check_target, create_study
-from eraca_dash.importing.job import ImportJob, OwnMetrics
+from eraca_dash.importing.generation.given import (
+    MetricFunctions,
+    RawArtifacts,
+    RawBackdrop,
+    Workers,
+)
+from eraca_dash.importing.job import ImportJob
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.kinds.registry import kind_named
+from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
 from eraca_dash.study.changes import Change, ChangeOptions
@@ -23,12 +30,11 @@ from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.files import delete_unused_files, store_files
-from eraca_dash.study.metrics import Metric, describe_new_metrics
+from eraca_dash.study.metrics import describe_new_metrics
 from eraca_dash.study.settings import KIND
 from eraca_dash.study.study import Study, StudyLike, open_study
 
-Metrics = Sequence[str] | Mapping[str, Callable[[Any], float]] | None
-Folder = str | os.PathLike[str]
+Metrics = Sequence[str] | MetricFunctions | None
 
 
 @dataclass(frozen=True)
@@ -42,21 +48,21 @@ class Added:
 
 
 def import_study(
-    folder: Folder,
-    backdrop: Any = None,
-    artifacts: Any = None,
+    folder: Place,
+    backdrop: Tables | RawBackdrop | None = None,
+    artifacts: Tables | RawArtifacts | None = None,
     *,
-    designs: Any = None,
-    deposit: Folder | None = None,
+    designs: Tables | None = None,
+    deposit: Place | None = None,
     metrics: Metrics = None,
-    generator: Any = None,
+    generator: RawBackdrop | None = None,
     count: int | None = None,
     seed: int = 0,
-    workers: Any = None,
-    client: Any = None,
+    workers: Workers = None,
+    client: Workers = None,
     time_limit: float | None = None,
     method: str = "unknown",
-    images: Folder | None = None,
+    images: Place | None = None,
     replace: bool = False,
     yes: Yes = False,
     readmit: str | Sequence[str] = (),
@@ -85,8 +91,8 @@ def import_study(
     backdrop = generator if backdrop is None else backdrop
     if (designs is None) == (backdrop is None and artifacts is None):
         raise EracaError(
-            "Give a backdrop (--backdrop), artifacts (--artifacts) or both; "
-            "or else a table of designs (--designs)."
+            *("Give a backdrop (", Option("backdrop"), "), artifacts (", Option("artifacts")),
+            *(") or both; or else a table of designs (", Option("designs"), ")."),
         )
     if method not in ("unknown", "enumerated", "sampled"):
         raise EracaError(f'The method is "enumerated", "sampled" or "unknown", not {method!r}.')
@@ -103,20 +109,15 @@ def import_study(
             open_study(target)  # The backdrop that stays must be whole.
         job.prepare_to_replace(old, backdrop=backdrop is not None, artifacts=has_rows)
     provenance, batches, incoming = Provenance(method), None, None
-    described: list[Metric] = []
 
-    def finish() -> None:
-        job.check(incoming.frame if incoming else None)
-        described.extend(job.described_metrics())
-
-    def then_finish(tables: Iterator[Batch]) -> Iterator[Batch]:
+    def then_check(tables: Iterator[Batch]) -> Iterator[Batch]:
         yield from tables
-        finish()
+        job.check(incoming.frame if incoming else None)
 
     def record(db: sqlite3.Connection, change: Change | None) -> None:
         keeps_rows = old is not None and not has_rows and len(old.all_artifacts) > 0
         if not keeps_rows:
-            put_setting(db, import_recipe.RECIPE, {})
+            put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
         import_recipe.remember(db, job.readings, overrule=not keeps_rows)
         action = "replace" if old else "import"
         import_reports.record(db, job.report.to_json(), action, change.all_rows if change else ())
@@ -124,7 +125,7 @@ def import_study(
     with ExitStack() as cleanup:
         if backdrop is not None:
             tables, made = job.open_backdrop(backdrop, target, count, cleanup)
-            provenance, batches = made or provenance, then_finish(tables)
+            provenance, batches = made or provenance, then_check(tables)
         if designs is not None:
             incoming = job.read_designs(designs)
             incoming.frame["order"] = range(1, len(incoming.frame) + 1)
@@ -132,7 +133,7 @@ def import_study(
             incoming = job.read_artifacts(artifacts)
         job.check_early()
         if batches is None:
-            finish()
+            job.check(incoming.frame if incoming else None)
         kind = job.kind
         if old and not (has_rows and backdrop is not None):
             # The part that stays is still of its kind.
@@ -143,7 +144,7 @@ def import_study(
             backdrop=batches,
             artifacts=incoming,
             provenance=provenance,
-            metrics=described,
+            metrics=job.described_metrics(),
             kind=kind,
             settings={"designs": designs is not None},
             files=job.images.files,
@@ -159,14 +160,14 @@ def import_study(
 
 def add_artifacts(
     study: StudyLike,
-    artifacts: Any,
+    artifacts: Tables | RawArtifacts,
     *,
     metrics: Metrics = None,
     seed: int = 0,
-    workers: Any = None,
-    client: Any = None,
+    workers: Workers = None,
+    client: Workers = None,
     time_limit: float | None = None,
-    images: Folder | None = None,
+    images: Place | None = None,
     yes: Yes = False,
     as_new: bool = False,
     readmit: str | Sequence[str] = (),
@@ -210,7 +211,7 @@ def _names(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 
 
-def lone_deposit(*tables: Any) -> Path | None:
+def lone_deposit(*tables: Tables | None) -> Path | None:
     """The deposit, if one .zip of that kind is all that was given."""
     given = [table for table in tables if table is not None]
     paths = given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given
@@ -229,15 +230,18 @@ def lone_deposit(*tables: Any) -> Path | None:
 def _job(
     options: Mapping[str, Any],
     metrics: Metrics,
-    images: Folder | None,
+    images: Place | None,
     progress: Progress,
     seed: int,
-    workers: Any,
+    workers: Workers,
     time_limit: float | None,
 ) -> ImportJob:
     if unknown := options.keys() - {option.name for option in fields(ReadOptions)}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    own = OwnMetrics(metrics, seed, workers, time_limit) if isinstance(metrics, Mapping) else None
-    chosen = () if metrics is None or isinstance(metrics, Mapping) else metrics
+    own, chosen = None, () if metrics is None or isinstance(metrics, Mapping) else metrics
+    if isinstance(metrics, Mapping):
+        from eraca_dash.importing.generation.api import OwnMetrics
+
+        own = OwnMetrics(metrics, seed, workers, time_limit)
     folder = Path(images).expanduser() if images else None
     return ImportJob(ReadOptions(metrics=chosen, **options), folder, own, progress)

@@ -1,6 +1,7 @@
 """`eraca import` and `eraca add`."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.name_lists import split_names
 from eraca_dash.phrases import counted
 from eraca_dash.progress import progress_bar
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 _TAKE_MANY = ("--backdrop", "--artifacts", "--designs")
 
@@ -33,15 +37,20 @@ def _comma_list(ctx: click.Context, param: click.Parameter, values: tuple[str, .
     return split_names(values)
 
 
-def _column(role: str, what: str) -> Any:
+def _column(role: str, what: str) -> Decorator:
     return click.option(f"--{role}", metavar="COL", help=what)
 
 
-def _columns(name: str, what: str) -> Any:
+def _columns(name: str, what: str) -> Decorator:
     return click.option(f"--{name}", metavar="A,B", multiple=True, callback=_comma_list, help=what)
 
 
-_ROLE_OPTIONS = [
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda given, option: option(given), reversed(options), command)
+
+
+# Each is a keyword of `import_study` and `add_artifacts`.
+_role_options = _together(
     _column("participant", "Who made each artifact; or: file, folder."),
     _column("order", "Each person's sequence; or: none."),
     _column("time", "Dates, years or other numbers."),
@@ -53,8 +62,8 @@ _ROLE_OPTIONS = [
     _columns("metrics", "Take only these as metrics."),
     _columns("labels", "Keep these as text, even if they hold numbers."),
     _columns("ignore", "Leave these out."),
-]
-_FILE_OPTIONS = [
+)
+file_options = _together(
     click.option("--missing", metavar="[COL=]VALUE", multiple=True, help="Stands for no value."),
     click.option("--decimal", type=click.Choice([".", ","]), help="Settles 1,234 and 1.234."),
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Settles 03/04/05."),
@@ -63,7 +72,7 @@ _FILE_OPTIONS = [
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--header", metavar="ROW", type=click.IntRange(0), help="Its row; 0 for none."),
     _columns("names", "Names for the columns of a file with no header."),
-]
+)
 
 
 _READMIT = click.option(
@@ -88,19 +97,6 @@ YES = click.option(
     callback=lambda ctx, param, yes: yes or _ask,
     help="Do not ask before correcting rows, or losing a note or an exclusion.",
 )
-
-
-def file_options(command: Callable[..., None]) -> Any:
-    """The options that say how a file is written. Each is a field of `ReadOptions`."""
-    for option in reversed(_FILE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def _role_options(command: Callable[..., None]) -> Any:
-    for option in reversed(_ROLE_OPTIONS):
-        command = option(command)
-    return command
 
 
 @click.command("import", cls=ManyFiles, options_metavar="")

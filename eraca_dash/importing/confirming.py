@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eraca_dash.errors import EracaError, Option
+from eraca_dash.errors import EracaError, Message, Option, Part
 from eraca_dash.phrases import counted
 from eraca_dash.study import database
 from eraca_dash.study.change_summary import ChangeSummary
@@ -62,13 +62,13 @@ def agree(folder: Path, incoming: Incoming, options: ChangeOptions, yes: Yes) ->
             ".",
         )
     # The files are the ones that the study has, so leaving their rows alone is safe.
-    log.warning(
-        "%s that the study has would now be read differently, and stay as they are. To read "
-        "them anew, set --yes.%s",
-        counted(summary.changed, "row"),
-        " If an equal file is really another session's, set --as-new."
-        if summary.may_be_new
-        else "",
+    parts: tuple[Part, ...] = (
+        f"{counted(summary.changed, 'row')} that the study has would now be read differently, "
+        "and stay as they are. To read them anew, set ",
+        Option("yes"),
     )
+    if summary.may_be_new:
+        parts += (". If an equal file is really another session's, set ", Option("as_new"))
+    log.warning("%s.", Message(parts))
     options = replace(options, keep_readings=True)
     return Agreed(incoming, options, summarize_change(folder, incoming, options))

@@ -8,14 +8,13 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from eraca_dash.backdrop.pairs import rank_pairs
 from eraca_dash.backdrop.precomputed import precompute
 from eraca_dash.debrief import pin_examples
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.confirming import Agreed, Yes, agree
 from eraca_dash.phrases import counted
 from eraca_dash.progress import Progress, quiet
@@ -42,7 +41,7 @@ def create_study(
     provenance: Provenance | None = None,
     metrics: Iterable[Metric] = (),
     kind: str = "text",
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
     files: Files | None = None,
     also: Callable[[sqlite3.Connection, Change | None], None] | None = None,
     replace: bool = False,
@@ -71,7 +70,7 @@ def create_study(
     try:
         with staging(place, folder.name) as work:
             home = folder if exists else work
-            fixed: dict[str, Any] = {"kind": kind}
+            fixed: dict[str, object] = {"kind": kind}
             if backdrop is not None:
                 stored = fixed["backdrop"] = f"backdrop-{secrets.token_hex(4)}"
                 _write_backdrop(work / stored, backdrop, provenance or Provenance(), progress)
@@ -114,7 +113,9 @@ def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -
         if not replace:
             raise EracaError(
                 f"There is already a study in {folder}. Add artifacts to it with `eraca add`, "
-                "or pass --replace (replace=True in Python) to import over it."
+                "or pass ",
+                Option("replace"),
+                " (replace=True in Python) to import over it.",
             )
         with database.transaction(folder) as db:
             has_designs = database.get_setting(db, DESIGNS)
@@ -159,7 +160,9 @@ def _write_backdrop(
         flushed.result()
 
 
-def _record(db: sqlite3.Connection, settings: Mapping[str, Any], metrics: Iterable[Metric]) -> None:
+def _record(
+    db: sqlite3.Connection, settings: Mapping[str, object], metrics: Iterable[Metric]
+) -> None:
     for key, value in settings.items():
         database.put_setting(db, Setting(key, value), value)
     describe_new_metrics(db, metrics)

@@ -1,22 +1,24 @@
 """The reading half of an import: the tables of one study, read so that they fit together."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing import recipe as import_recipe
+from eraca_dash.importing.generation.given import RawArtifacts, RawBackdrop
 from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.options import Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
+from eraca_dash.importing.reader.sources import Tables
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.table import TableReader, check_named_columns
 from eraca_dash.kinds.registry import COLUMN_KINDS, kind_named
@@ -29,18 +31,11 @@ from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 
+if TYPE_CHECKING:
+    from eraca_dash.importing.generation.api import OwnMetrics
+
 READING_SHARE = 0.9
 _IDENTIFYING = ("participant", "condition", "order", "time", "text", *COLUMN_KINDS)
-
-
-@dataclass(frozen=True)
-class OwnMetrics:
-    """The user's metric functions, and how to run them."""
-
-    functions: Mapping[str, Callable[[Any], float]]
-    seed: int = 0
-    workers: Any = None
-    time_limit: float | None = None
 
 
 class ImportJob:
@@ -48,7 +43,7 @@ class ImportJob:
         self,
         options: ReadOptions,
         images: Path | None = None,
-        own: OwnMetrics | None = None,
+        own: "OwnMetrics | None" = None,
         progress: Progress = quiet,
     ) -> None:
         self.options, self.own, self.progress = options, own, progress
@@ -73,7 +68,7 @@ class ImportJob:
         return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
 
     def open_backdrop(
-        self, given: Any, folder: Path, count: int | None, cleanup: ExitStack
+        self, given: Tables | RawBackdrop, folder: Path, count: int | None, cleanup: ExitStack
     ) -> tuple[Iterator[Batch], Provenance | None]:
         """Read just enough to know the columns, so that a fault in the artifacts shows at once."""
         if self.own and not _are_paths(given):
@@ -92,7 +87,9 @@ class ImportJob:
             self._beside_groups = naming
         return self._noting_groups(chain([first], tables), first), None
 
-    def read_artifacts(self, given: Any, purpose: Purpose = "artifacts") -> Incoming:
+    def read_artifacts(
+        self, given: Tables | RawArtifacts, purpose: Purpose = "artifacts"
+    ) -> Incoming:
         if self.own and not _are_paths(given):
             given = self._measure(given, self.options.text, self.own)
             self.options = replace(self.options, text=None)
@@ -104,7 +101,7 @@ class ImportJob:
             incoming = replace(incoming, frame=frame)
         return incoming
 
-    def read_designs(self, given: Any) -> Incoming:
+    def read_designs(self, given: Tables | RawArtifacts) -> Incoming:
         incoming = self.read_artifacts(given, "designs")
         check_named_columns(self.readings)
         if "time" not in incoming.frame or incoming.frame["time"].isna().all():
@@ -116,7 +113,7 @@ class ImportJob:
             )
         return incoming
 
-    def read_additions(self, study: Study, given: Any) -> Incoming:
+    def read_additions(self, study: Study, given: Tables | RawArtifacts) -> Incoming:
         """Read artifacts for a study that exists, as its import read them."""
         as_typed = self.options
         self.options = import_recipe.with_lasting_options(study, as_typed)
@@ -187,23 +184,15 @@ class ImportJob:
         elif artifacts is not None:
             self._check_fit(artifacts, self._staying_metrics)
 
-    def described_metrics(self) -> list[Metric]:
-        columns = [column for each in self.readings for column in each.plan.with_role("metric")]
-        metrics = [
-            Metric(column.name, f"{title_from(column.source)} ({column.unit})")
-            if column.unit
-            else Metric(column.name, title_from(column.source))
-            for column in columns
-            if column.unit or column.name != column.source
-        ]
-        if self.own:
-            from eraca_dash.importing.generation.api import describe_metrics
-
-            definitions = describe_metrics(self.own.functions).items()
-            metrics += [
-                Metric(name, title_from(name), text, computed=True) for name, text in definitions
-            ]
-        return metrics
+    def described_metrics(self) -> Iterator[Metric]:
+        """Lazy, since a backdrop's last file may still bring a column."""
+        for column in (c for each in self.readings for c in each.plan.with_role("metric")):
+            if column.unit:
+                yield Metric(column.name, f"{title_from(column.source)} ({column.unit})")
+            elif column.name != column.source:
+                yield Metric(column.name, title_from(column.source))
+        for name, definition in self.own.definitions().items() if self.own else ():
+            yield Metric(name, title_from(name), definition, computed=True)
 
     def _stand_beside_backdrop(self, study: Study) -> None:
         self._groups = set(study.backdrop.groups if study.backdrop else ())
@@ -225,10 +214,10 @@ class ImportJob:
     def _names_by_folder(self) -> bool:
         return any(-1 not in naming.levels for naming in self.readings[-1].namings_used.values())
 
-    def _reading(self, given: Any, purpose: Purpose) -> TableReader:
+    def _reading(self, given: Tables, purpose: Purpose) -> TableReader:
         def progress(done: float, message: str) -> None:
             is_main_work = purpose == "backdrop" or not self._backdrop
-            self.progress(READING_SHARE * done * is_main_work, message)
+            self.progress(READING_SHARE * done if is_main_work else 0, message)
 
         reading = TableReader(
             given,
@@ -280,22 +269,14 @@ class ImportJob:
             )
 
     def _generate(
-        self, given: Any, folder: Path, count: int | None, cleanup: ExitStack, own: OwnMetrics
+        self,
+        given: RawBackdrop,
+        folder: Path,
+        count: int | None,
+        cleanup: ExitStack,
+        own: "OwnMetrics",
     ) -> tuple[Iterator[Batch], Provenance]:
-        from eraca_dash.importing.generation.api import generated_backdrop
-
-        made = cleanup.enter_context(
-            generated_backdrop(
-                folder,
-                given,
-                own.functions,
-                count=count,
-                seed=own.seed,
-                workers=own.workers,
-                time_limit=own.time_limit,
-                progress=self.progress,
-            )
-        )
+        made = cleanup.enter_context(own.generate(folder, given, count, self.progress))
         self._made_kind = made.kind
         for problem in made.problems:
             self.report.note(problem)
@@ -305,17 +286,8 @@ class ImportJob:
             self._known.append(Column("group", "group"))
         return self._noting_groups(chain([first], tables), first), made.provenance
 
-    def _measure(self, given: Any, column: str | None, own: OwnMetrics) -> pd.DataFrame:
-        from eraca_dash.importing.generation.api import measure_artifacts
-
-        measured = measure_artifacts(
-            given,
-            own.functions,
-            column=column,
-            seed=own.seed,
-            workers=own.workers,
-            time_limit=own.time_limit,
-        )
+    def _measure(self, given: RawArtifacts, column: str | None, own: "OwnMetrics") -> pd.DataFrame:
+        measured = own.measure(given, column)
         for problem in measured.problems:
             self.report.note(problem)
         return measured.table
@@ -326,7 +298,7 @@ def _is_table_place(item: str | os.PathLike[str]) -> bool:
     return isinstance(item, os.PathLike) or (bool(item.strip("./")) and os.path.exists(item))  # noqa: PTH110
 
 
-def _are_paths(given: Any) -> bool:
+def _are_paths(given: object) -> bool:
     """Raw artifacts may be strings too, but those name no file."""
     if isinstance(given, list | tuple) and given:
         return all(isinstance(item, str | os.PathLike) and _is_table_place(item) for item in given)

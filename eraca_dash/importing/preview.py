@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from eraca_dash.errors import EracaError, ImportQuestion
 from eraca_dash.importing.api import lone_deposit
@@ -15,6 +14,7 @@ from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.study.change_summary import ChangeSummary
 from eraca_dash.study.changes import ChangeOptions
+from eraca_dash.study.import_reports import StoredReport
 from eraca_dash.study.study import Study
 
 # A backdrop is previewed as far as this; the import itself reports on the rest.
@@ -26,7 +26,7 @@ PREVIEW_PIECES = 200
 class Preview:
     """The columns are there even with an `error`, since correcting a role may be the remedy."""
 
-    report: dict[str, Any]
+    report: StoredReport
     questions: list[ImportQuestion] = field(default_factory=list)
     error: EracaError | None = None
     change: ChangeSummary | None = None  # What an addition would do to its study.

@@ -2,18 +2,33 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from typing import TypedDict
 
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.table import TableReader
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.import_reports import StoredColumn
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
-RECIPE = Setting[dict[str, Any]]("import_recipe", {})
+LastingOptions = dict[str, str | Sequence[str] | None]
+
+
+class StoredNaming(TypedDict):
+    levels: Sequence[int]
+    prefix: str
+    suffix: str
+
+
+class Recipe(TypedDict, total=False):
+    columns: list[StoredColumn]
+    namings: dict[str, StoredNaming]
+    options: LastingOptions
+
+
+RECIPE = Setting[Recipe]("import_recipe", {})
 # These describe the tool that wrote the files; the others describe one file.
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
@@ -26,7 +41,7 @@ def remember(db: sqlite3.Connection, readings: Sequence[TableReader], *, overrul
     for reading in readings:
         is_backdrop = reading.purpose == "backdrop"
         read = shared_columns(reading) if is_backdrop else reading.columns
-        decided = {column.source: asdict(column) for column in read}
+        decided = {column.source: column.stored() for column in read}
         columns = columns | decided if overrule else decided | columns
         if not is_backdrop:
             used = {role: _stored(naming) for role, naming in reading.namings_used.items()}
@@ -58,15 +73,15 @@ def known_namings(study: Study) -> dict[str, Naming]:
 def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
     lasting = study.setting(RECIPE).get("options", {})
     unset = {name: value for name, value in lasting.items() if not getattr(options, name)}
-    unset["missing"] = list(dict.fromkeys([*lasting.get("missing", ()), *options.missing]))
-    return replace(options, **unset)
+    missing = dict.fromkeys([*(lasting.get("missing") or ()), *options.missing])
+    return ReadOptions(**{**vars(options), **unset, "missing": list(missing)})
 
 
-def _lasting(options: ReadOptions) -> dict[str, Any]:
+def _lasting(options: ReadOptions) -> LastingOptions:
     lasting = {name: getattr(options, name) for name in _LASTING_OPTIONS}
     lasting |= {role: NO_COLUMN for role in SINGLE_ROLES if getattr(options, role) == NO_COLUMN}
     return lasting | {"missing": [str(rule) for rule in options.missing]}
 
 
-def _stored(naming: Naming) -> dict[str, Any]:
+def _stored(naming: Naming) -> StoredNaming:
     return {"levels": list(naming.levels), "prefix": naming.prefix, "suffix": naming.suffix}

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Literal, TypedDict, TypeVar, Unpack
 
 from filelock import FileLock, Timeout
 
@@ -30,7 +30,22 @@ KEPT_SECONDS = 24 * 3600
 
 log = logging.getLogger(__name__)
 
-Job = Callable[[Progress], dict[str, Any]]
+T = TypeVar("T")
+
+
+class Status(TypedDict, total=False):
+    """How an import stands, as the page is told."""
+
+    state: Literal["new", "running", "done", "cancelled", "failed"]
+    done: float
+    message: str
+    options: list[str]  # Those that would mend a failure.
+    url: str
+    html: str
+    problems: int
+
+
+Job = Callable[[Progress], Status]
 
 
 class Cancelled(Exception):
@@ -125,9 +140,9 @@ class Upload:
     def cancel(self) -> None:
         (self.folder / "cancel").touch()
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> Status:
         is_running = self._is_running()
-        status: dict[str, Any] = self._read("status.json", {"state": "new"})
+        status = self._read("status.json", Status(state="new"))
         if status["state"] == "running" and not is_running:
             return {"state": "failed", "message": "The server stopped. Import again."}
         return status
@@ -142,7 +157,7 @@ class Upload:
             result = job(progress)
             for table in TABLES:
                 shutil.rmtree(self.folder / table, ignore_errors=True)
-            self._set_status(state="done", **result)
+            self._write("status.json", result)
         except Cancelled:
             self._set_status(state="cancelled", message="Cancelled. Nothing was imported.")
         except EracaError as error:
@@ -183,15 +198,15 @@ class Upload:
                 )
             self._write("totals.json", [files, size])
 
-    def _set_status(self, **status: Any) -> None:
+    def _set_status(self, **status: Unpack[Status]) -> None:
         self._write("status.json", status)
 
-    def _read(self, name: str, default: Any) -> Any:
+    def _read(self, name: str, default: T) -> T:
         path = self.folder / name
         with self._turn():
             return json.loads(path.read_text("utf-8")) if path.exists() else default
 
-    def _write(self, name: str, value: Any) -> None:
+    def _write(self, name: str, value: Status | list[int]) -> None:
         with self._turn(), atomic_write(self.folder / name, durable=False) as file:
             file.write(json.dumps(value).encode())
 

@@ -7,37 +7,88 @@ import datetime
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.settings import Setting
+
+if TYPE_CHECKING:
+    from eraca_dash.study.artifact_rows import Row
 
 KEPT_ADDITIONS = 50
 CELLS_AN_ADDITION = 100
 # Stands for the people whose rows were kept out. Ids start at 1.
 _KEPT_OUT = 0
 
-Entry = dict[str, Any]
-"""`Report.to_json`, with `action`, `made` and `people`: the ids of each file's participants."""
+StoredWords = str | list[str | list[str]]
+"""A message, in which each option is a list of its name and value."""
+
+
+class StoredColumn(TypedDict):
+    source: str
+    role: str
+    unit: str
+
+
+class ColumnReport(StoredColumn):
+    examples: list[str]
+
+
+class TableReport(TypedDict):
+    purpose: str
+    files: list[str]
+    rows: int
+    whole: bool
+    named: dict[str, str]  # For each role that files or folders filled, the names they gave.
+    columns: list[ColumnReport]
+
+
+class Notice(TypedDict):
+    words: StoredWords
+    about: list[str]
+
+
+class UnreadCell(TypedDict):
+    file: str
+    row: int
+    column: str
+    value: str
+    why: StoredWords
+    person: NotRequired[int | None]
+
+
+class StoredReport(TypedDict):
+    tables: list[TableReport]
+    notices: Sequence[Notice | str]  # Format 1 stored only the sentence.
+    cells: list[UnreadCell]
+    ruined: int
+
+
+class Entry(StoredReport):
+    action: str
+    made: str
+    people: NotRequired[dict[str, list[int]]]  # Each file's participants. Format 1 has none.
+    is_cut: NotRequired[bool]
+
 
 REPORTS = Setting[list[Entry]]("import_reports", [])
 
 
-def record(db: sqlite3.Connection, report: Entry, action: str, rows: Sequence[Row]) -> None:
+def record(
+    db: sqlite3.Connection, report: StoredReport, action: str, rows: Sequence["Row"]
+) -> None:
     """Keep the first report and the latest ones. `rows` are all the artifacts that were read."""
     ids = dict(db.execute("SELECT name, id FROM participants"))
     people: dict[str, set[int]] = defaultdict(set)
-    cells = [
-        dict(cell) for cell in report["cells"][: None if action != "add" else CELLS_AN_ADDITION]
-    ]
+    cells = report["cells"][: CELLS_AN_ADDITION if action == "add" else None]
     makers: dict[tuple[str, int | None], int | None] = {(c["file"], c["row"]): None for c in cells}
     for row in rows:
         file, person = row.origin.label if row.origin else "", ids.get(row.participant, _KEPT_OUT)
         people[file].add(person)
         if (file, row.row_number) in makers:
             makers[file, row.row_number] = person
-    entry = report | {
+    entry: Entry = {
+        **report,
         "action": action,
         "made": datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%d %H:%M UTC"),
         "people": {file: sorted(each) for file, each in people.items()},
@@ -73,7 +124,7 @@ def files_of_format_1(db: sqlite3.Connection) -> set[str] | None:
 
 def _without(entry: Entry, person: int) -> Entry:
     """Keep only the details that are known to be about others. Format 1 knows that of none."""
-    people: dict[str, list[int]] | None = entry.get("people")
+    people = entry.get("people")
     if people is not None and not any(person in ids for ids in people.values()):
         return entry
     others = {file: ids for file, ids in (people or {}).items() if person not in ids}

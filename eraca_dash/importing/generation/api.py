@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,16 @@ import pyarrow as pa
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.generation import checkpoint
-from eraca_dash.importing.generation.pools import Workers
+from eraca_dash.importing.generation.given import (
+    MetricFunctions,
+    RawArtifacts,
+    RawBackdrop,
+    Workers,
+)
 from eraca_dash.importing.generation.runner import Finished, Runner
 from eraca_dash.importing.generation.sources import artifact_source, backdrop_sources, check_metrics
-from eraca_dash.importing.generation.task import Batch, Metrics
 from eraca_dash.kinds.registry import COLUMN_KINDS
+from eraca_dash.importing.generation.task import Batch
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 
@@ -61,7 +65,7 @@ class Generated:
                 yield self._table(group, batch)
 
     def _table(self, group: Finished, batch: Batch) -> pa.Table:
-        columns: dict[str, Any] = {}
+        columns: dict[str, pa.Array] = {}
         if group.source.beside is not None:
             for name, cells in group.source.beside[batch.span.start : batch.span.stop].items():
                 is_metric = pd.api.types.is_numeric_dtype(cells) and name != "group"
@@ -72,88 +76,71 @@ class Generated:
         return pa.table(columns)
 
 
-def describe_metrics(metrics: Metrics) -> dict[str, str]:
-    """Each metric's definition: the first paragraph of its function's docstring."""
-    return {
-        name: " ".join((metric.__doc__ or "").strip().split("\n\n")[0].split())
-        if inspect.isfunction(metric) or inspect.ismethod(metric)
-        else ""
-        for name, metric in metrics.items()
-    }
+@dataclass(frozen=True)
+class OwnMetrics:
+    """The user's metric functions, and how to run them."""
 
+    functions: MetricFunctions
+    seed: int = 0
+    workers: Workers = None
+    time_limit: float | None = None
 
-def measure_artifacts(
-    artifacts: Any,
-    metrics: Metrics,
-    *,
-    column: str | None = None,
-    seed: int = 0,
-    workers: Workers = None,
-    time_limit: float | None = None,
-    progress: Progress = quiet,
-) -> Measured:
-    """Measure a DataFrame's `column`, `{participant: [artifact, ...]}` or a list of artifacts.
+    def definitions(self) -> dict[str, str]:
+        """The first paragraph of each function's docstring."""
+        return {
+            name: " ".join((metric.__doc__ or "").strip().split("\n\n")[0].split())
+            if inspect.isfunction(metric) or inspect.ismethod(metric)
+            else ""
+            for name, metric in self.functions.items()
+        }
 
-    Every artifact keeps its row. A metric that fails is missing there, and named in `problems`.
-    """
-    check_metrics(metrics)
-    source = artifact_source(artifacts, column)
-    with closing(checkpoint.connect(":memory:")) as db:
-        runner = Runner(db, metrics, _seed(seed), workers, progress, _seconds(time_limit))
-        (done,) = runner.run([source], "artifacts")
-        batch = _join(list(done.checkpoint.batches()))
-    table = pd.DataFrame(index=batch.span) if source.beside is None else source.beside
-    measures = pa.table(_measures(batch, list(metrics))).to_pandas()
-    kept = table.drop(columns=measures.columns, errors="ignore")
-    return Measured(pd.concat([kept, measures], axis=1), done.problems)
+    def measure(self, artifacts: RawArtifacts, column: str | None = None) -> Measured:
+        """Every artifact keeps its row. A metric that fails there is missing, and is a problem."""
+        runner, source = self._runner(quiet), artifact_source(artifacts, column)
+        with closing(checkpoint.connect(":memory:")) as db:
+            (done,) = runner.run(db, [source], "artifacts")
+            batch = _join(list(done.checkpoint.batches()))
+        table = pd.DataFrame(index=batch.span) if source.beside is None else source.beside
+        measures = pa.table(_measures(batch, list(self.functions))).to_pandas()
+        kept = table.drop(columns=measures.columns, errors="ignore")
+        return Measured(pd.concat([kept, measures], axis=1), done.problems)
 
+    @contextmanager
+    def generate(
+        self, folder: Path, backdrop: RawBackdrop, count: int | None, progress: Progress = quiet
+    ) -> Iterator[Generated]:
+        """Finished work waits beside `folder` until the block ends cleanly, so a rerun resumes."""
+        runner = self._runner(progress)
+        sources = backdrop_sources(backdrop, count, runner.seed)
+        place = folder.with_name(f".{folder.name}.generating")
+        try:
+            place.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(checkpoint.connect(place / "batches.sqlite")) as db:
+                groups = runner.run(db, sources, "backdrop artifacts")
+                problems = [problem for group in groups for problem in group.problems]
+                batches = (batch for group in groups for batch in group.checkpoint.batches())
+                if not any(np.isfinite(batch.values).any() for batch in batches):
+                    reason = problems[0] if problems else "Each must return a number."
+                    raise EracaError(f"No metric gave a value for any artifact. {reason}")
+                provenance = _provenance(groups, runner.seed)
+                yield Generated(groups, list(self.functions), provenance, problems)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                busy = f"Another run is making {folder.name}. Wait for it to end."
+                raise EracaError(busy) from None
+            raise EracaError(
+                f"Could not keep the run's results in {place}: {error}. Free some space and repeat "
+                "the call to resume, or delete that folder to start again."
+            ) from error
+        shutil.rmtree(place, ignore_errors=True)
 
-@contextmanager
-def generated_backdrop(
-    folder: str | Path,
-    backdrop: Any,
-    metrics: Metrics,
-    *,
-    count: int | None = None,
-    seed: int = 0,
-    workers: Workers = None,
-    time_limit: float | None = None,
-    progress: Progress = quiet,
-) -> Iterator[Generated]:
-    """Make and measure a generator's artifacts, given ones, or `{group: either}`.
-
-    Finished work waits beside `folder` until the block ends cleanly, so the same call resumes.
-    """
-    check_metrics(metrics)
-    seed = _seed(seed)
-    sources = backdrop_sources(backdrop, count, seed)
-    folder = Path(folder).expanduser().resolve()
-    place = folder.with_name(f".{folder.name}.generating")
-    try:
-        place.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with closing(checkpoint.connect(place / "batches.sqlite")) as db:
-            runner = Runner(db, metrics, seed, workers, progress, _seconds(time_limit))
-            groups = runner.run(sources, "backdrop artifacts")
-            problems = [problem for group in groups for problem in group.problems]
-            batches = (batch for group in groups for batch in group.checkpoint.batches())
-            if not any(np.isfinite(batch.values).any() for batch in batches):
-                reason = problems[0] if problems else "Each must return a number."
-                raise EracaError(f"No metric gave a value for any artifact. {reason}")
-            yield Generated(groups, list(metrics), _provenance(groups, seed), problems)
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise EracaError(f"Another run is making {folder.name}. Wait for it to end.") from None
-        raise EracaError(
-            f"Could not keep the run's results in {place}: {error}. Free some space and repeat "
-            "the call to resume, or delete that folder to start again."
-        ) from error
-    shutil.rmtree(place, ignore_errors=True)
-
-
-def _seed(seed: Any) -> int:
-    if not isinstance(seed, Integral):
-        raise EracaError(f"seed is {seed!r}. Give a whole number.")
-    return int(seed)
+    def _runner(self, progress: Progress) -> Runner:
+        check_metrics(self.functions)
+        if not isinstance(self.seed, Integral):
+            raise EracaError(f"seed is {self.seed!r}. Give a whole number.")
+        return Runner(
+            self.functions, int(self.seed), self.workers, progress, _seconds(self.time_limit)
+        )
 
 
 def _seconds(limit: object) -> float | None:
@@ -174,8 +161,8 @@ def _provenance(groups: list[Finished], seed: int) -> Provenance:
     return Provenance("sampled", seed=seed if seeded else None, note=note if failed else "")
 
 
-def _measures(batch: Batch, metrics: list[str]) -> dict[str, Any]:
-    columns: dict[str, Any] = dict(zip(metrics, batch.values.T.copy(), strict=True))
+def _measures(batch: Batch, metrics: list[str]) -> dict[str, pa.Array]:
+    columns: dict[str, pa.Array] = dict(zip(metrics, batch.values.T.copy(), strict=True))
     if any(text is not None for text in batch.texts):
         columns["text"] = pa.array(batch.texts, pa.large_string())
     return columns

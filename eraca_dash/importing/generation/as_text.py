@@ -1,14 +1,13 @@
 """How a raw artifact shows in the dashboard."""
 
 import json
-from typing import Any
 
 import numpy as np
 
 LONGEST_TEXT = 100_000
 
 
-def as_text(artifact: Any) -> str | None:
+def as_text(artifact: object) -> str | None:
     """A string as it is, a grid as one line a row, or what the object says of itself."""
     if isinstance(artifact, np.ndarray) and artifact.size > LONGEST_TEXT:
         return None
@@ -16,7 +15,7 @@ def as_text(artifact: Any) -> str | None:
     return text and text[:LONGEST_TEXT].encode(errors="replace").decode()
 
 
-def _spell(artifact: Any) -> str | None:
+def _spell(artifact: object) -> str | None:
     if isinstance(artifact, str):
         return artifact
     if artifact is None or (isinstance(artifact, float) and np.isnan(artifact)):
@@ -35,7 +34,7 @@ def _spell(artifact: Any) -> str | None:
     return None if " at 0x" in text else text
 
 
-def _row(row: Any) -> str | None:
+def _row(row: object) -> str | None:
     """A row of tiles, each one character or digit."""
     if isinstance(row, str):
         return row

@@ -5,16 +5,19 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from joblib.externals import loky
 
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.generation.given import Workers
 from eraca_dash.importing.generation.shipping import pack
 from eraca_dash.importing.generation.time_limit import WORKER_NAME
 
-Workers = Any
-"""None for a process a core, a number of processes, 0 for this process, or a Dask `Client`."""
+if TYPE_CHECKING:
+    from distributed import Client
+
+T = TypeVar("T")
 
 # The hash seed, which sets the order of a set of strings, is the one that Dask's workers use.
 _WORKER_ENVIRONMENT = {
@@ -35,16 +38,16 @@ class Pool:
     def slots(self) -> int:
         return 1
 
-    def send(self, value: Any) -> Any:
+    def send(self, value: object) -> object:
         """An argument in the form in which it travels."""
-        return value
+        return pack(value) if self.is_remote else value
 
-    def share(self, value: Any) -> Any:
+    def share(self, value: object) -> object:
         """Like `send`, for an argument that many tasks take."""
         return self.send(value)
 
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        future: Future[Any] = Future()
+    def submit(self, task: Callable[..., T], *arguments: object) -> Future[T]:
+        future: Future[T] = Future()
         future.set_result(task(*arguments))
         return future
 
@@ -60,15 +63,12 @@ class Processes(Pool):
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._executor: Any = None
+        self._executor: loky.ProcessPoolExecutor | None = None
 
     def slots(self) -> int:
         return self._count
 
-    def send(self, value: Any) -> bytes:
-        return pack(value)
-
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, task: Callable[..., T], *arguments: object) -> Future[T]:
         if self._executor is None:
             unset = {name: v for name, v in _WORKER_ENVIRONMENT.items() if name not in os.environ}
             self._executor = loky.ProcessPoolExecutor(
@@ -104,7 +104,7 @@ class Cluster(Pool):
 
     is_remote = True
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: "Client") -> None:
         from distributed import KilledWorker
 
         self.lost = (KilledWorker,)
@@ -114,14 +114,11 @@ class Cluster(Pool):
     def slots(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
 
-    def send(self, value: Any) -> bytes:
-        return pack(value)
-
-    def share(self, value: Any) -> Any:
+    def share(self, value: object) -> object:
         # A task's result, unlike scattered data, is made again if its worker dies.
         return self._client.submit(bytes, self.send(value), pure=False)
 
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, task: Callable[..., T], *arguments: object) -> Future[T]:
         return self._executor.submit(task, *arguments)
 
     def stop(self) -> None:
@@ -134,7 +131,7 @@ def pool_for(workers: Workers, tasks: int) -> Pool:
         return Processes(min(loky.cpu_count(), tasks))
     if isinstance(workers, int) and workers >= 0:
         return Processes(min(workers, tasks)) if workers else Pool()
-    if hasattr(workers, "get_executor"):
+    if not isinstance(workers, int) and hasattr(workers, "get_executor"):
         return Cluster(workers)
     raise EracaError(
         f"workers is {workers!r}. Give a number of processes, 0 for this process, or a Dask Client."

@@ -9,11 +9,12 @@ from itertools import chain
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.generation.checkpoint import Checkpoint
-from eraca_dash.importing.generation.pools import Pool, Processes, Workers, pool_for
+from eraca_dash.importing.generation.given import MetricFunctions, Workers
+from eraca_dash.importing.generation.pools import Pool, Processes, pool_for
 from eraca_dash.importing.generation.schedule import Schedule
 from eraca_dash.importing.generation.shipping import fingerprint
 from eraca_dash.importing.generation.sources import ArtifactGroup
-from eraca_dash.importing.generation.task import PROCESS, Batch, GroupRecipe, Metrics, probe
+from eraca_dash.importing.generation.task import PROCESS, Batch, GroupRecipe, probe
 from eraca_dash.progress import Progress, progress_bar, quiet
 
 log = logging.getLogger(__name__)
@@ -39,31 +40,34 @@ class Finished:
 
 @dataclass
 class Runner:
-    db: sqlite3.Connection
-    metrics: Metrics
+    metrics: MetricFunctions
     seed: int
     workers: Workers
     progress: Progress
     time_limit: float | None
     _done = _total = 0
 
-    def run(self, sources: list[ArtifactGroup], noun: str) -> list[Finished]:
+    def run(
+        self, db: sqlite3.Connection, sources: list[ArtifactGroup], noun: str
+    ) -> list[Finished]:
         self._total = sum(source.count for source in sources)
         pool = pool_for(self.workers, self._total)
         with ExitStack() as cleanup:
             cleanup.callback(pool.stop)
             if self.progress is quiet:  # A run may take hours, so it never runs unseen.
                 self.progress = cleanup.enter_context(progress_bar())
-            return [self._run_group(pool, source, noun) for source in sources]
+            return [self._run_group(db, pool, source, noun) for source in sources]
 
-    def _run_group(self, pool: Pool, source: ArtifactGroup, noun: str) -> Finished:
+    def _run_group(
+        self, db: sqlite3.Connection, pool: Pool, source: ArtifactGroup, noun: str
+    ) -> Finished:
         recipe = GroupRecipe(source.generator, dict(self.metrics), self.seed, source.group)
         try:
             run = fingerprint([recipe, source.count, source.given])
         except Exception as error:  # pickling runs the user's code, which may raise anything
             run, pool = secrets.token_hex(), self._unsendable(error)
         seeded, first = self._probe(pool, recipe) if source.generator else (True, None)
-        checkpoint = Checkpoint(self.db, run)
+        checkpoint = Checkpoint(db, run)
         checkpoint.begin(unseeded_first=None if seeded else first)
         of = f"the {source.count:,} {noun}" + (source.group and f" of {source.group}")
         notes = []

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from itertools import chain, islice, pairwise
-from typing import Any
 
 import numpy as np
 from joblib import Parallel, ParallelBackendBase
@@ -33,7 +32,7 @@ class Schedule(AutoBatchingMixin, ParallelBackendBase):
     MAX_IDEAL_BATCH_DURATION = 3.0
 
     def __init__(
-        self, pool: Pool, recipe: GroupRecipe, given: Sequence[Any], time_limit: float | None
+        self, pool: Pool, recipe: GroupRecipe, given: Sequence[object], time_limit: float | None
     ) -> None:
         super().__init__(nesting_level=0)
         self._pool, self._recipe, self._given, self._time_limit = pool, recipe, given, time_limit

@@ -7,14 +7,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import numpy as np
+
+from eraca_dash.importing.generation.given import ArtifactGenerator
 
 _BITS = np.random.PCG64(0)
 _TURN = threading.RLock()
 
-GENERATORS: dict[type, Any] = {
+GENERATORS: dict[type, np.random.Generator | np.random.RandomState | random.Random] = {
     np.random.Generator: np.random.Generator(_BITS),
     np.random.RandomState: np.random.rand.__self__,  # type: ignore[attr-defined]
     random.Random: random.random.__self__,  # type: ignore[attr-defined]
@@ -52,7 +53,7 @@ def borrowed_generators() -> Iterator[None]:
             np.random.set_state(numpy)
 
 
-def with_randomness(generator: Callable[..., Any]) -> Callable[[int], Any]:
+def with_randomness(generator: ArtifactGenerator) -> Callable[[int], object]:
     """Call a generator with what it asks for: `rng`, `seed`, one other argument, or nothing.
 
     Raises TypeError if it needs more.

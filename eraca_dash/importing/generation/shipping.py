@@ -20,19 +20,19 @@ class _Packer(cloudpickle.Pickler):
     Copies would repeat one another in every worker. `from random import choice` holds one too.
     """
 
-    def persistent_id(self, obj: Any) -> Any:
+    def persistent_id(self, obj: object) -> object:
         return _TYPES.index(type(obj)) if type(obj) in GENERATORS else None
 
 
 class _Unpacker(pickle.Unpickler):
-    def persistent_load(self, pid: Any) -> Any:
+    def persistent_load(self, pid: int) -> object:
         return GENERATORS[_TYPES[pid]]
 
 
 class _Describer(_Packer):
     """Leaves out what differs after a restart: cells' file names, classes' ids, sets' order."""
 
-    def persistent_id(self, obj: Any) -> Any:
+    def persistent_id(self, obj: object) -> object:
         if isinstance(obj, CodeType):
             return obj.co_code, obj.co_consts, obj.co_names, obj.co_varnames
         if isinstance(obj, set | frozenset):
@@ -53,7 +53,7 @@ class _Describer(_Packer):
     classes: set[type]
 
 
-def pack(value: Any) -> bytes:
+def pack(value: object) -> bytes:
     buffer = io.BytesIO()
     _Packer(buffer).dump(value)
     return buffer.getvalue()
@@ -70,7 +70,7 @@ def unpack(packed: bytes) -> Any:
         ) from error
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     """A digest of a value and, for a function typed in a notebook, of all that it refers to."""
     digest = hashlib.sha256()
     describer = _Describer(SimpleNamespace(write=digest.update))

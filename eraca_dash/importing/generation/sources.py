@@ -1,16 +1,21 @@
 """The forms in which users hand over generators, raw artifacts and metrics."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral
 from os import PathLike
-from typing import Any
 
 import pandas as pd
 
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.generation.given import (
+    ArtifactGenerator,
+    MetricFunctions,
+    RawArtifacts,
+    RawBackdrop,
+)
 from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
 from eraca_dash.limits import MAX_ROWS_IN_MEMORY
 from eraca_dash.study.roles import ROLES
@@ -24,13 +29,13 @@ class ArtifactGroup:
 
     group: str
     count: int
-    generator: Callable[..., Any] | None = None
-    given: list[Any] = field(default_factory=list)
+    generator: ArtifactGenerator | None = None
+    given: list[object] = field(default_factory=list)
     beside: pd.DataFrame | None = None
     """The other columns of the table that held the given artifacts."""
 
 
-def check_metrics(metrics: Mapping[str, Any]) -> None:
+def check_metrics(metrics: MetricFunctions) -> None:
     if not metrics:
         raise EracaError('metrics is empty. Give at least one function, as in {"length": len}.')
     for name, metric in metrics.items():
@@ -42,7 +47,7 @@ def check_metrics(metrics: Mapping[str, Any]) -> None:
             )
 
 
-def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[ArtifactGroup]:
+def backdrop_sources(backdrop: RawBackdrop, count: int | None, seed: int) -> list[ArtifactGroup]:
     if count is not None and (not isinstance(count, Integral) or count < 1):
         raise EracaError(f"count is {count!r}. Give a whole number of artifacts, such as 10_000.")
     groups = backdrop if isinstance(backdrop, Mapping) else {"": backdrop}
@@ -51,7 +56,7 @@ def backdrop_sources(backdrop: Any, count: int | None, seed: int) -> list[Artifa
     return [_source(str(group), source, count, seed) for group, source in groups.items()]
 
 
-def artifact_source(artifacts: Any, column: str | None) -> ArtifactGroup:
+def artifact_source(artifacts: RawArtifacts, column: str | None) -> ArtifactGroup:
     if isinstance(artifacts, Mapping):
         rows = [(str(name), raw) for name, made in artifacts.items() for raw in _listed(made)]
         beside = pd.DataFrame({"participant": [name for name, _ in rows]})
@@ -61,7 +66,7 @@ def artifact_source(artifacts: Any, column: str | None) -> ArtifactGroup:
     return _given("", _listed(artifacts))
 
 
-def _source(group: str, source: Any, count: int | None, seed: int) -> ArtifactGroup:
+def _source(group: str, source: RawBackdrop, count: int | None, seed: int) -> ArtifactGroup:
     if isinstance(source, pd.DataFrame):
         return _from_table(group, source.iloc[:count], None)
     if not callable(source):
@@ -93,13 +98,15 @@ def _from_table(group: str, table: pd.DataFrame, column: str | None) -> Artifact
     return _given(group, table[found].tolist(), table.drop(columns=found).reset_index(drop=True))
 
 
-def _given(group: str, artifacts: list[Any], beside: pd.DataFrame | None = None) -> ArtifactGroup:
+def _given(
+    group: str, artifacts: list[object], beside: pd.DataFrame | None = None
+) -> ArtifactGroup:
     if not artifacts:
         raise EracaError(f"There are no artifacts to measure{group and f' in the group {group}'}.")
     return ArtifactGroup(group, len(artifacts), given=artifacts, beside=beside)
 
 
-def _listed(artifacts: Any, count: int | None = None) -> list[Any]:
+def _listed(artifacts: object, count: int | None = None) -> list[object]:
     if isinstance(artifacts, str | bytes | PathLike) or not isinstance(artifacts, Iterable):
         raise EracaError(
             f"Metric functions need a list or DataFrame of artifacts, not a "

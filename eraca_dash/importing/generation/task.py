@@ -2,21 +2,21 @@
 
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.importing.generation.as_text import as_text
+from eraca_dash.importing.generation.given import ArtifactGenerator, MetricFunctions
 from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
 from eraca_dash.importing.generation.shipping import unpack
 from eraca_dash.importing.generation.time_limit import TimeLimit, TimeLimitReached
 
-Metrics = Mapping[str, Callable[[Any], Any]]
-Parts = list[tuple[range, Sequence[Any]]]
+Parts = list[tuple[range, Sequence[object]]]
 """Runs of positions, each with its artifacts if they are given."""
 
 GENERATOR = "The generator"
@@ -30,8 +30,8 @@ _PROBE_SECONDS = 0.5
 class GroupRecipe:
     """How one group is made. With no generator, the artifacts are given."""
 
-    generator: Callable[..., Any] | None
-    metrics: Metrics
+    generator: ArtifactGenerator | None
+    metrics: MetricFunctions
     seed: int
     group: str
 
@@ -62,7 +62,7 @@ def run_batches(
 
 
 def _run_batch(
-    recipe: GroupRecipe, span: range, given: Sequence[Any], time_limit: float | None
+    recipe: GroupRecipe, span: range, given: Sequence[object], time_limit: float | None
 ) -> Batch:
     failures: list[Failure] = []
     rows, texts = [], []
@@ -106,12 +106,12 @@ def probe(recipe: GroupRecipe | bytes, time_limit: float | None) -> tuple[bool, 
 
 
 @lru_cache(maxsize=1)
-def _unpacked(run: str, recipe: bytes) -> Any:
+def _unpacked(run: str, recipe: bytes) -> GroupRecipe:
     """Once a run, since a function may hold a large model."""
     return unpack(recipe)
 
 
-def _text(artifact: Any, position: int, failures: list[Failure]) -> str | None:
+def _text(artifact: object, position: int, failures: list[Failure]) -> str | None:
     try:
         return as_text(artifact)
     except Exception as error:
@@ -120,7 +120,7 @@ def _text(artifact: Any, position: int, failures: list[Failure]) -> str | None:
 
 
 def _measure(
-    artifact: Any, metrics: Metrics, position: int, failures: list[Failure]
+    artifact: object, metrics: MetricFunctions, position: int, failures: list[Failure]
 ) -> list[float]:
     row = []
     for name, metric in metrics.items():

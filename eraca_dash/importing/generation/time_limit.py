@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 WORKER_NAME = "eraca worker"
@@ -38,10 +39,10 @@ class TimeLimit:
         if self._renew_at:
             faulthandler.cancel_dump_traceback_later()
 
-    def on(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
+    def on(self, function: Callable[[A], T]) -> Callable[[A], T]:
         return partial(self._within, function, self._seconds) if self._seconds else function
 
-    def _within(self, function: Callable[[Any], T], seconds: float, argument: Any) -> T:
+    def _within(self, function: Callable[[A], T], seconds: float, argument: A) -> T:
         # Compiled code heeds no exception, so only the end of its process stops it. That
         # deadline costs a thread to set, and so is put off just once a second.
         if self._may_exit and time.monotonic() > self._renew_at:
@@ -50,7 +51,7 @@ class TimeLimit:
         return self._call(function, argument, seconds)
 
 
-def _with_alarm(function: Callable[[Any], T], argument: Any, seconds: float) -> T:
+def _with_alarm(function: Callable[[A], T], argument: A, seconds: float) -> T:
     def ring(*_: object) -> None:
         raise TimeLimitReached(f"it ran for more than {seconds:g} s")
 
@@ -63,7 +64,7 @@ def _with_alarm(function: Callable[[Any], T], argument: Any, seconds: float) -> 
         signal.signal(signal.SIGALRM, earlier)
 
 
-def _in_thread(function: Callable[[Any], T], argument: Any, seconds: float) -> T:
+def _in_thread(function: Callable[[A], T], argument: A, seconds: float) -> T:
     """For Windows and Dask. A thread that is waiting is left, and ends when its wait does."""
     outcome: Future[T] = Future()
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,7 @@ class Chunk:
         return replace(self, columns=columns, rows=self.rows[~dropped])
 
 
-def column_names(header: Sequence[Any], file: str) -> list[str]:
+def column_names(header: Sequence[object], file: str) -> list[str]:
     """Tidy, distinct names; a column that has none is called after its position."""
     if len(header) > MAX_COLUMNS:
         raise EracaError(
@@ -75,7 +75,7 @@ def is_unnamed(name: str) -> bool:
     return bool(re.fullmatch(r"column \d+", name))
 
 
-def cell_text(value: Any) -> str | None:
+def cell_text(value: object) -> str | None:
     """A Python value as its owner would have typed it."""
     if value is None or isinstance(value, str):
         return value or None
@@ -90,11 +90,11 @@ def cell_text(value: Any) -> str | None:
     return str(value)
 
 
-def _for_json(value: Any) -> Any:
+def _for_json(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
-def text_array(values: Sequence[Any]) -> pa.Array:
+def text_array(values: Sequence[object]) -> pa.Array:
     return pa.array([cell_text(value) for value in values], pa.string())
 
 

@@ -38,7 +38,7 @@ _IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 Dates = NDArray[np.datetime64]
-Readings = dict[str, Dates]
+DatesByOrder = dict[str, Dates]
 
 
 @dataclass
@@ -114,7 +114,7 @@ def _full_year(year: pd.Series) -> pd.Series:
     return year.where(year >= 100, latest - (latest - year) % 100)
 
 
-def _possible(readings: Readings, mark: str, order: str | None) -> Readings:
+def _possible(readings: DatesByOrder, mark: str, order: str | None) -> DatesByOrder:
     """The orders of day, month and year that fit a file's cells."""
     fits = {name: ~np.isnat(dates) for name, dates in readings.items()}
     valid = {name: int(fit.sum()) for name, fit in fits.items()}
@@ -133,7 +133,7 @@ def _possible(readings: Readings, mark: str, order: str | None) -> Readings:
 
 
 def _choose(
-    file: DateCells, column: str, mark: str, possible: Readings, elsewhere: set[str]
+    file: DateCells, column: str, mark: str, possible: DatesByOrder, elsewhere: set[str]
 ) -> str:
     (name, first), *others = possible.items()
     rivals = [dates for _, dates in others if not np.array_equal(dates, first, equal_nan=True)]

@@ -6,12 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.header import HEAD_ROWS, is_blank, is_comment
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.limits import MAX_ROW_BYTES
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SPACE = " "
 # Earlier ones win ties, being rarer inside cells.
@@ -26,7 +29,7 @@ class Dialect:
     # Space before an opening quote, or between columns: Arrow's parser cannot skip it.
     padded: bool = False
 
-    def reader(self, lines: Iterable[str]) -> Any:
+    def reader(self, lines: Iterable[str]) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
         if self.separator == SPACE:
             lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)

@@ -3,7 +3,7 @@
 import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -41,13 +41,13 @@ _MAGIC = {
 }
 # An .npz starts as a workbook does, and Stata's older files have no mark.
 _BY_SUFFIX = {".npz": "NumPy", ".dta": "Stata"}
-_TYPED = {
+_TYPED: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]] = {
     "memory": typed.memory_chunks,
     "Parquet": typed.parquet_chunks,
     "Feather": typed.feather_chunks,
     "NumPy": typed.numpy_chunks,
-    "SPSS": typed.spss_chunks,
-    "Stata": typed.stata_chunks,
+    "SPSS": partial(typed.coded_chunks, is_spss=True),
+    "Stata": partial(typed.coded_chunks, is_spss=False),
 }
 
 

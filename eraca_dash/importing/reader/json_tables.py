@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +40,7 @@ def _is_json_lines(file: TextFile) -> bool:
     return len(lines) > 1 and lines[0][:1] + lines[0][-1:] + lines[1][:1] == "{}{"
 
 
-def _line_records(file: TextFile) -> Iterator[tuple[int, Any, float]]:
+def _line_records(file: TextFile) -> Iterator[tuple[int, object, float]]:
     read = 0
     for number, line in enumerate(file.lines(), 1):
         read += len(line)
@@ -49,7 +48,7 @@ def _line_records(file: TextFile) -> Iterator[tuple[int, Any, float]]:
             yield number, _parse(line.strip(), file.label, number), read / file.size
 
 
-def _document_records(file: TextFile, report: Report) -> Iterator[tuple[int, Any, float]]:
+def _document_records(file: TextFile, report: Report) -> Iterator[tuple[int, object, float]]:
     if file.size > MAX_DOCUMENT_BYTES:
         raise EracaError(
             f"{file.label} is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB for one JSON "
@@ -60,7 +59,7 @@ def _document_records(file: TextFile, report: Report) -> Iterator[tuple[int, Any
     return ((number, record, number / len(records)) for number, record in enumerate(records, 1))
 
 
-def _parse(text: str, file: str, first_line: int) -> Any:
+def _parse(text: str, file: str, first_line: int) -> object:
     try:
         return _decode(text)
     except json.JSONDecodeError as error:
@@ -75,7 +74,7 @@ def _parse(text: str, file: str, first_line: int) -> Any:
         raise EracaError(f"{file} is nested too deeply to be a table.") from None
 
 
-def _records_in(document: Any, file: str, report: Report) -> list[Any]:
+def _records_in(document: object, file: str, report: Report) -> list[object]:
     """The rows of a list of records, of a wrapper around one, or of pandas' layouts."""
     if isinstance(document, list):
         return document
@@ -98,11 +97,11 @@ def _records_in(document: Any, file: str, report: Report) -> list[Any]:
     raise EracaError(f'{file} holds no table. It needs a list of records: [{{"x": 1, "y": 2}}].')
 
 
-def _is_records(value: Any) -> bool:
+def _is_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
 
 
-def _named(record: Any, file: str, number: int) -> dict[str, Any]:
+def _named(record: object, file: str, number: int) -> dict[str, object]:
     if isinstance(record, list):
         return {f"column {position}": value for position, value in enumerate(record, 1)}
     if not isinstance(record, dict):

@@ -33,6 +33,7 @@ from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.vocabulary import says
 from eraca_dash.kinds.registry import COLUMN_KINDS, FILE_KINDS
 from eraca_dash.phrases import listed
+from eraca_dash.study.import_reports import StoredColumn
 from eraca_dash.study.roles import ROLES
 
 _QUESTIONS = {
@@ -55,6 +56,9 @@ class Column:
         if self.role in SINGLE_ROLES:
             return COLUMN_KINDS[self.role].column if self.role in COLUMN_KINDS else self.role
         return f"{self.source} (column)" if self.source in (*ROLES, *FILE_KINDS) else self.source
+
+    def stored(self) -> StoredColumn:
+        return {"source": self.source, "role": self.role, "unit": self.unit}
 
 
 @dataclass

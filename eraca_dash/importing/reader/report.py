@@ -4,10 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from eraca_dash.errors import ImportQuestion, Message, Option, Part
 from eraca_dash.phrases import counted, listed, shorten
+from eraca_dash.study.import_reports import (
+    Notice,
+    StoredReport,
+    StoredWords,
+    TableReport,
+    UnreadCell,
+)
 
 MAX_LISTED_CELLS = 1_000
 MAX_NOTICES = 500
@@ -16,13 +22,12 @@ PRINTED = 20
 log = logging.getLogger(__name__)
 
 Words = str | Sequence[Part]
-StoredWords = str | list[str | list[str]]
 
 
 @dataclass
 class Report:
-    tables: list[dict[str, Any]] = field(default_factory=list)
-    cells: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[TableReport] = field(default_factory=list)
+    cells: list[UnreadCell] = field(default_factory=list)
     ruined: Counter[str] = field(default_factory=Counter)
     questions: list[ImportQuestion] = field(default_factory=list)
     # Each notice with the files or columns that it is about: 37 alike files earn one line.
@@ -43,14 +48,13 @@ class Report:
         self.note(notice)
 
     def ruin(
-        self, file: str, column: str, why: Words, rows: Sequence[int], values: Iterable[Any]
+        self, file: str, column: str, why: Words, rows: Sequence[int], values: Iterable[object]
     ) -> None:
         """Record cells that were read as missing."""
         self.ruined[column] += len(rows)
-        room = MAX_LISTED_CELLS - len(self.cells)
+        room, reason = MAX_LISTED_CELLS - len(self.cells), _stored(_parts(why))
         self.cells += [
-            {"file": file, "row": int(row), "column": column, "value": shorten(value)}
-            | {"why": _stored(_parts(why))}
+            UnreadCell(file=file, row=int(row), column=column, value=shorten(value), why=reason)
             for row, value in zip(rows[:room], values, strict=False)
         ]
 
@@ -62,7 +66,7 @@ class Report:
     def notices(self) -> list[str]:
         return list(map(str, self.messages))
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> StoredReport:
         return {
             "tables": self.tables,
             "notices": [
@@ -91,7 +95,7 @@ class Report:
             log.warning("Read %s as missing, and kept the rows:\n%s", cells, "\n".join(lines))
 
 
-def stored_message(stored: StoredWords | dict[str, Any]) -> Message:
+def stored_message(stored: StoredWords | Notice) -> Message:
     """A notice of `Report.to_json`, or a cell's `why`."""
     if isinstance(stored, dict):
         return _about(stored["about"], stored_message(stored["words"]))
@@ -113,7 +117,7 @@ def _about(subjects: list[str], message: Message) -> Message:
     return replace(message, parts=(*start, *message.parts))
 
 
-def _summary(table: dict[str, Any]) -> str:
+def _summary(table: TableReport) -> str:
     by_role: dict[str, list[str]] = {}
     for column in table["columns"]:
         by_role.setdefault(column["role"], []).append(column["source"])

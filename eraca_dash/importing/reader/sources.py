@@ -5,13 +5,25 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.reader.archives import DEPOSIT_MANIFEST, Archive, open_archive
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from eraca_dash.phrases import listed
 from eraca_dash.study.roles import natural_key
+
+Place = str | os.PathLike[str]
+Cells: TypeAlias = Sequence[object] | np.ndarray | pd.api.extensions.ExtensionArray | pa.Array
+TableData: TypeAlias = (
+    pd.DataFrame | pa.Table | np.ndarray | Mapping[str, Cells] | Sequence[Mapping[str, object]]
+)
+Tables: TypeAlias = Place | TableData | Sequence[Place | TableData]
+"""Files, folders and tables in memory: one, or a list."""
 
 TABLE_SUFFIXES = {
     *(".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".feather"),
@@ -32,7 +44,7 @@ class TableSource:
     label: str
     path: Path | None = None
     root: Path | None = None
-    data: Any = None
+    data: TableData | None = None
     archive: Archive | None = None
     unread_beside: Sequence[str] = ()
 
@@ -72,7 +84,7 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def find_sources(given: Any) -> list[TableSource]:
+def find_sources(given: Tables) -> list[TableSource]:
     """The tables in a path, a folder, a DataFrame or array, or a list of them."""
     is_list = isinstance(given, list | tuple) and not (given and isinstance(given[0], Mapping))
     items = list(given) if is_list else [given]
@@ -81,9 +93,7 @@ def find_sources(given: Any) -> list[TableSource]:
     sources: list[TableSource] = []
     files: dict[Path, TableSource] = {}
     for number, item in enumerate(items, 1):
-        if isinstance(item, TableSource):
-            sources.append(item)
-        elif isinstance(item, str | os.PathLike):
+        if isinstance(item, str | os.PathLike):
             path = Path(os.path.abspath(Path(item).expanduser()))  # noqa: PTH100 (keeps links' names)
             files |= _files_at(path, os.fspath(item))
         else:

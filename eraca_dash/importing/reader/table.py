@@ -3,9 +3,8 @@
 import hashlib
 import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,7 @@ from eraca_dash.importing.reader.options import NO_COLUMN, ROLES_OF, Purpose, Re
 from eraca_dash.importing.reader.ordering import check_participants, with_order
 from eraca_dash.importing.reader.plan import Column, ColumnPlan, find_column
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import TableSource, find_sources
+from eraca_dash.importing.reader.sources import Tables, TableSource, find_sources
 from eraca_dash.importing.reader.stream import Piece, TableStream
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.times import read_times
@@ -33,11 +32,12 @@ from eraca_dash.kinds.registry import FILE_KINDS
 from eraca_dash.limits import MAX_ROWS_IN_MEMORY
 from eraca_dash.phrases import counted, listed
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.import_reports import TableReport
 from eraca_dash.study.sources import Incoming, Origin
 
 
 def read_table(
-    source: Any, options: ReadOptions | None = None, purpose: Purpose = "designs"
+    source: Tables, options: ReadOptions | None = None, purpose: Purpose = "designs"
 ) -> pd.DataFrame:
     """Read paths or DataFrames whole, and log what was assumed.
 
@@ -45,7 +45,7 @@ def read_table(
     Rows keep their order. `attrs["sources"]` maps each new name to the file's own.
     """
     reading = TableReader(source, purpose, options or ReadOptions())
-    frame = reading.frame()
+    frame = reading.incoming().frame
     check_named_columns([reading])
     reading.report.log()
     frame.attrs["sources"] = {column.name: column.source for column in reading.columns}
@@ -54,9 +54,9 @@ def read_table(
 
 @dataclass
 class TableReader:
-    """One table being read. Call `tables` to stream it, or `frame` to have it whole."""
+    """One table being read. Call `tables` to stream it, or `incoming` to have it whole."""
 
-    given: Any
+    given: Tables
     purpose: Purpose
     options: ReadOptions
     report: Report = field(default_factory=Report)
@@ -83,9 +83,6 @@ class TableReader:
         for piece in self._pieces():
             yield piece.table
         self._finish()
-
-    def frame(self) -> pd.DataFrame:
-        return self.incoming().frame
 
     def incoming(self) -> Incoming:
         pieces: list[Piece] = []
@@ -126,7 +123,7 @@ class TableReader:
             np.concatenate([piece.rows for piece in pieces]).tolist(),
         )
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> TableReport:
         """What the import report and the preview say of this table."""
         examples = self.stream.examples
         return {
@@ -136,7 +133,7 @@ class TableReader:
             "whole": self.stream.is_read,
             "named": {role: listed(list(names)) for role, names in self.stream.names_used.items()},
             "columns": [
-                asdict(column) | {"examples": examples.get(column.source, [])}
+                {**column.stored(), "examples": examples.get(column.source, [])}
                 for column in self.columns
             ],
         }

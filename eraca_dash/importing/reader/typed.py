@@ -1,7 +1,6 @@
 """Chunks from sources that know their types: arrays, DataFrames and binary tables."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ from eraca_dash.importing.reader.chunks import (
 )
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import TableSource
+from eraca_dash.importing.reader.sources import Cells, TableData, TableSource
 from eraca_dash.phrases import listed
 
 
@@ -88,25 +87,14 @@ def _arrays_of(
     return first if not rest and (name == "arr_0" or first.dtype.names) else arrays
 
 
-def spss_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
-    import pyreadstat
-
-    return _coded_chunks(pyreadstat.read_sav, source, options, report)
-
-
-def stata_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
-    import pyreadstat
-
-    return _coded_chunks(pyreadstat.read_dta, source, options, report)
-
-
-def _coded_chunks(
-    read: Callable[..., Any], source: TableSource, options: ReadOptions, report: Report
+def coded_chunks(
+    source: TableSource, options: ReadOptions, report: Report, *, is_spss: bool
 ) -> Iterator[Chunk]:
     """A rating needs its codes and a condition their labels, so a coded column gives both."""
     import pyreadstat
 
-    label = source.label
+    read: Callable[..., tuple[pd.DataFrame, pyreadstat.metadata_container]]
+    label, read = source.label, pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     try:
         with source.open_seekable() as file:
             _, about = read(file, metadataonly=True)
@@ -136,7 +124,7 @@ def memory_chunks(source: TableSource, options: ReadOptions, report: Report) -> 
     return _data_chunks(source.data, source.label, options)
 
 
-def _data_chunks(data: Any, label: str, options: ReadOptions) -> Iterator[Chunk]:
+def _data_chunks(data: TableData, label: str, options: ReadOptions) -> Iterator[Chunk]:
     header, columns = _columns_of(data, label)
     if isinstance(data, np.ndarray) and options.names:
         header = given_names(options.names, len(columns), label)
@@ -149,7 +137,7 @@ def _data_chunks(data: Any, label: str, options: ReadOptions) -> Iterator[Chunk]
         yield _chunk(names, parts, start, total)
 
 
-def _columns_of(data: Any, label: str) -> tuple[list[Any], list[Any]]:
+def _columns_of(data: TableData, label: str) -> tuple[Sequence[object], list[Cells]]:
     if isinstance(data, list | tuple):
         data = pd.DataFrame(list(data))
     if isinstance(data, pd.DataFrame):
@@ -173,9 +161,9 @@ def _columns_of(data: Any, label: str) -> tuple[list[Any], list[Any]]:
     )
 
 
-def _spread(data: Mapping[Any, Any]) -> tuple[list[Any], list[Any]]:
+def _spread(data: Mapping[str, Cells]) -> tuple[Sequence[object], list[Cells]]:
     """A field of vectors, as in a pyribs archive, becomes measures_0, measures_1 and so on."""
-    columns: dict[Any, Any] = {}
+    columns: dict[str, Cells] = {}
     for name, values in data.items():
         if isinstance(values, np.ndarray) and values.ndim == 2:
             columns |= {f"{name}_{number}": part for number, part in enumerate(values.T)}
@@ -184,7 +172,7 @@ def _spread(data: Mapping[Any, Any]) -> tuple[list[Any], list[Any]]:
     return list(columns), list(columns.values())
 
 
-def _to_arrow(values: Any) -> pa.Array:
+def _to_arrow(values: Cells) -> pa.Array:
     if isinstance(values, np.ndarray) and not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder("="))
     if isinstance(values, pd.arrays.NumpyExtensionArray):
@@ -215,8 +203,8 @@ def _numbers_or_text(cells: pa.Array) -> pa.Array:
 
 def _chunk(names: list[str], columns: list[pa.Array], start: int, total: int) -> Chunk:
     end = start + len(columns[0])
-    plain = dict(zip(names, map(_numbers_or_text, columns), strict=True))
-    return Chunk(plain, np.arange(start + 1, end + 1), end / max(total, 1))
+    named = dict(zip(names, map(_numbers_or_text, columns), strict=True))
+    return Chunk(named, np.arange(start + 1, end + 1), end / max(total, 1))
 
 
 def _chunk_rows(width: int) -> int:

@@ -158,7 +158,7 @@ def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
         report = (study.setting(REPORTS) or [{}])[-1]
         url = site.settings.prefix + _link(study)
         html = render_template("importing/done.html", report=report, url=url)
-        return {"url": url, "html": html, "problems": _problems(report)}
+        return {"state": "done", "url": url, "html": html, "problems": _problems(report)}
 
     return job
 

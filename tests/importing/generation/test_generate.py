@@ -14,12 +14,13 @@ from scipy import stats
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.api import add_artifacts, import_study
-from eraca_dash.importing.generation.api import (
-    describe_metrics,
-    generated_backdrop,
-    measure_artifacts,
-)
+from eraca_dash.importing.generation.api import OwnMetrics
 from eraca_dash.importing.generation.as_text import as_text
+from eraca_dash.progress import quiet
+
+
+def generated_backdrop(folder, backdrop, metrics, count=None, progress=quiet, **options):
+    return OwnMetrics(metrics, **options).generate(folder, backdrop, count, progress)
 
 
 def level(rng):
@@ -172,7 +173,7 @@ def test_failures_are_reported_and_cost_only_themselves(make):
 def test_a_participants_artifact_keeps_its_row_when_a_metric_fails():
     given = pd.DataFrame({"who": ["P1", "P1", "P2"], "poem": ["a b", None, "c"]}, index=[5, 5, 2])
     metrics = {"words": lambda poem: len(poem.split()), "nothing": lambda poem: None}
-    measured = measure_artifacts(given, metrics, column="poem", workers=0)
+    measured = OwnMetrics(metrics, workers=0).measure(given, "poem")
     assert measured.table["who"].tolist() == ["P1", "P1", "P2"]
     assert measured.table["text"].fillna("(none)").tolist() == ["a b", "(none)", "c"]
     np.testing.assert_array_equal(measured.table["words"], [2, np.nan, 1])
@@ -182,9 +183,9 @@ def test_a_participants_artifact_keeps_its_row_when_a_metric_fails():
 
 def test_a_noisy_metric_gives_an_artifact_the_same_value_whenever_it_is_added():
     noisy = {"play": lambda artifact: random.random()}
-    first = measure_artifacts(["a", "b"], noisy, workers=0).table["play"]
+    first = OwnMetrics(noisy, workers=0).measure(["a", "b"]).table["play"]
     assert first.is_unique
-    assert measure_artifacts(["b"], noisy, workers=0).table["play"][0] == first[1]
+    assert OwnMetrics(noisy, workers=0).measure(["b"]).table["play"][0] == first[1]
 
 
 def test_a_broken_generator_stops_early(make):
@@ -230,7 +231,7 @@ def test_bad_input_names_its_remedy(make, backdrop, metrics, options, message):
 
 
 def test_a_built_in_lends_no_definition():
-    assert describe_metrics({"length": len, "x": lambda a: 0}) == {"length": "", "x": ""}
+    assert OwnMetrics({"length": len, "x": lambda a: 0}).definitions() == {"length": "", "x": ""}
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 99))
@@ -275,5 +276,5 @@ def test_a_seed_gives_what_it_gave_in_the_first_release(make):
         "[0.4062762622150825, 1548804234, 0.2558239889689563, 0.12519283657086144, "
         "0.9369110267959853, 6304689229316154979]"
     )
-    noisy = measure_artifacts(["a"], {"x": lambda _: random.random()}, seed=7, workers=0)
+    noisy = OwnMetrics({"x": lambda _: random.random()}, seed=7, workers=0).measure(["a"])
     assert noisy.table["x"][0] == 0.32294770511689286

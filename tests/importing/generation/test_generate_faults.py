@@ -15,10 +15,15 @@ import pytest
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.api import import_study
-from eraca_dash.importing.generation.api import generated_backdrop
+from eraca_dash.importing.generation.api import OwnMetrics
+from eraca_dash.progress import quiet
 from eraca_dash.study.study import open_study
 
 METRICS = {"low": min, "high": max}
+
+
+def generated_backdrop(folder, backdrop, metrics, count=None, progress=quiet, **options):
+    return OwnMetrics(metrics, **options).generate(folder, backdrop, count, progress)
 
 
 def dice(rng):

@@ -14,7 +14,7 @@ def read(tmp_path):
             content = tmp_path / name
             content.write_bytes(data)
         reading = TableReader(content, purpose, ReadOptions(**options))
-        frame = reading.frame()
+        frame = reading.incoming().frame
         check_named_columns([reading])
         return frame, reading.report
 
