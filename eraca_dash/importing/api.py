@@ -1,10 +1,10 @@
 """From a researcher's tables to a study, and more artifacts into one."""
 
 import os
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,12 +21,10 @@ from eraca_dash.importing.generation.given import (
 )
 from eraca_dash.importing.job import ImportJob
 from eraca_dash.importing.reader.options import ReadOptions
-from eraca_dash.kinds.registry import kind_named
 from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
-from eraca_dash.study.changes import Change, ChangeOptions
-from eraca_dash.study.column_writer import Batch
+from eraca_dash.study.changes import ChangeOptions
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.files import delete_unused_files, store_files
@@ -98,57 +96,29 @@ def import_study(
         raise EracaError(f'The method is "enumerated", "sampled" or "unknown", not {method!r}.')
     target = Path(folder).expanduser().resolve()
     is_there = check_target(target, replace=replace, designs=designs is not None)
-    old = Study(target, despite_damage=True) if is_there else None
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
-    has_rows = artifacts is not None or designs is not None
-    if old:
-        refusal = kind_named(old.kind).why_backdrop_must_stay(old)
-        if refusal and not has_rows and len(old.all_artifacts):
-            raise EracaError(refusal)
-        if backdrop is None:
-            open_study(target)  # The backdrop that stays must be whole.
-        job.prepare_to_replace(old, backdrop=backdrop is not None, artifacts=has_rows)
-    provenance, batches, incoming = Provenance(method), None, None
-
-    def then_check(tables: Iterator[Batch]) -> Iterator[Batch]:
-        yield from tables
-        job.check(incoming.frame if incoming else None)
-
-    def record(db: sqlite3.Connection, change: Change | None) -> None:
-        keeps_rows = old is not None and not has_rows and len(old.all_artifacts) > 0
-        if not keeps_rows:
-            put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
-        import_recipe.remember(db, job.readings, overrule=not keeps_rows)
-        action = "replace" if old else "import"
-        import_reports.record(db, job.report.to_json(), action, change.all_rows if change else ())
-
+    if is_there:
+        has_rows = artifacts is not None or designs is not None
+        job.prepare_to_replace(target, backdrop=backdrop is not None, artifacts=has_rows)
     with ExitStack() as cleanup:
+        batches, provenance, incoming = None, None, None
         if backdrop is not None:
-            tables, made = job.open_backdrop(backdrop, target, count, cleanup)
-            provenance, batches = made or provenance, then_check(tables)
+            batches, provenance = job.open_backdrop(backdrop, target, count, cleanup)
         if designs is not None:
             incoming = job.read_designs(designs)
             incoming.frame["order"] = range(1, len(incoming.frame) + 1)
         elif artifacts is not None:
             incoming = job.read_artifacts(artifacts)
-        job.check_early()
-        if batches is None:
-            job.check(incoming.frame if incoming else None)
-        kind = job.kind
-        if old and not (has_rows and backdrop is not None):
-            # The part that stays is still of its kind.
-            stays = old.backdrop is not None if has_rows else len(old.all_artifacts) > 0
-            kind = old.kind if stays and old.kind != "text" else kind
         study = create_study(
             target,
-            backdrop=batches,
+            backdrop=job.checked(batches, incoming.frame if incoming else None),
             artifacts=incoming,
-            provenance=provenance,
+            provenance=provenance or Provenance(method),
             metrics=job.described_metrics(),
-            kind=kind,
+            kind=job.kind,
             settings={"designs": designs is not None},
             files=job.images.files,
-            also=record,
+            also=partial(job.record_import, action="replace" if is_there else "import"),
             replace=replace,
             yes=yes,
             readmit=_names(readmit),

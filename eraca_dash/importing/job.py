@@ -1,7 +1,8 @@
 """The reading half of an import: the tables of one study, read so that they fit together."""
 
 import os
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain
@@ -18,20 +19,25 @@ from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.options import Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import Tables
+from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.table import TableReader, check_named_columns
 from eraca_dash.kinds.registry import COLUMN_KINDS, kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study import import_reports
+from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
+from eraca_dash.study.database import put_setting
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, open_study
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
     from eraca_dash.importing.generation.api import OwnMetrics
 
 READING_SHARE = 0.9
@@ -61,9 +67,13 @@ class ImportJob:
         self._identifying: list[Column] = []
         self._earlier_namings: dict[str, Naming] = {}
         self._staying_metrics: list[str] = []
+        self._staying_kind = "text"
+        self._keeps_artifacts = False
 
     @property
     def kind(self) -> str:
+        if self._staying_kind != "text":
+            return self._staying_kind
         roles = {column.role for reading in self.readings for column in reading.columns}
         return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
 
@@ -140,13 +150,19 @@ class ImportJob:
             note_near_twins("participant", everyone, self.report)
         return incoming
 
-    def prepare_to_replace(self, study: Study, *, backdrop: bool, artifacts: bool) -> None:
+    def prepare_to_replace(self, folder: Path, *, backdrop: bool, artifacts: bool) -> None:
         """Read the new parts so that they fit the part that stays, and people keep their names.
 
         Everything else is decided afresh, so that importing again can undo a wrong option.
         """
+        study = Study(folder, despite_damage=True)
+        self._keeps_artifacts = not artifacts and len(study.all_artifacts) > 0
+        refusal = kind_named(study.kind).why_backdrop_must_stay(study)
+        if refusal and self._keeps_artifacts:
+            raise EracaError(refusal)
         known = import_recipe.known_columns(study)
         if not backdrop:
+            open_study(folder)  # The backdrop that stays must be whole.
             self._stand_beside_backdrop(study)
         if not artifacts:
             staying = list(study.setting(ARTIFACT_METRICS))
@@ -156,11 +172,31 @@ class ImportJob:
             self._earlier_namings = import_recipe.known_namings(study)
         self._known += [column for column in known if column.name in staying]
         self._staying_metrics = staying
+        if self._keeps_artifacts or (not backdrop and study.backdrop is not None):
+            self._staying_kind = study.kind
 
-    def check_early(self) -> None:
-        """Catch a misspelt column before the long part, unless a later file may hold it."""
+    def checked(
+        self, backdrop: Iterator[Batch] | None, artifacts: pd.DataFrame | None
+    ) -> Iterator[Batch] | None:
+        """The backdrop's batches, with `check` after the last. With no backdrop, check now."""
+        if backdrop is None:
+            self.check(artifacts)
+            return None
+        # A misspelt column shows before the long part, unless a later file may hold it.
         if self._backdrop and len(self._backdrop.sources) == 1:
             check_named_columns(self.readings)
+
+        def then_check() -> Iterator[Batch]:
+            yield from backdrop
+            self.check(artifacts)
+
+        return then_check()
+
+    def record_import(self, db: sqlite3.Connection, change: Change | None, action: str) -> None:
+        if not self._keeps_artifacts:
+            put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
+        import_recipe.remember(db, self.readings, overrule=not self._keeps_artifacts)
+        import_reports.record(db, self.report.to_json(), action, change.all_rows if change else ())
 
     def check(self, artifacts: pd.DataFrame | None) -> None:
         """Once everything is read."""
@@ -293,12 +329,12 @@ class ImportJob:
         return measured.table
 
 
-def _is_table_place(item: str | os.PathLike[str]) -> bool:
+def _is_table_place(item: Place) -> bool:
     # A level made of dots names a folder too.
     return isinstance(item, os.PathLike) or (bool(item.strip("./")) and os.path.exists(item))  # noqa: PTH110
 
 
-def _are_paths(given: object) -> bool:
+def _are_paths(given: object) -> "TypeIs[Place | Sequence[Place]]":
     """Raw artifacts may be strings too, but those name no file."""
     if isinstance(given, list | tuple) and given:
         return all(isinstance(item, str | os.PathLike) and _is_table_place(item) for item in given)

@@ -144,3 +144,11 @@ def test_an_abandoned_upload_is_cleared(visitor, home):
     os.utime(folder, (0, 0))
     visitor.start()
     assert uploaded(home) == []
+
+
+def test_a_quoted_column_name_keeps_its_comma(visitor, home):
+    visitor.put("P1.csv", b"1,2\n3,5\n")
+    status = visitor.run(name="named", options={"names": '"size, in tiles", gaps'})
+    assert status["state"] == "done"
+    (folder,) = home.rglob("named")
+    assert set(open_study(folder).metrics) == {"size, in tiles", "gaps"}

@@ -23,8 +23,8 @@ from eraca_dash.importing.generation.given import (
 )
 from eraca_dash.importing.generation.runner import Finished, Runner
 from eraca_dash.importing.generation.sources import artifact_source, backdrop_sources, check_metrics
-from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.importing.generation.task import Batch
+from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 

@@ -46,8 +46,8 @@ _TYPED: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]]
     "Parquet": typed.parquet_chunks,
     "Feather": typed.feather_chunks,
     "NumPy": typed.numpy_chunks,
-    "SPSS": partial(typed.coded_chunks, is_spss=True),
-    "Stata": partial(typed.coded_chunks, is_spss=False),
+    "SPSS": partial(typed.coded_chunks, reader="read_sav"),
+    "Stata": partial(typed.coded_chunks, reader="read_dta"),
 }
 
 

@@ -86,8 +86,9 @@ def suffix_of(path: Path) -> str:
 
 def find_sources(given: Tables) -> list[TableSource]:
     """The tables in a path, a folder, a DataFrame or array, or a list of them."""
-    is_list = isinstance(given, list | tuple) and not (given and isinstance(given[0], Mapping))
-    items = list(given) if is_list else [given]
+    items: Sequence[Tables] = [given]
+    if isinstance(given, list | tuple) and not (given and isinstance(given[0], Mapping)):
+        items = given
     if not items:
         raise EracaError("No table was given. Name a file or a folder.")
     sources: list[TableSource] = []

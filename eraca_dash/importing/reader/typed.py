@@ -1,6 +1,6 @@
 """Chunks from sources that know their types: arrays, DataFrames and binary tables."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -88,13 +88,12 @@ def _arrays_of(
 
 
 def coded_chunks(
-    source: TableSource, options: ReadOptions, report: Report, *, is_spss: bool
+    source: TableSource, options: ReadOptions, report: Report, *, reader: str
 ) -> Iterator[Chunk]:
     """A rating needs its codes and a condition their labels, so a coded column gives both."""
     import pyreadstat
 
-    read: Callable[..., tuple[pd.DataFrame, pyreadstat.metadata_container]]
-    label, read = source.label, pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    label, read = source.label, getattr(pyreadstat, reader)
     try:
         with source.open_seekable() as file:
             _, about = read(file, metadataonly=True)

@@ -10,6 +10,7 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import CURRENT_VIEW, Html, changed, template, toast
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
+from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.metrics import title_from
 from eraca_dash.study.study import Study
 
@@ -18,8 +19,6 @@ LONGEST_DEFINITION = 1_000
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
-    from eraca_dash.study.import_reports import REPORTS
-
     page = template(
         "importing/data.html",
         study=study,

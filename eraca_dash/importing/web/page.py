@@ -1,16 +1,16 @@
 """Import in the browser: a page of its own, with routes that stream files to disk."""
 
-from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 from urllib.parse import unquote
 
 from flask import Blueprint, copy_current_request_context, render_template, request
 from flask.typing import ResponseReturnValue
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing.reader.options import ROLES_OF, SINGLE_ROLES, ReadOptions
-from eraca_dash.importing.reader.report import stored_message
-from eraca_dash.importing.uploads import Upload, find_upload, start_upload
+from eraca_dash.importing.reader.options import ROLES_OF, SINGLE_ROLES
+from eraca_dash.importing.reader.report import Report, stored_message
+from eraca_dash.importing.uploads import Job, Status, Upload, find_upload, start_upload
+from eraca_dash.importing.web.choices import Choices, sent_choices
 from eraca_dash.importing.web.wording import FIELDS, in_page_words
 from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.plotting.view import ViewState
@@ -18,17 +18,10 @@ from eraca_dash.progress import Progress
 from eraca_dash.shell.access import takes_uploads
 from eraca_dash.shell.new_studies import check_may_create, new_study_folder
 from eraca_dash.shell.site import Site
+from eraca_dash.study.import_reports import REPORTS, StoredReport
 from eraca_dash.study.study import Study
 
-Tables = dict[str, Any]
-
-_MOST_JSON_BYTES = 1 << 20
 _ROLE_TITLES = {"ignore": "Leave out"} | {name: kind.title for name, kind in COLUMN_KINDS.items()}
-# Never `images`, `metrics` or the like: a visitor names no path and no code on the server.
-_TEXT_OPTIONS = (
-    *("participant", "order", "condition", "group"),
-    *("decimal", "dates", "separator", "encoding", "sheet"),
-)
 
 
 def register(site: Site) -> None:
@@ -53,12 +46,13 @@ def register(site: Site) -> None:
 
     @routes.post("/start")
     def start() -> ResponseReturnValue:
-        _target(site, _asked("study", str))
+        _target(site, sent_choices().study)
         return {"token": start_upload(home, site.access.user_name or "")}
 
     @routes.post("/room")
     def room() -> ResponseReturnValue:
-        upload().check_room(_asked("files", int), _asked("size", int))
+        sent = sent_choices()
+        upload().check_room(sent.files, sent.size)
         return {}
 
     @routes.put("/file")
@@ -70,7 +64,8 @@ def register(site: Site) -> None:
 
     @routes.post("/remove")
     def remove() -> ResponseReturnValue:
-        upload().remove(_asked("table", str), _asked("name", str))
+        sent = sent_choices()
+        upload().remove(sent.table, sent.name)
         return {}
 
     @routes.post("/preview")
@@ -78,9 +73,10 @@ def register(site: Site) -> None:
         from eraca_dash.importing.preview import preview_import
         from eraca_dash.study.changes import ChangeOptions
 
-        study = _target(site, _asked("study", str))
-        wishes = ChangeOptions(as_new=_asked("as_new", bool), readmit=_readmitted())
-        found = preview_import(_tables(upload()), ReadOptions(**_options()), study, wishes)
+        sent = sent_choices()
+        study = _target(site, sent.study)
+        wishes = ChangeOptions(as_new=sent.as_new, readmit=list(map(str, sent.readmit)))
+        found = preview_import(_tables(upload(), sent), sent.read_options(), study, wishes)
         error = in_page_words(found.error.message) if found.error else ""
         html = render_template(
             "importing/preview.html",
@@ -99,9 +95,10 @@ def register(site: Site) -> None:
 
     @routes.post("/run")
     def run() -> ResponseReturnValue:
-        files = upload()
+        files, sent = upload(), sent_choices()
+        job = _job(site, _tables(files, sent), sent)
         # The job outlives the request, and still needs to know whose study it makes.
-        files.run(copy_current_request_context(_job(site, _tables(files))), in_page_words)
+        files.run(copy_current_request_context(job), in_page_words)
         return files.status()
 
     @routes.post("/status")
@@ -129,75 +126,48 @@ def _target(site: Site, name: str | None) -> Study | None:
     return None
 
 
-def _job(site: Site, tables: Tables) -> Callable[[Progress], dict[str, Any]]:
+def _job(site: Site, tables: dict[str, Path], sent: Choices) -> Job:
     from eraca_dash.importing.api import add_artifacts, import_study
-    from eraca_dash.study.import_reports import REPORTS
 
-    target, options = _target(site, _asked("study", str)), _options()
-    folder = target.folder if target else new_study_folder(site, _asked("name", str))
-    method = _asked("method", str) or "unknown"
-    agreed, as_new, readmit = _asked("agreed", str), _asked("as_new", bool), _readmitted()
+    target, options = _target(site, sent.study), vars(sent.read_options())
+    folder = target.folder if target else new_study_folder(site, sent.name)
 
-    def job(progress: Progress) -> dict[str, Any]:
+    def job(progress: Progress) -> Status:
         if target:
             study = Study(folder)
             added = add_artifacts(
                 study,
                 [*tables.values()],
-                yes=lambda summary: summary.digest == agreed,
-                as_new=as_new,
-                readmit=readmit,
+                yes=lambda summary: summary.digest == sent.agreed,
+                as_new=sent.as_new,
+                readmit=list(map(str, sent.readmit)),
                 progress=progress,
                 **options,
             )
             if not (added.ids or added.changed or added.removed):
                 raise EracaError("Nothing was added: the study already has all of these rows.")
         else:
-            study = import_study(folder, method=method, progress=progress, **tables, **options)
+            options.update(tables)
+            study = import_study(folder, method=sent.method, progress=progress, **options)
             site.access.grant_creator(study)
-        report = (study.setting(REPORTS) or [{}])[-1]
+        reports = study.setting(REPORTS)  # A deposit has none.
+        report = reports[-1] if reports else Report().to_json()
         url = site.settings.prefix + _link(study)
         html = render_template("importing/done.html", report=report, url=url)
-        return {"state": "done", "url": url, "html": html, "problems": _problems(report)}
+        return Status(state="done", url=url, html=html, problems=_problems(report))
 
     return job
-
-
-def _readmitted() -> list[str]:
-    return list(map(str, _asked("readmit", list)))
 
 
 def _link(study: Study | None) -> str:
     return (ViewState(study=study.name) if study else ViewState(page="home")).link()
 
 
-def _problems(report: dict[str, Any]) -> int:
-    return len(report.get("notices", ())) + int(report.get("ruined", 0))
+def _problems(report: StoredReport) -> int:
+    return len(report["notices"]) + report["ruined"]
 
 
-def _asked(field: str, kind: type) -> Any:
-    request.max_content_length = _MOST_JSON_BYTES
-    body = request.get_json()
-    value = body.get(field) or kind() if isinstance(body, dict) else None
-    if not isinstance(value, kind):
-        raise EracaError("This page is out of date. Reload it, then try again.")
-    return value
-
-
-def _tables(upload: Upload) -> Tables:
-    shown = _asked("tables", list)
-    if tables := {name: folder for name, folder in upload.tables().items() if name in shown}:
+def _tables(upload: Upload, sent: Choices) -> dict[str, Path]:
+    if tables := {name: folder for name, folder in upload.tables().items() if name in sent.tables}:
         return tables
     raise EracaError("Add a file first.")
-
-
-def _options() -> dict[str, Any]:
-    typed = {name: str(value).strip() for name, value in _asked("options", dict).items()}
-    options: dict[str, Any] = {name: typed[name] for name in _TEXT_OPTIONS if typed.get(name)}
-    for name, separator in (("missing", ";"), ("names", ",")):
-        options[name] = [
-            part.strip() for part in typed.get(name, "").split(separator) if part.strip()
-        ]
-    if typed.get("header", "").isdecimal():
-        options["header"] = int(typed["header"])
-    return options | {"roles": _asked("roles", dict)}
