@@ -36,7 +36,7 @@ PAGES = (
     "surprise.web.page",
 )
 
-# The pages that can be drawn away from the dashboard. plotting/catalog.py says what each has.
+# The pages that can be drawn away from the dashboard. Each has a `DrawablePage` as `VIEW`.
 VIEWS = {
     "pair": "explore.figures.pair",
     "corner": "explore.figures.corner",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import counted
+from eraca_dash.plotting.catalog import naming_fields
 from eraca_dash.study.study import Study
 from eraca_dash.study.withdrawal import Holdings, delete_participant
 
@@ -18,7 +19,7 @@ def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) ->
     # First too: while the person is still there, a withdrawal that failed can be made again.
     if not clear_cache():
         raise EracaError(unreachable.format("nothing was deleted", "try again"))
-    deleted = delete_participant(study, participant)
+    deleted = delete_participant(study, participant, naming_fields)
     if not clear_cache():
         raise EracaError(unreachable.format("it may still hold the deleted data", "flush it"))
     return deleted

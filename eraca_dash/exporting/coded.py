@@ -1,8 +1,8 @@
 """A study as it may leave the lab, held in memory. Any page or finding can be made from it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from eraca_dash.plotting import choices, shown
 from eraca_dash.study.names import participant_codes, replacing
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.study import Exclusion, Study, _Made
+from eraca_dash.study.views import Names
 
 # An order this large is a clock's reading, which would say when someone took part.
 _CLOCK_LIKE = 1e7
@@ -55,29 +56,28 @@ class CodedStudy(Study):
         numbers = {
             n: self.participants[self.codes[name]] for name, n in source.participants.items()
         }
-        # Whichever fields a page adds, they name artifacts, groups and filters by these strings.
-        words = dict(zip(source.all_artifacts["id"], self._coded["id"], strict=True))
-        words |= {name: self.hide(name) for name in choices.filters(source)}
-        words |= {name: self.hide(name) for name in getattr(source.backdrop, "groups", ())}
-        words = {old: new for old, new in words.items() if old not in source.metrics}
-
-        def swapped(value: Any) -> Any:
-            return tuple(map(swapped, value)) if type(value) is tuple else words.get(value, value)
-
-        changes = {field.name: swapped(getattr(state, field.name)) for field in fields(state)}
-        changes["hidden"] = tuple(sorted(numbers[number] for number in state.hidden))
-        if person := getattr(state, "person", 0):
-            changes["person"] = numbers[person]
-        if search := getattr(state, "search", ""):
-            changes["search"] = self.hide(search)
-        changes |= {"page": state.page, "colour": state.colour, "split": state.split}
-        state = replace(state, **changes)
-        # A view that named no metric has the source's first, and now takes this study's.
-        filled_in: dict[str, Any] = {
-            by: "" for by in ("x", "y", "attribute") if getattr(state, by, "") in self.withheld
+        ids = dict(zip(source.all_artifacts["id"], self._coded["id"], strict=True))
+        recoders: dict[Names, Callable[[Any], object]] = {
+            Names.PEOPLE: lambda number: numbers.get(number, 0),
+            Names.ARTIFACTS: lambda artifact: ids.get(artifact, ""),
+            **dict.fromkeys((Names.FILTERS, Names.GROUPS, Names.WORDS), self.hide),
         }
-        if filled_in:
-            state, _ = replace(state, zoom=(), spot=(), outline=(), **filled_in).resolve(self)
+        changes: dict[str, Any] = {}
+        for field, names in state.naming().items():
+            value = getattr(state, field)
+            if names is Names.METRICS and value in self.withheld:
+                # A view that named no metric has the source's first, and now takes this study's.
+                changes |= {field: "", "zoom": (), "spot": (), "outline": ()}
+            elif names is Names.PEOPLE and type(value) is tuple:
+                # Sorted, since the order of the old numbers follows the names.
+                changes[field] = tuple(sorted(numbers[number] for number in value))
+            elif recode := recoders.get(names):
+                changes[field] = (
+                    tuple(map(recode, value)) if type(value) is tuple else recode(value)
+                )
+        state = replace(state, **changes)
+        if "zoom" in changes:
+            state, _ = state.resolve(self)
         return View(state, self.hide(view.name), self.hide(view.caption))
 
     @property
@@ -130,6 +130,7 @@ class CodedStudy(Study):
 
 def labels_shown(study: Study, views: Sequence[View]) -> list[str]:
     """The labels that these views colour, split, fold or filter by."""
-    used = {getattr(view.state, by, "") for view in views for by in ("colour", "split", "fold")}
-    used |= {choices.filters(study)[entry][0] for view in views for entry in view.state.where}
+    used = {name for view in views for name in view.named(Names.LABELS)}
+    filters = {entry for view in views for entry in view.named(Names.FILTERS)}
+    used |= {choices.filters(study)[entry][0] for entry in filters}
     return [name for name in study.labels if name in used]

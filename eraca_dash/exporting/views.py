@@ -1,20 +1,18 @@
 """Find the view that a link, a page's name or a saved name stands for."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from types import ModuleType
 
 import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.features import VIEWS
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.catalog import PAIR, DrawablePage, drawable_page
 from eraca_dash.plotting.theme import LIGHT, Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study, StudyLike, open_study
-from eraca_dash.study.views import SavedView, saved_views, store_view
+from eraca_dash.study.views import Names, SavedView, saved_views, store_view
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ class View:
     metrics: tuple[str, ...] = ()
 
     @property
-    def page(self) -> ModuleType:
+    def page(self) -> DrawablePage[ViewState]:
         return drawable_page(self.state.page)
 
     @property
@@ -46,14 +44,18 @@ class View:
     @property
     def pair(self) -> list[str]:
         """The metrics on its axes, if it is a view of one pair."""
-        pair = [self.state.x, self.state.y] * (self.state.page in ("pair", "trajectories"))
+        pair = (self.state.x, self.state.y) if self.page.shows == PAIR else ()
         return [name for name in pair if name]
 
+    def named(self, wanted: Names) -> list[str]:
+        fields = self.state.naming().items()
+        return self.state.values_of(field for field, names in fields if names is wanted)
+
     def draw(self, study: Study, canvas: Canvas = PRINT) -> Figure:
-        return dict(self.page.draw(study, self.state, canvas))
+        return self.page.draw(study, self.state, canvas)
 
     def numbers(self, study: Study) -> pd.DataFrame:
-        return pd.DataFrame(self.page.numbers(study, self.state))
+        return self.page.numbers(study, self.state)
 
 
 def find_view(study: Study, wanted: str = "") -> View:
@@ -93,22 +95,12 @@ def save_view(
 
 def _from_link(study: Study, link: str) -> View:
     asked = ViewState.parse(link)
-    page = asked.page or (study.subject.opening_page)
+    page = asked.page or study.subject.opening_page
     # Without the study's name, a saved view outlives a rename of the folder.
     state = replace(drawable_page(page).State.parse(link), study="", page=page)
-    named = tuple(name for name in _metrics_named(state) if name in study.metrics)
+    shown = state.values_of(drawable_page(page).shows)
+    named = tuple(name for name in shown if name in study.metrics)
     state, notices = state.resolve(study)
     if asked.study not in ("", study.name):
         notices.append(f"The link is to the study {asked.study}, but this is {study.name}.")
     return View(state, notices=tuple(notices), metrics=named)
-
-
-def _metrics_named(state: ViewState) -> Sequence[str]:
-    """A link also carries the choices of other pages, which this one does not show."""
-    analysed = getattr(state, "analysed", ())
-    return {
-        "corner": state.metrics,
-        "findings": analysed,
-        "compare": (state.x, state.y, *analysed),
-        "surprise": (getattr(state, "attribute", ""),),
-    }.get(state.page, (state.x, state.y))

@@ -1,7 +1,7 @@
 """What the Findings and Compare tabs remember, and the findings that such a view shows."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Self
 
 import orjson
 
@@ -15,6 +15,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
+from eraca_dash.study.views import Names
 
 MODES = {
     "side": "Side by side",
@@ -26,8 +27,10 @@ MODES = {
 
 @dataclass(frozen=True)
 class FindingsState(ViewState):
-    analysed: tuple[str, ...] = ()  # metrics; none means the plan's, or all
-    against: str = ""  # the group for artifacts that have none
+    analysed: Annotated[
+        tuple[str, ...], Names.METRICS
+    ] = ()  # metrics; none means the plan's, or all
+    against: Annotated[str, Names.GROUPS] = ""  # the group for artifacts that have none
     card: str = ""  # the plot to export; none means one for each question
 
     def resolve(self, study: Study) -> tuple[Self, list[str]]:
@@ -48,8 +51,8 @@ class FindingsState(ViewState):
 class CompareState(FindingsState):
     subject: str = ""  # "groups" or "conditions"
     mode: str = ""
-    a: str = ""
-    b: str = ""
+    a: Annotated[str, Names.GROUPS] = ""
+    b: Annotated[str, Names.GROUPS] = ""
 
     def resolve(self, study: Study) -> tuple[Self, list[str]]:
         state, notices = super().resolve(study)

@@ -1,34 +1,37 @@
 """All that decides what a page shows. It lives in the URL's fragment, and names no person."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Any, Self, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Self, cast, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qs, urlencode
 
 from eraca_dash.backdrop.grid import MOST_COLUMNS
 from eraca_dash.plotting import choices
 from eraca_dash.study.study import Study
+from eraca_dash.study.views import Names
 
 
 @dataclass(frozen=True)
 class ViewState:
     """A page with more to remember adds fields in a subclass.
 
-    Fields are str, int, float, bool, an optional one of those, or a tuple of one.
+    Fields are str, int, float, bool, an optional one of those, or a tuple of one. One that
+    names something in the study says so with `Names`, for coded exports and withdrawal.
     """
 
     study: str = ""
     page: str = ""
-    x: str = ""
-    y: str = ""
-    metrics: tuple[str, ...] = ()  # of the corner plot
-    hidden: tuple[int, ...] = ()  # participants' ids
-    where: tuple[str, ...] = ()  # "column: value", for conditions and labels
-    groups: tuple[str, ...] = ()
-    colour: str = "participant"
-    split: str = ""
+    x: Annotated[str, Names.METRICS] = ""
+    y: Annotated[str, Names.METRICS] = ""
+    metrics: Annotated[tuple[str, ...], Names.METRICS] = ()  # of the corner plot
+    hidden: Annotated[tuple[int, ...], Names.PEOPLE] = ()
+    where: Annotated[tuple[str, ...], Names.FILTERS] = ()
+    groups: Annotated[tuple[str, ...], Names.GROUPS] = ()
+    colour: Annotated[str, Names.LABELS] = "participant"
+    split: Annotated[str, Names.LABELS] = ""
     sheet: int = 1  # of panels, when there are too many for one
     clock: str = "order"  # or "time"
     step: int = 0  # which moment is now, from 1; 0 is the last
@@ -39,9 +42,9 @@ class ViewState:
     y_log: bool = False
     linear_colour: bool = False
     columns: int = 0  # hexagons across; 0 suits the backdrop
-    selected: tuple[str, ...] = ()  # artifacts' ids
+    selected: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()
     pick: str = ""  # a selection made in the panel of the study's kind
-    focus: str = ""  # the artifact being read
+    focus: Annotated[str, Names.ARTIFACTS] = ""  # the artifact being read
     spot: tuple[float, ...] = ()  # a point in the hexagon being read
     outline: tuple[float, ...] = ()  # x0, x1, y0, y1 of a region that a finding points to
     table: bool = False
@@ -60,6 +63,17 @@ class ViewState:
                     read = tuple(_read(kind, text) for text in query[name] if text or not many)
                     values[name] = read if many else read[-1]
         return cls(**values)
+
+    @classmethod
+    def naming(cls) -> dict[str, Names]:
+        """The fields that name something in the study, and what."""
+        hints = get_type_hints(cls, include_extras=True).items()
+        return {name: get_args(hint)[1] for name, hint in hints if get_origin(hint) is Annotated}
+
+    def values_of(self, names: Iterable[str]) -> list[str]:
+        """All that these text fields hold."""
+        held = [getattr(self, name) for name in names]
+        return [each for value in held for each in (value if type(value) is tuple else [value])]
 
     def fragment(self) -> str:
         """The fields that differ from their defaults, without the "#"."""

@@ -1,8 +1,9 @@
 """Named views with a caption, kept with the study."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from urllib.parse import parse_qsl, urlencode
 
 from eraca_dash.errors import EracaError
@@ -12,6 +13,22 @@ from eraca_dash.study.study import Study
 LONGEST_NAME = 120
 LONGEST_CAPTION = 5_000
 _WITHDRAWN = "(withdrawn)"
+
+
+class Names(Enum):
+    """What a field of a view names."""
+
+    PEOPLE = auto()  # by number
+    ARTIFACTS = auto()  # by id
+    METRICS = auto()
+    LABELS = auto()
+    FILTERS = auto()  # as "column: value", for conditions, groups and labels
+    GROUPS = auto()
+    WORDS = auto()  # that someone typed, among which may be a person's name
+
+
+# A function, since finding them loads every page and most studies have no saved view.
+NamingFields = Callable[[], Mapping[str, Names]]
 
 
 @dataclass(frozen=True)
@@ -55,27 +72,34 @@ def delete_view(study: Study, name: str) -> None:
             raise EracaError(f"The study {study.name} has no saved view “{name}”.")
 
 
-def forget_in_views(db: sqlite3.Connection, participant: str, artifacts: Collection[str]) -> None:
+def forget_in_views(
+    db: sqlite3.Connection, participant: str, artifacts: Collection[str], naming: NamingFields
+) -> None:
     """Once a participant's `artifacts` are deleted, blank what in a view could only mean them.
 
     The setting stays, so that the view says what it has lost. Names and captions are prose, and
     are left alone.
     """
     for row, fragment in db.execute("SELECT rowid, fragment FROM views").fetchall():
-        before = parse_qsl(fragment, keep_blank_values=True)
+        before, fields = parse_qsl(fragment, keep_blank_values=True), naming()
         settings = [
-            (key, _without(db, key, value, participant, artifacts)) for key, value in before
+            (key, _without(db, fields.get(key), value, participant, artifacts))
+            for key, value in before
         ]
         if settings != before:
             db.execute("UPDATE views SET fragment = ? WHERE rowid = ?", (urlencode(settings), row))
 
 
 def _without(
-    db: sqlite3.Connection, key: str, value: str, participant: str, artifacts: Collection[str]
+    db: sqlite3.Connection,
+    names: Names | None,
+    value: str,
+    participant: str,
+    artifacts: Collection[str],
 ) -> str:
-    if value in artifacts or (key in ("search", "makers") and mentions(participant, value)):
+    if value in artifacts or (names is Names.WORDS and mentions(participant, value)):
         return _WITHDRAWN
-    if key != "where" or value.endswith(": (none)"):
+    if names is not Names.FILTERS or value.endswith(": (none)"):
         return value
     is_in_use = db.execute(
         """SELECT 1 FROM artifacts WHERE ?1 IN ('condition: ' || condition, 'group: ' || "group")

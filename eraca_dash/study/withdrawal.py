@@ -13,7 +13,7 @@ from eraca_dash.study.participants import keep_out, without_trace_of
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
-from eraca_dash.study.views import forget_in_views
+from eraca_dash.study.views import NamingFields, forget_in_views
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def holdings(study: Study, participant: str) -> Holdings:
         return _holdings(db, study, _person(db, study, participant), participant)
 
 
-def delete_participant(study: Study, participant: str) -> Holdings:
+def delete_participant(study: Study, participant: str, naming: NamingFields) -> Holdings:
     """Delete the person for good. SQLite overwrites the space that their rows took."""
     with study.write() as db:
         person = _person(db, study, participant)
@@ -47,7 +47,7 @@ def delete_participant(study: Study, participant: str) -> Holdings:
         for shared in origins.keys() & sources.values():
             store_origin(db, without_trace_of([participant], origins[shared]), shared)
         import_reports.forget_participant(db, person)
-        forget_in_views(db, participant, sources)
+        forget_in_views(db, participant, sources, naming)
         # Before the commit: if this is cut short, the person is still there to withdraw again.
         delete_unused_files(db, study.folder, files)
     return held

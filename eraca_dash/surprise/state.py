@@ -3,13 +3,14 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import pandas as pd
 
 from eraca_dash.plotting import choices
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
+from eraca_dash.study.views import Names
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
 from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
 
@@ -39,7 +40,7 @@ class SurpriseState(ViewState):
     }
 
     plot: str = "projection"
-    attribute: str = ""
+    attribute: Annotated[str, Names.METRICS] = ""
     fit: str = "past"
     memory: int = DEFAULT_WINDOW  # the periods of the fit "window"
     form: str = "auto"
@@ -47,14 +48,16 @@ class SurpriseState(ViewState):
     horizon: int = 0  # 0 suits the data
     all_lines: bool = False
     project: int = 3  # periods past the data
-    person: int = 0  # the id of the participant whose own trend this is
-    makers: tuple[str, ...] = ()  # the first words of the names to keep
-    excluded: tuple[str, ...] = ()  # designs' ids
-    no_zeros: tuple[str, ...] = ()  # attributes in which 0 means "not known"
-    fold: str = ""
+    person: Annotated[int, Names.PEOPLE] = 0  # the id of the participant whose own trend this is
+    makers: Annotated[tuple[str, ...], Names.WORDS] = ()  # the first words of the names to keep
+    excluded: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()  # designs' ids
+    no_zeros: Annotated[
+        tuple[str, ...], Names.METRICS
+    ] = ()  # attributes in which 0 means "not known"
+    fold: Annotated[str, Names.LABELS] = ""
     draft: tuple[str, ...] = ()  # a typed design, as "attribute=value"
     draft_time: float | None = None
-    search: str = ""
+    search: Annotated[str, Names.WORDS] = ""
     show: str = "all"
 
     def resolve(self, study: Study) -> tuple[Self, list[str]]:

@@ -13,6 +13,7 @@ from eraca_dash.debrief.notes import notes_and_log
 from eraca_dash.debrief.scenes import Scene
 from eraca_dash.debrief.storage import Note, list_notes, save_note
 from eraca_dash.importing.create import create_study
+from eraca_dash.plotting.catalog import naming_fields
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.server.app import create_app
 from eraca_dash.shell.settings import Settings
@@ -182,7 +183,7 @@ def test_both_screens_go_blank(page, small_study, tmp_path, ending, request):
         "sign out": page.context.clear_cookies,
         "remove": lambda: accounts.remove("editor"),
         "unshare": lambda: accounts.unshare("editor", "rooms"),
-        "withdraw": lambda: delete_participant(small_study, "P1"),
+        "withdraw": lambda: delete_participant(small_study, "P1", naming_fields),
     }[ending]()
     for each in (page, window):
         expect(each.get_by_text("room 0")).to_have_count(0)

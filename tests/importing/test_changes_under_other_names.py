@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from eraca_dash import EracaError, add_artifacts, import_study, open_study
+from eraca_dash.plotting.catalog import naming_fields
 from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.withdrawal import delete_participant
 
@@ -91,7 +92,7 @@ def test_a_withdrawal_outlasts_a_change_in_what_names_people(save, tmp_path, yes
     for n in range(3):
         save(f"logs/log{n}.csv", session(n, participant=f"P{n}", nick=f"n{n}"))
     study = import_study(tmp_path / "s", artifacts=tmp_path / "logs")
-    delete_participant(study, "P1")
+    delete_participant(study, "P1", naming_fields)
     for _ in range(2):
         add_artifacts(study, tmp_path / "logs", participant="nick", yes=yes)
         assert sizes(study).keys() == ({"n0", "n2"} if yes else {"P0", "P2"})
@@ -100,7 +101,7 @@ def test_a_withdrawal_outlasts_a_change_in_what_names_people(save, tmp_path, yes
 def test_readmission_ignores_case_as_withdrawal_does(save, tmp_path):
     both = save("all.csv", pd.concat([session(1, participant="Ann"), session(2, participant="Bo")]))
     study = import_study(tmp_path / "s", artifacts=both)
-    delete_participant(study, "Bo")
+    delete_participant(study, "Bo", naming_fields)
     assert len(add_artifacts(study, both, readmit="bo").ids) == 8
 
 
@@ -119,7 +120,7 @@ def test_a_withdrawal_does_not_hide_the_files_of_format_1(save, tmp_path):
     paths = [save(f"logs/P{n}.csv", session(n, 4)) for n in range(2)]
     study = import_study(tmp_path / "s", artifacts=paths)
     as_if_of_format_1(study)
-    delete_participant(study, "P1")
+    delete_participant(study, "P1", naming_fields)
     save("logs/P0.csv", session(0, 4).assign(x=lambda rows: [9, *rows["x"][1:]]))
     assert add_artifacts(study, paths, yes=True).changed == 1
     assert sizes(study) == {"P0": 4}

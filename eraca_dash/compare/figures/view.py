@@ -7,13 +7,12 @@ from eraca_dash.compare.figures.groups import GroupPlot
 from eraca_dash.findings import CompareState, findings_of, marked, measures_table
 from eraca_dash.plotting.backdrops import has_backdrop
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
-State = CompareState
 
-
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: CompareState, canvas: Canvas) -> Figure:
     if state.subject == "conditions":
         findings = findings_of(study, state, canvas)
         return marked(conditions_figure(study, findings, canvas), findings, canvas)
@@ -24,8 +23,11 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     return GroupPlot(study, state, canvas).draw()
 
 
-def numbers(study: Study, state: State) -> pd.DataFrame:
+def numbers(study: Study, state: CompareState) -> pd.DataFrame:
     if state.subject == "conditions":
         return measures_table(findings_of(study, state, Canvas()))
     drawn = state.subject and has_backdrop(study, state.x, state.y)
     return GroupPlot(study, state, Canvas()).numbers() if drawn else pd.DataFrame()
+
+
+VIEW = DrawablePage(CompareState, draw, numbers, shows=("x", "y", "analysed"))

@@ -13,6 +13,7 @@ from eraca_dash.plotting import choices, hexagons
 from eraca_dash.plotting.axes import far_artifacts, metric_axis
 from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.marks import Marks
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
@@ -20,19 +21,17 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
-State = ViewState
-
 MOST_METRICS = 12
 _MOST_ARTIFACTS = 1_000  # a panel this small shows no more
 
 
-def chosen_metrics(study: Study, state: State) -> list[str]:
+def chosen_metrics(study: Study, state: ViewState) -> list[str]:
     """In the study's order, in which their pairs were counted at import."""
     chosen = [name for name in study.metrics if name in state.metrics]
     return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[: choices.CORNER_METRICS]
 
 
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     canvas = replace(canvas, theme=canvas.theme.faded())  # for the sake of small marks
     names, theme = chosen_metrics(study, state), canvas.theme
     count = len(names)
@@ -92,14 +91,14 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     return {"data": [*traces, *key], "layout": layout}
 
 
-def numbers(study: Study, state: State) -> pd.DataFrame:
+def numbers(study: Study, state: ViewState) -> pd.DataFrame:
     names = chosen_metrics(study, state)
     grids = _grids(study, state, names)
     pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
     return view_numbers(study, state, names, hexagon_table(study, pairs, state))
 
 
-def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str], Grid]:
+def _grids(study: Study, state: ViewState, names: list[str]) -> dict[tuple[str, str], Grid]:
     backdrop = study.backdrop
     if backdrop is None:
         return {}
@@ -114,7 +113,11 @@ def _grids(study: Study, state: State, names: list[str]) -> dict[tuple[str, str]
 
 
 def _axes(
-    study: Study, state: State, names: list[str], grids: dict[tuple[str, str], Grid], canvas: Canvas
+    study: Study,
+    state: ViewState,
+    names: list[str],
+    grids: dict[tuple[str, str], Grid],
+    canvas: Canvas,
 ) -> dict[str, Any]:
     """An x axis for each column, and a y axis for each row."""
     count, theme = len(names), canvas.theme
@@ -157,3 +160,6 @@ def _axes(
         axes[layout_key(axis_name("y", index))] = up
     axes["yaxis"]["visible"] = False  # the first row holds only a histogram
     return axes
+
+
+VIEW = DrawablePage(ViewState, draw, numbers, shows=("metrics",))

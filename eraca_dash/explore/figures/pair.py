@@ -6,6 +6,7 @@ import pandas as pd
 from eraca_dash.backdrop.grid import from_scale
 from eraca_dash.plotting.backdrops import hexagon_table, histogram, pair_grid
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, view_numbers
 from eraca_dash.plotting.panels import lay_panels
@@ -13,13 +14,11 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
-State = ViewState
-
 _MOST_MARKS = 10_000  # more would hide each other, and take seconds to draw
 _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
     pair = PairFigure(study, state, canvas)
@@ -37,7 +36,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     return pair.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")
 
 
-def numbers(study: Study, state: State) -> pd.DataFrame:
+def numbers(study: Study, state: ViewState) -> pd.DataFrame:
     grid = pair_grid(study, state)
     hexagons = hexagon_table(study, [grid] if grid else [], state)
     return view_numbers(study, state, [state.x, state.y] if state.x else [], hexagons)
@@ -59,3 +58,6 @@ def _marginals(pair: PairFigure) -> list[Trace]:
         for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
     )
     return [pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)]
+
+
+VIEW = DrawablePage(ViewState, draw, numbers)

@@ -8,6 +8,7 @@ import numpy as np
 from eraca_dash.explore.figures import pair
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure
 from eraca_dash.plotting.panels import lay_panels
@@ -16,13 +17,10 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
-State = ViewState
-numbers = pair.numbers
-
 _MARKER = 10
 
 
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
     pair = PairFigure(study, state, replace(canvas, theme=canvas.theme.faded()))
@@ -94,3 +92,6 @@ def _order_scale(pair: PairFigure) -> dict[str, Any]:
             "yanchor": "top",
         },
     }
+
+
+VIEW = DrawablePage(ViewState, draw, pair.numbers)

@@ -7,16 +7,15 @@ from eraca_dash.findings.inference import Result
 from eraca_dash.findings.state import FindingsState, findings_of
 from eraca_dash.findings.tables import measures_table
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
-State = FindingsState
-
 _TOO_FEW = "Too few artifacts to draw this."
 
 
-def draw(study: Study, state: State, canvas: Canvas) -> Figure:
+def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
     findings = findings_of(study, state, canvas)
     for card in findings["cards"]:
         if plot := PLOTS[card["key"]].get(state.card):
@@ -26,7 +25,7 @@ def draw(study: Study, state: State, canvas: Canvas) -> Figure:
     return marked(_sheet(study, findings, canvas), findings, canvas)
 
 
-def numbers(study: Study, state: State) -> pd.DataFrame:
+def numbers(study: Study, state: FindingsState) -> pd.DataFrame:
     findings = findings_of(study, state, Canvas())
     part = {"coverage": "coverage_curve", "trends": "trends"}.get(state.card)
     return pd.DataFrame(findings[part]) if part else measures_table(findings)
@@ -96,3 +95,6 @@ def _sheet(study: Study, findings: Result, canvas: Canvas) -> Figure:
                 for item in own[part]
             ]
     return {"data": traces, "layout": layout}
+
+
+VIEW = DrawablePage(FindingsState, draw, numbers, shows=("analysed",))

@@ -4,6 +4,7 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -14,8 +15,6 @@ from eraca_dash.surprise.figures.captions import captions
 from eraca_dash.surprise.figures.projection import Projection
 from eraca_dash.surprise.figures.ranking import against_one_line
 from eraca_dash.surprise.state import SurpriseState
-
-State = SurpriseState
 
 _DRAW = {
     "projection": lambda view, canvas: Projection(view, canvas).figure(),
@@ -54,3 +53,6 @@ def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:
         return view.analysis.by_design
     table = view.analysis.table(view.attributes)
     return table.join(against_one_line(view)) if state.plot == "strategies" else table
+
+
+VIEW = DrawablePage(SurpriseState, draw, numbers, shows=("attribute",))
