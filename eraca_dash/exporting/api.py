@@ -2,7 +2,6 @@
 
 import logging
 import os
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.names import participant_codes
+from eraca_dash.study.staging import atomic_write
 from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.study.views import saved_views
 
@@ -102,16 +102,11 @@ def export(
     study = open_study(study)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
-    partial = path.with_name(f".{secrets.token_hex(8)}.exporting")
     try:
-        with partial.open("wb") as out:
+        with atomic_write(path, durable=False) as out:
             notices = write_export(study, wanted, out, progress)
-        partial.replace(path)
     except OSError as error:
         raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
     for notice in notices:
         log.warning("%s", notice)
     return path
@@ -160,7 +155,8 @@ def figure_sheet(study: Study, wanted: ExportRequest, canvas: Canvas = PRINT) ->
     sheet = make_sheet(
         view.draw(shown, PRINT if wanted.coded else canvas), view.title, wanted.width
     )
-    return sheet | {"notices": [*notices, *sheet["notices"]]}
+    sheet["notices"][:0] = notices
+    return sheet
 
 
 def _chosen(
@@ -185,7 +181,7 @@ def _left_out(withheld: list[str]) -> list[str]:
         f"Left out, since numbers can identify a person: {', '.join(withheld)}. "
         "To include any, tick it in the Export dialog, or name it in the option metrics."
     )
-    return [notice] * bool(withheld)
+    return [notice] if withheld else []
 
 
 def _report(study: Study, wanted: ExportRequest, progress: Progress) -> tuple[bytes, list[str]]:

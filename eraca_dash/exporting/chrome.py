@@ -52,7 +52,7 @@ async def _render(sheet: Sheet, suffix: str) -> tuple[bytes, list[str]]:
     async with Browser(browser_cls=_OfflineChromium, enable_extensions=False) as browser:
         tab = browser.get_tab() or await browser.create_tab("")
 
-        async def send(command: str, **parameters: Any) -> Any:
+        async def send(command: str, **parameters: str | bool) -> Any:
             answer = await tab.send_command(command, parameters)
             if fault := answer.get("error") or answer["result"].get("exceptionDetails"):
                 raise RuntimeError(f"{command} failed: {fault}")

@@ -90,11 +90,8 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
     for part, name in (("backdrop", parts.BACKDROP), ("artifacts", parts.ARTIFACTS)):
         if part in manifest["hashes"] and not (unpacked / name).is_file():
             raise ValueError(f"it lacks {name}")
-    kind, given, provenance = (
-        str(manifest["kind"]),
-        dict(manifest["settings"]),
-        manifest["provenance"],
-    )
+    kind, provenance = str(manifest["kind"]), manifest["provenance"]
+    given = dict(manifest["settings"])
     names = (*parts.SETTINGS, kind_named(kind).name)
     return create_study(
         target,

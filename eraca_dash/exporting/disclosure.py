@@ -63,8 +63,9 @@ def names_in_content(study: Study) -> list[str]:
     for row in naming.head(_MOST_LISTED).to_dict("records"):
         text, (start, end) = row["text"], found[row["text"]].span()
         start, end = max(start - _CONTEXT, 0), end + _CONTEXT
-        quote = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+        before, after = "…" if start > 0 else "", "…" if end < len(text) else ""
+        quote = before + " ".join(text[start:end].split()) + after
         place = ", ".join(filter(None, [row["participant"], row["condition"]]))
         lines.append(f"{place}, number {row['order']}: “{quote}”")
     more = len(naming) - _MOST_LISTED
-    return lines + [f"and {more:,} more"] * (more > 0)
+    return [*lines, f"and {more:,} more"] if more > 0 else lines

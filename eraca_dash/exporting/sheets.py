@@ -1,16 +1,16 @@
 """A page's figure made fit for print. assets/exporting/paper.js then lays it out."""
 
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import orjson
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.theme import LIGHT, Figure
 from eraca_dash.resources import ASSETS
 
-Sheet = dict[str, Any]
 Width = str | float | None
 
 POINTS = {"one": 240.0, "two": 504.0}  # inside ACM's and IEEE's columns
@@ -20,6 +20,19 @@ _SMALLEST_PIXELS = 10
 # Every vector editor has one of these. A system's own font may embed as Type 3, which ACM refuses.
 _FONT = 'Arial, Helvetica, "Liberation Sans", sans-serif'
 _SCREEN_ONLY = ("hovertext", "hovertemplate", "customdata", "ids", "meta", "uirevision")
+
+
+class Sheet(TypedDict):
+    figure: Figure
+    title: str
+    description: str
+    points: float
+    pixels: float
+    aspect: float
+    keyAbove: bool
+    sharedTitles: list[str]
+    sheets: int
+    notices: list[str]
 
 
 def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
@@ -59,7 +72,7 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
         "keyAbove": key_above,
         "sharedTitles": shared,
         "sheets": sheets,
-        "notices": [more] * (sheets > 1),
+        "notices": [more] if sheets > 1 else [],
     }
 
 
@@ -72,7 +85,7 @@ def drawing_scripts() -> list[str]:
     ]
 
 
-def to_json(value: Any) -> bytes:
+def to_json(value: object) -> bytes:
     return orjson.dumps(value, default=_listed, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
@@ -111,17 +124,17 @@ def _printable(part: Any, keep: str = "") -> Any:
     return kept
 
 
-def _axes(layout: dict[str, Any], letter: str) -> list[dict[str, Any]]:
+def _axes(layout: Figure, letter: str) -> list[Figure]:
     """The axes along one direction, without the hidden ones of marginal strips."""
     axes = [axis for key, axis in layout.items() if key.startswith(f"{letter}axis")]
     return [axis for axis in axes if axis.get("visible", True)]
 
 
-def _panels(layout: dict[str, Any], letter: str) -> int:
+def _panels(layout: Figure, letter: str) -> int:
     return max(1, len({axis.get("domain", [0])[0] for axis in _axes(layout, letter)}))
 
 
-def _prepare_axes(layout: dict[str, Any], letter: str) -> bool:
+def _prepare_axes(layout: Figure, letter: str) -> bool:
     """Set the axes' type for print. Say whether the panels had one title, now written once."""
     axes = _axes(layout, letter)
     for axis in axes:
@@ -142,7 +155,7 @@ def _prepare_axes(layout: dict[str, Any], letter: str) -> bool:
     return True
 
 
-def _ink(trace: dict[str, Any], scale: float) -> None:
+def _ink(trace: Trace, scale: float) -> None:
     """Smaller markers with a dark edge, which stand out from grey hexagons without colour."""
     marker = trace.get("marker", {})
     if "text" in trace.get("mode", ""):

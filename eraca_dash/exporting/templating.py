@@ -1,11 +1,9 @@
 """The templates of the report and of a deposit's README."""
 
-from typing import Any
-
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 
-def fill(template: str, **values: Any) -> str:
+def fill(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=select_autoescape(),

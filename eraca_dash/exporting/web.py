@@ -4,7 +4,6 @@ import json
 import tempfile
 import threading
 from dataclasses import replace
-from typing import Any
 
 from flask import Response, abort, request, send_file
 from markupsafe import Markup
@@ -91,11 +90,14 @@ def _study(site: Site, *, edit: bool = False) -> Study:
 
 def _export_request() -> ExportRequest:
     form = request.form
-    options: dict[str, Any] = {name: form.getlist(name) for name in ("labels", "metrics")}
-    options["content"] = "content" in form
-    names = {"names": True, "codes": False}.get(form.get("people", ""))
     return ExportRequest(
-        form.get("suffix", ""), form.getlist("view"), form.get("width"), names, **options
+        form.get("suffix", ""),
+        form.getlist("view"),
+        form.get("width"),
+        names={"names": True, "codes": False}.get(form.get("people", "")),
+        content="content" in form,
+        labels=form.getlist("labels"),
+        metrics=form.getlist("metrics"),
     )
 
 

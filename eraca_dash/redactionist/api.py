@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -140,7 +139,7 @@ def write_study(
     *,
     made: Made | None = None,
     subtlex: Path | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
     replace: bool = False,
     yes: Yes = False,
     progress: Progress = quiet,

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import pandas as pd
 
@@ -21,7 +21,19 @@ NUDGES = ("jump", "hint")
 NUDGES_ON = Setting[dict[str, list[str]]]("nudges", {})  # By condition.
 MOST_POEMS = 2_000
 
-Answer = dict[str, Any]
+
+class Answer(TypedDict, total=False):
+    """What the participant's page is told."""
+
+    offered: list[int]
+    whole_sentences: int
+    sentences: int
+    kept: list[int]
+    whole: bool
+    hint: int | None
+    saved: int
+    nudges: list[str]
+    words: list[tuple[str, int]]
 
 
 def nudges_of(study: Study, condition: str) -> list[str]:
@@ -40,7 +52,7 @@ def set_nudge(study: Study, condition: str, nudge: str, on: bool) -> None:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ComposeSession:
     """One participant, composing. No answer holds a metric, or anything of anyone else's."""
 
     study: Study
@@ -48,7 +60,7 @@ class Sitting:
     composer: Composer
 
     def start(self) -> Answer:
-        words = [[word.text, word.paragraph] for word in self.composer.words]
+        words = [(word.text, word.paragraph) for word in self.composer.words]
         return self.show([]) | {"words": words, "nudges": self._nudges, "saved": self._saved()}
 
     def show(self, kept: Collection[int], near: int | None = None) -> Answer:
@@ -56,7 +68,14 @@ class Sitting:
         draft, hint = self.composer.draft(kept), None
         if "hint" in self._nudges and (kept or near is not None):
             hint = self.composer.hint(draft, max(kept) if near is None else near, self._used())
-        return vars(draft) | {"kept": sorted(kept), "whole": draft.is_whole, "hint": hint}
+        return Answer(
+            offered=draft.offered,
+            whole_sentences=draft.whole_sentences,
+            sentences=draft.sentences,
+            kept=sorted(kept),
+            whole=draft.is_whole,
+            hint=hint,
+        )
 
     def finish(self, kept: Collection[int]) -> Answer:
         return self.show(self.composer.finish(kept, random.Random()))

@@ -3,15 +3,13 @@
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
 from eraca_dash.redactionist import grammar
 from eraca_dash.redactionist.automaton import automaton_of
-from eraca_dash.redactionist.sentences import NO_WORD, Poems, Sentences
+from eraca_dash.redactionist.sentences import NO_WORD, Poems, Ranks, Sentences
 from eraca_dash.redactionist.words import Words, paragraphs_of
 
 USUAL_SAMPLE = 1_000_000
@@ -54,7 +52,7 @@ class Poemspace:
             poems.sort(axis=1)
         return poems
 
-    def _ranks(self, most: int, seed: int) -> list[NDArray[Any]]:
+    def _ranks(self, most: int, seed: int) -> list[Ranks]:
         """The number of each poem's sentence, by paragraph."""
         counts = [sentences.count for sentences in self.paragraphs]
         if self.count >= _INT64_END:
@@ -80,7 +78,7 @@ def as_poems(lists: Sequence[Sequence[int]]) -> Poems:
     return np.sort(poems, axis=1)
 
 
-def _draw(count: int, size: int, seed: int, stream: int) -> NDArray[Any]:
+def _draw(count: int, size: int, seed: int, stream: int) -> Ranks:
     if count < _INT64_END:
         return np.random.default_rng([seed, stream]).integers(count, size=size)
     generator = random.Random(f"{seed} {stream}")

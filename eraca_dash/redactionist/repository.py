@@ -92,7 +92,7 @@ def _word(entry: dict[str, Any]) -> Word:
     return Word(str(entry["text"]), 0, tuple(readings))
 
 
-def _checked(poems: Any, name: str, file: Path, word_count: int) -> list[list[int]]:
+def _checked(poems: object, name: str, file: Path, word_count: int) -> list[list[int]]:
     if not isinstance(poems, list) or not poems:
         raise _unlike_theirs(file, f"it has no list {name}")
     positions = frozenset(range(word_count))

@@ -1,10 +1,9 @@
 """The sentences of one paragraph: counted, numbered and searched without listing them."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from eraca_dash.redactionist.automaton import START, Automaton
 from eraca_dash.redactionist.grammar import RULES
@@ -14,6 +13,7 @@ LONGEST = max(map(len, RULES))
 Poems = NDArray[np.int16]
 """A row a poem: its words' positions, rising, then `NO_WORD` to the end of the row."""
 NO_WORD = np.iinfo(np.int16).max
+Ranks = NDArray[np.int64]  # They hold Python's integers where int64 would overflow.
 
 
 class Sentences:
@@ -33,7 +33,7 @@ class Sentences:
             self._count_ways(object)
         self.count = int(self._ways[START, 0])
 
-    def _count_ways(self, dtype: Any) -> None:
+    def _count_ways(self, dtype: DTypeLike) -> None:
         """`ways[s, i]`: the ways to finish from state s with the words from place i on.
 
         `before[s, i]`: the ways on from state s whose next word comes before place i.
@@ -50,7 +50,7 @@ class Sentences:
             if self._is_whole[state]:
                 ways[state] += ends
 
-    def at(self, ranks: NDArray[Any]) -> Poems:
+    def at(self, ranks: Ranks) -> Poems:
         """The sentences with these numbers, from 0 to `count` - 1, in dictionary order."""
         sentences = np.full((len(ranks), LONGEST), NO_WORD, np.int16)
         rows, ranks = np.arange(len(ranks)), ranks.astype(self._ways.dtype)

@@ -12,7 +12,8 @@ from eraca_dash.resources import DATA
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import ranking
-from eraca_dash.surprise.figures.view import State, draw, moving_parts, numbers
+from eraca_dash.surprise.figures.view import draw, moving_parts, numbers
+from eraca_dash.surprise.state import SurpriseState
 
 CARS = pd.read_csv(DATA / "auto-mpg.csv")
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -24,7 +25,7 @@ def cars(tmp_path_factory):
 
 
 def view(study, **fields):
-    state, notices = State(**fields).resolve(study)
+    state, notices = SurpriseState(**fields).resolve(study)
     assert notices == []
     return state
 
@@ -100,7 +101,7 @@ def test_narrowing_fits_again_and_leaves_the_study_alone(cars, fields, kept):
     scores = numbers(cars, state)
     assert scores["row"].tolist() == CARS.index[kept].tolist()
     assert_allclose(scores["z"], score_surprise(CARS[kept], attribute="mpg")["z"])
-    assert State.parse(state.link()) == state
+    assert SurpriseState.parse(state.link()) == state
     assert cars.is_current() and cars.artifacts.equals(stored)
 
 
@@ -138,7 +139,7 @@ def test_the_heat_map_holds_each_z(cars):
     assert len(for_print["layout"]["shapes"]) == np.isfinite(cells["z"]).sum()
 
 
-@pytest.mark.parametrize("plot", State.PLOTS)
+@pytest.mark.parametrize("plot", SurpriseState.PLOTS)
 @pytest.mark.parametrize(
     "table",
     [
@@ -171,14 +172,14 @@ def test_awkward_tables_draw_valid_figures(make_study, table, plot):
 
 def test_a_link_that_does_not_fit_the_study_still_opens(cars):
     link = "#attribute=gone&fit=x&form=x&plot=x&memory=0&horizon=-1&fold=x&excluded=x&draft=mpg%3Dx"
-    state, notices = State.parse(link).resolve(cars)
+    state, notices = SurpriseState.parse(link).resolve(cars)
     assert len(notices) == 3
     assert numbers(cars, state).equals(numbers(cars, view(cars)))
     nothing = layout_of(cars, where=("origin: japan",), makers=("ford",))
     assert "No design is left" in nothing["annotations"][0]["text"]
 
 
-@pytest.mark.parametrize("plot", State.PLOTS)
+@pytest.mark.parametrize("plot", SurpriseState.PLOTS)
 def test_names_are_never_markup(plot):
     marked = CARS.assign(name="<i>%{x}").rename(columns={"mpg": "<i>%{x}"})
     figure = surprise_plot(marked, plot=plot, text="name").to_dict()

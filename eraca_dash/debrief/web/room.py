@@ -143,7 +143,8 @@ def room_routes(site: Site) -> Blueprint:
             raise EracaError(f"Nothing was deleted. To confirm, type the name exactly: {name}")
         deleted = withdraw(study, name, lambda: clear_copies(site.settings, site.cache))
         left = [MAY_NAME_THEM, "; ".join(deleted.mentions)] if deleted.mentions else []
-        return {"message": " ".join([f"Deleted {in_words(deleted)}.", BEYOND_REACH, *left])}
+        said = f"Deleted {in_words(study, deleted)}."
+        return {"message": " ".join([said, BEYOND_REACH, *left])}
 
     return routes
 

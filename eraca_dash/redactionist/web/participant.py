@@ -1,18 +1,19 @@
 """The participant's side of Compose: a plain page, and the few requests that its link allows."""
 
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 from flask import Blueprint, abort, render_template
 
 from eraca_dash.debrief import admit, sent
-from eraca_dash.redactionist.compose import Sitting
+from eraca_dash.redactionist.compose import Answer, ComposeSession
 from eraca_dash.redactionist.composing import Composer
 from eraca_dash.redactionist.source import source_of
 from eraca_dash.shell.access import public
 from eraca_dash.shell.site import Site
 
 _TEXTS_KEPT = 16
+T = TypeVar("T")
 
 
 def compose_blueprint(site: Site) -> Blueprint:
@@ -26,22 +27,22 @@ def compose_blueprint(site: Site) -> Blueprint:
 
     @routes.post("/compose/<any(start, draft, finish, jump, save):step>")
     @public
-    def act(step: str) -> dict[str, Any]:
+    def act(step: str) -> Answer:
         study, link = admit(site, "compose")
-        sitting = Sitting(study, link, composers(source_of(study).words))
+        session = ComposeSession(study, link, composers(source_of(study).words))
         kept = _listed("kept", int)
         if step == "start":
-            return sitting.start()
+            return session.start()
         if step == "draft":
-            return sitting.show(kept, *_listed("near", int)[:1])
+            return session.show(kept, *_listed("near", int)[:1])
         if step == "save":
-            return sitting.save(kept, _listed("helps", str), sent("key", str))
-        return sitting.finish(kept) if step == "finish" else sitting.jump(kept)
+            return session.save(kept, _listed("helps", str), sent("key", str))
+        return session.finish(kept) if step == "finish" else session.jump(kept)
 
     return routes
 
 
-def _listed(name: str, kind: type) -> list[Any]:
+def _listed(name: str, kind: type[T]) -> list[T]:
     values = sent(name, list, [])
     if any(type(value) is not kind for value in values):
         abort(400)
