@@ -58,7 +58,7 @@ def test_designs_get_their_surprises(tmp_path):
 @pytest.mark.parametrize("suffix", [".html", ".zip"])
 @pytest.mark.parametrize("part", ["backdrop", "artifacts"])
 def test_a_study_with_only_one_part_exports(make_study, tmp_path, part, suffix):
-    study = make_study(**{part: {"a": [1.0, 2.0, 4.0], "b": [3.0, 1.0, 2.0]}})
+    study = make_study(**{part: {"a": [1.5, 2.0, 4.0], "b": [3.5, 1.0, 2.0]}})
     path = eraca.export(study, tmp_path / f"out{suffix}")
     if suffix == ".zip":
         assert hashes(eraca.import_study(tmp_path / "again", deposit=path)) == hashes(study)
