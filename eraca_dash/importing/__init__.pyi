@@ -8,6 +8,7 @@ from .create import create_study as create_study
 from .reader.archives import DEPOSIT_MANIFEST as DEPOSIT_MANIFEST
 from .reader.options import ReadOptions as ReadOptions
 from .reader.options import rejoined as rejoined
+from .reader.sources import Tables as Tables
 from .reader.sources import TableSource as TableSource
 from .reader.table import read_table as read_table
 from .reader.text_files import inspect_text as inspect_text

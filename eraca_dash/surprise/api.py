@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing import ReadOptions, read_table
+from eraca_dash.importing import ReadOptions, Tables, read_table
 from eraca_dash.phrases import counted, listed
 from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study, open_study
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def score_surprise(
-    table: Any,
+    table: Tables | Study,
     *,
     time: str | None = None,
     attribute: str | Sequence[str] | None = None,
@@ -56,7 +56,7 @@ def score_surprise(
 
 
 def surprise_plot(
-    table: Any,
+    table: Tables | Study,
     attribute: str | None = None,
     *,
     time: str | None = None,
@@ -118,7 +118,7 @@ def _method(
 
 
 def _designs(
-    table: Any,
+    table: Tables | Study,
     time: str | None,
     attribute: str | Sequence[str] | None,
     read_options: dict[str, Any],
