@@ -1,9 +1,3 @@
-// Headers that a page's own POST needs when login is on. Dash adds them to callbacks itself.
-window.eracaCsrf = () => {
-  const token = document.cookie.match(/(?:^|; )_csrf_token=([^;]+)/);
-  return token ? { "X-CSRFToken": token[1] } : {};
-};
-
 // Dash says nothing when a callback gets no answer, so a lost change would pass for a saved one.
 (() => {
   let banner, missedAction;

@@ -4,14 +4,15 @@ customElements.define("eraca-links", class extends HTMLElement {
 
   connectedCallback() {
     const form = this.querySelector("form");
+    const status = this.querySelector("[role=status]");
+    this.addEventListener("eraca:post", ({ detail: { body } }) => (body.hours &&= Number(body.hours)));
+    this.addEventListener("eraca:posted", ({ detail: { body, answer } }) => this.showMade(body, answer));
+    this.addEventListener("eraca:failed", (event) => {
+      event.preventDefault();
+      status.textContent = event.detail.error.message;
+      this.writeFailed = true;
+    });
     if (form) {
-      // The first click's answer may be back before the second click.
-      form.querySelector("button").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
-      form.onsubmit = (event) => {
-        event.preventDefault();
-        const fields = Object.fromEntries(new FormData(form));
-        this.ask({ participant: this.dataset.participant, ...fields, hours: Number(fields.hours) });
-      };
       this.querySelector("[name=copy]").onclick = ({ target }) => {
         this.querySelector("[readonly]").select();
         // The clipboard API is missing on a lab's plain http.
@@ -29,42 +30,33 @@ customElements.define("eraca-links", class extends HTMLElement {
     clearInterval(this.timer);
   }
 
-  refresh() {
-    if (this.offsetWidth && !document.hidden) this.ask();
-  }
-
-  async ask(body) {
-    if (this.writing) return;
-    this.writing = Boolean(body);
+  async refresh() {
+    if (!this.offsetWidth || document.hidden) return;
     const turn = ++this.asked;
-    const status = this.querySelector("[role=status]");
-    try {
-      const { links, made } = await eracaAsk(this.dataset.url, body);
-      if (turn !== this.asked) return;
-      const only = this.dataset.participant;
-      this.list(links.filter((link) => !only || link.participant === only));
-      if (body || !this.writeFailed) status.textContent = "";
-      if (!body) return;
-      this.writeFailed = false;
-      const address = this.querySelector("[readonly]");
-      this.querySelector(".links-made").hidden = !made;
-      // The form may already hold the next person's name.
-      const whose = [body.participant, body.condition].filter(Boolean).join(", ");
-      address.previousElementSibling.textContent = `New link for ${whose}`;
-      this.querySelector("[name=copy]").textContent = "Copy";
-      address.value = this.querySelector(".links-made a").href = made ?? "";
-      (made ? address : this.querySelector("form button")).focus();
-      address.select();
-    } catch (error) {
-      if (turn !== this.asked) return;
-      status.textContent = error.message;
-      this.writeFailed ||= Boolean(body);
-    } finally {
-      if (body) this.writing = false;
-    }
+    const { links, message = "" } = await eracaAsk(this.dataset.url).catch((error) => error);
+    if (turn !== this.asked) return;
+    if (links) this.list(links);
+    if (message || !this.writeFailed) this.querySelector("[role=status]").textContent = message;
   }
 
-  list(links) {
+  showMade({ participant, condition }, { links, made }) {
+    this.asked++; // a list that was asked for earlier lacks this change
+    this.list(links);
+    this.writeFailed = false;
+    this.querySelector("[role=status]").textContent = "";
+    const address = this.querySelector("[readonly]");
+    this.querySelector(".links-made").hidden = !made;
+    // The form may already hold the next person's name.
+    address.previousElementSibling.textContent = `New link for ${[participant, condition].filter(Boolean).join(", ")}`;
+    this.querySelector("[name=copy]").textContent = "Copy";
+    address.value = this.querySelector(".links-made a").href = made ?? "";
+    (made ? address : this.querySelector("form button")).focus();
+    address.select();
+  }
+
+  list(everyones) {
+    const only = this.dataset.participant;
+    const links = everyones.filter((link) => !only || link.participant === only);
     // Drawing the same rows again would drop the keyboard's focus.
     if (this.listed === JSON.stringify(links)) return;
     this.listed = JSON.stringify(links);
@@ -79,13 +71,13 @@ customElements.define("eraca-links", class extends HTMLElement {
       for (const text of [link.participant, ...condition, ends, link.status]) row.insertCell().textContent = text;
       const action = this.querySelector("form") && row.insertCell();
       if (!action || link.status !== "active") continue;
-      action.append(Object.assign(document.createElement("button"), {
-        className: "link",
-        textContent: "Revoke",
-        ariaLabel: `Revoke the link of ${link.participant} that ends ${ends}`,
-        onclick: () =>
-          confirm(`Revoke the link of ${link.participant}? It stops working at once, for good.`) && this.ask({ revoke: link.id }),
-      }));
+      const revoke = action.appendChild(document.createElement("button"));
+      Object.assign(revoke, { className: "link", textContent: "Revoke", ariaLabel: `Revoke the link of ${link.participant} that ends ${ends}` });
+      Object.assign(revoke.dataset, {
+        post: this.dataset.url,
+        fields: JSON.stringify({ revoke: link.id }),
+        confirm: `Revoke the link of ${link.participant}? It stops working at once, for good.`,
+      });
     }
   }
 });

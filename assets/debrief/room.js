@@ -26,21 +26,7 @@
   }
   setInterval(() => hideIfStale() && dash_clientside.set_props("debrief-again", { data: Date.now() }), AGAIN_MILLISECONDS);
 
-  function onSubmit(form, send) {
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      const alert = form.querySelector("[role=alert]");
-      alert.textContent = "";
-      send().then(() => form.closest("dialog").close(), (error) => (alert.textContent = error.message));
-    };
-  }
-
-  function toast(text) {
-    const dismiss = '<button type="button" class="link" data-dismiss>Dismiss</button>';
-    const message = make("p", { role: "status" }, text);
-    message.insertAdjacentHTML("beforeend", dismiss);
-    document.getElementById("toast").replaceChildren(message);
-  }
+  document.addEventListener("eraca:posted", ({ target }) => target.closest(":is(debrief-setup, debrief-room) dialog > form")?.parentElement.close());
 
   customElements.define("debrief-setup", class extends HTMLElement {
     connectedCallback() {
@@ -64,7 +50,8 @@
         next?.querySelector("select").focus();
         form.another.hidden = !form.querySelector("fieldset[hidden]");
       };
-      onSubmit(form, () => eracaAsk(this.dataset.url, {
+      form.dataset.post = this.dataset.url;
+      form.addEventListener("eraca:post", ({ detail }) => (detail.body = {
         pairs: [...form.querySelectorAll("fieldset")]
           .map((pair) => selects(pair).map((select) => select.value).filter(Boolean))
           .filter((pair) => pair.length),
@@ -135,11 +122,8 @@
           alert.textContent = error.message;
         }
       };
-      onSubmit(form, async () => {
-        const { message } = await ask("withdrawal", {}, { name: form.elements.name.value });
-        eraca.update({ person: null });
-        toast(message);
-      });
+      form.dataset.post = this.url("withdrawal");
+      form.addEventListener("eraca:posted", () => eraca.update({ person: null }));
     }
 
     // Nothing stays of a person who has left, or for a researcher who may no longer see them.

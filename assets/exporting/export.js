@@ -2,8 +2,7 @@
 (() => {
   const SUFFIXES = { numbers: ".csv", measures: ".csv", report: ".html", deposit: ".zip" };
   const byId = (id) => document.getElementById(id);
-  // The address bar lags a moment behind the view.
-  const here = () => window.dash_component_api.getLayout("view").props.data;
+  const here = () => window.eraca.here();
   let drawing;
 
   function say(dialog, text, warning = false) {
@@ -14,16 +13,10 @@
 
   const reporting = (dialog, job) => job.catch((error) => say(dialog, error.message, true));
 
-  async function post(route, fields) {
+  function post(route, fields) {
     const body = new URLSearchParams(fields);
     body.set("here", here());
-    const headers = { ...window.eracaCsrf(), "X-Requested-With": "fetch" };
-    const answer = await fetch(`export/${route}`, { method: "POST", headers, body }).catch(() => {
-      throw new Error("The server is not answering. Check that it is running, then try again.");
-    });
-    if (answer.ok) return answer;
-    const explained = answer.headers.get("Content-Type")?.startsWith("text/plain");
-    throw new Error(explained ? await answer.text() : "That failed. Reload the page, then try again.");
+    return eracaAsk(`export/${route}`, body, { patient: true });
   }
 
   function order(form) {
@@ -37,7 +30,7 @@
 
   async function preview(form) {
     const place = form.querySelector(".export-preview");
-    const sheet = post("sheet", order(form)).then((answer) => answer.json());
+    const sheet = post("sheet", order(form));
     const ready = Promise.all([sheet, window.eraca.plotlyLoaded]);
     const mine = (drawing = ready.then(([it]) => eracaPaper.draw(it)));
     place.ariaBusy = "true";
@@ -112,18 +105,25 @@
     byId("export-withheld").innerHTML = await (await post("withheld", {})).text();
   }
 
-  async function saveView(form) {
-    await listViews("views-list", new FormData(form));
-    say(form.closest("dialog"), `Saved “${form.elements.name.value.trim()}”.`);
-    form.reset();
-  }
+  document.addEventListener("eraca:post", ({ target, detail }) => {
+    if (!target.closest("#views-dialog")) return;
+    detail.body = new URLSearchParams(detail.body);
+  });
 
-  async function deleteView(dialog, name) {
-    if (!confirm(`Delete the view “${name}” and its caption?`)) return;
-    await listViews("views-list", { delete: name });
-    say(dialog, `Deleted “${name}”.`);
-    dialog.querySelector("[data-close]").focus();
-  }
+  document.addEventListener("eraca:posted", async ({ target, detail: { body, answer } }) => {
+    const dialog = target.closest("#views-dialog");
+    if (!dialog) return;
+    byId("views-list").innerHTML = await answer.text();
+    say(dialog, body.has("delete") ? `Deleted “${body.get("delete")}”.` : `Saved “${body.get("name").trim()}”.`);
+    if (body.has("delete")) dialog.querySelector("[data-close]").focus();
+  });
+
+  document.addEventListener("eraca:failed", (event) => {
+    const dialog = event.target.closest("#views-dialog");
+    if (!dialog) return;
+    event.preventDefault();
+    say(dialog, event.detail.error.message, true);
+  });
 
   function open(which) {
     const dialog = byId(`${which}-dialog`);
@@ -137,10 +137,9 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    const control = target.closest?.(".export-tools :is([data-open], [data-close], [data-delete])");
+    const control = target.closest?.(".export-tools :is([data-open], [data-close])");
     const dialog = control?.closest("dialog");
     if (control?.dataset.open) open(control.dataset.open);
-    else if (control?.dataset.delete) reporting(dialog, deleteView(dialog, control.dataset.delete));
     else dialog?.close();
   });
 
@@ -149,9 +148,8 @@
   });
 
   document.addEventListener("submit", (event) => {
-    const job = { "export-form": download, "views-form": saveView }[event.target.id];
-    if (!job) return;
+    if (event.target.id !== "export-form") return;
     event.preventDefault();
-    reporting(event.target.closest("dialog"), job(event.target));
+    reporting(event.target.closest("dialog"), download(event.target));
   });
 })();

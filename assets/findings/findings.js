@@ -1,16 +1,12 @@
 // The Findings and Compare tabs.
 //
-//   data-findings='{"do": "save"}'  a click asks the server for this change
 //   data-copy="id"                  a click copies that element's text
 //   data-settings='["0.1", "0.5"]'  a slider over these groups, which sets group B
 (() => {
   const COPIED_MS = 2000;
 
   document.addEventListener("click", ({ target }) => {
-    const { findings, copy } = target.dataset ?? {};
-    if (findings) {
-      window.dash_clientside.set_props("findings-act", { data: { ...JSON.parse(findings), at: Date.now() } });
-    }
+    const { copy } = target.dataset ?? {};
     if (copy) copyText(target, document.getElementById(copy));
   });
 

@@ -21,6 +21,7 @@
 
   eraca.get = (field) => view.get(field);
   eraca.getAll = (field) => view.getAll(field);
+  eraca.here = () => view.toString(); // the address bar lags a moment behind
   eraca.meta = {};
 
   eraca.update = (changes) => {
@@ -58,6 +59,15 @@
     return { fragment: view.toString(), at: Date.now() };
   }
   addEventListener("hashchange", () => setProps("route", { data: route() }));
+
+  // What an action of shell/actions.py is sent, and what it answers.
+  addEventListener("eraca:post", ({ detail }) => (detail.body.here = eraca.here()), true);
+  addEventListener("eraca:posted", ({ detail: { answer } }) => {
+    if (answer?.revision) setProps("revision", { data: answer.revision });
+    if (!answer?.link) return;
+    history.pushState(null, "", answer.link);
+    setProps("route", { data: route() });
+  });
 
   function showView(root = document) {
     for (const control of all("[data-field]", root)) {
@@ -180,10 +190,7 @@
   const MOST_LAYERS = 400;
 
   (window.dash_clientside ??= {}).eraca = {
-    start(go) {
-      if (go) history.pushState(null, "", go.link);
-      return [route(), theme()];
-    },
+    start: () => [route(), theme()],
     applyTheme: (name) => (document.documentElement.dataset.theme = name),
     arrived(_, fragment) {
       view = new URLSearchParams(fragment);

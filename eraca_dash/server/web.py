@@ -1,17 +1,14 @@
 """The list of studies, and renaming or deleting one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html
 
 from eraca_dash.errors import EracaError
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.server.study_changes import changeable_folder, delete_study, rename_study
-from eraca_dash.shell.components import Html, navigate, template, toast
+from eraca_dash.shell.actions import Done, Fields, action
+from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -35,7 +32,7 @@ class Card(NamedTuple):
     may_manage: bool
 
 
-def layout(site: Site, study: None, state: HomeState) -> Html | html.Div:
+def layout(site: Site, study: None, state: HomeState) -> Html:
     names = site.visible_studies()
     if state.manage in names:
         return _manage(site, state.manage)
@@ -54,57 +51,25 @@ def layout(site: Site, study: None, state: HomeState) -> Html | html.Div:
 
 
 def register(site: Site) -> None:
-    def on_submit(form: str, change: Callable[[Site, str, str], str]) -> None:
-        @site.app.callback(
-            Output(f"{form}-text", "error"),
-            Input(form, "n_clicks"),
-            Input(f"{form}-text", "n_submit"),
-            State(f"{form}-text", "value"),
-            State("managed-study", "data"),
-            prevent_initial_call=True,
-            running=[(Output(form, "disabled"), True, False)],
-        )
-        def submit(_: int, __: int, typed: str | None, name: str | None) -> str | None:
-            try:
-                toast(change(site, name or "", typed or ""))
-            except EracaError as error:
-                return str(error)
-            navigate(ViewState(page="home").link())
-            return None
+    home = ViewState(page="home").link()
 
-    on_submit("rename-study", rename_study)
-    on_submit("delete-study", delete_study)
+    @action(site, "studies/rename")
+    def rename(fields: Fields) -> Done:
+        return Done(rename_study(site, fields["study"], fields["typed"]), home)
+
+    @action(site, "studies/delete")
+    def delete(fields: Fields) -> Done:
+        return Done(delete_study(site, fields["study"], fields["typed"]), home)
 
 
-def _manage(site: Site, name: str) -> Html | html.Div:
+def _manage(site: Site, name: str) -> Html:
     try:
         changeable_folder(site, name)
     except EracaError as error:
         return Html(template("server/heading.html", study=name, about=error), className="sheet")
-    rename = [
-        Html(template("server/rename.html", login=site.settings.login)),
-        _text_input("rename-study", "New name", name),
-        html.Button("Rename", id="rename-study", className="button"),
-    ]
-    delete = [
-        Html(template("server/delete.html", login=site.settings.login)),
-        _text_input("delete-study", "To confirm, type the study’s name", ""),
-        html.Button("Delete for good", id="delete-study", className="button destructive"),
-    ]
-    return html.Div(
-        [
-            Html(template("server/heading.html", study=name, about=_card(site, name).about)),
-            html.Section(rename, className="card"),
-            html.Section(delete, className="card"),
-            dcc.Store("managed-study", data=name),
-        ],
-        className="sheet manage",
-    )
-
-
-def _text_input(form: str, label: str, value: str) -> dmc.TextInput:
-    # With `debounce`, Enter sends the text along with it, and so cannot overtake the last key.
-    return dmc.TextInput(id=f"{form}-text", label=label, value=value, debounce=True)
+    about, login = _card(site, name).about, site.settings.login
+    page = template("server/manage.html", study=name, about=about, login=login)
+    return Html(page, className="sheet manage")
 
 
 def _card(site: Site, name: str) -> Card:

@@ -3,7 +3,7 @@
 import mimetypes
 from pathlib import Path
 
-from dash import Dash
+from dash import Dash, set_props
 from flask import Flask, Response
 from jinja2 import FileSystemLoader, PrefixLoader
 from markupsafe import Markup
@@ -16,7 +16,7 @@ from eraca_dash.plotting.text import number
 from eraca_dash.resources import ASSETS
 from eraca_dash.shell.access import Access
 from eraca_dash.shell.cache import SharedCache
-from eraca_dash.shell.components import toast
+from eraca_dash.shell.components import template
 from eraca_dash.shell.faults import explain_faults, explanation
 from eraca_dash.shell.frame import install_shell
 from eraca_dash.shell.internals import plotly_js_path
@@ -80,7 +80,7 @@ def template_loader() -> PrefixLoader:
 def _tell_the_visitor(error: Exception) -> None:
     if isinstance(error, HTTPException):
         raise error
-    toast(explanation(error)[0])
+    set_props("toast", {"html": template("shell/toast.html", message=explanation(error)[0])})
 
 
 def _add_security_headers(app: Dash) -> None:

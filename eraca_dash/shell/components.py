@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, dcc, html, set_props
+from dash import ClientsideFunction, Input, Output, State, dcc, html
 from flask import render_template
 from markupsafe import Markup, escape
 
@@ -18,7 +18,7 @@ VIEW = Input("view", "data")
 SETTLED = Input("settled", "data")
 """The same once the plot has had its turn: for tables and side panels."""
 REVISION = Input("revision", "data")
-"""Changes when the study does. A callback that writes sets it with `changed`."""
+"""Changes when the study does."""
 THEME = Input("theme", "data")
 CURRENT_VIEW = State("view", "data")
 
@@ -49,21 +49,6 @@ class Plot(ScriptComponent):
 def template(name: str, **context: Any) -> Markup:
     """A file in web/templates, with users' text escaped."""
     return Markup(render_template(name, **context))
-
-
-def toast(message: str) -> None:
-    """From inside a callback, show a message at the foot of the window."""
-    set_props("toast", {"html": str(template("shell/toast.html", message=message))})
-
-
-def changed(revision: str) -> None:
-    """From inside a callback that wrote to the study, redraw all that listens to `REVISION`."""
-    set_props("revision", {"data": revision})
-
-
-def navigate(link: str) -> None:
-    """From inside a callback, go to another view, or build this one's page again."""
-    set_props("go", {"data": {"link": link}})
 
 
 def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> html.Div:

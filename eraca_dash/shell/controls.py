@@ -9,6 +9,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
+from dash.development.base_component import Component
 from flask import get_template_attribute
 
 from eraca_dash.plotting.view import ViewState
@@ -82,6 +83,12 @@ def slider(
         step=step,
         resets=resets,
     )
+
+
+def form(action: str, *children: Component, **data: str) -> html.Form:
+    """Posts its named fields to an action. `data` holds more of the attributes in assets/ask.js."""
+    attributes: dict[str, Any] = {f"data-{name}": value for name, value in data.items()}
+    return html.Form(list(children), className="stack", **attributes | {"data-post": action})
 
 
 def section(title: str, *children: Any) -> html.Section:

@@ -30,7 +30,7 @@ def all_pages() -> list[Page]:
 
 def install_shell(site: Site) -> None:
     app = site.app
-    stores = [dcc.Store(name) for name in ("route", "go", "view", "settled", "revision", "theme")]
+    stores = [dcc.Store(name) for name in ("route", "view", "settled", "revision", "theme")]
     app.layout = dmc.MantineProvider(
         [
             html.Header(id="header", className="header"),
@@ -46,7 +46,7 @@ def install_shell(site: Site) -> None:
     def in_browser(function: str, *wiring: Any, **options: Any) -> None:
         app.clientside_callback(ClientsideFunction("eraca", function), *wiring, **options)
 
-    in_browser("start", Output("route", "data"), Output("theme", "data"), Input("go", "data"))
+    in_browser("start", Output("route", "data"), Output("theme", "data"), Input("page", "id"))
     in_browser("applyTheme", Output("mantine", "forceColorScheme"), THEME)
     in_browser("arrived", Input("header", "children"), CURRENT_VIEW, prevent_initial_call=True)
     selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}

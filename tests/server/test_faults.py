@@ -168,12 +168,12 @@ def test_a_full_disk_is_named_and_loses_nothing(home, tmp_path):
 
         assert requests.get(f"{server.url}health").json() == {"status": "the disk is full"}
         assert editor.plot(VIEW)["layers"]
-        exclusion = {"exclude-now": 1, "exclude-who": "1", "exclude-what": "*", "exclude-why": "x"}
+        exclusion = {"here": VIEW, "person": "1", "artifact": "*", "reason": "x"}
         asked = {"name": "new", "tables": ["backdrop"]}
         for answer in [
             save_note(editor, "refused"),
             save_view(editor, "refused"),
-            editor.call("exclude-now.n_clicks", exclusion | {"view": VIEW}),
+            editor.post(f"{server.url}findings/exclude", json=exclusion),
             editor.post(f"{server.url}import/run", json=asked, headers=upload),
         ]:
             assert "disk is full" in answer.text

@@ -53,12 +53,17 @@ def home_page(client):
     return call(client, "route", {"route": {"fragment": "page=home"}})
 
 
+def act(client, action, name, typed):
+    answer = client.post(f"/studies/{action}", json={"study": name, "typed": typed})
+    return answer.json["message"] if answer.status_code == 200 else f"Refused: {answer.text}"
+
+
 def rename(client, name, typed):
-    return call(client, "rename-study", {"managed-study": name, "rename-study-text.value": typed})
+    return act(client, "rename", name, typed)
 
 
 def delete(client, name, typed):
-    return call(client, "delete-study", {"managed-study": name, "delete-study-text.value": typed})
+    return act(client, "delete", name, typed)
 
 
 def follow(server, token):
@@ -100,7 +105,7 @@ def test_shares_and_links_follow_a_rename_in_every_worker(server, rooms, account
 def test_a_name_that_will_not_do_changes_nothing(server, rooms, accounts, typed):
     shutil.copytree(ROOMS, rooms.folder.with_name("taken"))
     rooms.folder.with_name("a folder").mkdir()
-    assert "'error': None" not in rename(server().test_client(), "rooms", typed)
+    assert "Refused" in rename(server().test_client(), "rooms", typed)
     assert (rooms.is_current(), list(accounts.find("viewer").studies)) == (True, ["rooms"])
 
 

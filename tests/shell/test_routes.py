@@ -37,7 +37,10 @@ OPEN_TO_ALL = {
     "/debrief/scene",
 }
 # These serve the app itself, an account, or an upload that only its owner's token names.
-NO_STUDY = r"(/$|/<path|/_|/assets|/health|/log|/account|/import/(?!start|preview|run)|new_text\.)"
+NO_STUDY = (
+    r"(/$|/<path|/_|/assets|/health|/log|/account|/import/(?!start|preview|run)"
+    r"|/new-text|new_text\.)"
+)
 WRITES = {
     "POST /debrief/room/notes",
     "POST /debrief/room/plan",
@@ -46,11 +49,12 @@ WRITES = {
     "POST /debrief/room/withdrawal",
     "POST /export/views",
     "POST /links",
-    "callback choices.act",
-    "callback choices.leave_out",
-    "callback compose.switch_nudges",
-    "callback data_tab.save",
-    "callback new_text.start",
+    "POST /findings/exclude",
+    "POST /findings/include",
+    "POST /findings/plan",
+    "POST /nudges",
+    "POST /data/metrics",
+    "POST /new-text",
 }
 
 KEY = "f" * 32
@@ -63,20 +67,20 @@ BODY = {
     **{"pairs": [], "prompts": "Why this one?", "names": {}, "kept": [], "key": "k"},
     "tables": ["artifacts"],
 }
+FIELDS = {  # of an action
+    **{"here": f"study={STUDY}&page=findings", "study": STUDY, "typed": "not its name/"},
+    **{"person": "1", "artifact": "*", "reason": "A reason"},
+    **{"nudge": "jump", "checked": "yes", "name": "made-in-the-walk", "text-source": TEXT},
+    "draft": json.dumps({"text": TEXT, "corrections": {}}),
+}
+POSTS = [{"json": BODY}, {"json": FIELDS}, {"data": FORM}]
 VALUES = {
     "theme": "light",
-    "managed-study": STUDY,
     "revision": "old",
     "exclude-who": "1",
-    "exclude-what": "*",
-    "exclude-why": "A reason",
-    "findings-act": {"do": "save"},
-    "data-edits": {"metrics": {}},
-    "text-name": "made-in-the-walk",
     "text-source": TEXT,
     "text-draft": {"text": TEXT, "corrections": {}, "shown": None},
 }
-MATCHED = {"nudge": "jump", "condition": ""}
 
 
 @dataclass(frozen=True)
@@ -94,20 +98,9 @@ def route_steps(server):
         for filling in choices[1].split(", ") if choices else ["x"]:
             path = re.sub("<.*?>", filling, rule.rule)
             for method in sorted(rule.methods - {"OPTIONS"}):
-                for sends in [{"json": BODY}, {"data": FORM}] if method[0] == "P" else [{}]:
+                for sends in POSTS if method[0] == "P" else [{}]:
                     sends = sends | {"query_string": QUERY}
                     yield Step(f"{method} {rule.rule}", rule.rule, method, path, sends)
-
-
-def used(part, changed):
-    """A button is clicked, a box is ticked, and a pattern of ids matches one component."""
-    if part["property"] in ("n_clicks", "checked"):
-        part = part | {"value": 1}
-    if not part["id"].startswith("{"):
-        return part
-    name = {key: MATCHED.get(key, 1) for key in json.loads(part["id"])}
-    changed.append(f"{json.dumps(name, separators=(',', ':'))}.{part['property']}")
-    return [part | {"id": name, "value": name if part["property"] == "id" else part["value"]}]
 
 
 def callback_steps(app, listed):
@@ -120,8 +113,6 @@ def callback_steps(app, listed):
             view = f"study={STUDY}&page={page.name if page else 'findings'}"
             values = VALUES | {"view": view, "settled": view, "route": {"fragment": view}}
             body = callback_body(callback, values)
-            body["inputs"] = [used(part, body["changedPropIds"]) for part in body["inputs"]]
-            body["state"] = [used(part, []) for part in body["state"]]
             path = "/_dash-update-component"
             yield Step(f"callback {name}", name, "POST", path, {"json": body})
 
@@ -177,7 +168,7 @@ def walk(lab, monkeypatch):
             opened.clear()
             with client.open(step.path, method=step.method, headers=headers, **step.sends) as it:
                 answer = {"status": it.status_code, "text": it.data.decode(errors="replace")}
-            changed, made = database.read_bytes() != original, shelf / VALUES["text-name"]
+            changed, made = database.read_bytes() != original, shelf / FIELDS["name"]
             effects = {"opened": STUDY in opened, "changed": changed, "made": made.exists()}
             outcomes.append(SimpleNamespace(name=step.name, rule=step.rule, **answer, **effects))
             shutil.rmtree(made, ignore_errors=True)
@@ -198,12 +189,14 @@ def test_only_these_routes_are_open(lab):
 
 
 def test_the_walk_takes_an_editor_everywhere(lab, walk):
-    """If this fails for a new route or callback, add what it needs to BODY, FORM or VALUES."""
+    """If this fails for a new route or callback, add what it needs to POSTS or VALUES."""
     outcomes = walk(signed_in(lab.server, "editor"))
     closed = [each for each in outcomes if each.rule not in OPEN_TO_ALL]
     about_studies = named(closed, lambda each: not re.match(NO_STUDY, each.rule))
     assert about_studies - named(closed, lambda each: each.opened) == set()
     assert WRITES - named(closed, lambda each: each.changed or each.made) == set()
+    wrote = named(closed, lambda each: each.changed or each.made)
+    assert {name for name in wrote if not name.startswith("POST ")} == set()
     assert named(outcomes, lambda each: SECOND in each.text)
 
 

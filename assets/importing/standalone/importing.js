@@ -15,13 +15,8 @@
   let roles = {};
   let token, previewing, previews = 0, foreseen = 0, phase = "idle", stopped = false, ready = false;
 
-  async function ask(path, body, method = "POST", options = {}) {
-    const headers = { ...window.eracaCsrf(), "X-Upload": token ?? "", "Content-Type": "application/json" };
-    const response = await fetch(`${address}/${path}`, { method, headers, body: JSON.stringify(body), ...options })
-      .catch(() => { throw new Error("The server does not answer. Check that it is running, then try again."); });
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
-  }
+  const ask = (path, body, options) =>
+    eracaAsk(`${address}/${path}`, body, { headers: { "X-Upload": token ?? "" }, patient: true, ...options });
 
   const shownTables = () => zones.filter((zone) => !zone.hidden).map((zone) => zone.dataset.table);
 
@@ -55,11 +50,12 @@
     }
   }
 
+  // Only XMLHttpRequest tells how much of a file has gone.
   function send(table, { name, file }, onProgress) {
     return new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();
       request.open("PUT", `${address}/file`);
-      const headers = { ...window.eracaCsrf(), "X-Upload": token, "X-Table": table, "X-Name": encodeURIComponent(name) };
+      const headers = { ...eracaHeaders(), "X-Upload": token, "X-Table": table, "X-Name": encodeURIComponent(name) };
       for (const [header, value] of Object.entries(headers)) request.setRequestHeader(header, value);
       request.upload.onprogress = (event) => onProgress(event.loaded);
       request.onloadend = () => {
@@ -248,6 +244,6 @@
     transfers.forEach((request) => request.abort());
     if (phase === "importing") ask("cancel", {}).catch(fail);
   };
-  addEventListener("pagehide", () => token && ask("discard", {}, "POST", { keepalive: true }).catch(() => {}));
+  addEventListener("pagehide", () => token && ask("discard", {}, { keepalive: true }).catch(() => {}));
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 })();

@@ -16,7 +16,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.shell.access import public, text_response
 from eraca_dash.shell.site import Site
 
-_SCRIPTS = ("access.js", "ask.js", "debrief/view.js", "debrief/live.js")
+_SCRIPTS = ("ask.js", "debrief/view.js", "debrief/live.js")
 
 
 class _Step(TypedDict, total=False):

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html, set_props
+from dash import Input, Output, set_props
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
@@ -12,7 +12,8 @@ from eraca_dash.findings.plan import basis, current_plan, save_plan
 from eraca_dash.findings.reference import groups_of
 from eraca_dash.findings.state import FindingsState, analysed_metrics
 from eraca_dash.shell import controls
-from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, changed, template
+from eraca_dash.shell.actions import Done, Fields, study_action
+from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, template
 from eraca_dash.shell.site import Site
 from eraca_dash.study.artifacts import exclude, include
 from eraca_dash.study.study import Study
@@ -44,28 +45,25 @@ def sidebar(site: Site, study: Study, state: FindingsState) -> list[Any]:
     form = [
         dmc.Select(
             id="exclude-who",
+            name="person",
             label="Participant",
             data=controls.option_list(_people(study)),
             **_SELECT,
         ),
-        dmc.Select(id="exclude-what", label="Artifact", data=[], disabled=True, **_SELECT),
-        dmc.TextInput(
-            id="exclude-why",
-            label="Reason",
-            placeholder="Such as a practice trial",
-            size="xs",
-            value="",
+        dmc.Select(
+            id="exclude-what", name="artifact", label="Artifact", data=[], disabled=True, **_SELECT
         ),
-        html.Button("Exclude", id="exclude-now", className="button"),
+        Html(template("findings/reason.html"), className="stack"),
     ]
     return [
         controls.section(
             "Analysis", *metric_choices(study, state), Html(id="findings-plan", className="stack")
         ),
         controls.section(
-            "Exclusions", Html(id="findings-exclusions"), *form * site.may_edit(study)
+            "Exclusions",
+            Html(id="findings-exclusions"),
+            controls.form("findings/exclude", *form, clears="") if site.may_edit(study) else None,
         ),
-        dcc.Store("findings-act"),
     ]
 
 
@@ -95,8 +93,10 @@ def register(site: Site) -> None:
         )
 
     @app.callback(Output("exclude-who", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True)
-    def offer_people(_: str, fragment: str) -> Any:
-        return controls.option_list(_people(site.study(fragment)))
+    def follow_study(_: str, fragment: str) -> Any:
+        study = site.study(fragment)
+        set_props(controls.bound_id(FindingsState, "analysed"), {"placeholder": _usual(study)})
+        return controls.option_list(_people(study))
 
     @app.callback(
         Output("exclude-what", "data"),
@@ -117,50 +117,27 @@ def register(site: Site) -> None:
             not names,
         )
 
-    @app.callback(
-        Input("exclude-now", "n_clicks"),
-        Input("exclude-why", "n_submit"),
-        State("exclude-who", "value"),
-        State("exclude-what", "value"),
-        State("exclude-why", "value"),
-        CURRENT_VIEW,
-        prevent_initial_call=True,
-    )
-    def leave_out(
-        clicks: int | None,
-        submits: int | None,
-        who: str | None,
-        what: str | None,
-        why: str | None,
-        fragment: str,
-    ) -> None:
-        if not clicks and not submits:
-            return
-        study = site.study(fragment, edit=True)
-        if (person := _people(study).get(who or "")) is None or not what:
+    @study_action(site, "findings/exclude")
+    def leave_out(study: Study, fields: Fields) -> Done:
+        person, what = _people(study).get(fields["person"]), fields["artifact"]
+        if person is None or not what:
             raise EracaError("Choose the participant to exclude, or whose artifact it is.")
         whom = {"participant": person} if what == _EVERYTHING else {"artifact": what}
-        exclude(study, reason=why or "", **whom)
-        set_props("exclude-why", {"value": ""})
-        changed(study.revision)
+        exclude(study, reason=fields["reason"], **whom)
+        return Done()
 
-    @app.callback(Input("findings-act", "data"), CURRENT_VIEW, prevent_initial_call=True)
-    def act(asked: dict[str, Any] | None, fragment: str) -> None:
-        if not asked:
-            return
-        set_props("findings-act", {"data": None})  # or a rebuilt page would ask again
-        study = site.study(fragment, edit=True)
-        state = FindingsState.parse(fragment).resolve(study)[0]
-        if asked.get("do") == "include":
-            include(
-                study,
-                participant=_people(study).get(str(asked.get("person"))),
-                artifact=str(asked.get("artifact")),
-            )
-        elif asked.get("do") in ("save", "drop"):
-            save_plan(study, analysed_metrics(study, state) if asked["do"] == "save" else None)
-            set_props(controls.bound_id(state, "analysed"), {"placeholder": _usual(study)})
-        changed(study.revision)
+    @study_action(site, "findings/include")
+    def put_back(study: Study, fields: Fields) -> Done:
+        include(
+            study, participant=_people(study).get(fields["person"]), artifact=fields["artifact"]
+        )
+        return Done()
+
+    @study_action(site, "findings/plan")
+    def change_plan(study: Study, fields: Fields) -> Done:
+        state = FindingsState.parse(fields["here"]).resolve(study)[0]
+        save_plan(study, None if fields["drop"] else analysed_metrics(study, state))
+        return Done()
 
 
 def _usual(study: Study) -> str:

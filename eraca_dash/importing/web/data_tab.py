@@ -1,13 +1,13 @@
 """The Data tab: name, describe and hide metrics, and read how the files were imported."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
-from dash import Input, dcc, html
-
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.shell.components import CURRENT_VIEW, Html, changed, template, toast
+from eraca_dash.shell.actions import Done, Fields, study_action
+from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.import_reports import REPORTS
@@ -18,7 +18,7 @@ LONGEST_TITLE = 100
 LONGEST_DEFINITION = 1_000
 
 
-def layout(site: Site, study: Study, state: ViewState) -> html.Div:
+def layout(site: Site, study: Study, state: ViewState) -> Html:
     page = template(
         "importing/data.html",
         study=study,
@@ -28,16 +28,14 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         longest_title=LONGEST_TITLE,
         longest_definition=LONGEST_DEFINITION,
     )
-    return html.Div([Html(page), dcc.Store("data-edits")])
+    return Html(page)
 
 
 def register(site: Site) -> None:
-    @site.app.callback(Input("data-edits", "data"), CURRENT_VIEW, prevent_initial_call=True)
-    def save(edits: dict[str, Any], fragment: str) -> None:
-        study = site.study(fragment, edit=True)
-        save_edits(study, edits["metrics"])
-        changed(study.revision)
-        toast("Saved. Every view now uses these names.")
+    @study_action(site, "data/metrics")
+    def save(study: Study, fields: Fields) -> Done:
+        save_edits(study, json.loads(fields["edits"] or "{}"))
+        return Done("Saved. Every view now uses these names.")
 
 
 def save_edits(study: Study, edits: dict[str, dict[str, Any]]) -> None:

@@ -1,9 +1,7 @@
 """The researcher's side of Compose: participants' links, their poems so far, and the nudges."""
 
-from typing import Any
-
-import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash import Input, Output, State, dcc, html
+from dash.exceptions import PreventUpdate
 from markupsafe import Markup
 
 from eraca_dash.debrief import links_panel
@@ -11,15 +9,13 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.redactionist.compose import NUDGES, NUDGES_ON, nudges_of, set_nudge
 from eraca_dash.redactionist.kind import KIND
 from eraca_dash.redactionist.web.participant import compose_blueprint
+from eraca_dash.shell.actions import Done, Fields, study_action
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, Html, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.links import list_links
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.study import Study
-
-_NO_CONDITION = "No condition"
-_BOXES = {"nudge": ALL, "condition": ALL}
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
@@ -36,8 +32,13 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
     nudges = [
         html.H2("Nudges"),
         Html(template("redactionist/nudges.html")),
-        html.Div(_nudges(study), id="compose-nudges"),
-        html.P(id="compose-saved", role="status", className="muted"),
+        html.Form(
+            [
+                Html(_nudges(study), id="compose-nudges"),
+                html.P(id="compose-saved", role="status", className="muted"),
+            ]
+        ),
+        dcc.Store("compose-conditions", data=_conditions(study)),
         dcc.Interval("compose-poll", 1000),  # a new link may bring a new condition
     ]
     return html.Div([html.Section(collect), html.Section(nudges)], className="sheet erasure-sheet")
@@ -53,29 +54,24 @@ def register(site: Site) -> None:
         return _so_far(site.study(fragment, edit=True))
 
     @site.app.callback(
-        Output("compose-nudges", "children"),
+        Output("compose-nudges", "html"),
+        Output("compose-conditions", "data"),
         Input("compose-poll", "n_intervals"),
-        State(_BOXES, "id"),
+        State("compose-conditions", "data"),
         CURRENT_VIEW,
         prevent_initial_call=True,
     )
-    def notice_conditions(_: int, boxes: list[dict[str, str]], fragment: str) -> Any:
+    def notice_conditions(_: int, listed: list[str], fragment: str) -> tuple[Markup, list[str]]:
         study = site.study(fragment, edit=True)
-        return (
-            no_update
-            if set(map(_condition_of, boxes)) == set(_conditions(study))
-            else _nudges(study)
-        )
+        if (conditions := _conditions(study)) == listed:
+            raise PreventUpdate
+        return _nudges(study), conditions
 
-    @site.app.callback(Input(_BOXES, "checked"), CURRENT_VIEW, prevent_initial_call=True)
-    def switch_nudges(_: list[bool], fragment: str) -> None:
-        study = site.study(fragment, edit=True)
-        for box in ctx.args_grouping[0]:
-            condition, nudge = _condition_of(box.id), box.id.nudge
-            if box.triggered and box.value != (nudge in nudges_of(study, condition)):
-                set_nudge(study, condition, nudge, box.value)
-                said = f"Saved. {_label(condition, nudge)} is {'on' if box.value else 'off'}."
-                set_props("compose-saved", {"children": said})
+    @study_action(site, "nudges")
+    def switch_nudge(study: Study, fields: Fields) -> Done:
+        condition, nudge, on = fields["condition"], fields["nudge"], bool(fields["checked"])
+        set_nudge(study, condition, nudge, on)
+        return Done(f"Saved. {_label(condition, nudge)} is {'on' if on else 'off'}.")
 
 
 def _so_far(study: Study) -> Markup:
@@ -93,31 +89,13 @@ def _conditions(study: Study) -> list[str]:
     return ["", *sorted(used - {""}, key=natural_key)]
 
 
-def _condition_of(box_id: dict[str, str]) -> str:
-    return bytes.fromhex(box_id["condition"]).decode()
-
-
 def _label(condition: str, nudge: str) -> str:
-    return f"{nudge.title()} for {f'“{condition}”' if condition else _NO_CONDITION.lower()}"
+    return f"{nudge.title()} for {f'“{condition}”' if condition else 'no condition'}"
 
 
-def _nudges(study: Study) -> html.Table:
-    def box(condition: str, nudge: str) -> html.Td:
-        named: dict[str, Any] = {"aria-label": _label(condition, nudge)}
-        # In hex, since Dash reads dots and quotes in an id.
-        box_id = {"nudge": nudge, "condition": condition.encode().hex()}
-        return html.Td(
-            dmc.Checkbox(id=box_id, checked=nudge in nudges_of(study, condition), **named)
-        )
-
-    head = html.Tr([html.Th(title.title()) for title in ("condition", *NUDGES)])
-    rows = [
-        html.Tr(
-            [html.Th(name or _NO_CONDITION, scope="row"), *(box(name, nudge) for nudge in NUDGES)]
-        )
-        for name in _conditions(study)
-    ]
-    return html.Table([html.Thead(head), html.Tbody(rows)], className="data")
+def _nudges(study: Study) -> Markup:
+    chosen = {condition: nudges_of(study, condition) for condition in _conditions(study)}
+    return template("redactionist/switches.html", chosen=chosen, nudges=NUDGES, label=_label)
 
 
 PAGES = [

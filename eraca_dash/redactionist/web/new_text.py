@@ -1,5 +1,6 @@
 """Paste a text, correct its tags, and start a study from it."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,12 +15,15 @@ from eraca_dash.redactionist.poemspace import Poemspace
 from eraca_dash.redactionist.sentences import NO_WORD
 from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.redactionist.words import MOST_WORDS, Word, paragraphs_of
-from eraca_dash.shell.components import VIEW, Html, navigate, template
+from eraca_dash.shell import controls
+from eraca_dash.shell.actions import Done, Fields, action
+from eraca_dash.shell.components import VIEW, Html, template
 from eraca_dash.shell.new_studies import check_may_create, new_study_folder
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 
 _EXAMPLES = 3
+_DRAFT_FIELD = Markup('<input type="hidden" name="draft" value="{}">')
 
 Draft = dict[str, Any]
 """Kept by the browser: the `text`, `corrections` by position, and which word is `shown`."""
@@ -51,10 +55,13 @@ def layout(site: Site, study: None, state: TextState) -> html.Div:
             id="text-readings", data=options, searchable=True, disabled=True, label="Read as"
         ),
         html.H2("3. Start the study"),
-        Html(id="text-poems"),
-        dmc.TextInput(id="text-name", label="Name of the study"),
-        html.Button("Start the study", id="text-start", className="button primary"),
-        html.P(id="text-busy", role="status", className="muted"),
+        controls.form(
+            "new-text",
+            Html(id="text-poems"),
+            Html(template("redactionist/start.html")),
+            include="text-source",
+            wait="Finding and scoring the poems…",
+        ),
     ]
     parts = [
         html.Section(source),
@@ -106,33 +113,24 @@ def register(site: Site) -> None:
         return (
             draft,
             _tags(words, draft["shown"]),
-            _poems(words),
+            _poems(words) + _DRAFT_FIELD.format(json.dumps(draft)),
             False,
             chosen,
             label,
             not word,
         )
 
-    @site.app.callback(
-        Input("text-start", "n_clicks"),
-        State("text-name", "value"),
-        State("text-source", "value"),
-        State("text-draft", "data"),
-        prevent_initial_call=True,
-        running=[
-            (Output("text-start", "disabled"), True, False),
-            (Output("text-busy", "children"), "Finding and scoring the poems…", ""),
-        ],
-    )
-    def start(_: int, name: str | None, text: str, draft: Draft | None) -> None:
+    @action(site, "new-text")
+    def start(fields: Fields) -> Done:
         from eraca_dash.redactionist.api import erasure_study
 
+        draft = json.loads(fields["draft"] or "null")
         words = words_of(draft)
-        if draft and text != draft["text"]:
+        if draft and fields["text-source"] != draft["text"]:
             raise EracaError("The text has changed since it was tagged. Tag it again first.")
-        study = erasure_study(new_study_folder(site, name or ""), words)
+        study = erasure_study(new_study_folder(site, fields["name"]), words)
         site.access.grant_creator(study)
-        navigate(ViewState(study=study.name, page="compose").link())
+        return Done(link=ViewState(study=study.name, page="compose").link())
 
 
 def _tags(words: list[Word], chosen: int | None) -> Markup:
