@@ -1,5 +1,6 @@
 // A Plotly figure as a Dash component. Unlike dcc.Graph it can move the marks alone: when only
-// they have changed, the axes, backdrop and colour bar are not drawn again.
+// they have changed, the axes, backdrop and colour bar are not drawn again. When the very same
+// traces come again, only the shapes and annotations are.
 (() => {
   const eraca = (window.eraca ??= {});
   const script = document.getElementById("plotly");
@@ -52,6 +53,13 @@
     });
   }
 
+  function drawOverlay(plot, state, layout) {
+    const { shapes, annotations } = layout;
+    const moved = shapes !== state.layout.shapes || annotations !== state.layout.annotations;
+    state.layout = layout;
+    if (moved) eracaInternals.replaceShapesAndAnnotations(plot, structuredClone({ shapes, annotations }));
+  }
+
   // Small plots, which have no id, come many to a page: drawn one a task, they let its text show first.
   let queue = eraca.plotlyLoaded;
   const nextTurn = () => (queue = queue.then(() => new Promise((done) => setTimeout(done))));
@@ -70,6 +78,8 @@
       if (!figure) return;
       (id ? eraca.plotlyLoaded : nextTurn()).then(() => {
         if (!plot.isConnected) return;
+        if (figure.data === state.traces) return drawOverlay(plot, state, figure.layout);
+        state.traces = figure.data;
         const data = drawable(figure.data);
         const rest = marksMove && allButMarks({ ...figure, data });
         if (rest && rest === state.rest) {

@@ -185,9 +185,11 @@
     return React.createElement("div", { id: typeof id === "string" ? id : undefined, className, ref });
   };
 
-  // Backdrop layers by digest. The server sends only those that the last figure lacked.
+  // Layers by key: backdrops, and the whole figures that a Layered one rests on. The
+  // server sends only those that the last figure lacked.
   const layers = new Map();
   const MOST_LAYERS = 400;
+  const MOST_BASES = 2;
 
   (window.dash_clientside ??= {}).eraca = {
     start: () => [route(), theme()],
@@ -215,7 +217,11 @@
         layers.set(key, layer);
       }
       [...layers.keys()].slice(0, -MOST_LAYERS).forEach((key) => layers.delete(key));
-      const { images, meta = {} } = figure.layout;
+      const bases = [...layers.keys()].filter((key) => layers.get(key)?.data);
+      bases.slice(0, -MOST_BASES).forEach((key) => layers.delete(key));
+      const base = layers.get(figure.base);
+      if (base) figure = { ...base, layout: { ...base.layout, ...figure.layout } };
+      const { images = [], meta = {} } = figure.layout;
       eraca.meta = { ...meta, hexagons: layers.get(meta.hexagons) };
       showMeta();
       dispatchEvent(new Event("eraca:drawn"));

@@ -1,24 +1,10 @@
-// What the Surprise page does in the browser: scrubbing, picking a design, and typing one in.
+// What the Surprise page does in the browser: picking a design, and typing one in.
 (() => {
   const eraca = (window.eraca ??= {});
   const drafts = () => [...document.querySelectorAll("[data-draft]")];
-  let whole, lastListed;
+  let lastListed;
 
   (window.dash_clientside ??= {}).surprise = {
-    // A step of the scrubber brings only shapes and names; the browser holds the rest.
-    assemble({ key, figure, moving }) {
-      const { eraca: shell, no_update } = window.dash_clientside;
-      whole = figure ?? whole;
-      const layout = { ...whole.layout, ...moving, images: [] };
-      const [drawn] = shell.assemble({ figure: { ...whole, layout }, layers: {} });
-      const plot = eraca.plotIn("surprise-plot");
-      if (!moving || plot?.layout?.meta?.key !== key) {
-        drawn.layout.meta = { ...layout.meta, key };
-        return [drawn, key];
-      }
-      if (moving.shapes) eracaInternals.replaceShapesAndAnnotations(plot, moving);
-      return [no_update, no_update];
-    },
     // The table shows the selected design, or else the top of a new list.
     listed() {
       requestAnimationFrame(() => {

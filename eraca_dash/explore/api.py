@@ -114,7 +114,7 @@ def _resolved(study: Study, state: ViewState) -> ViewState:
         study.metric(name)
     resolved, notices = state.resolve(study)
     if notices:
-        raise EracaError(notices[0].rpartition(", so ")[0] + ".")
+        raise EracaError(notices[0].cause)
     return resolved
 
 

@@ -100,7 +100,8 @@ def _from_link(study: Study, link: str) -> View:
     state = replace(drawable_page(page).State.parse(link), study="", page=page)
     shown = state.values_of(drawable_page(page).shows)
     named = tuple(name for name in shown if name in study.metrics)
-    state, notices = state.resolve(study)
+    state, missing = state.resolve(study)
+    notices = list(map(str, missing))
     if asked.study not in ("", study.name):
         notices.append(f"The link is to the study {asked.study}, but this is {study.name}.")
     return View(state, notices=tuple(notices), metrics=named)

@@ -12,7 +12,7 @@ from eraca_dash.findings.groups import ordered_groups, parameter_values
 from eraca_dash.findings.inference import Result
 from eraca_dash.findings.plan import choose_metrics
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.view import ViewState
+from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
@@ -33,14 +33,12 @@ class FindingsState(ViewState):
     against: Annotated[str, Names.GROUPS] = ""  # the group for artifacts that have none
     card: str = ""  # the plot to export; none means one for each question
 
-    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+    def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
         groups = study.backdrop.groups if study.backdrop else {}
         lacking = [name for name in self.analysed if name not in study.metrics]
         lacking += [self.against] * (self.against not in ("", *groups))
-        notices += [
-            f"This study has no “{name}”, so the findings are without it." for name in lacking[:5]
-        ]
+        notices += [Missing(f"“{name}”", "the findings are without it") for name in lacking[:5]]
         analysed = tuple(name for name in study.metrics if name in self.analysed)
         return replace(
             state, analysed=analysed, against=self.against * (self.against in groups)
@@ -54,11 +52,11 @@ class CompareState(FindingsState):
     a: Annotated[str, Names.GROUPS] = ""
     b: Annotated[str, Names.GROUPS] = ""
 
-    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+    def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
         groups = ordered_groups(study.backdrop) if study.backdrop else []
         notices += [
-            f"This study has no group “{name}”."
+            Missing(f"group “{name}”", outcome="")
             for name in (self.a, self.b)
             if name not in ("", *groups)
         ]

@@ -1,17 +1,34 @@
 """All that decides what a page shows. It lives in the URL's fragment, and names no person."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Annotated, Any, Self, cast, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Self, TypeVar, cast, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qs, urlencode
 
 from eraca_dash.backdrop.grid import MOST_COLUMNS
 from eraca_dash.plotting import choices
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
+
+Name = TypeVar("Name", str, int)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Something that a view names and its study lacks."""
+
+    what: str
+    outcome: str = "the view opens without it"
+
+    @property
+    def cause(self) -> str:
+        return f"This study has no {self.what}."
+
+    def __str__(self) -> str:
+        return f"This study has no {self.what}, so {self.outcome}." if self.outcome else self.cause
 
 
 @dataclass(frozen=True)
@@ -93,15 +110,17 @@ class ViewState:
     def link(self, **changes: Any) -> str:
         return "#" + replace(self, **changes).fragment()
 
-    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+    def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         """Fill in the study's defaults. What it lacks is dropped, with a notice for each."""
-        notices: list[str] = []
+        notices: list[Missing] = []
 
-        def known(noun: str, wanted: tuple[Any, ...], present: Any) -> tuple[Any, ...]:
+        def known(
+            noun: str, wanted: tuple[Name, ...], present: Container[Name]
+        ) -> tuple[Name, ...]:
             wanted = tuple(each for each in dict.fromkeys(wanted) if each != "")
             if lacking := [str(each) for each in wanted if each not in present]:
-                listed = ", ".join(f"“{each}”" for each in lacking[:5]) + "…" * (len(lacking) > 5)
-                notices.append(f"This study has no {noun} {listed}, so the view opens without it.")
+                listed = ", ".join(f"“{each}”" for each in lacking[:5])
+                notices.append(Missing(f"{noun} {listed}{'…' if len(lacking) > 5 else ''}"))
             return tuple(each for each in wanted if each in present)
 
         named = known("metric", (self.x, self.y, *self.metrics), study.metrics)

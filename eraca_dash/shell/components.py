@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html
 from flask import render_template
@@ -47,8 +48,16 @@ class Plot(ScriptComponent):
 
 
 def template(name: str, **context: Any) -> Markup:
-    """A file in web/templates, with users' text escaped."""
+    """A file in a feature's templates/, with users' text escaped."""
     return Markup(render_template(name, **context))
+
+
+def in_browser(
+    site: Site, function: str, *wiring: Input | Output | State, at_start: bool = False
+) -> None:
+    """Wire up a script's function, named as in `window.dash_clientside`: "explore.zoomed"."""
+    named = ClientsideFunction(*function.split("."))
+    site.app.clientside_callback(named, *wiring, prevent_initial_call=not at_start)
 
 
 def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> html.Div:
@@ -65,30 +74,49 @@ def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> h
     return html.Div([graph, *stores], className="plot", role="figure", **described)
 
 
-def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure]) -> None:
+@dataclass(frozen=True)
+class Layered:
+    """A figure whose traces are slow to draw and seldom change, so that the browser keeps them."""
+
+    key: str  # names all that the traces depend on
+    whole: Callable[[], Figure]
+    overlay: Callable[[], Figure]  # the layout's shapes, annotations and meta alone
+
+
+class Drawn(TypedDict):
+    """`layers` has the parts that `figure` names by key: None for one that the browser holds."""
+
+    figure: Figure
+    layers: dict[str, str | Figure | None]
+
+
+def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure | Layered]) -> None:
     """Redraw a `plot` with `draw(fragment, canvas)` whenever the view, study or theme changes.
 
-    Backdrop layers that the browser holds are not sent again. Each text in the layout's `meta`
-    is shown in the page's element whose `data-meta` names it.
+    Layers that the browser holds are not sent again. Each text in the layout's `meta` is shown in
+    the page's element whose `data-meta` names it.
     """
 
     @site.app.callback(
         Output(f"{name}-drawn", "data"), VIEW, THEME, REVISION, State(f"{name}-held", "data")
     )
-    def redraw(fragment: str, theme: str, _: str, held: list[str] | None) -> dict[str, Any]:
-        return _without_held_layers(draw(fragment, site.canvas(theme)), set(held or ()))
+    def redraw(fragment: str, theme: str, _: str, held: list[str] | None) -> Drawn:
+        return _without_held_layers(draw(fragment, site.canvas(theme)), held or [])
 
-    site.app.clientside_callback(
-        ClientsideFunction("eraca", "assemble"),
-        Output(name, "figure"),
-        Output(f"{name}-held", "data"),
-        Input(f"{name}-drawn", "data"),
-        prevent_initial_call=True,
-    )
+    drawn = Output(name, "figure"), Output(f"{name}-held", "data")
+    in_browser(site, "eraca.assemble", *drawn, Input(f"{name}-drawn", "data"))
 
 
-def _without_held_layers(figure: Figure, held: set[str]) -> dict[str, Any]:
-    layers: dict[str, str | None] = {}
+def _without_held_layers(figure: Figure | Layered, held: list[str]) -> Drawn:
+    if isinstance(figure, Layered):
+        base = figure.key
+        if base in held:
+            return {"figure": {"base": base, "layout": figure.overlay()}, "layers": {base: None}}
+        figure = figure.whole()
+        if figure["data"]:  # otherwise it is only a message
+            return {"figure": {"base": base, "layout": {}}, "layers": {base: figure}}
+
+    layers: dict[str, str | Figure | None] = {}
 
     def key_for(content: str) -> str:
         key = hashlib.sha256(content.encode()).hexdigest()[:16]

@@ -5,13 +5,13 @@ from types import ModuleType
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Input, Output, State, dcc, html, no_update
+from dash import ALL, Input, Output, State, dcc, html, no_update
 
 from eraca_dash import features
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.theme import FONT
-from eraca_dash.plotting.view import ViewState
-from eraca_dash.shell.components import CURRENT_VIEW, THEME, Html, template
+from eraca_dash.plotting.view import Missing, ViewState
+from eraca_dash.shell.components import CURRENT_VIEW, THEME, Html, in_browser, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -43,14 +43,14 @@ def install_shell(site: Site) -> None:
         theme={"fontFamily": FONT, "primaryShade": {"light": 8, "dark": 8}, "defaultRadius": "sm"},
     )
 
-    def in_browser(function: str, *wiring: Any, **options: Any) -> None:
-        app.clientside_callback(ClientsideFunction("eraca", function), *wiring, **options)
-
-    in_browser("start", Output("route", "data"), Output("theme", "data"), Input("page", "id"))
-    in_browser("applyTheme", Output("mantine", "forceColorScheme"), THEME)
-    in_browser("arrived", Input("header", "children"), CURRENT_VIEW, prevent_initial_call=True)
+    opening = Output("route", "data"), Output("theme", "data")
+    in_browser(site, "eraca.start", *opening, Input("page", "id"), at_start=True)
+    in_browser(
+        site, "eraca.applyTheme", Output("mantine", "forceColorScheme"), THEME, at_start=True
+    )
+    in_browser(site, "eraca.arrived", Input("header", "children"), CURRENT_VIEW)
     selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}
-    in_browser("selectChanged", Input(selects, "value"), prevent_initial_call=True)
+    in_browser(site, "eraca.selectChanged", Input(selects, "value"))
 
     @app.callback(
         Output("header", "children"),
@@ -95,16 +95,13 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
         tabs = {page.name: page for page in _tabs(site, study)}
         landing = study.subject.opening_page
         page = tabs.get(asked.page) or tabs.get(landing) or next(iter(tabs.values()))
-        state, notices = replace(page.state.parse(fragment), study=name, page=page.name).resolve(
-            study
-        )
+        state = replace(page.state.parse(fragment), study=name, page=page.name)
+        state, missing = state.resolve(study)
     except EracaError as error:
         return None, apart["home"], apart["home"].state(page="home"), [str(error)]
     if asked.page and asked.page not in tabs:
-        notices.append(
-            f"This study has no page “{asked.page}” for you, so it opens on {page.title}."
-        )
-    return study, page, state, notices
+        missing.append(Missing(f"page “{asked.page}” for you", f"it opens on {page.title}"))
+    return study, page, state, list(map(str, missing))
 
 
 def _study_to_open(site: Site) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Self
 import pandas as pd
 
 from eraca_dash.plotting import choices
-from eraca_dash.plotting.view import ViewState
+from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
@@ -60,7 +60,7 @@ class SurpriseState(ViewState):
     search: Annotated[str, Names.WORDS] = ""
     show: str = "all"
 
-    def resolve(self, study: Study) -> tuple[Self, list[str]]:
+    def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
         attributes = stored_designs(study).attributes
         excluded = tuple(
@@ -75,11 +75,7 @@ class SurpriseState(ViewState):
             f"label “{self.fold}”": self.fold not in ("", *folds(study)),
             "design like one that the link excludes": len(excluded) < len(set(self.excluded)),
         }
-        notices += [
-            f"This study has no {what}, so the view opens without it."
-            for what, lacks in lacking.items()
-            if lacks
-        ]
+        notices += [Missing(what) for what, lacks in lacking.items() if lacks]
         resolved = replace(
             state,
             x=self.x,  # the pair belongs to the other pages

@@ -144,6 +144,8 @@ def test_a_pasted_text_is_corrected_and_becomes_a_study(
     expect(page.get_by_role("heading", name="Collect poems")).to_be_visible()
     made = open_study(tmp_path / "server/studies/moths")
     assert made.backdrop.label("text").to_pylist() == ["Moths circle the lamp."]
+    assert all("400" in problem for problem in page.problems)  # the refusal
+    page.problems.clear()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -73,6 +73,8 @@ def test_the_plan_and_exclusions(new_page, serve, small_study, assert_accessible
     expect(page.get_by_role("textbox", name="Artifact")).to_have_value("All of their artifacts")
     page.get_by_role("button", name="Exclude", exact=True).click()
     expect(page.get_by_text("Give a reason")).to_be_visible()
+    assert all("400" in problem for problem in page.problems)  # the refusal
+    page.problems.clear()
     choose(page, "Artifact", "No. 1 ")
     page.get_by_label("Reason").fill(NAME)
     page.get_by_label("Reason").press("Enter")

@@ -54,6 +54,8 @@ def test_give_the_key_then_rename_and_delete(small_study, tmp_path, page, assert
         expect(page.get_by_text("Deleted “Étude 2”")).to_be_visible()
         expect(page.get_by_role("listitem")).to_have_count(1)
         assert list(shelf.iterdir()) == []
+        assert all("400" in problem for problem in page.problems)  # the refusals
+        page.problems.clear()
     finally:
         page.goto("about:blank")
         server.shutdown()

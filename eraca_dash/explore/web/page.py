@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 from typing import Any
 
-from dash import ClientsideFunction, Input, Output, State, html
+from dash import Input, Output, State, html
 from markupsafe import Markup
 
 from eraca_dash.explore.web.details import details, kind_panel
@@ -20,6 +20,7 @@ from eraca_dash.shell.components import (
     REVISION,
     SETTLED,
     Html,
+    in_browser,
     keep_drawn,
     plot,
     template,
@@ -85,16 +86,9 @@ def register(site: Site) -> None:
     def list_participants(_: str, fragment: str) -> Markup:
         return participants(site.study(fragment))
 
-    for event, function in (
-        ("clickData", "clicked"),
-        ("selectedData", "lassoed"),
-        ("relayoutData", "zoomed"),
-    ):
-        site.app.clientside_callback(
-            ClientsideFunction("explore", function),
-            Input("explore-plot", event),
-            prevent_initial_call=True,
-        )
+    in_browser(site, "explore.clicked", Input("explore-plot", "clickData"))
+    in_browser(site, "explore.lassoed", Input("explore-plot", "selectedData"))
+    in_browser(site, "explore.zoomed", Input("explore-plot", "relayoutData"))
 
 
 def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:

@@ -1,11 +1,10 @@
 """The artifacts on show as a sortable table: the plot's equivalent in text."""
 
-import math
-
 from markupsafe import Markup
 
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices, shown
+from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
@@ -43,20 +42,16 @@ def artifact_table(study: Study, state: ViewState) -> Markup:
             .sort_values(ascending=not state.descending, kind="stable")
             .index.to_numpy()
         )
-    pages = max(1, math.ceil(len(rows) / ROWS_A_PAGE))
-    page = min(max(state.rows, 1), pages)
-    listed = artifacts.iloc[rows[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE]]
+    page = table_page(len(rows), state.rows, ROWS_A_PAGE)
+    listed = artifacts.iloc[rows[page.rows]]
+    cells = listed[list(words | numbers)[1:]].fillna(dict.fromkeys(words, "")).to_dict("records")
     return template(
         "explore/table.html",
         study=study,
         state=state,
-        words=words,
-        numbers=numbers,
-        records=listed[["id", *words, *numbers]]
-        .fillna(dict.fromkeys(words, ""))
-        .to_dict("records"),
-        total=len(rows),
+        columns=words | numbers,
+        numeric=numbers,
+        rows=zip(listed["id"], listed["participant"], cells, strict=True),
         selection=selected is not None,
         page=page,
-        pages=pages,
     )

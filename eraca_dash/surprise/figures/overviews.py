@@ -7,12 +7,13 @@ import numpy as np
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import key_entries, keyed_layout
-from eraca_dash.surprise.figures.ranking import page_of, ranking
+from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, ranking
 from eraca_dash.surprise.figures.time_plot import TimePlot
 
 _STRONGEST_Z = 5
@@ -62,7 +63,8 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
 def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
     """The designs of the table's page, by attribute. A surprising cell has a dot."""
     theme, analysis, attributes = canvas.theme, view.analysis, view.attributes
-    places = page_of(ranking(view), view.state.rows)[0].index.to_numpy()
+    ranked = ranking(view).index.to_numpy()
+    places = ranked[table_page(len(ranked), view.state.rows, ROWS_A_PAGE).rows]
     if not len(places):
         return theme.empty_figure(f"No {view.nouns} match. Clear the search, or show all.")
     scores = [analysis.scores(name) for name in attributes]

@@ -36,12 +36,6 @@ def ranking(view: AnalysisView) -> pd.DataFrame:
     return table
 
 
-def page_of(table: pd.DataFrame, page: int) -> tuple[pd.DataFrame, int]:
-    """One page of rows, and its number once that is brought into range."""
-    page = max(1, min(page, -(-len(table) // ROWS_A_PAGE)))
-    return table.iloc[(page - 1) * ROWS_A_PAGE : page * ROWS_A_PAGE], page
-
-
 def against_one_line(view: AnalysisView) -> pd.DataFrame:
     """Each design's z under the paper's first strategy, and which strategy flags it."""
     flagged_by = np.array(_FLAGGED_BY)[view.flagged_by]

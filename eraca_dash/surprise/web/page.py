@@ -1,12 +1,22 @@
 """The Surprise tab. Its analysis needs SciPy, so that is loaded when the tab is first used."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-from dash import ClientsideFunction, Input, Output, State, html
+from dash import Input, Output, html
 
+from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.shell import controls
-from eraca_dash.shell.components import REVISION, SETTLED, THEME, VIEW, Html, plot, template
+from eraca_dash.shell.components import (
+    REVISION,
+    SETTLED,
+    Html,
+    Layered,
+    in_browser,
+    keep_drawn,
+    plot,
+    template,
+)
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -34,38 +44,21 @@ def layout(site: Site, study: Study, state: SurpriseState) -> html.Div:
 
 
 def register(site: Site) -> None:
-    app = site.app
-
-    @app.callback(
-        Output(f"{_PLOT}-drawn", "data"), VIEW, THEME, REVISION, State(f"{_PLOT}-held", "data")
-    )
-    def redraw(fragment: str, theme: str, _: str, held: str | None) -> dict[str, Any]:
-        """Send the whole figure, or only what moves if the browser holds the rest."""
-        from eraca_dash.surprise.figures.view import draw, moving_parts
+    def draw(fragment: str, canvas: Canvas) -> Layered:
+        from eraca_dash.surprise.figures import view
 
         study, state = site.view(fragment, SurpriseState)
-        key, canvas = f"{study.revision} {theme} {_dots_of(state).fragment()}", site.canvas(theme)
-        if key == held:
-            return {"key": key, "moving": moving_parts(study, state, canvas)}
-        figure = draw(study, state, canvas)
-        return {"key": key if figure["data"] else None, "figure": figure}
-
-    app.clientside_callback(
-        ClientsideFunction("surprise", "assemble"),
-        Output(_PLOT, "figure"),
-        Output(f"{_PLOT}-held", "data"),
-        Input(f"{_PLOT}-drawn", "data"),
-        prevent_initial_call=True,
-    )
-    for function, event in {
-        "clicked": Input(_PLOT, "clickData"),
-        "listed": Input("surprise-table", "html"),
-    }.items():
-        app.clientside_callback(
-            ClientsideFunction("surprise", function), event, prevent_initial_call=True
+        return Layered(
+            f"{study.revision} {canvas.theme.name} {_dots_of(state).fragment()}",
+            whole=partial(view.draw, study, state, canvas),
+            overlay=partial(view.moving_parts, study, state, canvas),
         )
 
-    @app.callback([Output(f"surprise-{part}", "html") for part in _PARTS], SETTLED, REVISION)
+    keep_drawn(site, _PLOT, draw)
+    in_browser(site, "surprise.clicked", Input(_PLOT, "clickData"))
+    in_browser(site, "surprise.listed", Input("surprise-table", "html"))
+
+    @site.app.callback([Output(f"surprise-{part}", "html") for part in _PARTS], SETTLED, REVISION)
     def follow(fragment: str, _: str) -> list[str]:
         from eraca_dash.surprise.web.parts import render_parts
 

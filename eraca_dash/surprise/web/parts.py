@@ -5,12 +5,13 @@ from typing import Any
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plotting.paging import table_page
 from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, page_of, ranking
+from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, ranking
 from eraca_dash.surprise.state import SurpriseState, stored_designs
 from eraca_dash.surprise.web.reading import reading
 
@@ -42,32 +43,31 @@ def render_parts(study: Study, state: SurpriseState) -> dict[str, Markup]:
 
 def _table(view: AnalysisView) -> Markup:
     table = ranking(view)
-    listed, page = page_of(table, view.state.rows)
-    if page == 1 and view.focus in table.index and view.focus not in listed.index:
+    page, columns = table_page(len(table), view.state.rows, ROWS_A_PAGE), _columns(view)
+    listed = table.iloc[page.rows]
+    if page.number == 1 and view.focus in table.index and view.focus not in listed.index:
         listed = table.loc[[view.focus, *listed.index]]  # picked in a plot, from far down the list
-    places = listed.index.to_numpy()
-    records = zip(places, listed.to_dict("records"), strict=True)
-    rows = [
-        {
-            "id": each,
-            "name": name,
-            "attribute": row["attribute"],
-            "cells": _cells(view, place, row),
-        }
-        for (place, row), each, name in zip(
-            records, view.ids(places), view.analysis.names(places), strict=True
+    places, rows = listed.index.to_numpy(), []
+    for place, each, name, row in zip(
+        places,
+        view.ids(places),
+        view.analysis.names(places),
+        listed.to_dict("records"),
+        strict=True,
+    ):
+        attribute = row["attribute"] if isinstance(row["attribute"], str) else view.state.attribute
+        cells = _cells(view, place, row)
+        rows.append(
+            ({"focus": each, "attribute": attribute}, name, {key: cells[key] for key in columns})
         )
-    ]
     return template(
         "surprise/table.html",
         view=view,
         state=view.state,
-        columns=_columns(view),
+        columns=columns,
         numeric=_NUMERIC,
         rows=rows,
-        total=len(table),
         page=page,
-        pages=-(-len(table) // ROWS_A_PAGE),
     )
 
 
