@@ -142,6 +142,8 @@ def test_the_data_tab_renames_hides_reports_and_adds(page, serve, tmp_path, asse
     page.get_by_label("Name of a").fill("b")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Two metrics would be called “b”")).to_be_visible()
+    assert all("400" in problem for problem in page.problems)  # the refusal
+    page.problems.clear()
     page.get_by_label("Name of a").fill("<b>Area</b>")
     page.get_by_label("Definition of a").fill("Floor tiles")
     page.get_by_label("Show c").uncheck()
