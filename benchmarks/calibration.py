@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.sampling import WHOLE
-from eraca_dash.findings import home
-from eraca_dash.findings.inference import FOUND
-from eraca_dash.findings.questions import run_tests
+from eraca_dash.findings.questions import convergence, home_regions, style, trends, typicality
 from eraca_dash.findings.reference import Reference
 from eraca_dash.findings.series import arrange
 from eraca_dash.findings.typicality import rank_artifacts
+from eraca_dash.inference import FOUND
 
 TESTS = {
     "typicality": "Typicality",
@@ -77,9 +76,18 @@ def verdicts(shape, people, each, carry, planted, studies) -> Iterator[dict[str,
         columns = dict(zip(METRICS, made.reshape(-1, len(METRICS)).T, strict=True))
         work = arrange(pd.DataFrame(roles | columns), METRICS, groups, {WHOLE: reference})
         if fresh:
-            returns = home.baselines(work, study)
-        found = run_tests(work, rank_artifacts(work), returns, work.points, METRICS, study)
-        tests = {key: found[key] if key == "trends" else [found[key]] for key in TESTS}
+            returns = home_regions.baselines(work, study)
+        ranked = rank_artifacts(work)
+        means = [typicality.quartiles(ranked[own.complete])["typicality"] for own in work.series]
+        logs = [convergence.spread_change(work, own)[1] for own in work.series]
+        nearness = [home_regions.home_measures(work, own, returns)[1] for own in work.series]
+        tests = {
+            "typicality": [typicality.typicality_test(work, ranked, means)],
+            "style": [style.style_test(work, study)],
+            "convergence": [convergence.convergence_test(logs)],
+            "home_regions": [home_regions.home_test(work, nearness)],
+            "trends": trends.trend_tests(work, trends.taus(work, work.points), METRICS),
+        }
         yield {key: any(test["verdict"] == FOUND for test in tests[key]) for key in TESTS}
 
 

@@ -46,6 +46,20 @@ VIEWS = {
     "surprise": "surprise.figures.view",
 }
 
+
+# Each has a `QUESTION`. They are tested and shown in this order.
+QUESTIONS = (
+    "findings.questions.coverage",
+    "findings.questions.typicality",
+    "findings.questions.style",
+    "findings.questions.convergence",
+    "findings.questions.home_regions",
+    "findings.questions.trends",
+)
+
+# Each has a `COMPARISON`, which is tested after the questions.
+COMPARISONS = ("compare.conditions", "compare.groups")
+
 # Each has a `KIND`. A table's columns are tried against them in this order.
 KINDS = (
     "kinds.text",

@@ -15,3 +15,11 @@ def shorten(value: object, length: int = 60) -> str:
 def listed(items: Sequence[object], most: int = 8) -> str:
     shown = ", ".join(shorten(item, 100) for item in items[:most])
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def listing(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def signed(value: float) -> str:
+    return f"{value:+.{1 if abs(value) >= 10 else 2}f}".replace("-", "−")

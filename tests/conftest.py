@@ -107,3 +107,16 @@ def private_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ERACA_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture
+def toy_question(monkeypatch):
+    """Adds tests/findings/toy_question.py as if it were a file of the package."""
+    from eraca_dash import features
+    from eraca_dash.findings import questions
+
+    folder = str(Path(__file__).parent / "findings")
+    monkeypatch.setattr(questions, "__path__", [*questions.__path__, folder])
+    line = "findings.questions.toy_question"
+    monkeypatch.setattr(features, "QUESTIONS", (*features.QUESTIONS, line))
+    return features.load(line).QUESTION

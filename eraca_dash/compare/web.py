@@ -1,29 +1,19 @@
 """Compare: a backdrop's groups, or a study's conditions."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 from dash import Output, html
+from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from eraca_dash.backdrop.group_order import ordered_groups, parameter_values
+from eraca_dash.compare import conditions, groups
 from eraca_dash.compare.figures import view as compare
+from eraca_dash.compare.state import MODES, CompareState, subjects
 from eraca_dash.explore import pair_pickers
-from eraca_dash.findings import (
-    METHODS,
-    MODES,
-    CompareState,
-    Result,
-    compare_groups,
-    findings_for,
-    group_sentence,
-    metric_choices,
-    metric_differences,
-    ordered_groups,
-    parameter_values,
-    progress_area,
-    result_tables,
-    subjects,
-    while_running,
-)
+from eraca_dash.findings import findings_for, metric_choices, progress_area, while_running
+from eraca_dash.inference import Corrected
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.shell import controls
@@ -34,7 +24,7 @@ from eraca_dash.study.study import Study
 
 
 def layout(site: Site, study: Study, state: CompareState) -> html.Div:
-    sidebar = []
+    sidebar: list[Component] = []
     if len(subjects(study)) > 1:
         sidebar.append(
             controls.section(
@@ -80,43 +70,41 @@ def register(site: Site) -> None:
         if not state.subject:
             raise PreventUpdate
         findings = findings_for(site, study, state)
-        tests, shown = findings[state.subject], result_tables(findings, state.subject)
+        tests: Sequence[Corrected]
         if state.subject == "groups":
-            tests = _chosen_pair(site, study, state, findings)
-            if tests:
-                shown = {
-                    "Which metrics differ": metric_differences(tests[0], findings["titles"])
-                } | shown
+            by_group = cast(groups.Result, findings)
+            tests = chosen = _chosen_pair(site, study, state, by_group)
+            tables = groups.COMPARISON.tables(by_group)
+            if chosen:
+                differences = groups.metric_differences(chosen[0], findings["titles"])
+                tables = {"Which metrics differ": differences} | tables
+            method = groups.COMPARISON.method
         else:
-            shown |= result_tables(findings, "participants")
-        method = METHODS[state.subject]
-        return Html(
-            template(
-                "compare/compare.html",
-                findings=findings,
-                tests=tests,
-                tables=shown,
-                method=method,
-                subject=state.subject,
-            )
-        )
+            by_condition = cast(conditions.Result, findings)
+            tests, tables = by_condition["conditions"], conditions.COMPARISON.tables(by_condition)
+            tables["By participant"] = conditions.participants_table(findings)
+            method = conditions.COMPARISON.method
+        shown = {"tests": tests, "tables": tables, "method": method, "subject": state.subject}
+        return Html(template("compare/compare.html", findings=findings, **shown))
 
 
-def _group_controls(study: Study, state: CompareState) -> Any:
+def _group_controls(study: Study, state: CompareState) -> Component:
     assert study.backdrop is not None
-    groups = ordered_groups(study.backdrop)
-    options = {name: name for name in groups}
-    parts: list[Any] = [
+    names = ordered_groups(study.backdrop)
+    options = {name: name for name in names}
+    parts: list[Component] = [
         controls.select(state, "mode", "Show", MODES),
         controls.select(state, "a", "Group A", options, searchable=True),
         controls.select(state, "b", "Group B", options, searchable=True),
     ]
-    if parameter_values(groups):
-        parts.append(Html(template("compare/parameter.html", groups=groups, state=state)))
+    if parameter_values(names):
+        parts.append(Html(template("compare/parameter.html", groups=names, state=state)))
     return controls.section("Groups", *parts)
 
 
-def _chosen_pair(site: Site, study: Study, state: CompareState, findings: Result) -> list[Result]:
+def _chosen_pair(
+    site: Site, study: Study, state: CompareState, findings: groups.Result
+) -> list[groups.GroupTest]:
     """The test of A against B: a planned one, or else one made on request."""
     backdrop, pair = study.backdrop, (state.a, state.b)
     planned = [test for test in findings["groups"] if {test["a"], test["b"]} == set(pair)]
@@ -125,10 +113,10 @@ def _chosen_pair(site: Site, study: Study, state: CompareState, findings: Result
     metrics = findings["metrics"]
     tests = site.cache(
         repr(("group test", backdrop.hash, metrics, pair)),
-        lambda: compare_groups(backdrop, metrics, [pair], findings["seed"]),
+        lambda: groups.compare_groups(backdrop, metrics, [pair], findings["seed"]),
     )
     return [
-        test | {"sentence": group_sentence(test, findings["titles"], planned=False)}
+        test | {"sentence": groups.group_sentence(test, findings["titles"], planned=False)}
         for test in tests
     ]
 

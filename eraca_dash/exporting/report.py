@@ -3,26 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import NamedTuple, cast
 
 import pandas as pd
 from markupsafe import Markup
 
+from eraca_dash.compare import subjects
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
-from eraca_dash.exporting.sheets import drawing_scripts, make_sheet, to_json
+from eraca_dash.exporting.sheets import Sheet, drawing_scripts, make_sheet, to_json
 from eraca_dash.exporting.tables import has_findings
 from eraca_dash.exporting.templating import fill
 from eraca_dash.exporting.views import PRINT, View, find_view
 from eraca_dash.findings import (
+    FindingsState,
+    comparison_sections,
     compute_findings,
     exclusions_sentence,
     findings_key,
     methods_paragraph,
-    metric_differences,
-    result_tables,
-    subjects,
+    question_sections,
 )
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
@@ -30,10 +31,30 @@ from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import css_variables
 from eraca_dash.progress import Progress
 from eraca_dash.study.study import Study
-from eraca_dash.surprise import SURPRISING, analysis_of, table_notes
+from eraca_dash.surprise import SURPRISING, SurpriseState, analysis_of, table_notes
 
 _MOST_ROWS = 500
 _MOST_SURPRISES = 20
+
+
+class _Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    total: int
+
+
+class _Figure(NamedTuple):
+    title: str
+    caption: str
+    link: str
+    sheet: Sheet
+    table: _Table | None
+
+
+class _Surprises(NamedTuple):
+    how_many: str
+    table: _Table
+    method: str
 
 
 def usual_views(study: Study) -> list[View]:
@@ -43,17 +64,21 @@ def usual_views(study: Study) -> list[View]:
 
 
 def report(study: Study, views: Sequence[View], progress: Progress) -> str:
-    kept: dict[str, Any] = {}
+    kept: dict[str, object] = {}
     canvas = replace(PRINT, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make()))
-    views, findings = list(views), None
+    views, findings, sections = list(views), None, []
     if has_findings(study):
         # A chosen view of the findings says which metrics they rest on.
         chosen = next((view for view in views if view.state.page == "findings"), None)
         overview = chosen or find_view(study, "page=findings")
-        state: Any = overview.state
+        state = cast(FindingsState, overview.state)
         findings = kept[findings_key(study, state)] = compute_findings(study, state, progress)
-        if not chosen and _any_ranked(findings):
-            views.append(replace(overview, name="The findings at a glance"))
+        # Where no artifact could be ranked, the notes say why.
+        if any(row["percentile"] is not None for row in findings["artifacts"]):
+            sections = question_sections(findings)
+            if not chosen:
+                views.append(replace(overview, name="The findings at a glance"))
+        sections += comparison_sections(findings)
     figures = [figure for view in views for figure in _figures(study, view, canvas)]
     surprises = [_surprises(study, view) for view in views if view.state.page == "surprise"]
     return fill(
@@ -62,10 +87,14 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
         coded=isinstance(study, CodedStudy),
         summary=_summary(study),
         figures=figures,
-        sheets=_in_script(to_json([figure["sheet"] for figure in figures]).decode()),
-        findings=findings and _findings(study, findings),
-        surprises=list({each["method"]: each for each in surprises if each}.values()),
-        exclusions=exclusions_sentence(study, reasons=False),
+        sheets=_in_script(to_json([figure.sheet for figure in figures]).decode()),
+        findings=findings,
+        sections=sections,
+        tabled=_table,
+        methods=methods_paragraph(study, findings, reasons=False)
+        if findings
+        else exclusions_sentence(study, reasons=False),
+        surprises=list({each.method: each for each in surprises if each}.values()),
         versions=record.versions(),
         hashes=record.hashes(study),
         today=date.today().isoformat(),
@@ -74,21 +103,19 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
     )
 
 
-def _any_ranked(findings: dict[str, Any]) -> bool:
-    return any(row["percentile"] is not None for row in findings["artifacts"])
-
-
 def _summary(study: Study) -> str:
     if not study.subject.has_makers:
         return f"{counted(len(study.artifacts), 'design')}."
     noun = "simulated participant" if study.is_simulated else "participant"
     people = counted(study.artifacts["participant"].nunique(), noun)
-    made = f"{counted(len(study.artifacts), 'artifact')} by {people}." * bool(len(study.artifacts))
+    made = (
+        f"{counted(len(study.artifacts), 'artifact')} by {people}." if len(study.artifacts) else ""
+    )
     backdrop = study.backdrop
     return f"{made} {backdrop.provenance.sentence(backdrop.rows) if backdrop else ''}".strip()
 
 
-def _figures(study: Study, view: View, canvas: Canvas) -> list[dict[str, Any]]:
+def _figures(study: Study, view: View, canvas: Canvas) -> list[_Figure]:
     """A view with too many panels for one sheet gets a figure for each sheet."""
     sheets = [make_sheet(view.draw(study, canvas), view.title, "two")]
     if (count := sheets[0]["sheets"]) > 1:
@@ -97,57 +124,20 @@ def _figures(study: Study, view: View, canvas: Canvas) -> list[dict[str, Any]]:
     # The findings' numbers have their own section.
     numbers = pd.DataFrame() if view.state.page == "findings" else view.numbers(study)
     return [
-        {
-            "title": view.title + (f" ({place} of {count})" if count > 1 else ""),
-            "caption": view.caption if place == 1 else "",
-            "link": view.state.link(),
-            "sheet": sheet,
-            "table": _table(numbers) if place == count and len(numbers) else None,
-        }
+        _Figure(
+            view.title + (f" ({place} of {count})" if count > 1 else ""),
+            view.caption if place == 1 else "",
+            view.state.link(),
+            sheet,
+            _table(numbers) if place == count and len(numbers) else None,
+        )
         for place, sheet in enumerate(sheets, 1)
     ]
 
 
-def _findings(study: Study, findings: dict[str, Any]) -> dict[str, Any]:
-    def tabled(key: str) -> dict[str, Any]:
-        return {title: _table(table) for title, table in result_tables(findings, key).items()}
-
-    cards = findings["cards"] if _any_ranked(findings) else []  # or else the notes say why not
-    sections = [
-        {
-            "heading": card["question"],
-            "verdict": card["verdict"],
-            "sentences": [card["sentence"]],
-            "caution": card["caution"],
-            "tables": tabled(card["key"]),
-        }
-        for card in cards
-    ]
-    for key, heading in (("conditions", "conditions"), ("groups", "backdrop’s groups")):
-        if tests := findings[key]:
-            shown = tabled(key)
-            for test in tests if key == "groups" else ():
-                differences = metric_differences(test, findings["titles"])
-                shown[f"{test['a']} and {test['b']}"] = _table(differences)
-            sections.append(
-                {
-                    "heading": f"Do the {heading} differ?",
-                    "verdict": "",
-                    "sentences": [test["sentence"] for test in tests],
-                    "caution": "",
-                    "tables": shown,
-                }
-            )
-    return findings | {
-        "sections": sections,
-        "methods": methods_paragraph(study, findings, reasons=False),
-    }
-
-
-def _surprises(study: Study, view: View) -> dict[str, Any] | None:
-    state: Any = view.state
+def _surprises(study: Study, view: View) -> _Surprises | None:
     try:
-        analysis = analysis_of(study, state)
+        analysis = analysis_of(study, cast(SurpriseState, view.state))
     except EracaError:
         return None  # its figure says why
     attributes, method = analysis.designs.attributes, analysis.method
@@ -163,30 +153,27 @@ def _surprises(study: Study, view: View) -> dict[str, Any] | None:
         for row in analysis.coverage().itertuples()
     )
     notes = table_notes(analysis)
-    return {
-        "count": f"{len(found):,} of {counted(len(analysis.designs.frame), analysis.designs.noun)}",
-        "table": _table(top.drop(columns="row")),
-        "method": (
+    return _Surprises(
+        f"{len(found):,} of {counted(len(analysis.designs.frame), analysis.designs.noun)}",
+        _table(top.drop(columns="row")),
+        (
             f"Each attribute was regressed on time, over {fitted_to} ({forms}). z is a value’s "
             "distance from the expected one, in standard errors of the prediction; a value is "
             f"surprising when its rarity is under {SURPRISING:.0%}. Verdicts are hindsight, and "
             f"show precedence, not influence. {' '.join(notes)}"
         ),
-    }
+    )
 
 
-def _table(frame: pd.DataFrame) -> dict[str, Any]:
-    def cell(value: Any) -> str:
+def _table(frame: pd.DataFrame) -> _Table:
+    def cell(value: object) -> str:
         if isinstance(value, list | dict) or not pd.isna(value):
             return number(value) if isinstance(value, float) else str(value)
         return ""
 
     start = frame.head(_MOST_ROWS).dropna(axis=1, how="all")
-    return {
-        "header": list(start.columns),
-        "rows": [[cell(value) for value in row] for row in start.astype(object).to_numpy()],
-        "total": len(frame),
-    }
+    rows = [[cell(value) for value in row] for row in start.astype(object).to_numpy()]
+    return _Table(list(start.columns), rows, len(frame))
 
 
 def _in_script(json: str) -> Markup:

@@ -1,19 +1,33 @@
 """A study's findings, whole: the numbers, the cards and the methods paragraph."""
 
+from dataclasses import replace
+
 import orjson
 
 from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.errors import EracaError
-from eraca_dash.findings import wording
-from eraca_dash.findings.comparison_wording import condition_sentence, group_sentence
-from eraca_dash.findings.conditions import MOST_CONDITIONS, named_conditions
-from eraca_dash.findings.groups import compare_groups, planned_pairs
+from eraca_dash.findings.inputs import omissions, prepare
 from eraca_dash.findings.paragraph import methods_paragraph
-from eraca_dash.findings.phrases import listing
 from eraca_dash.findings.plan import basis
-from eraca_dash.findings.questions import answer
+from eraca_dash.findings.question import (
+    UNANSWERABLE,
+    Answer,
+    Inputs,
+    Question,
+    comparisons,
+    questions,
+)
+from eraca_dash.findings.results import Card, Findings
+from eraca_dash.phrases import listing
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import Study
+
+# The JSON begins with these keys, in this order.
+_FIRST_KEYS = (
+    "metrics space unused far pair seed against reference_rows typicality style convergence "
+    "home_regions trends series coverage coverage_curve unvisited common_count homes participants "
+    "artifacts conditions groups exploratory basis titles basis_sentence cards notes methods"
+)
 
 
 def findings_json(
@@ -38,40 +52,43 @@ def findings_json(
             else "It has no groups."
         )
         raise EracaError(f"The backdrop has no group {against!r}. {has}")
-    pairs = planned_pairs(backdrop)
-    share = 0.8 if pairs else 1.0
-    findings = answer(
+    inputs, findings = prepare(
         backdrop,
         study.artifacts,
         metrics,
         against=against,
         seed=seed,
-        progress=lambda done, step: progress(share * done, step),
+        progress=lambda done, step: progress(0.6 * done, step),
     )
-    findings["groups"] = compare_groups(
-        backdrop,
-        metrics,
-        pairs,
-        seed,
-        lambda done, step: progress(share + (1 - share) * done, step),
-    )
-    titles = {name: study.metrics[name].title for name in metrics}
     rests_on = basis(study, metrics, other_choices=against is not None or seed != SEED)
-    standing = {"exploratory": rests_on["basis"] == "exploratory", "basis": rests_on["label"]}
-    findings |= standing | {"titles": titles, "basis_sentence": rests_on["sentence"]}
-    findings["cards"] = [card | standing for card in wording.cards(findings, titles)]
-    findings["notes"] = wording.notes(findings, titles)
-    if len(backdrop.groups) > 1 and not pairs:
-        findings["notes"].append(
-            "There are too many groups to compare all: pick two on the Compare tab."
-        )
-    if len(named_conditions(findings["series"])) > MOST_CONDITIONS:
-        findings["notes"].append(
-            f"Conditions were not compared: there are more than {MOST_CONDITIONS}."
-        )
-    for test in findings["conditions"]:
-        test["sentence"] = condition_sentence(test, findings["common_count"])
-    for test in findings["groups"]:
-        test["sentence"] = group_sentence(test, titles)
+    findings["exploratory"], findings["basis"] = rests_on.kind == "exploratory", rests_on.label
+    findings["titles"] = {name: study.metrics[name].title for name in metrics}
+    findings["basis_sentence"] = rests_on.sentence
+    findings["notes"], findings["cards"] = omissions(findings), []
+    for done, question in enumerate(asked := questions()):
+        progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
+        findings["cards"].append(_ask(question, inputs, findings))
+    inputs = replace(inputs, progress=lambda done, step: progress(0.8 + 0.2 * done, step))
+    for comparison in comparisons():
+        comparison.test(inputs, findings)
     findings["methods"] = methods_paragraph(study, findings)
-    return orjson.dumps(findings, option=orjson.OPT_SERIALIZE_NUMPY)
+    first = {key: findings.get(key) for key in _FIRST_KEYS.split() if key in findings}
+    return orjson.dumps({**first, **findings}, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _ask(question: Question[Findings], inputs: Inputs, findings: Findings) -> Card:
+    if reason := question.why_not(inputs):
+        answer = Answer(UNANSWERABLE, reason)
+    else:
+        question.test(inputs, findings)
+        answer = question.answer(findings)
+    return {
+        "key": question.key,
+        "question": question.text,
+        "aside": answer.aside,
+        "verdict": answer.verdict,
+        "sentence": answer.sentence,
+        "caution": answer.caution,
+        "exploratory": findings["exploratory"],
+        "basis": findings["basis"],
+    }

@@ -1,13 +1,14 @@
 """`eraca.analyze`: the findings that the Findings tab and `eraca findings` show."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import orjson
 
 from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.findings.analysis import findings_json
-from eraca_dash.findings.inference import Result
 from eraca_dash.findings.plan import choose_metrics
+from eraca_dash.findings.results import Findings
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.study import StudyLike, open_study
 
@@ -19,7 +20,7 @@ def analyze(
     against: str | None = None,
     seed: int = SEED,
     progress: Progress = quiet,
-) -> Result:
+) -> Findings:
     """Answer the five questions, and compare the study's conditions and groups.
 
     `metrics` are the saved plan's by default, or else all. Artifacts that were made under no group
@@ -37,4 +38,4 @@ def analyze(
         ("findings", tuple(chosen), against, seed),
         lambda: findings_json(study, chosen, against=against, seed=seed, progress=progress),
     )
-    return dict(orjson.loads(kept))
+    return cast(Findings, orjson.loads(kept))

@@ -3,7 +3,7 @@
 import json
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +13,7 @@ from eraca_dash.progress import progress_bar
 from eraca_dash.terminal import say
 
 if TYPE_CHECKING:
+    from eraca_dash.findings.results import Findings
     from eraca_dash.study.study import Study
 
 _STUDY = click.argument("folder", metavar="STUDY", type=click.Path(path_type=Path))
@@ -79,7 +80,7 @@ def plan(folder: Path, metrics: str | None, drop: bool) -> None:
     if drop or metrics is not None:
         save_plan(study, _names(study, metrics))
     chosen = choose_metrics(study)
-    say(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False)['sentence']}")
+    say(f"{', '.join(chosen)}\n{basis(study, chosen, other_choices=False).sentence}")
 
 
 @click.command()
@@ -123,37 +124,32 @@ def _names(study: "Study", metrics: str | None) -> list[str] | None:
     return None if metrics is None else names_among([metrics], study.metrics)
 
 
-def _report(found: dict[str, Any], participants: bool) -> str:
-    from eraca_dash.findings.questions import NO_GROUP
-    from eraca_dash.findings.tables import result_tables
+def _report(found: "Findings", participants: bool) -> str:
+    from eraca_dash.findings.inputs import NO_GROUP
+    from eraca_dash.findings.report import comparison_sections, question_sections
 
-    def section(heading: str, lines: list[str], key: str = "") -> str:
-        parts = ["\n".join([heading, *(textwrap.fill(line, _WIDTH) for line in lines if line)])]
-        for title, table in (result_tables(found, key) if key else {}).items():
-            if participants or "Participant" not in table:
-                parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
-        return "\n\n".join(parts)
+    def wrapped(heading: str, lines: list[str]) -> str:
+        return "\n".join([heading, *(textwrap.fill(line, _WIDTH) for line in lines if line)])
 
-    mark = " [exploratory]" * found["exploratory"]
+    mark = " [exploratory]" if found["exploratory"] else ""
     opening = [", ".join(found["titles"].values()), found["basis_sentence"], *found["notes"]]
     if any(each["unranked"] == NO_GROUP for each in found["artifacts"]):
         opening.append("To include them, name a group to judge them against: --against GROUP.")
     if not found["artifacts"]:
         opening.append("There are no artifacts to ask the five questions of: see `eraca add`.")
-    sections = [section(f"METRICS{mark}", opening)]
-    for card in found["cards"] if found["artifacts"] else ():
-        heading = f"{card['key'].replace('_', ' ').upper()}{mark}: {card['question']}"
-        sections.append(
-            section(heading, [card["sentence"], card["aside"], card["caution"]], card["key"])
-        )
-    for key in ("conditions", "groups"):
-        if found[key]:
-            sections.append(
-                section(key.upper() + mark, [test["sentence"] for test in found[key]], key)
-            )
+    parts = [wrapped(f"METRICS{mark}", opening)]
+    asked = question_sections(found) if found["artifacts"] else []
+    for section in asked + comparison_sections(found):
+        heading = section.key.replace("_", " ").upper() + mark
+        if section.verdict:
+            heading += f": {section.heading}"
+        parts.append(wrapped(heading, [*section.sentences, section.aside, section.caution]))
+        for title, table in section.tables.items():
+            if participants or "Participant" not in table:
+                parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
     if found["artifacts"] and not participants:
-        sections.append("--participants adds each participant's numbers.")
-    return "\n\n".join(sections)
+        parts.append("--participants adds each participant's numbers.")
+    return "\n\n".join(parts)
 
 
 COMMANDS = [findings, plan, exclude]

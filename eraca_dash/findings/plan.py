@@ -2,17 +2,31 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import counted
 from eraca_dash.study import database
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study, StudyLike, open_study
 
-PLANS = Setting[list[dict[str, Any]]]("plans", [])
+
+class MetricPlan(TypedDict):
+    metrics: list[str]
+    saved: str
+    artifacts: int
 
 
-def current_plan(study: Study) -> dict[str, Any] | None:
+class Basis(NamedTuple):
+    kind: Literal["plan", "all", "exploratory"]
+    label: str
+    sentence: str
+
+
+PLANS = Setting[list[MetricPlan]]("plans", [])
+
+
+def current_plan(study: Study) -> MetricPlan | None:
     """The last plan saved, unless it was dropped or a new import took one of its metrics away."""
     plan = next(reversed(study.setting(PLANS)), None)
     return plan if plan and plan["metrics"] and set(plan["metrics"]) <= set(study.metrics) else None
@@ -21,7 +35,7 @@ def current_plan(study: Study) -> dict[str, Any] | None:
 def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
     """Make these metrics the plan, or with None drop it. Earlier plans stay on record."""
     study = open_study(study)
-    plan = {
+    plan: MetricPlan = {
         "metrics": [] if metrics is None else in_study_order(study, metrics),
         "saved": date.today().isoformat(),
         "artifacts": len(study.all_artifacts),
@@ -50,28 +64,24 @@ def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
     return [name for name in study.metrics if name in chosen]
 
 
-def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> dict[str, Any]:
-    """What a choice of metrics rests on: "plan", "all" or "exploratory", in a label and in full."""
+def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> Basis:
+    """What a choice of metrics rests on, in a label and in full."""
     plan = current_plan(study)
     if plan and set(metrics) == set(plan["metrics"]) and not other_choices:
         earlier = sum(bool(each["metrics"]) for each in study.setting(PLANS)[:-1])
         sentence = (
             f"These metrics are the study's plan, saved on {plan['saved']}, when the study held "
             f"{plan['artifacts']:,} artifacts"
-            + (f"; it replaced {earlier} earlier plan{'s' * (earlier > 1)}." if earlier else ".")
+            + (f"; it replaced {counted(earlier, 'earlier plan')}." if earlier else ".")
         )
-        return {"basis": "plan", "label": f"Plan of {plan['saved']}", "sentence": sentence}
+        return Basis("plan", f"Plan of {plan['saved']}", sentence)
     hidden = [metric.title for name, metric in study.metrics.items() if name not in metrics]
     if set(metrics) in (set(study.metrics), set(study.visible_metrics)) and not other_choices:
         but = f", but for those hidden in it ({', '.join(hidden)})" if hidden else ""
         label = f"All metrics but {len(hidden)} hidden" if hidden else "All metrics"
-        return {
-            "basis": "all",
-            "label": label,
-            "sentence": f"These are all the study's metrics{but}.",
-        }
+        return Basis("all", label, f"These are all the study's metrics{but}.")
     sentence = (
         "This analysis is exploratory: it departs from using all the metrics or a saved plan, with "
         "the standard settings, and its p-values are not corrected for other choices tried."
     )
-    return {"basis": "exploratory", "label": "Exploratory", "sentence": sentence}
+    return Basis("exploratory", "Exploratory", sentence)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from eraca_dash.backdrop.sampling import WHOLE, Floats, sample_groups, standardised, values_at
 from eraca_dash.study.column_stats import unit_for
 from eraca_dash.study.columns import Backdrop
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
 
 FEWEST_ROWS = 20  # with fewer, no row can lie in the rarest 5%
 PROBES = 4000
@@ -64,7 +67,7 @@ class Reference:
         return np.where(nearest < 1e-12, after, kth)
 
     @cached_property
-    def _tree(self) -> Any:
+    def _tree(self) -> "KDTree":
         from scipy.spatial import KDTree
 
         # A tree cannot split copies of one row, and only k + 1 of them can ever matter.

@@ -1,16 +1,14 @@
 """Artifacts made ready for the measures: standardised, and in each person's order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.sampling import Floats, Indices
-from eraca_dash.findings.inference import Result, mean_of
 from eraca_dash.findings.reference import Reference
 
 
@@ -59,7 +57,7 @@ def arrange(
     shuffle = np.zeros(len(values), np.uint64)
     for column in values.T:
         shuffle = pd.util.hash_array(shuffle ^ pd.util.hash_array(column + 0.0))
-    members: dict[Any, list[int]] = defaultdict(list)
+    members: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, key in enumerate(
         zip(artifacts["participant"].tolist(), artifacts["condition"].tolist(), strict=True)
     ):
@@ -78,22 +76,3 @@ def ends(order: Floats, size: int) -> tuple[slice, slice]:
     first = np.searchsorted(order, order[size], "left")
     last = np.searchsorted(order, order[-size - 1], "right")
     return slice(0, int(first)), slice(int(last), len(order))
-
-
-def by_person(rows: Iterable[Result], key: str) -> dict[str, float | None]:
-    """One number a person: the mean over the conditions in which they have one."""
-    values = defaultdict(list)
-    for row in rows:
-        values[row["participant"]].append(row[key])
-    return {person: mean_of(own) for person, own in values.items()}
-
-
-def squared_distances(points: Floats) -> Floats:
-    """Between all rows, for each matrix of a stack."""
-    moved = points - points[..., :1, :]
-    products = moved @ moved.swapaxes(-1, -2)
-    lengths = np.diagonal(products, axis1=-2, axis2=-1)
-    scale = lengths[..., :, None] + lengths[..., None, :]
-    squared = scale - 2 * products
-    squared[squared < 1e-13 * scale] = 0  # copies are at no distance, whatever the rounding
-    return squared

@@ -1,14 +1,13 @@
-"""Question 2: are the artifacts typical of the generator, or unusual?"""
+"""Each artifact's typicality: how dense the backdrop is where it lies."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from eraca_dash.backdrop.sampling import SEED, Floats, varying
-from eraca_dash.findings.inference import Result, known, percentile_test
 from eraca_dash.findings.reference import FEWEST_ROWS, Reference, groups_of, references
+from eraca_dash.findings.results import ArtifactRow, Findings
 from eraca_dash.findings.series import OrderedArtifacts, arrange
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
@@ -51,36 +50,9 @@ def usable(given: Mapping[str, Reference]) -> dict[str, Reference]:
     }
 
 
-def spread(ranked: Floats) -> Result:
-    """The mean, quartiles and number of rare ones among some artifacts' percentiles."""
-    values = known(ranked)
-    if not len(values):
-        return dict.fromkeys(
-            ("typicality", "typicality_q1", "typicality_median", "typicality_q3", "rare")
-        )
-    q1, median, q3 = np.interp([0.25, 0.5, 0.75], np.linspace(0, 1, len(values)), values).tolist()
-    return {
-        "typicality": float(values.mean()),
-        "typicality_q1": q1,
-        "typicality_median": median,
-        "typicality_q3": q3,
-        "rare": int((values < RARE).sum()),
-    }
-
-
-def typicality_test(
-    work: OrderedArtifacts, ranked: Floats, means: Sequence[float | None]
-) -> Result:
-    groups: NDArray[np.object_] = work.groups[np.isfinite(ranked)]
-    # Each group's baseline errs on its own, and weighs as much as its share of the artifacts.
-    error = sum(
-        np.mean(groups == group) ** 2 / len(work.references[group].probed)
-        for group in sorted(set(groups))
-    )
-    overall = spread(ranked)
-    return percentile_test(means, 1 / (float(error) or 1)) | {
-        "artifacts": len(groups),
-        "median": overall["typicality_median"],
-        "rare": overall["rare"] or 0,
-        "rare_by_chance": RARE * len(groups),
-    }
+def rare_artifacts(findings: Findings) -> list[ArtifactRow]:
+    return [
+        each
+        for each in findings["artifacts"]
+        if each["percentile"] is not None and each["percentile"] < RARE
+    ]

@@ -85,15 +85,33 @@ def test_the_plan_and_exclusions(new_page, serve, small_study, assert_accessible
     expect(page.get_by_text("24 artifacts by 4 participants, on 1 metric")).to_be_visible()
 
 
+def test_a_new_question_gets_a_card(page, serve, small_study, toy_question):
+    most = small_study.artifacts["participant"].value_counts().max()
+    page.goto(serve(small_study) + "#page=findings")
+    added = page.get_by_role("region", name="Who made the most?")
+    expect(added).to_contain_text(f"The busiest made {most} artifacts.")
+    expect(added.get_by_role("figure", name="The largest output")).to_contain_text("Pieces")
+    added.get_by_text("Numbers").click()
+    expect(added.get_by_role("table", name="The busiest people")).to_be_visible()
+
+
+def test_a_question_without_an_answer_says_why(page, serve, make_study, toy_question):
+    rows = {"a": [1.0, 2.0, 3.0], "b": [2.0, 1.0, 4.0]}
+    page.goto(serve(make_study(rows, rows | {"participant": list("xxx")})) + "#page=findings")
+    added = page.get_by_role("region", name="Who made the most?")
+    expect(added).to_contain_text("It takes two to compete.")
+    expect(added.get_by_role("figure")).to_have_count(0)
+
+
 def test_a_long_run_shows_progress_and_runs_once(page, serve, small_study, monkeypatch):
-    seen, runs, answer = threading.Event(), [], analysis.answer
+    seen, runs, answer = threading.Event(), [], analysis.prepare
 
     def slow(*arguments, progress, **options):
         runs.append(progress(0.5, "Half way"))
         seen.wait(30)
         return answer(*arguments, **options)
 
-    monkeypatch.setattr(analysis, "answer", slow)
+    monkeypatch.setattr(analysis, "prepare", slow)
     page.goto(serve(small_study) + "#page=findings")
     expect(page.get_by_role("progressbar", name="Half way")).to_be_visible()
     choose(page, "Participant", "P2")

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.calibration import CARRY_OVERS, TESTS, simulate
-from eraca_dash.findings.groups import energy_test
+from eraca_dash.compare.groups import energy_test
 
 
 def test_each_test_fires_on_about_one_null_study_in_twenty():

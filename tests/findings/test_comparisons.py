@@ -6,9 +6,11 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from statsmodels.stats.meta_analysis import effectsize_smd
 
+from eraca_dash.backdrop.group_order import parameter_values
 from eraca_dash.backdrop.pairs import rank_pairs
-from eraca_dash.findings.conditions import common_count, difference
-from eraca_dash.findings.groups import energy_test, parameter_values
+from eraca_dash.compare.conditions import difference
+from eraca_dash.compare.groups import energy_test
+from eraca_dash.findings.questions.coverage import common_count
 
 
 def test_paired_conditions_leave_out_who_did_only_one(random):
@@ -33,6 +35,13 @@ def test_unpaired_conditions(random):
     )
     g, _ = effectsize_smd(b.mean(), b.std(ddof=1), 6, a.mean(), a.std(ddof=1), 9)
     assert test["effect_size"] == approx(g)
+
+
+@pytest.mark.filterwarnings("error")
+def test_unpaired_conditions_of_which_one_has_no_spread():
+    varied = [1.0, 2.0, 4.0, 8.0]
+    test = difference(dict.fromkeys("abc", 7.0), dict(zip("wxyz", varied, strict=True)))
+    assert test["p"] == approx(stats.ttest_1samp(varied, 7.0).pvalue)
 
 
 def test_conditions_with_too_few_people_or_no_spread():

@@ -5,15 +5,13 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from eraca_dash.findings.tables import result_tables
-from eraca_dash.findings.trends import excursions
+from eraca_dash.findings.questions.trends import excursions
+from eraca_dash.findings.report import question_sections
 
 
 def verdicts(found):
-    for card in found["cards"]:
-        shown = card["sentence"] + "".join(
-            table.to_csv() for table in result_tables(found, card["key"]).values()
-        )
+    for section in question_sections(found):
+        shown = "".join([*section.sentences, *(each.to_csv() for each in section.tables.values())])
         assert "nan" not in shown and "None" not in shown
     return {card["key"]: card["verdict"] for card in found["cards"]}
 
@@ -195,7 +193,7 @@ def test_a_random_walk_is_neither_a_style_nor_a_home(find, people, random):
     ],
 )
 def test_excursions(ranked, trips, came_back):
-    assert excursions(np.array(ranked)) == {"excursions": trips, "came_back": came_back}
+    assert excursions(np.array(ranked)) == (trips, came_back)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -7,16 +7,16 @@ from pytest import approx
 
 from eraca_dash.compare.figures import view as compare
 from eraca_dash.compare.figures.groups import enclosed_shares
+from eraca_dash.compare.state import MODES
 from eraca_dash.findings.figures import view as findings
-from eraca_dash.findings.figures.plots import TITLES
-from eraca_dash.findings.state import MODES
+from eraca_dash.findings.question import questions
 from eraca_dash.plotting.canvas import Canvas
 
 NAME = "<b>%{x}</b>"
 
 
 def view(page, study, **fields):
-    return page.State(**fields).resolve(study)[0]
+    return page.VIEW.State(**fields).resolve(study)[0]
 
 
 def texts(figure):
@@ -38,7 +38,7 @@ def test_every_findings_plot_is_valid_and_keeps_the_exploratory_mark(small_study
     canvas = Canvas(
         vector=True, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make())
     )
-    for card in ("", *TITLES):
+    for card in ("", *(name for question in questions() for name in question.plots)):
         figure = findings.draw(
             small_study, view(findings, small_study, card=card, analysed=("width", "doors")), canvas
         )
@@ -110,7 +110,7 @@ def test_conditions(small_study):
 
 
 def test_a_link_that_names_what_the_study_lacks_opens_with_a_notice(generators):
-    state, notices = compare.State(a="gone", analysed=("a", "lost"), against="none").resolve(
+    state, notices = compare.VIEW.State(a="gone", analysed=("a", "lost"), against="none").resolve(
         generators
     )
     assert (state.a, state.analysed, state.against, len(notices)) == (NAME, ("a",), "", 3)

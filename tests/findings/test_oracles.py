@@ -11,9 +11,10 @@ from scipy.spatial.distance import cdist, pdist
 from statsmodels.stats.multitest import multipletests
 
 from eraca_dash.backdrop.sampling import sample_groups
-from eraca_dash.findings import coverage, home, style
-from eraca_dash.findings.inference import mean_test
+from eraca_dash.findings import cells
+from eraca_dash.findings.questions import home_regions, style
 from eraca_dash.findings.typicality import percentiles
+from eraca_dash.inference import mean_test
 
 
 @pytest.mark.parametrize("metrics", [1, 2, 5])
@@ -105,7 +106,7 @@ def test_home_distance_and_its_baseline(find, people, random):
         [*map(return_distance, work)]
     )
     rows = random.standard_normal((500, 2))
-    for size, chance in home.random_returns(rows, [6, 11], 0).items():
+    for size, chance in home_regions.random_returns(rows, [6, 11], 0).items():
         direct = [return_distance(random.choice(rows, size, replace=False)) for _ in range(400)]
         assert stats.ks_2samp(chance, direct).pvalue > 0.01
 
@@ -154,7 +155,7 @@ def test_coverage_counts_cells_as_numpy_does(find, people, random):
 def test_random_reach_is_that_of_drawing_rows(random):
     counts = random.geometric(0.02, 40) ** 2 * random.integers(0, 2, 40)
     drawn = random.choice(40, (4000, 30), p=counts / counts.sum())
-    reach = coverage.random_reach(counts, np.array([0, 1, 30]), random)
+    reach = cells.random_reach(counts, np.array([0, 1, 30]), random)
     direct = [len(set(run)) for run in drawn]
     assert reach[:, :2].tolist() == [[0, 1]] * len(reach)
     assert (reach[:, 2].mean(), reach[:, 2].std()) == approx(

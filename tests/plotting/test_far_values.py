@@ -12,7 +12,7 @@ from eraca_dash.backdrop import precomputed
 from eraca_dash.debrief.figures import debrief_of
 from eraca_dash.debrief.questions import questions
 from eraca_dash.exporting.views import find_view
-from eraca_dash.findings.figures.maps import coverage_map
+from eraca_dash.findings.questions.coverage import coverage_map
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.resources import DATA
 from eraca_dash.study.body import body_range

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from eraca_dash.findings import MEASURES, Result, mean_test, named_conditions, person_marker
+from eraca_dash.compare.conditions import MEASURES, named_conditions
+from eraca_dash.findings import Findings, SeriesMeasure
+from eraca_dash.inference import mean_test
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.line_styles import person_marker
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
 from eraca_dash.plotting.text import escaped, wrapped
@@ -11,8 +14,8 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
 
-def conditions_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
-    theme, conditions = canvas.theme, named_conditions(findings["series"])
+def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figure:
+    theme, conditions = canvas.theme, named_conditions(findings)
     titles = {
         "coverage": f"Cells reached by the first {findings['common_count']} artifacts",
         "typicality": "Mean percentile (low is unusual)",
@@ -48,15 +51,15 @@ def conditions_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
             "y": 1,
         }
         layout["annotations"].append(heading | {"yanchor": "bottom", "showarrow": False})
-        rows = [row for row in findings["series"] if row["condition"] and row[key] is not None]
         axes = {"type": "scatter", "xaxis": x, "yaxis": y}
-        traces += [trace | axes for trace in _panel(study, rows, key, conditions, canvas)]
+        traces += [trace | axes for trace in _panel(study, findings, key, conditions, canvas)]
     return {"data": traces, "layout": layout}
 
 
 def _panel(
-    study: Study, rows: list[Result], key: str, conditions: list[str], canvas: Canvas
+    study: Study, findings: Findings, key: SeriesMeasure, conditions: list[str], canvas: Canvas
 ) -> list[Trace]:
+    rows = [row for row in findings["series"] if row["condition"] and row[key] is not None]
     theme, names = canvas.theme, [row["participant"] for row in rows]
     people = np.array([study.participants[name] for name in names], int)
     place = np.array([conditions.index(row["condition"]) for row in rows], int)
@@ -64,7 +67,7 @@ def _panel(
     y = np.array([row[key] for row in rows], float)
     breaks = np.flatnonzero(np.diff(people)) + 1
     tests = [mean_test(y[place == index], 0) for index in range(len(conditions))]
-    mean, high = (np.array([test[part] for test in tests], float) for part in ("mean", "high"))
+    mean, high = np.array([(test["mean"], test["high"]) for test in tests], float).T.copy()
     return [
         {
             "mode": "lines",

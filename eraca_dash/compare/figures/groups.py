@@ -1,19 +1,21 @@
 """A backdrop's groups on one grid, each as shares of its own rows."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.counts import count_by_group
 from eraca_dash.backdrop.grid import default_columns, view_grid
+from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.findings import DASHES, CompareState, ordered_groups
+from eraca_dash.compare.state import CompareState
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.line_styles import DASHES
 from eraca_dash.plotting.marks import Marks, Trace, key_entry
 from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far
 from eraca_dash.plotting.panels import PANELS_A_SHEET, axis_name, domains, layout_key
@@ -80,7 +82,7 @@ class GroupPlot:
         far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
         logged = " or not positive" if self.state.x_log or self.state.y_log else ""
         omissions = [f"{counted(left_out, 'generated artifact')} left out (missing{logged})"]
-        caption(self.layout, self.canvas, [reading], omissions * bool(left_out) + far)
+        caption(self.layout, self.canvas, [reading], omissions + far if left_out else far)
         return {"data": traces, "layout": self.layout}
 
     def numbers(self) -> pd.DataFrame:
@@ -132,7 +134,7 @@ class GroupPlot:
                 placing
                 | {"text": title, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
             )
-        ticks = {
+        ticks: dict[float, str] = {
             level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
         }
         traces.append(
@@ -141,7 +143,9 @@ class GroupPlot:
         key = Marks(self.study, ViewState(hidden=state.hidden), self.canvas).legend()
         self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
         reading = "Each group as shares of its own rows, on one grid and one colour scale"
-        return traces + key, reading + "; the marks are artifacts" * bool(len(self.study.artifacts))
+        if len(self.study.artifacts):
+            reading += "; the marks are artifacts"
+        return traces + key, reading
 
     def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)
@@ -151,10 +155,7 @@ class GroupPlot:
         )
         traces: list[Trace] = []
         for number, name in enumerate(names):
-            line: dict[str, Any] = {
-                "color": self.canvas.theme.colour(number),
-                "dash": DASHES[number],
-            }
+            line: Trace = {"color": self.canvas.theme.colour(number), "dash": DASHES[number]}
             contour: Trace = {
                 "type": "contour",
                 "x": x,
@@ -264,7 +265,7 @@ def _diverging(theme: Theme) -> list[str]:
     ]
 
 
-def _key(theme: Theme, colours: list[str], ticks: dict[Any, str], title: str) -> Trace:
+def _key(theme: Theme, colours: list[str], ticks: Mapping[float, str], title: str) -> Trace:
     count = len(colours)
     key = hexagons.colour_bar(
         range(1, count + 1), count, theme, tickvals=list(ticks), ticktext=list(ticks.values())

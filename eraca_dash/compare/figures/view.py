@@ -4,7 +4,8 @@ import pandas as pd
 
 from eraca_dash.compare.figures.conditions import conditions_figure
 from eraca_dash.compare.figures.groups import GroupPlot
-from eraca_dash.findings import CompareState, findings_of, marked, measures_table
+from eraca_dash.compare.state import CompareState
+from eraca_dash.findings import findings_of, marked, measures_table
 from eraca_dash.plotting.backdrops import has_backdrop
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage

@@ -1,22 +1,28 @@
-"""What the small plots are made of."""
+"""What the questions' plots are made of."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
-from eraca_dash.findings.inference import Result
+from eraca_dash.findings.results import Findings, PersonMeasure, PersonRow
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.line_styles import person_marker
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.theme import SYMBOLS, Figure, Theme
+from eraca_dash.plotting.pair_figure import PairFigure
+from eraca_dash.plotting.text import escaped, wrapped
+from eraca_dash.plotting.theme import Figure, Theme
+from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
 _MOST_POINTS = 400  # in a plot this small, more only hide one another and slow the page
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+MOST_NAMED = 12
+_MAP_COLUMNS = 20
 
 
-def small_figure(
-    theme: Theme, traces: list[Any], x: dict[str, Any], y: dict[str, Any], **layout: Any
-) -> Figure:
+def small_figure(theme: Theme, traces: list[Trace], x: Figure, y: Figure, **layout: Any) -> Figure:
     still = {"fixedrange": True, "automargin": True}
     frame = theme.layout(
         xaxis=theme.axis(**x | still),
@@ -31,15 +37,15 @@ def small_figure(
     return {"data": [{"type": "scatter"} | trace for trace in traces], "layout": frame | layout}
 
 
-def titled(title: str, **axis: Any) -> dict[str, Any]:
+def titled(title: str, **axis: Any) -> Figure:
     return {"title": {"text": title, "standoff": 6}} | axis
 
 
-def share_axis(title: str) -> dict[str, Any]:
+def share_axis(title: str) -> Figure:
     return titled(title, range=[-0.04, 1.04], tickformat=".0%", dtick=0.25)
 
 
-def row_axis(labels: list[str]) -> dict[str, Any]:
+def row_axis(labels: list[str]) -> Figure:
     places = list(range(len(labels)))
     return {
         "tickvals": places,
@@ -54,7 +60,7 @@ def chance_line(figure: Figure, x: float, theme: Theme) -> None:
     rule(figure, x, "chance", {"color": theme.muted, "width": 1, "dash": "dot"})
 
 
-def rule(figure: Figure, x: float, label: str, line: dict[str, Any]) -> None:
+def rule(figure: Figure, x: float, label: str, line: Figure) -> None:
     figure["layout"]["shapes"].append(
         {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
     )
@@ -64,24 +70,12 @@ def rule(figure: Figure, x: float, label: str, line: dict[str, Any]) -> None:
     )
 
 
-def person_marker(study: Study, names: list[str], theme: Theme, *, size: float) -> dict[str, Any]:
-    """The colour and shape that each person has in every view."""
-    codes = [study.participants[name] - 1 for name in names]
-    symbols = [SYMBOLS[code % len(SYMBOLS)] for code in codes]
-    return {
-        "color": list(map(theme.colour, codes)),
-        "symbol": symbols,
-        "size": size,
-        "line": {"width": 0},
-    }
-
-
-def estimates(means: list[float], tests: list[Result], theme: Theme) -> Trace:
-    """Means with their 95% intervals, along x."""
-    low, high = (np.array([test[end] for test in tests], float) for end in ("low", "high"))
+def estimates(rows: Sequence[Sequence[float | None]], theme: Theme) -> Trace:
+    """Along x, means with their 95% intervals. Each row is a mean, a low end and a high end."""
+    means, low, high = np.array(rows, float).T
     bars = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
     return {
-        "x": means,
+        "x": means.tolist(),
         "mode": "markers",
         "marker": {"color": theme.ink, "symbol": "diamond", "size": 10},
         "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
@@ -95,8 +89,69 @@ def some_of(rows: Indices) -> Indices:
 
 def note_sample(figure: Figure, drawn: int, total: int, theme: Theme) -> None:
     if drawn < total:
-        place = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 1, "showarrow": False}
-        style = {"font": {"size": 10, "color": theme.muted}, "bgcolor": theme.paper}
-        figure["layout"]["annotations"].append(
-            place | style | {"text": f"{drawn} of {total:,} drawn"}
-        )
+        _corner_note(figure, 1, f"{drawn} of {total:,} drawn", theme)
+
+
+def _corner_note(figure: Figure, x: int, text: str, theme: Theme) -> None:
+    place = {"xref": "x domain", "yref": "y domain", "x": x, "y": 1, "showarrow": False}
+    style = {"font": {"size": 10, "color": theme.muted}, "bgcolor": theme.paper}
+    figure["layout"]["annotations"].append(place | style | {"text": text})
+
+
+def people_with(findings: Findings, key: PersonMeasure) -> list[PersonRow]:
+    people = [each for each in findings["participants"] if each[key] is not None]
+    return people if len(people) <= MOST_NAMED else sorted(people, key=lambda each: each[key] or 0)
+
+
+def people_plot(
+    study: Study,
+    findings: Findings,
+    key: PersonMeasure,
+    estimate: Sequence[float | None],
+    chance: float,
+    axis: Figure,
+    theme: Theme,
+) -> Figure | None:
+    """A row for each person, and under them their mean with its interval."""
+    if not (people := people_with(findings, key)):
+        return None
+    names, few = [each["participant"] for each in people], len(people) <= MOST_NAMED
+    dots: Trace = {
+        "x": [each[key] for each in people],
+        "y": list(range(len(people))),
+        "mode": "markers",
+        "marker": person_marker(study, names, theme, size=9 if few else 5),
+        "hovertext": list(map(escaped, names)),
+        "hoverinfo": "text",
+    }
+    last = len(people) * (1 if few else 1.12) + 0.2
+    together = estimates([estimate], theme) | {"y": [last], "hovertext": "Mean and 95% interval"}
+    labels = [wrapped(name, 14, 1) for name in names] if few else [f"{len(people)} people"]
+    rows = row_axis([*labels, "<b>Mean</b>"])
+    rows |= {
+        "tickvals": [*(range(len(people)) if few else [len(people) / 2]), last],
+        "range": [last * 1.05 + 0.5, -0.5 - last * 0.03],
+    }
+    figure = small_figure(theme, [dots, together], axis, rows)
+    chance_line(figure, chance, theme)
+    return figure
+
+
+def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewState) -> Figure:
+    x, y = findings["pair"]
+    pair = PairFigure(study, replace(view, x=x, y=y, columns=_MAP_COLUMNS), canvas)
+    rows = some_of(pair.rows)
+    points = pair.marks.points(rows, x, y, size=5) | {"type": "scatter"}
+    pair.lay_backdrop()
+    axes = pair.x_axis(title_width=40, nticks=5), pair.y_axis(title_width=28, nticks=5)
+    figure = small_figure(
+        canvas.theme,
+        [points],
+        *axes,
+        images=[image | {"opacity": 0.6} for image in pair.layout["images"]],
+        shapes=pair.layout["shapes"],
+    )
+    note_sample(figure, len(rows), len(pair.rows), canvas.theme)
+    if pair.far_count:
+        _corner_note(figure, 0, f"{pair.far_count:,} far outside", canvas.theme)
+    return figure

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from eraca_dash.findings.figures.plots import PLOTS
-from eraca_dash.findings.inference import Result
+from eraca_dash.findings.question import answered
+from eraca_dash.findings.results import Findings
 from eraca_dash.findings.state import FindingsState, findings_of
 from eraca_dash.findings.tables import measures_table
 from eraca_dash.plotting.canvas import Canvas
@@ -17,9 +17,9 @@ _TOO_FEW = "Too few artifacts to draw this."
 
 def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
     findings = findings_of(study, state, canvas)
-    for card in findings["cards"]:
-        if plot := PLOTS[card["key"]].get(state.card):
-            figure = plot(study, findings, canvas) or canvas.theme.empty_figure(_TOO_FEW)
+    for question, card in answered(findings):
+        if plot := question.plots.get(state.card):
+            figure = plot.draw(study, findings, canvas) or canvas.theme.empty_figure(_TOO_FEW)
             figure["layout"]["meta"] = {"caption": card["sentence"]}
             return marked(figure, findings, canvas)
     return marked(_sheet(study, findings, canvas), findings, canvas)
@@ -27,11 +27,13 @@ def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
 
 def numbers(study: Study, state: FindingsState) -> pd.DataFrame:
     findings = findings_of(study, state, Canvas())
-    part = {"coverage": "coverage_curve", "trends": "trends"}.get(state.card)
-    return pd.DataFrame(findings[part]) if part else measures_table(findings)
+    for question, _ in answered(findings):
+        if plot := question.plots.get(state.card):
+            return plot.numbers(findings)
+    return measures_table(findings)
 
 
-def marked(figure: Figure, findings: Result, canvas: Canvas) -> Figure:
+def marked(figure: Figure, findings: Findings, canvas: Canvas) -> Figure:
     """A figure that leaves the page takes the exploratory mark with it."""
     if findings["exploratory"] and canvas.standalone:
         layout = figure["layout"]
@@ -49,12 +51,13 @@ def marked(figure: Figure, findings: Result, canvas: Canvas) -> Figure:
     return figure
 
 
-def _sheet(study: Study, findings: Result, canvas: Canvas) -> Figure:
-    plots = [
-        (card, PLOTS[card["key"]][card["key"]](study, findings, canvas))
-        for card in findings["cards"]
+def _sheet(study: Study, findings: Findings, canvas: Canvas) -> Figure:
+    drawn = [
+        (card, plot, figure)
+        for question, card in answered(findings)
+        if (plot := next(iter(question.plots.values()), None))
+        and (figure := plot.draw(study, findings, canvas))
     ]
-    drawn = [(card, figure) for card, figure in plots if figure]
     if not drawn:
         return canvas.theme.empty_figure(_TOO_FEW)
     down = (len(drawn) + 1) // 2
@@ -64,13 +67,14 @@ def _sheet(study: Study, findings: Result, canvas: Canvas) -> Figure:
     )
     layout["meta"] = {
         "aspect": 0.33 * down,
-        "caption": " ".join(card["sentence"] for card, _ in drawn),
+        "caption": " ".join(card["sentence"] for card, _, _ in drawn),
     }
     traces = []
-    for index, (card, figure) in enumerate(drawn):
+    for index, (card, plot, figure) in enumerate(drawn):
         x, y, own = axis_name("x", index), axis_name("y", index), figure["layout"]
         left, right = lefts[index % 2]
-        left += (right - left) / 2 * (card["key"] == "trends")  # room for the metrics' names
+        if plot.long_labels:
+            left += (right - left) / 2
         layout[layout_key(x)] = own["xaxis"] | {"domain": [left, right], "anchor": y}
         layout[layout_key(y)] = own["yaxis"] | {"domain": tops[index // 2], "anchor": x}
         traces += [

@@ -76,7 +76,7 @@ def register(site: Site) -> None:
     def show(fragment: str, _: str) -> tuple[Markup, Markup]:
         study, state = site.view(fragment, FindingsState)
         editor = site.may_edit(study)
-        rests_on = basis(study, analysed_metrics(study, state), other_choices=False)["basis"]
+        rests_on = basis(study, analysed_metrics(study, state), other_choices=False).kind
         names = _artifact_names(
             study, study.all_artifacts["id"].isin([each.artifact for each in study.exclusions])
         )

@@ -1,11 +1,10 @@
-"""Findings: a card for each of the five questions."""
-
-from typing import Any
+"""Findings: a card for each question."""
 
 from dash import Output, html
+from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from eraca_dash.findings.figures.plots import TITLES
+from eraca_dash.findings.question import questions
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.web import choices
 from eraca_dash.findings.web.cards import cards
@@ -20,7 +19,8 @@ from eraca_dash.study.study import Study
 
 
 def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
-    plots = {"": "One for each question"} | TITLES
+    plots = {"": "One for each question"}
+    plots |= {name: plot.title for each in questions() for name, plot in each.plots.items()}
     export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
     stage = html.Div(progress_area("findings-cards"), className="findings")
     return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
@@ -36,7 +36,7 @@ def register(site: Site) -> None:
         THEME,
         running=while_running(site, "findings-cards"),
     )
-    def show(fragment: str, _: str, theme: str) -> Any:
+    def show(fragment: str, _: str, theme: str) -> Component | list[Component]:
         study, state = site.view(fragment, FindingsState)
         if state.page != "findings":
             raise PreventUpdate

@@ -1,12 +1,12 @@
 """Work out a view's findings once for everyone who asks, and show how far that has come."""
 
-from typing import Any
+from typing import cast
 
 from dash import Input, Output, dcc, html
 from dash.exceptions import PreventUpdate
 from markupsafe import Markup
 
-from eraca_dash.findings.inference import Result
+from eraca_dash.findings.results import Findings
 from eraca_dash.findings.state import FindingsState, compute_findings, findings_key
 from eraca_dash.shell.components import CURRENT_VIEW, Html, template
 from eraca_dash.shell.site import Site
@@ -15,7 +15,7 @@ from eraca_dash.study.study import Study
 _POLL_MILLISECONDS = 400
 
 
-def findings_for(site: Site, study: Study, state: FindingsState) -> Result:
+def findings_for(site: Site, study: Study, state: FindingsState) -> Findings:
     key, revision = findings_key(study, state), study.revision
 
     def report(done: float, step: str) -> None:
@@ -24,12 +24,12 @@ def findings_for(site: Site, study: Study, state: FindingsState) -> Result:
             raise PreventUpdate
         site.cache.set(f"progress of {key}", [done, step])  # another worker may be asked for it
 
-    def compute() -> Result:
+    def compute() -> Findings:
         findings = compute_findings(study, state, report)
         report(1.0, "Drawing")
         return findings
 
-    return dict(site.cache(key, compute))
+    return cast(Findings, site.cache(key, compute))
 
 
 def progress_area(name: str) -> html.Div:
@@ -42,7 +42,7 @@ def progress_area(name: str) -> html.Div:
     return html.Div([*parts, poll], id=f"{name}-wait")
 
 
-def while_running(site: Site, name: str) -> list[Any]:
+def while_running(site: Site, name: str) -> list[tuple[Output, bool | str, bool | str]]:
     """The `running` option for the callback that fills a `progress_area`."""
 
     @site.app.callback(

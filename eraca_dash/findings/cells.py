@@ -1,33 +1,31 @@
-"""Question 1: how much of the range did participants reach?"""
+"""The cells of a pair of metrics that the backdrop fills, and those that draws from it reach."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import (
-    ROUNDING,
-    WHOLE,
-    Floats,
-    Indices,
-    chunks,
-    in_body,
-    out_of_range,
-    thinned,
-)
-from eraca_dash.findings.inference import ALPHA, Result
+from eraca_dash.backdrop.sampling import ROUNDING, WHOLE, Floats, Indices, chunks, in_body
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.study.columns import Backdrop
 
 GRIDS = (5, 10, 20)
 MAIN_GRID = 10
 RANDOM_SETS = 2000
+MOST_REGIONS = 3
 
 _FINEST = max(GRIDS)  # every grid's cells are blocks of this one's
-_CURVE_POINTS = 50
-_REGIONS, _EXAMPLES = 3, 3
+_EXAMPLES = 3
+
+
+class Region(TypedDict):
+    group: str | None
+    outline: list[float]
+    share: float
+    expected: float
+    examples: list[int]
 
 
 @dataclass(frozen=True)
@@ -93,60 +91,6 @@ def filled_cells(
     return cells
 
 
-def coverage(
-    work: OrderedArtifacts, values: Floats, grids: dict[str, CellCounts], seed: int
-) -> Result:
-    """Cells reached on each grid beside as many random draws, over time, and what was missed."""
-    step = np.zeros(len(values), int)
-    for series in work.series:
-        step[series.rows] = 1 + np.unique(work.order[series.rows], return_inverse=True)[1]
-    placed = np.isfinite(filled_cells(work, values, grids, MAIN_GRID))
-    result: Result = {"coverage": [], "coverage_curve": [], "unvisited": []}
-    if not placed.any():
-        return result
-    own = {group: placed & (work.groups == group) for group in grids}
-    for grid in GRIDS:
-        steps = (
-            thinned(np.unique(step[placed]), _CURVE_POINTS)
-            if grid == MAIN_GRID
-            else step[placed].max(keepdims=True)
-        )
-        cells = filled_cells(work, values, grids, grid)
-        first_reached = pd.Series(step[cells >= 0]).groupby(cells[cells >= 0]).min().to_numpy()
-        random = np.random.default_rng(seed)
-        chance = np.zeros((RANDOM_SETS, len(steps)), int)
-        occupied = unfilled = 0
-        for group, counted in grids.items():
-            counts = counted.counts_on(grid).ravel()
-            chance += random_reach(counts, _up_to(step[own[group]], steps), random)
-            visited = np.unique(counted.cells(values[own[group]], grid))
-            occupied += int((counts > 0).sum())
-            unfilled += int((counts[visited[visited >= 0]] == 0).sum())
-        band = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="inverted_cdf")
-        curve = pd.DataFrame(
-            {
-                "step": steps,
-                "artifacts": _up_to(step[placed], steps),
-                "reached": _up_to(first_reached, steps),
-                "random_low": band[0],
-                "random_high": band[1],
-            }
-        ).to_dict("records")
-        last = {key: value for key, value in curve[-1].items() if key != "step"}
-        result["coverage"].append(
-            {"grid": grid, "occupied": occupied, **last, "unfilled": unfilled}
-        )
-        if grid == MAIN_GRID:
-            result["coverage_curve"] = curve
-    regions: list[Result] = [
-        {"group": group or None} | region
-        for group, counted in grids.items()
-        for region in unvisited(counted, values[own[group]])
-    ]
-    result["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:_REGIONS]
-    return result
-
-
 def random_reach(counts: NDArray[np.int64], draws: Indices, random: np.random.Generator) -> Indices:
     """How many cells each of many runs of random rows has reached, after each number of draws.
 
@@ -160,7 +104,7 @@ def random_reach(counts: NDArray[np.int64], draws: Indices, random: np.random.Ge
     return np.column_stack([(found_at <= count).sum(1) for count in draws])
 
 
-def unvisited(counted: CellCounts, values: Floats) -> list[Result]:
+def unvisited(counted: CellCounts, values: Floats, group: str) -> list[Region]:
     """The rectangles of unvisited cells that hold the most of the backdrop, none overlapping."""
     counts = counted.counts_on(MAIN_GRID)
     cells = counted.cells(values, MAIN_GRID)
@@ -171,8 +115,8 @@ def unvisited(counted: CellCounts, values: Floats) -> list[Result]:
     ).astype(int)
     area = np.outer(stop - start, stop - start)
     edges = np.linspace(counted.low, counted.high, MAIN_GRID + 1)
-    regions = []
-    for _ in range(_REGIONS):
+    regions: list[Region] = []
+    for _ in range(MOST_REGIONS):
         held = np.where(spans @ taken @ spans.T, 0, spans @ counts @ spans.T)
         if not held.any():
             break
@@ -184,6 +128,7 @@ def unvisited(counted: CellCounts, values: Floats) -> list[Result]:
         share = float(held.max() / counts.sum())
         regions.append(
             {
+                "group": group or None,
                 "outline": [
                     *edges[[start[x], stop[x]], 0].tolist(),
                     *edges[[start[y], stop[y]], 1].tolist(),
@@ -194,15 +139,6 @@ def unvisited(counted: CellCounts, values: Floats) -> list[Result]:
             }
         )
     return regions
-
-
-def beyond(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> list[list[str]]:
-    """For each artifact, the metrics on which it lies outside the whole backdrop's range."""
-    outside: list[list[str]] = [[] for _ in range(len(artifacts))]
-    for name in metrics:
-        for row in np.flatnonzero(out_of_range(backdrop, name, artifacts[name].to_numpy())):
-            outside[row].append(name)
-    return outside
 
 
 def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:
@@ -224,7 +160,3 @@ def _place(values: Floats, low: Floats, high: Floats) -> Indices:
     # The nudge keeps a value that lies on an edge in the upper cell, whatever the rounding.
     places = (values - low) * (_FINEST / np.where(high > low, high - low, 1)) + 1e-9
     return np.minimum(places.astype(np.intp), _FINEST - 1)
-
-
-def _up_to(steps: Indices, limits: Indices) -> Indices:
-    return np.searchsorted(np.sort(steps), limits, "right")

@@ -1,16 +1,38 @@
-"""Question 3: do participants differ in a way that lasts?"""
+"""Do participants differ in a way that lasts?"""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations, product
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from eraca_dash.backdrop.sampling import Floats, Indices
-from eraca_dash.findings.inference import ALPHA, FEWEST_PEOPLE, NO_CLAIM, TOO_FEW, Result, verdict
+from eraca_dash.findings.figures.parts import rule, small_figure, titled
+from eraca_dash.findings.links import Links, commonest
+from eraca_dash.findings.question import Answer, Inputs, Plot, Question
+from eraca_dash.findings.results import Findings, Mark
 from eraca_dash.findings.series import OrderedArtifacts, Series, ends
+from eraca_dash.findings.tables import PERSON
+from eraca_dash.findings.wording import judged, no_claim, too_few
+from eraca_dash.inference import (
+    ALPHA,
+    FEWEST_PEOPLE,
+    FOUND,
+    NO_CLAIM,
+    TOO_FEW,
+    Tested,
+    p_text,
+    verdict,
+)
+from eraca_dash.phrases import signed
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.study.study import Study
+from eraca_dash.text_tables import Tables, table
 
 SHARE = 0.3
 FEWEST_ARTIFACTS = 4
@@ -22,15 +44,41 @@ _MARKED = 0.5  # standard deviations from the others
 _MOST_MARKS = 3
 
 
-def style_test(work: OrderedArtifacts, seed: int) -> Result:
+class Histogram(TypedDict):
+    counts: list[int]
+    edges: list[float]
+
+
+class StyleTest(Tested, total=False):
+    distance: float | None
+    chance_mean: float | None
+    chance_low: float | None
+    chance_high: float | None
+    chance: Histogram | None
+    carry_over: float | None
+    r2: float | None
+    r2_by_chance: float | None
+
+
+class Result(Findings):
+    style: StyleTest
+
+
+def _test(inputs: Inputs, findings: Result) -> None:
+    test = findings["style"] = style_test(inputs.work, findings["seed"])
+    test["r2"], test["r2_by_chance"], marks = _describe(inputs.work, findings["space"])
+    for person in findings["participants"]:
+        person["marks"] = marks.get(person["participant"], [])
+
+
+def style_test(work: OrderedArtifacts, seed: int) -> StyleTest:
     """Is people's late work nearer to their own early work than to other people's?"""
     spans = [(each, *span) for each in work.series if (span := _early_and_late(work, each))]
     strata = _strata(work, spans)
     people = sum(len(early) for early, _ in strata)
-    result: Result = {"people": people, "p": None, "verdict": TOO_FEW}
-    result |= dict.fromkeys(
-        ("distance", "chance_mean", "chance_low", "chance_high", "chance", "carry_over")
-    )
+    result: StyleTest = {"people": people, "p": None, "verdict": TOO_FEW}
+    result |= {"distance": None, "chance_mean": None, "chance_low": None, "chance_high": None}
+    result |= {"chance": None, "carry_over": None}
     if people < FEWEST_PEOPLE:
         return result
 
@@ -81,22 +129,22 @@ def carry_over(runs: Sequence[Floats]) -> tuple[float, float]:
     return carry, steps / sum(count * 2 * (n - 1) * (1 - carry) for n, count in lengths)
 
 
-def describe_styles(
+def _describe(
     work: OrderedArtifacts, metrics: Sequence[str]
-) -> tuple[Result, dict[str, list[Result]]]:
-    """The share of variance that lies between people, and the metrics that mark each one."""
+) -> tuple[float | None, float | None, dict[str, list[Mark]]]:
+    """The share of variance that lies between people, that by chance, and what marks each one."""
     rows: dict[str, list[int]] = defaultdict(list)
     for each in work.series:
         rows[each.participant].extend(each.complete)
     own = {person: work.points[listed] for person, listed in rows.items() if listed}
     if len(own) < 2:
-        return {"r2": None, "r2_by_chance": None}, {}
+        return None, None, {}
     everything = np.concatenate(list(own.values()))
     means = np.array([points.mean(0) for points in own.values()])
     within = sum(points.var(0).sum() * len(points) for points in own.values())
     total = everything.var(0).sum() * len(everything)
     apart = (means - means.mean(0)) * len(own) / (len(own) - 1)  # from the mean of the others
-    marks = {
+    marks: dict[str, list[Mark]] = {
         person: [
             {"metric": metrics[column], "difference": float(gaps[column])}
             for column in np.argsort(-np.abs(gaps).round(9), kind="stable")[:_MOST_MARKS]
@@ -105,7 +153,7 @@ def describe_styles(
         for person, gaps in zip(own, apart, strict=True)
     }
     r2 = float(1 - within / total) if total > 1e-12 else None
-    return {"r2": r2, "r2_by_chance": (len(own) - 1) / (len(everything) - 1)}, marks
+    return r2, (len(own) - 1) / (len(everything) - 1), marks
 
 
 def _early_and_late(work: OrderedArtifacts, series: Series) -> tuple[slice, slice] | None:
@@ -123,7 +171,7 @@ def _strata(
 
     Pairing only within a set keeps the effect of a condition or a group from passing for style.
     """
-    means: dict[str, dict[str, Any]] = defaultdict(dict)
+    means: dict[str, dict[str, tuple[Floats, Floats]]] = defaultdict(dict)
     groups: dict[str, frozenset[str]] = defaultdict(frozenset)
     for each, early, late in spans:
         points = work.points[each.complete]
@@ -170,3 +218,86 @@ def _echo(carry: float, early: slice, late: slice) -> float:
     """The mean correlation between an early and a late artifact that carry-over alone gives."""
     back, on = carry ** np.arange(early.stop), carry ** np.arange(late.stop - late.start)
     return float(carry ** (late.start - early.stop + 1) * back.mean() * on.mean())
+
+
+def _answer(findings: Result) -> Answer:
+    test, aside = findings["style"], ""
+    if test["r2"] is not None:
+        aside = (
+            f"{test['r2']:.0%} of the variance lies between people; independent draws would give "
+            f"{test['r2_by_chance']:.0%}."
+        )
+    return judged(test, _sentence(test), aside)
+
+
+def _sentence(test: StyleTest) -> str:
+    if test["verdict"] == NO_CLAIM:
+        return no_claim(test["carry_over"], "a lasting style")
+    if test["p"] is None:
+        return too_few(test, FEWEST_ARTIFACTS, "participants in the same conditions")
+    if test["verdict"] == TOO_FEW:
+        return (
+            f"Too few to tell: {test['people']} participants can be paired in too few ways for any "
+            "result to stand out from chance."
+        )
+    numbers = (
+        f"a person's late work lies at squared distance {test['distance']:.3g} from their own "
+        f"early work, against {test['chance_mean']:.3g} by chance ({p_text(test['p'])})."
+    )
+    opening = "Participants have" if test["verdict"] == FOUND else "No evidence of"
+    return f"{opening} lasting styles: {numbers}"
+
+
+def _tables(findings: Result) -> Tables:
+    def written(marks: list[Mark]) -> str:
+        each = (
+            f"{findings['titles'][mark['metric']]} {signed(mark['difference'])}" for mark in marks
+        )
+        return "; ".join(each) or "none"
+
+    columns = PERSON | {"Standard deviations from the others": ("marks", written)}
+    return {"What marks each participant": table(findings["participants"], columns)}
+
+
+def _links(findings: Result, links: Links) -> dict[str, str]:
+    marks = [mark["metric"] for person in findings["participants"] for mark in person["marks"]]
+    view = replace(links.view(first=commonest(marks)), split="participant")
+    return {"Show participants side by side": view.link()}
+
+
+def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    test, theme = findings["style"], canvas.theme
+    if not test["chance"] or test["distance"] is None:
+        return None
+    edges, counts = np.array(test["chance"]["edges"]), test["chance"]["counts"]
+    bars: Trace = {
+        "type": "bar",
+        "x": (edges[1:] + edges[:-1]) / 2,
+        "y": counts,
+        "width": np.diff(edges) * 0.92,
+    }
+    figure = small_figure(
+        theme,
+        [bars | {"marker": {"color": theme.shades(1)[0]}, "hoverinfo": "skip"}],
+        titled("Squared distance, early to late work: alike ← → unlike"),
+        titled("Pairings by chance"),
+    )
+    rule(figure, test["distance"], "own work", {"color": theme.accent, "width": 2.5})
+    return figure
+
+
+QUESTION: Question[Result] = Question(
+    key="style",
+    text="Do participants differ in a way that lasts?",
+    method=(
+        "Lasting style is the summed squared distance from the mean of each person's first 30% of "
+        "artifacts to the mean of their last 30%, against pairing early work with other people's "
+        "late work (a permutation test). No claim is made where carry-over from one artifact to "
+        "the next could explain the result."
+    ),
+    test=_test,
+    answer=_answer,
+    tables=_tables,
+    plots={"style": Plot("Early to late distance, against chance", _draw)},
+    links=_links,
+)

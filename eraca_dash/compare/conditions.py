@@ -1,0 +1,227 @@
+"""Interface conditions compared, with the participant as the unit."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from math import comb
+
+import numpy as np
+import pandas as pd
+
+from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.findings import Comparison, Findings, Inputs, SeriesMeasure
+from eraca_dash.inference import (
+    ALPHA,
+    FEWEST_PEOPLE,
+    FOUND,
+    Corrected,
+    holm,
+    known,
+    mean_test,
+    p_text,
+)
+from eraca_dash.phrases import signed
+from eraca_dash.text_tables import (
+    INTERVAL,
+    Columns,
+    Tables,
+    percent,
+    table,
+    two_places,
+    whole,
+    yes_no,
+)
+
+MEASURES: dict[str, SeriesMeasure] = {
+    "coverage": "cells_at_common_count",
+    "typicality": "typicality",
+    "convergence": "log_spread_ratio",
+}
+MOST_CONDITIONS = 12
+
+_UNITS = {
+    "coverage": (1, "cells"),
+    "typicality": (100, "percentile points"),
+    "convergence": (1, "in log ratio"),
+}
+
+
+class Difference(Corrected, total=False):
+    measure: str
+    a: str
+    b: str
+    paired: bool
+    people_a: int
+    people_b: int
+    left_out: int
+    mean_a: float | None
+    mean_b: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    effect_size: float | None
+    sentence: str
+
+
+class Result(Findings):
+    conditions: list[Difference]
+
+
+def _test(inputs: Inputs, findings: Result) -> None:
+    """Each two conditions on each measure, with Holm's correction over them all."""
+    conditions, tests = named_conditions(findings), list[Difference]()
+    findings["conditions"] = tests
+    if len(conditions) > MOST_CONDITIONS:
+        findings["notes"].append(
+            f"Conditions were not compared: there are more than {MOST_CONDITIONS}."
+        )
+        return
+    for measure, key in MEASURES.items():
+        values: dict[str, dict[str, float]] = {condition: {} for condition in conditions}
+        for row in findings["series"]:
+            if row["condition"] and (value := row[key]) is not None:
+                values[row["condition"]][row["participant"]] = value
+        for a, b in combinations(conditions, 2):
+            tests.append({"measure": measure, "a": a, "b": b, **difference(values[a], values[b])})
+    holm(tests)
+    for test in tests:
+        test["sentence"] = _sentence(test, findings["common_count"])
+
+
+def named_conditions(findings: Findings) -> list[str]:
+    return sorted({row["condition"] for row in findings["series"]} - {""})
+
+
+def difference(a: Mapping[str, float], b: Mapping[str, float]) -> Difference:
+    """b − a: paired, on those who did both, or unpaired, on those who did one.
+
+    Where there are both kinds, the design that holds more measurements is used.
+    """
+    both = a.keys() & b.keys()
+    only_a, only_b = a.keys() - both, b.keys() - both
+    unpaired = len(only_a) + len(only_b) if min(len(only_a), len(only_b)) >= FEWEST_PEOPLE else 0
+    paired = bool(both) and (not unpaired or len(both) >= max(FEWEST_PEOPLE, unpaired / 2))
+    first = known(a[person] for person in (both if paired else only_a))
+    second = known(b[person] for person in (both if paired else only_b))
+    result: Difference = {
+        "paired": paired,
+        "people_a": len(first),
+        "people_b": len(second),
+        "left_out": len(only_a | only_b) if paired else len(both),
+        "mean_a": float(first.mean()) if len(first) else None,
+        "mean_b": float(second.mean()) if len(second) else None,
+        "difference": None,
+        "low": None,
+        "high": None,
+        "effect_size": None,
+        "p": None,
+    }
+    if not len(first) or not len(second):
+        return result
+    gap = result["difference"] = float(second.mean() - first.mean())
+    if min(len(first), len(second)) < FEWEST_PEOPLE:
+        return result
+    if paired:
+        changes = known(b[person] - a[person] for person in both)
+        test = mean_test(changes, 0.0)
+        result |= {"low": test["low"], "high": test["high"], "p": test["p"]}
+        if test["low"] is not None:
+            result["effect_size"] = float(gap / changes.std(ddof=1))
+    elif max(np.ptp(first), np.ptp(second)) < 1e-12:
+        # With no spread, only the chance of so clean a split is left to judge by.
+        result["p"] = 1.0 if abs(gap) < 1e-12 else 2 / comb(len(first) + len(second), len(first))
+    else:
+        result["p"], result["low"], result["high"] = _welch(first, second)
+        result["effect_size"] = _hedges_g(first, second)
+    return result
+
+
+def _welch(first: Floats, second: Floats) -> tuple[float, float, float]:
+    from scipy.stats import ttest_ind
+
+    # scipy warns of a sample whose values are all the same, unless they are zeros.
+    origin = (first if np.ptp(first) < np.ptp(second) else second)[0]
+    test = ttest_ind(second - origin, first - origin, equal_var=False)
+    low, high = test.confidence_interval(1 - ALPHA)
+    return float(test.pvalue), float(low), float(high)
+
+
+def _hedges_g(first: Floats, second: Floats) -> float:
+    df = len(first) + len(second) - 2
+    pooled = (first.var(ddof=1) * (len(first) - 1) + second.var(ddof=1) * (len(second) - 1)) / df
+    return float((second.mean() - first.mean()) / np.sqrt(pooled) * (1 - 3 / (4 * df - 1)))
+
+
+def _in_stated_units(test: Difference) -> Difference:
+    scale = _UNITS[test["measure"]][0]
+    gap, low, high = (
+        end and end * scale for end in (test["difference"], test["low"], test["high"])
+    )
+    return {**test, "difference": gap, "low": low, "high": high}
+
+
+def _sentence(test: Difference, common_count: int) -> str:
+    test = _in_stated_units(test)
+    a, b, measure = test["a"], test["b"], test["measure"]
+    if test["p_holm"] is None or test["difference"] is None:
+        return (
+            f"Too few to tell: comparing {measure} needs {FEWEST_PEOPLE} participants in each "
+            f"condition, and {a} has {test['people_a']} and {b} {test['people_b']}."
+        )
+    what = {
+        "coverage": f"coverage in the first {common_count} artifacts",
+        "typicality": "typicality",
+        "convergence": "the change of spread",
+    }[measure]
+    numbers = f"{signed(test['difference'])} {_UNITS[measure][1]}"
+    if test["low"] is not None and test["high"] is not None:
+        numbers += f", 95% interval {signed(test['low'])} to {signed(test['high'])}"
+    if test["effect_size"] is not None:
+        numbers += f", {'d_z' if test['paired'] else 'g'} = {signed(test['effect_size'])}"
+    numbers += f", corrected {p_text(test['p_holm'])}"
+    if test["verdict"] != FOUND:
+        return f"No evidence that {what} differs in {b} from {a} ({numbers})."
+    side = "higher" if test["difference"] > 0 else "lower"
+    return f"{what.capitalize()} is {side} in {b} than in {a} ({numbers})."
+
+
+def _tables(findings: Result) -> Tables:
+    columns: Columns = {
+        "Measure": ("measure", str),
+        "A": ("a", str),
+        "B": ("b", str),
+        "Paired": ("paired", yes_no),
+        "In A": ("people_a", whole),
+        "In B": ("people_b", whole),
+        "Left out": ("left_out", whole),
+        "Effect size": ("effect_size", signed),
+        "Difference": ("difference", signed),
+        "Unit": ("measure", lambda measure: _UNITS[measure][1]),
+    }
+    tests = map(_in_stated_units, findings["conditions"])
+    return {"Conditions (B − A)": table(tests, columns | INTERVAL)}
+
+
+def participants_table(findings: Findings) -> pd.DataFrame:
+    columns: Columns = {
+        "Participant": ("participant", str),
+        "Condition": ("condition", str),
+        "Cells reached": ("cells_at_common_count", whole),
+        "Mean percentile": ("typicality", percent),
+        "Later ÷ earlier spread": ("spread_ratio", two_places),
+    }
+    return table(findings["series"], columns)
+
+
+COMPARISON: Comparison[Result] = Comparison(
+    key="conditions",
+    text="Do the conditions differ?",
+    method=(
+        "Conditions are compared on coverage (cells of the 10 × 10 grid that each person reached "
+        "with the same number of first artifacts), typicality and convergence, by a paired t test "
+        "where the same people did both (effect size d_z) and otherwise by Welch's (Hedges' g), "
+        "with Holm's correction over these comparisons."
+    ),
+    test=_test,
+    sentences=lambda findings: [test["sentence"] for test in findings["conditions"]],
+    tables=_tables,
+)

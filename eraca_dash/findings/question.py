@@ -1,0 +1,106 @@
+"""What a question is made of. docs/architecture.md says how to add one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+
+from eraca_dash import features
+from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.findings.links import Links
+from eraca_dash.findings.results import Card, Findings
+from eraca_dash.findings.series import OrderedArtifacts
+from eraca_dash.findings.tables import measures_table
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.study import Study
+from eraca_dash.text_tables import Tables
+
+DESCRIPTION, UNANSWERABLE = "description", "cannot be answered"  # verdicts without a test
+
+Result = TypeVar("Result", bound=Findings)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a test works on. `ranked` is each artifact's typicality, or NaN."""
+
+    backdrop: Backdrop
+    artifacts: pd.DataFrame
+    work: OrderedArtifacts
+    ranked: Floats
+    progress: Progress = quiet
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str
+    sentence: str
+    caution: str = ""  # what to keep in mind when reading it
+    aside: str = ""  # description that has no test
+
+
+@dataclass(frozen=True)
+class Plot(Generic[Result]):
+    """A figure on one pair of axes. `draw` gives None where there is too little to draw."""
+
+    title: str
+    draw: Callable[[Study, Result, Canvas], Figure | None]
+    numbers: Callable[[Result], pd.DataFrame] = measures_table  # its CSV export
+    long_labels: bool = False
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of the backdrop from a region that nobody visited."""
+
+    link: str
+    where: str
+    group: str | None
+    share: float
+    rows: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Topic(Generic[Result]):
+    key: str
+    text: str
+    method: str  # its line of the methods paragraph
+    test: Callable[[Inputs, Result], None]  # adds its result, and any notes, to the findings
+    tables: Callable[[Result], Tables] = lambda findings: {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Topic[Result]):
+    """A card of the findings. Where `why_not` gives a reason, nothing else of it is called."""
+
+    answer: Callable[[Result], Answer]
+    why_not: Callable[[Inputs], str] = lambda inputs: ""
+    plots: dict[str, Plot[Result]] = field(default_factory=dict)  # the main one first
+    links: Callable[[Result, Links], dict[str, str]] = lambda findings, links: links.everything
+    examples: Callable[[Result, Links], list[Examples]] = lambda findings, links: []
+    method_detail: Callable[[Result], str] = lambda findings: ""  # for this study alone
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Topic[Result]):
+    """A family of tests with a sentence each. A study with nothing to compare has none."""
+
+    sentences: Callable[[Result], list[str]]
+    appendix: Callable[[Result], Tables] = lambda findings: {}  # for the HTML report alone
+
+
+def questions() -> list[Question[Any]]:
+    return [features.load(module).QUESTION for module in features.QUESTIONS]
+
+
+def comparisons() -> list[Comparison[Any]]:
+    return [features.load(module).COMPARISON for module in features.COMPARISONS]
+
+
+def answered(findings: Findings) -> list[tuple[Question[Findings], Card]]:
+    pairs = zip(questions(), findings["cards"], strict=True)
+    return [(question, card) for question, card in pairs if card["verdict"] != UNANSWERABLE]

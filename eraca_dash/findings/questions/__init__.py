@@ -1,0 +1,1 @@
+"""A file for each question. `features.QUESTIONS` lists them."""

@@ -1,0 +1,312 @@
+"""How much of the range did participants reach?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.findings.cells import (
+    GRIDS,
+    MAIN_GRID,
+    MOST_REGIONS,
+    RANDOM_SETS,
+    CellCounts,
+    Region,
+    count_cells,
+    filled_cells,
+    random_reach,
+    unvisited,
+)
+from eraca_dash.findings.figures.parts import backdrop_map, small_figure, titled
+from eraca_dash.findings.links import Links, commonest
+from eraca_dash.findings.question import DESCRIPTION, Answer, Examples, Inputs, Plot, Question
+from eraca_dash.findings.results import ArtifactRow, Findings
+from eraca_dash.findings.series import OrderedArtifacts
+from eraca_dash.findings.tables import series_columns
+from eraca_dash.inference import ALPHA, TOO_FEW
+from eraca_dash.phrases import counted, listing
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.study import Study
+from eraca_dash.text_tables import Columns, Tables, table, whole
+
+_CURVE_POINTS = 50
+
+
+class Reach(TypedDict):
+    artifacts: int
+    reached: int
+    random_low: int
+    random_high: int
+
+
+class GridReach(Reach):
+    grid: int
+    occupied: int
+    unfilled: int
+
+
+class Step(Reach):
+    step: int
+
+
+class Result(Findings):
+    coverage: list[GridReach]
+    coverage_curve: list[Step]
+    unvisited: list[Region]
+
+
+def _test(inputs: Inputs, findings: Result) -> None:
+    work, pair = inputs.work, findings["pair"]
+    values = inputs.artifacts[pair].to_numpy(float)
+    grids = count_cells(inputs.backdrop, pair, list(work.references)) if pair else {}
+    cells = filled_cells(work, values, grids, MAIN_GRID)
+    paths = [cells[each.rows][np.isfinite(cells[each.rows])] for each in work.series]
+    count = common_count([each.condition for each in work.series], [len(path) for path in paths])
+    for row, path in zip(findings["series"], paths, strict=True):
+        row["cells"] = len(set(path) - {-1}) if len(path) else None
+        if len(path) >= count > 0:
+            row["cells_at_common_count"] = len(set(path[:count]) - {-1})
+    findings["common_count"] = count
+    findings["coverage"], findings["coverage_curve"], findings["unvisited"] = [], [], []
+    if (placed := np.isfinite(cells)).any():
+        _reach_together(work, values, placed, grids, findings)
+
+
+def common_count(conditions: Sequence[str], counts: Sequence[int]) -> int:
+    """How many of everyone's first artifacts coverage is compared on.
+
+    It is the shortest series' length, but someone who stopped very early does not set it.
+    """
+    made = pd.DataFrame({"condition": conditions, "count": counts}).query("count > 0")
+    if made.empty:
+        return 0
+    usual = made.groupby("condition")["count"].median().min()
+    return int(made["count"][made["count"] >= usual / 2].min())
+
+
+def _reach_together(
+    work: OrderedArtifacts,
+    values: Floats,
+    placed: NDArray[np.bool_],
+    grids: dict[str, CellCounts],
+    findings: Result,
+) -> None:
+    """Cells reached on each grid beside as many random draws, over time, and what was missed."""
+    step = np.zeros(len(values), int)
+    for series in work.series:
+        step[series.rows] = 1 + np.unique(work.order[series.rows], return_inverse=True)[1]
+    own = {group: placed & (work.groups == group) for group in grids}
+    for grid in GRIDS:
+        steps = (
+            thinned(np.unique(step[placed]), _CURVE_POINTS)
+            if grid == MAIN_GRID
+            else step[placed].max(keepdims=True)
+        )
+        cells = filled_cells(work, values, grids, grid)
+        first_reached = pd.Series(step[cells >= 0]).groupby(cells[cells >= 0]).min().to_numpy()
+        random = np.random.default_rng(findings["seed"])
+        chance = np.zeros((RANDOM_SETS, len(steps)), int)
+        occupied = unfilled = 0
+        for group, filled in grids.items():
+            counts = filled.counts_on(grid).ravel()
+            chance += random_reach(counts, _up_to(step[own[group]], steps), random)
+            visited = np.unique(filled.cells(values[own[group]], grid))
+            occupied += int((counts > 0).sum())
+            unfilled += int((counts[visited[visited >= 0]] == 0).sum())
+        band = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="inverted_cdf")
+        points = np.column_stack([_up_to(step[placed], steps), _up_to(first_reached, steps), *band])
+        reaches = [
+            Reach(artifacts=made, reached=reached, random_low=low, random_high=high)
+            for made, reached, low, high in points.tolist()
+        ]
+        findings["coverage"].append(
+            {"grid": grid, "occupied": occupied, **reaches[-1], "unfilled": unfilled}
+        )
+        if grid == MAIN_GRID:
+            findings["coverage_curve"] = [
+                {"step": int(at), **reach} for at, reach in zip(steps, reaches, strict=True)
+            ]
+    regions = [
+        each for group in grids for each in unvisited(grids[group], values[own[group]], group)
+    ]
+    findings["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:MOST_REGIONS]
+
+
+def _up_to(steps: Indices, limits: Indices) -> Indices:
+    return np.searchsorted(np.sort(steps), limits, "right")
+
+
+def _answer(findings: Result) -> Answer:
+    grid = next((each for each in findings["coverage"] if each["grid"] == MAIN_GRID), None)
+    if grid is None:
+        lack = (
+            "an artifact with a group and both values"
+            if findings["pair"]
+            else "two metrics that vary in the backdrop"
+        )
+        return Answer(TOO_FEW, f"Too few to tell: coverage needs {lack}.")
+    reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
+    against = "more than" if reached > high else "fewer than" if reached < low else "within"
+    each = " for each group" if len(findings["reference_rows"]) > 1 else ""
+    x, y = (findings["titles"][name] for name in findings["pair"])
+    return Answer(
+        DESCRIPTION,
+        f"Participants reached {reached:,} of the {grid['occupied']:,} cells that the backdrop "
+        f"fills, {against} the {low} to {high} that "
+        f"{counted(grid['artifacts'], 'random draw')} would reach.",
+        f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}{each}. "
+        "Not visited does not mean unreachable.",
+    )
+
+
+def _tables(findings: Result) -> Tables:
+    def named(metrics: list[str]) -> str:
+        return ", ".join(findings["titles"][name] for name in metrics)
+
+    reached: Columns = {
+        "Grid": ("grid", "{0} × {0}".format),
+        "Backdrop fills": ("occupied", whole),
+        "Reached": ("reached", whole),
+        "Random, from": ("random_low", whole),
+        "to": ("random_high", whole),
+        "Unfilled cells reached": ("unfilled", whole),
+    }
+    regions: Columns = {"Region": ("outline", lambda outline: _where(findings, outline))}
+    if any(each["group"] for each in findings["unvisited"]):
+        regions["Group"] = ("group", str)
+    regions["Share of the backdrop"] = ("share", "{:.1%}".format)
+    outside: Columns = {"Order": ("order", str), "Outside its range on": ("beyond", named)}
+    return {
+        "Cells reached": table(findings["coverage"], reached),
+        "Largest unvisited regions": table(findings["unvisited"], regions),
+        "Artifacts beyond the backdrop": table(
+            _beyond(findings), series_columns(findings) | outside
+        ),
+    }
+
+
+def _beyond(findings: Result) -> list[ArtifactRow]:
+    return [each for each in findings["artifacts"] if each["beyond"]]
+
+
+def _where(findings: Result, outline: list[float]) -> str:
+    x, y = (findings["titles"][name] for name in findings["pair"])
+    return f"{x} {outline[0]:.4g} to {outline[1]:.4g}, {y} {outline[2]:.4g} to {outline[3]:.4g}"
+
+
+def _examples(findings: Result, links: Links) -> list[Examples]:
+    examples = []
+    for region in findings["unvisited"]:
+        group, outline = region["group"], region["outline"]
+        link = replace(
+            links.view(), outline=tuple(outline), groups=(group,) if group else ()
+        ).link()
+        examples.append(
+            Examples(link, _where(findings, outline), group, region["share"], region["examples"])
+        )
+    return examples
+
+
+def _links(findings: Result, links: Links) -> dict[str, str]:
+    regions, beyond = _examples(findings, links), _beyond(findings)
+    first = (
+        {"Outline the largest unvisited region": regions[0].link} if regions else links.everything
+    )
+    metrics = commonest([name for each in beyond for name in each["beyond"]])
+    return first | links.selecting("Select {} beyond the backdrop", beyond, first=metrics)
+
+
+def _pair_used(findings: Result) -> str:
+    pair = listing([findings["titles"][name] for name in findings["pair"]])
+    ranked = ", the best-ranked on the backdrop alone" if len(findings["space"]) > 2 else ""
+    return f"The pair for coverage was {pair}{ranked}." if findings["coverage"] else ""
+
+
+def _curve(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    if not (curve := findings["coverage_curve"]):
+        return None
+    theme = canvas.theme
+    points = [(at["artifacts"], at["reached"], at["random_low"], at["random_high"]) for at in curve]
+    made, reached, low, high = np.array([(0, 0, 0, 0), *points]).T.tolist()
+    band: Trace = {
+        "x": made + made[::-1],
+        "y": high + low[::-1],
+        "fill": "toself",
+        "fillcolor": theme.sparse,
+    }
+    line = {"x": made, "y": reached, "line": {"color": theme.accent, "width": 2.5}}
+    traces = [
+        band | {"mode": "none", "name": "Random draws (95%)", "hoverinfo": "skip"},
+        line
+        | {
+            "mode": "lines",
+            "name": "Participants",
+            "hovertemplate": "%{y} cells by %{x} artifacts<extra></extra>",
+        },
+    ]
+    key = {
+        "x": 1,
+        "xanchor": "right",
+        "y": 0.02,
+        "yanchor": "bottom",
+        "bgcolor": "rgba(0,0,0,0)",
+        "traceorder": "reversed",
+        "itemclick": False,
+    }
+    x, y = titled("Artifacts made, in order"), titled("Cells reached", rangemode="tozero")
+    return small_figure(theme, traces, x, y, showlegend=True, legend=key)
+
+
+def coverage_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
+    if not findings["unvisited"]:
+        return None
+    group, theme = findings["unvisited"][0]["group"], canvas.theme
+    figure = backdrop_map(study, findings, canvas, ViewState(groups=(group,) if group else ()))
+    for number, region in enumerate(findings["unvisited"], 1):
+        if region["group"] != group:  # another group's artifacts may well lie there
+            continue
+        x0, x1, y0, y1 = region["outline"]
+        line = {"color": theme.ink, "width": 1.5, "dash": "3px,2px"}
+        figure["layout"]["shapes"].append(
+            {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": line}
+        )
+        label = {
+            "x": (x0 + x1) / 2,
+            "y": (y0 + y1) / 2,
+            "text": f"<b>{number}</b>",
+            "bgcolor": theme.paper,
+        }
+        figure["layout"]["annotations"].append(label | {"showarrow": False, "font": {"size": 10}})
+    return figure
+
+
+QUESTION: Question[Result] = Question(
+    key="coverage",
+    text="How much of the range did participants reach?",
+    method=(
+        "Coverage is the number of cells reached, of those that the backdrop fills, on 5 × 5, "
+        "10 × 10 and 20 × 20 grids over the backdrop's range on a pair of metrics. It is described "
+        "beside the central 95% of as many random backdrop rows, and not tested."
+    ),
+    test=_test,
+    answer=_answer,
+    tables=_tables,
+    plots={
+        "coverage": Plot(
+            "Cells reached over time, against random draws",
+            _curve,
+            numbers=lambda findings: pd.DataFrame(findings["coverage_curve"]),
+        ),
+        "unvisited": Plot("The largest unvisited regions", coverage_map),
+    },
+    links=_links,
+    examples=_examples,
+    method_detail=_pair_used,
+)
