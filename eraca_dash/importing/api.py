@@ -24,6 +24,7 @@ from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
+from eraca_dash.study.artifact_rows import artifact_count
 from eraca_dash.study.changes import ChangeOptions
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
@@ -161,13 +162,13 @@ def add_artifacts(
     agreed = agree(study.folder, incoming, wishes, yes)
     progress(0.95, "Saving")
     with study.write() as db:
-        was_empty = not db.execute("SELECT 1 FROM artifacts").fetchone()
+        was_empty = not artifact_count(db)
         change = agreed.change_in(db)
         summary, ids = change.summary, change.apply()
         if ids or summary.changed or summary.removed:
             store_files(study.folder, job.images.files)
             describe_new_metrics(db, job.described_metrics())
-            import_recipe.remember(db, job.readings, overrule=was_empty or change.is_read_anew)
+            import_recipe.remember(db, job.readers, overrule=was_empty or change.is_read_anew)
             import_reports.record(db, job.report.to_json(), "add", change.all_rows)
             if study.kind == "text":
                 put_setting(db, KIND, job.kind)

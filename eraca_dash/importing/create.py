@@ -19,6 +19,7 @@ from eraca_dash.importing.confirming import Agreed, Yes, agree
 from eraca_dash.phrases import counted
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import database
+from eraca_dash.study.artifact_rows import artifact_count
 from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.column_writer import Batch, ColumnWriter
 from eraca_dash.study.columns import Backdrop, Provenance
@@ -134,7 +135,7 @@ def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -
 
 def _parts_replaced(folder: Path, backdrop: bool, artifacts: bool) -> str:
     with database.transaction(folder) as db:
-        (held,) = db.execute("SELECT count(*) FROM artifacts").fetchone()
+        held = artifact_count(db)
         had_backdrop = database.get_setting(db, BACKDROP_FOLDER)
         noun = Subject.of(database.get_setting(db, DESIGNS)).noun
     sentences = []

@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ from eraca_dash.kinds.registry import COLUMN_KINDS, kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
+from eraca_dash.study.artifact_rows import participant_names
 from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
@@ -38,13 +39,26 @@ from eraca_dash.study.study import Study, open_study
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
-    from eraca_dash.importing.generation.api import OwnMetrics
+    from eraca_dash.importing.generation.api import Generated, OwnMetrics
 
 READING_SHARE = 0.9
 _IDENTIFYING = ("participant", "condition", "order", "time", "text", *COLUMN_KINDS)
 
 
+@dataclass(frozen=True)
+class _Staying:
+    """What a study that is being replaced holds on to. A new study holds on to nothing."""
+
+    has_artifacts: bool = False
+    metrics: Sequence[str] = ()
+    kind: str = "text"
+    identifying: Sequence[Column] = ()
+    namings: Mapping[str, Naming] = field(default_factory=dict)
+
+
 class ImportJob:
+    """Call `prepare_to_replace` if need be, `open_backdrop`, a `read_` method, then `checked`."""
+
     def __init__(
         self,
         options: ReadOptions,
@@ -55,7 +69,7 @@ class ImportJob:
         self.options, self.own, self.progress = options, own, progress
         self.images = ImageStore(images)
         self.report = Report()
-        self.readings: list[TableReader] = []
+        self.readers: list[TableReader] = []
         self._backdrop: TableReader | None = None
         self._known = [Column(name, "metric") for name in (own.functions if own else ())]
         self._namings: dict[str, Naming] = {}
@@ -63,18 +77,13 @@ class ImportJob:
         self._beside_groups = Naming()
         self._made_kind = "text"
         self._measuring: Study | None = None  # The study whose kind measures the artifacts.
-        # What a study that is being replaced holds on to.
-        self._identifying: list[Column] = []
-        self._earlier_namings: dict[str, Naming] = {}
-        self._staying_metrics: list[str] = []
-        self._staying_kind = "text"
-        self._keeps_artifacts = False
+        self._staying = _Staying()
 
     @property
     def kind(self) -> str:
-        if self._staying_kind != "text":
-            return self._staying_kind
-        roles = {column.role for reading in self.readings for column in reading.columns}
+        if self._staying.kind != "text":
+            return self._staying.kind
+        roles = {column.role for reader in self.readers for column in reader.columns}
         return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
 
     def open_backdrop(
@@ -82,20 +91,20 @@ class ImportJob:
     ) -> tuple[Iterator[Batch], Provenance | None]:
         """Read just enough to know the columns, so that a fault in the artifacts shows at once."""
         if self.own and not _are_paths(given):
-            return self._generate(given, folder, count, cleanup, self.own)
+            return self._generated(self.own.generate(folder, given, count, self.progress), cleanup)
         if callable(given):
             raise EracaError("A generator needs metrics={name: function} to measure its output.")
-        reading = self._backdrop = self._reading(given, "backdrop")
-        tables = cleanup.enter_context(closing(reading.tables()))
+        reader = self._backdrop = self._reader(given, "backdrop")
+        tables = cleanup.enter_context(closing(reader.tables()))
         first = next(tables)
         if self.own and not set(self.own.functions) <= set(first.column_names):
             frame = pd.concat([table.to_pandas() for table in chain([first], tables)])
-            return self._generate(frame, folder, count, cleanup, self.own)
-        self._known = import_recipe.shared_columns(reading)
-        if naming := reading.namings_used.get("group"):
-            self._groups |= {naming.name(source) for source in reading.sources}
+            return self._generated(self.own.generate(folder, frame, count, self.progress), cleanup)
+        self._known = import_recipe.shared_columns(reader)
+        if naming := reader.namings_used.get("group"):
+            self._groups |= {naming.name(source) for source in reader.sources}
             self._beside_groups = naming
-        return self._noting_groups(chain([first], tables), first), None
+        return self._noting_groups(first, tables), None
 
     def read_artifacts(
         self, given: Tables | RawArtifacts, purpose: Purpose = "artifacts"
@@ -103,7 +112,7 @@ class ImportJob:
         if self.own and not _are_paths(given):
             given = self._measure(given, self.options.text, self.own)
             self.options = replace(self.options, text=None)
-        incoming = self._reading(given, purpose).incoming()
+        incoming = self._reader(given, purpose).incoming()
         if self.own and not set(self.own.functions) <= set(incoming.frame):
             incoming = replace(incoming, frame=self._measure(incoming.frame, "text", self.own))
         if self._measuring and not self._measuring.metrics.keys() <= set(incoming.frame):
@@ -113,9 +122,9 @@ class ImportJob:
 
     def read_designs(self, given: Tables | RawArtifacts) -> Incoming:
         incoming = self.read_artifacts(given, "designs")
-        check_named_columns(self.readings)
+        check_named_columns(self.readers)
         if "time" not in incoming.frame or incoming.frame["time"].isna().all():
-            headers = listed(list(self.readings[-1].plan.headers), 30)
+            headers = listed(list(self.readers[-1].plan.headers), 30)
             raise EracaError(
                 "Designs need a column of years or dates. Name it with ",
                 Option("time"),
@@ -130,12 +139,14 @@ class ImportJob:
         self._known = import_recipe.known_columns(study) + self._known
         self._namings = import_recipe.known_namings(study)
         self._stand_beside_backdrop(study)
-        read = self.read_designs if not study.subject.has_makers else self.read_artifacts
+        read = self.read_artifacts if study.subject.has_makers else self.read_designs
         incoming = read(given)
         frame = incoming.frame
-        check_named_columns(self.readings, as_typed)
-        by_path = self.readings[-1].stream.names_used if self.readings else {}
-        if any("artifacts" in names for names in by_path.values()) and self._names_by_folder():
+        check_named_columns(self.readers, as_typed)
+        reader = self.readers[-1]
+        # A file that was uploaded alone lies in a folder called "artifacts", which names nobody.
+        is_alone = any("artifacts" in names for names in reader.stream.names_used.values())
+        if is_alone and any(-1 not in naming.levels for naming in reader.namings_used.values()):
             raise EracaError(
                 "This study names people or conditions after their folders. Give the file in its "
                 "folder, or set ",
@@ -145,7 +156,7 @@ class ImportJob:
         self._check_fit(frame, list(study.metrics))
         if "participant" in frame:
             with study.read() as db:
-                known = [name for (name,) in db.execute("SELECT name FROM participants")]
+                known = participant_names(db)
             everyone = dict.fromkeys([*known, *frame["participant"].unique()])
             note_near_twins("participant", everyone, self.report)
         return incoming
@@ -156,24 +167,25 @@ class ImportJob:
         Everything else is decided afresh, so that importing again can undo a wrong option.
         """
         study = Study(folder, despite_damage=True)
-        self._keeps_artifacts = not artifacts and len(study.all_artifacts) > 0
-        refusal = kind_named(study.kind).why_backdrop_must_stay(study)
-        if refusal and self._keeps_artifacts:
+        keeps_artifacts = not artifacts and len(study.all_artifacts) > 0
+        if keeps_artifacts and (refusal := kind_named(study.kind).why_backdrop_must_stay(study)):
             raise EracaError(refusal)
-        known = import_recipe.known_columns(study)
         if not backdrop:
             open_study(folder)  # The backdrop that stays must be whole.
             self._stand_beside_backdrop(study)
-        if not artifacts:
-            staying = list(study.setting(ARTIFACT_METRICS))
+        known = import_recipe.known_columns(study)
+        if artifacts:
+            kept = None if backdrop else study.backdrop
+            self._staying = _Staying(
+                metrics=list(kept.stats) if kept else (),
+                kind=study.kind if kept else "text",
+                identifying=[column for column in known if column.role in _IDENTIFYING],
+                namings=import_recipe.known_namings(study),
+            )
         else:
-            staying = list(study.backdrop.stats if study.backdrop and not backdrop else ())
-            self._identifying = [column for column in known if column.role in _IDENTIFYING]
-            self._earlier_namings = import_recipe.known_namings(study)
-        self._known += [column for column in known if column.name in staying]
-        self._staying_metrics = staying
-        if self._keeps_artifacts or (not backdrop and study.backdrop is not None):
-            self._staying_kind = study.kind
+            kind = study.kind if keeps_artifacts else "text"
+            self._staying = _Staying(keeps_artifacts, study.setting(ARTIFACT_METRICS), kind)
+        self._known += [column for column in known if column.name in self._staying.metrics]
 
     def checked(
         self, backdrop: Iterator[Batch] | None, artifacts: pd.DataFrame | None
@@ -184,7 +196,7 @@ class ImportJob:
             return None
         # A misspelt column shows before the long part, unless a later file may hold it.
         if self._backdrop and len(self._backdrop.sources) == 1:
-            check_named_columns(self.readings)
+            check_named_columns(self.readers)
 
         def then_check() -> Iterator[Batch]:
             yield from backdrop
@@ -193,18 +205,18 @@ class ImportJob:
         return then_check()
 
     def record_import(self, db: sqlite3.Connection, change: Change | None, action: str) -> None:
-        if not self._keeps_artifacts:
+        if not self._staying.has_artifacts:
             put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
-        import_recipe.remember(db, self.readings, overrule=not self._keeps_artifacts)
+        import_recipe.remember(db, self.readers, overrule=not self._staying.has_artifacts)
         import_reports.record(db, self.report.to_json(), action, change.all_rows if change else ())
 
     def check(self, artifacts: pd.DataFrame | None) -> None:
         """Once everything is read."""
-        if self.readings:
-            check_named_columns(self.readings)
-        for reading in self.readings:
-            if not (self.own or self._measuring or reading.plan.with_role("metric")):
-                files = listed([source.label for source in reading.sources], 3)
+        if self.readers:
+            check_named_columns(self.readers)
+        for reader in self.readers:
+            if not (self.own or self._measuring or reader.plan.with_role("metric")):
+                files = listed([source.label for source in reader.sources], 3)
                 causes = [
                     part
                     for message in self.report.messages
@@ -216,13 +228,13 @@ class ImportJob:
                     *(causes or [" Add the metrics as columns, or compute them in Python."]),
                 )
         if self._backdrop and artifacts is not None:
-            self._compare(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
+            self._note_misfits(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
         elif artifacts is not None:
-            self._check_fit(artifacts, self._staying_metrics)
+            self._check_fit(artifacts, self._staying.metrics)
 
     def described_metrics(self) -> Iterator[Metric]:
         """Lazy, since a backdrop's last file may still bring a column."""
-        for column in (c for each in self.readings for c in each.plan.with_role("metric")):
+        for column in (c for each in self.readers for c in each.plan.with_role("metric")):
             if column.unit:
                 yield Metric(column.name, f"{title_from(column.source)} ({column.unit})")
             elif column.name != column.source:
@@ -238,54 +250,50 @@ class ImportJob:
                 Column(name, "label") for name in kind.labels if name not in COLUMN_KINDS
             ]
 
-    def _check_fit(self, artifacts: pd.DataFrame, metrics: list[str]) -> None:
+    def _check_fit(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
         if metrics and set(metrics).isdisjoint(artifacts):
             raise EracaError(
                 f"These artifacts have none of the study's metrics ({listed(metrics)}). "
                 "Check the file's header, or in Python pass metrics={name: function}."
             )
         if metrics:
-            self._compare(artifacts, metrics)
+            self._note_misfits(artifacts, metrics)
 
-    def _names_by_folder(self) -> bool:
-        return any(-1 not in naming.levels for naming in self.readings[-1].namings_used.values())
-
-    def _reading(self, given: Tables, purpose: Purpose) -> TableReader:
+    def _reader(self, given: Tables, purpose: Purpose) -> TableReader:
         def progress(done: float, message: str) -> None:
             is_main_work = purpose == "backdrop" or not self._backdrop
             self.progress(READING_SHARE * done if is_main_work else 0, message)
 
-        reading = TableReader(
+        reader = TableReader(
             given,
             purpose,
             self.options,
             self.report,
-            known=self._known if purpose == "backdrop" else self._known + self._identifying,
+            known=[*self._known, *(() if purpose == "backdrop" else self._staying.identifying)],
             groups=sorted(self._groups),
             namings=self._namings,
             images=self.images,
             progress=progress,
         )
         # Beside the groups "data - ga" and "data - mc", the one file "data - smb" is smb.
-        if reading.stream.namings.get("participant") == Naming([-1]) and self._beside_groups.prefix:
-            reading.stream.namings["participant"] = Naming([-1], self._beside_groups.prefix)
-        for role, earlier in self._earlier_namings.items():
-            found = reading.stream.namings.get(role)
+        if reader.stream.namings.get("participant") == Naming([-1]) and self._beside_groups.prefix:
+            reader.stream.namings["participant"] = Naming([-1], self._beside_groups.prefix)
+        for role, earlier in self._staying.namings.items():
+            found = reader.stream.namings.get(role)
             if purpose == "artifacts" and found and found.part == earlier.part:
-                reading.stream.namings[role] = earlier.like(found)
-        self.readings.append(reading)
-        return reading
+                reader.stream.namings[role] = earlier.like(found)
+        self.readers.append(reader)
+        return reader
 
-    def _noting_groups(self, tables: Iterator[Batch], first: Batch) -> Iterator[Batch]:
+    def _noting_groups(self, first: Batch, rest: Iterator[Batch]) -> Iterator[Batch]:
         def note(table: Batch) -> Batch:
             if "group" in table.column_names:
                 self._groups.update(table["group"].unique().drop_null().to_pylist())
             return table
 
-        note(first)
-        return map(note, tables)
+        return chain([note(first)], map(note, rest))
 
-    def _compare(self, artifacts: pd.DataFrame, metrics: list[str]) -> None:
+    def _note_misfits(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
         """Say where the artifacts do not fit the backdrop: it is usually a slip in a header."""
         if lacking := [name for name in metrics if name not in artifacts]:
             self.report.note(f"The artifacts have no column for {listed(lacking)}.")
@@ -304,23 +312,18 @@ class ImportJob:
                 )
             )
 
-    def _generate(
-        self,
-        given: RawBackdrop,
-        folder: Path,
-        count: int | None,
-        cleanup: ExitStack,
-        own: "OwnMetrics",
+    def _generated(
+        self, run: AbstractContextManager["Generated"], cleanup: ExitStack
     ) -> tuple[Iterator[Batch], Provenance]:
-        made = cleanup.enter_context(own.generate(folder, given, count, self.progress))
+        made = cleanup.enter_context(run)
         self._made_kind = made.kind
         for problem in made.problems:
             self.report.note(problem)
-        tables = iter(made.tables())
+        tables = made.tables()
         first = next(tables)
         if "group" in first.column_names:
             self._known.append(Column("group", "group"))
-        return self._noting_groups(chain([first], tables), first), made.provenance
+        return self._noting_groups(first, tables), made.provenance
 
     def _measure(self, given: RawArtifacts, column: str | None, own: "OwnMetrics") -> pd.DataFrame:
         measured = own.measure(given, column)

@@ -51,7 +51,7 @@ def preview_import(
                 _read_first_rows(job, tables, cleanup)
         except EracaError as stopped:
             error = stopped
-    report = job.report.to_json() | {"tables": [reading.describe() for reading in job.readings]}
+    report = job.report.to_json() | {"tables": [reader.describe() for reader in job.readers]}
     unanswered = [error.question] if error and error.question else []
     return Preview(report, unanswered + job.report.questions, error, change)
 
@@ -61,7 +61,7 @@ def _read_first_rows(job: ImportJob, tables: Mapping[str, Path], cleanup: ExitSt
     if "backdrop" in tables:
         pieces, _ = job.open_backdrop(tables["backdrop"], Path(), None, cleanup)
         for _ in islice(pieces, PREVIEW_PIECES):
-            if job.readings[0].stream.rows > PREVIEW_ROWS:
+            if job.readers[0].stream.rows > PREVIEW_ROWS:
                 break
     if "designs" in tables:
         frame = job.read_designs(tables["designs"]).frame

@@ -33,23 +33,23 @@ RECIPE = Setting[Recipe]("import_recipe", {})
 _LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
 
 
-def remember(db: sqlite3.Connection, readings: Sequence[TableReader], *, overrule: bool) -> None:
-    """Add what these readings have decided. What the study knew yields only to `overrule`."""
+def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule: bool) -> None:
+    """Add what these readers have decided. What the study knew yields only to `overrule`."""
     recipe = get_setting(db, RECIPE)
     columns = {column["source"]: column for column in recipe.get("columns", ())}
     namings, options = recipe.get("namings", {}), recipe.get("options", {})
-    for reading in readings:
-        is_backdrop = reading.purpose == "backdrop"
-        read = shared_columns(reading) if is_backdrop else reading.columns
+    for reader in readers:
+        is_backdrop = reader.purpose == "backdrop"
+        read = shared_columns(reader) if is_backdrop else reader.columns
         decided = {column.source: column.stored() for column in read}
         columns = columns | decided if overrule else decided | columns
         if not is_backdrop:
-            used = {role: _stored(naming) for role, naming in reading.namings_used.items()}
+            used = {role: _stored(naming) for role, naming in reader.namings_used.items()}
             # Two folders in one addition do not make every later folder a condition.
             person = {role: naming for role, naming in used.items() if role == "participant"}
             namings = used if overrule else person | namings
         if overrule:
-            options = _lasting(reading.options)
+            options = _lasting(reader.options)
     recipe = {"columns": list(columns.values()), "namings": namings, "options": options}
     put_setting(db, RECIPE, recipe)
 

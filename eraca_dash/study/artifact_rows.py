@@ -89,6 +89,14 @@ def to_rows(incoming: Incoming, metrics: Sequence[str]) -> list[Row]:
     return [Row(*fields) for fields in columns]
 
 
+def artifact_count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM artifacts").fetchone()[0])
+
+
+def participant_names(db: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM participants")]
+
+
 def stored_rows(
     db: sqlite3.Connection, origins: dict[int, Origin], metrics: int, where: str, *values: object
 ) -> list[Row]:

@@ -44,11 +44,11 @@ def read_table(
     Role columns are renamed (`time`, `text`, ...), metrics are float64 and labels are strings.
     Rows keep their order. `attrs["sources"]` maps each new name to the file's own.
     """
-    reading = TableReader(source, purpose, options or ReadOptions())
-    frame = reading.incoming().frame
-    check_named_columns([reading])
-    reading.report.log()
-    frame.attrs["sources"] = {column.name: column.source for column in reading.columns}
+    reader = TableReader(source, purpose, options or ReadOptions())
+    frame = reader.incoming().frame
+    check_named_columns([reader])
+    reader.report.log()
+    frame.attrs["sources"] = {column.name: column.source for column in reader.columns}
     return frame
 
 
@@ -203,13 +203,11 @@ def _digest(piece: Piece) -> bytes:
     return hashlib.sha256(b"".join(batch.serialize().to_pybytes() for batch in batches)).digest()
 
 
-def check_named_columns(
-    readings: Sequence[TableReader], options: ReadOptions | None = None
-) -> None:
+def check_named_columns(readers: Sequence[TableReader], options: ReadOptions | None = None) -> None:
     """Every column that the user named must be in one of the tables."""
-    options = options or readings[-1].options
-    headers = list(dict.fromkeys(name for reading in readings for name in reading.plan.headers))
-    found = {name for reading in readings for name in reading.plan.named}
+    options = options or readers[-1].options
+    headers = list(dict.fromkeys(name for reader in readers for name in reader.plan.headers))
+    found = {name for reader in readers for name in reader.plan.named}
     # The page keeps its `roles` while files come and go.
     wanted = [name for name, _ in options.named_roles() if name not in {*found, *options.roles}]
     wanted += [name for name, _ in options.missing_rules() if name]
@@ -219,5 +217,5 @@ def check_named_columns(
             hint = (
                 f"Did you mean {near[0]!r}?" if near else f"The columns are {listed(headers, 30)}."
             )
-            files = listed([source.label for each in readings for source in each.sources], 3)
+            files = listed([source.label for each in readers for source in each.sources], 3)
             raise EracaError(f"There is no column {name!r} in {files}. {hint}")
