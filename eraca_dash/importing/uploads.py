@@ -157,7 +157,7 @@ class Upload:
             result = job(progress)
             for table in TABLES:
                 shutil.rmtree(self.folder / table, ignore_errors=True)
-            self._write("status.json", result)
+            self._write("status.json", result | {"state": "done"})
         except Cancelled:
             self._set_status(state="cancelled", message="Cancelled. Nothing was imported.")
         except EracaError as error:

@@ -154,7 +154,7 @@ def _job(site: Site, tables: dict[str, Path], sent: Choices) -> Job:
         report = reports[-1] if reports else Report().to_json()
         url = site.settings.prefix + _link(study)
         html = render_template("importing/done.html", report=report, url=url)
-        return Status(state="done", url=url, html=html, problems=_problems(report))
+        return Status(url=url, html=html, problems=_problems(report))
 
     return job
 
