@@ -228,22 +228,12 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         return None
     theme, names = canvas.theme, [findings["titles"][test["metric"]] for test in tests]
     symbols = ["diamond" if test["verdict"] == FOUND else "circle-open" for test in tests]
-    trace: Trace = estimates(
-        [(test["tau"], test["low"], test["high"]) for test in tests], theme
-    ) | {
-        "y": list(range(len(tests))),
-        "hovertext": list(map(escaped, names)),
-    }
+    trace = estimates([(test["tau"], test["low"], test["high"]) for test in tests], theme)
+    trace |= {"y": list(range(len(tests))), "hovertext": list(map(escaped, names))}
     trace["marker"] |= {"symbol": symbols, "size": 8}
     x = titled("Mean τ: falls ← → rises", range=[-1.05, 1.05], tickangle=0)
-    figure = small_figure(
-        theme,
-        [trace],
-        x,
-        row_axis(
-            [wrapped(name, 38, 1) if len(names) > 5 else wrapped(name, 22, 2) for name in names]
-        ),
-    )
+    labels = [wrapped(name, 38, 1) if len(names) > 5 else wrapped(name, 22, 2) for name in names]
+    figure = small_figure(theme, [trace], x, row_axis(labels))
     chance_line(figure, 0, theme)
     return figure
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 import dash_mantine_components as dmc
+import pandas as pd
 from dash import Input, Output, set_props
+from dash.development.base_component import Component
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
@@ -22,10 +24,10 @@ _EVERYTHING = "*"
 _SELECT: dict[str, Any] = {"size": "xs", "searchable": True, "allowDeselect": False, "limit": 200}
 
 
-def metric_choices(study: Study, state: FindingsState) -> list[Any]:
+def metric_choices(study: Study, state: FindingsState) -> list[Component]:
     assert study.backdrop is not None
     options = metric_options(study, *state.analysed)
-    parts = [
+    parts: list[Component] = [
         controls.multi_select(
             state,
             "analysed",
@@ -41,7 +43,7 @@ def metric_choices(study: Study, state: FindingsState) -> list[Any]:
     return parts
 
 
-def sidebar(site: Site, study: Study, state: FindingsState) -> list[Any]:
+def sidebar(site: Site, study: Study, state: FindingsState) -> list[Component]:
     form = [
         dmc.Select(
             id="exclude-who",
@@ -148,7 +150,7 @@ def _people(study: Study) -> dict[str, str]:
     return {str(number): name for name, number in study.participants.items()}
 
 
-def _artifact_names(study: Study, chosen: Any) -> dict[str, str]:
+def _artifact_names(study: Study, chosen: pd.Series) -> dict[str, str]:
     rows = study.all_artifacts.loc[chosen, ["id", "order", "condition", "text"]].fillna("")
     return {
         id: " · ".join(filter(None, [f"No. {order:g}", condition, text[:40]]))
