@@ -8,7 +8,7 @@ import numpy as np
 from eraca_dash.backdrop.grid import Axis, to_scale, view_range
 from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.text import wrapped
-from eraca_dash.plotting.theme import Theme
+from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.study.body import Range, body_range
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.study import Study
@@ -63,7 +63,7 @@ def metric_axis(
     grid_axis: Axis | None = None,
     title_width: int = 70,
     **more: Any,
-) -> dict[str, Any]:
+) -> Figure:
     """`grid_axis` leaves room for the hexagons at the ends."""
     margin = 0.55 * grid_axis.spacing if grid_axis and not zoom else 0.0
     span = to_scale(zoom, log).tolist() or axis_range(

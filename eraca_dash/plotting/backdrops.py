@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from eraca_dash.backdrop.grid import Axis, Grid, make_grid, view_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.theme import Theme
+from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.database import FORMAT_VERSION
 from eraca_dash.study.study import Study
@@ -109,7 +109,7 @@ def hexagon_table(study: Study, grids: Sequence[Grid], state: ViewState) -> list
     ]
 
 
-def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) -> dict[str, Any]:
+def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) -> Figure:
     """A shape along the named axis that fills `span` of the paper in the other direction."""
     edges, heights = outline
     heights = [span[0] + height * (span[1] - span[0]) for height in heights]

@@ -2,17 +2,17 @@
 
 import base64
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.theme import Theme
+from eraca_dash.plotting.theme import Figure, Theme
 
-Layers = dict[str, list[dict[str, Any]]]
+Layers = dict[str, list[Figure]]
 """The `images` and `shapes` to add to a layout."""
 
 _LEVELS = 10
@@ -54,9 +54,8 @@ def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: 
         return {"images": [], "shapes": shapes}
 
     # Hexagons of one or two shades would merge into a blot.
-    seams = f' stroke="{canvas.theme.paper}" vector-effect="non-scaling-stroke"' * (
-        len(colours) < 3
-    )
+    stroke = f' stroke="{canvas.theme.paper}" vector-effect="non-scaling-stroke"'
+    seams = stroke if len(colours) < 3 else ""
     paths = "".join(
         f'<path fill="{colour}"{seams} d="'
         + "".join(
@@ -84,7 +83,7 @@ def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: 
     return {"images": [image], "shapes": []}
 
 
-def placed(layout: dict[str, Any], layers: Layers, xref: str = "x", yref: str = "y") -> None:
+def placed(layout: Figure, layers: Layers, xref: str = "x", yref: str = "y") -> None:
     """Add layers to a layout, on the given axes."""
     for part in ("images", "shapes"):
         layout.setdefault(part, []).extend(
@@ -92,20 +91,20 @@ def placed(layout: dict[str, Any], layers: Layers, xref: str = "x", yref: str = 
         )
 
 
-def outline(grid: Grid, columns: Any, rows: Any) -> str:
+def outline(grid: Grid, columns: ArrayLike, rows: ArrayLike) -> str:
     """A shape's path around each of these hexagons, in data units."""
     xs = grid.x.unscaled(grid.x.at(np.add.outer(columns, _CORNERS[:, 0])))
     ys = grid.y.unscaled(grid.y.at(np.add.outer(rows, _CORNERS[:, 1] / 3)))
     return "".join(polygon(x, y) for x, y in zip(xs, ys, strict=True))
 
 
-def polygon(xs: Any, ys: Any) -> str:
+def polygon(xs: Iterable[float], ys: Iterable[float]) -> str:
     # Plotly's path parser would read the "+" of an exponent as the start of a new number.
     points = (f"{x:.12g},{y:.12g}".replace("e+", "e") for x, y in zip(xs, ys, strict=True))
     return "M" + "L".join(points) + "Z"
 
 
-def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -> dict[str, Any]:
+def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -> Figure:
     """An empty trace that carries the levels' key, labelled with real counts."""
     count = len(starts)
     scale = [

@@ -11,7 +11,7 @@ from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.text import escaped, wrapped
-from eraca_dash.plotting.theme import SYMBOLS
+from eraca_dash.plotting.theme import SYMBOLS, Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
@@ -52,7 +52,7 @@ class Marks:
         self.thinning = [f"{most:,} of the artifacts drawn, at random"]
         return np.sort(rows[np.argpartition(lots, most)[:most]])
 
-    def points(self, rows: Rows, x: str, y: str, *, size: float = 11, **more: Any) -> Trace:
+    def points(self, rows: Rows, x: str, y: str, *, size: float = 11, **more: str) -> Trace:
         study, theme = self.study, self.canvas.theme
         symbols = np.array(SYMBOLS)[shown.codes(study, self.state.colour)[rows] % len(SYMBOLS)]
         marker = self._coloured(rows) | {
@@ -93,7 +93,7 @@ class Marks:
             "showlegend": False,
         }
 
-    def notes(self, rows: Rows, x: str, y: str, **more: Any) -> list[Trace]:
+    def notes(self, rows: Rows, x: str, y: str, **more: str) -> list[Trace]:
         """Rings on artifacts beyond the backdrop and on the one being read; a count on piles."""
         theme = self.canvas.theme
         xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
@@ -136,7 +136,7 @@ class Marks:
             return []
         names = shown.code_names(self.study, column)
         present = np.unique(shown.codes(self.study, column)[shown.chosen(self.study, self.state)])
-        entries: list[tuple[str, dict[str, Any]]] = [
+        entries: list[tuple[str, Figure]] = [
             (
                 wrapped(names[code], 30, 1),
                 {"color": self.canvas.theme.colour(code), "symbol": SYMBOLS[code % len(SYMBOLS)]},
@@ -158,17 +158,17 @@ class Marks:
             parts.append(f"{self.selected[self.rows].sum():,} selected")
         return ", ".join(parts)
 
-    def why_empty(self) -> list[dict[str, Any]]:
+    def why_empty(self) -> list[Figure]:
         """An annotation that says so, when the filters leave nothing to draw."""
         if len(self.rows) or not len(self.study.artifacts):
             return []
         text = "No artifact matches.<br>Show more participants, clear a filter or move the slider."
         return [self.canvas.theme.message(text)]
 
-    def opacity(self, rows: Rows) -> Any:
+    def opacity(self, rows: Rows) -> int | NDArray[np.float64]:
         return 1 if self.selected is None else np.where(self.selected[rows], 1, 0.18)
 
-    def _coloured(self, rows: Rows) -> dict[str, Any]:
+    def _coloured(self, rows: Rows) -> Figure:
         # As numbers on a stepped scale: Plotly parses colour names again for every point.
         palette = self.canvas.theme.palette
         last = len(palette) - 1
@@ -181,7 +181,7 @@ class Marks:
         }
 
 
-def key_entry(name: str, marker: dict[str, Any]) -> Trace:
+def key_entry(name: str, marker: Figure) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",

@@ -46,36 +46,22 @@ class PairFigure:
             rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
         self.rows = self.marks.thinned(rows, most)
 
-    def x_axis(self, **more: Any) -> dict[str, Any]:
-        state, along = self.state, self.grid.x if self.grid else None
+    def axis(self, letter: str, **more: Any) -> Figure:
+        """The "x" or the "y" axis."""
+        state, grid = self.state, self.grid
+        if letter == "x":
+            name, log, zoom, along = state.x, state.x_log, state.zoom[:2], grid.x if grid else None
+        else:
+            name, log, zoom, along = state.y, state.y_log, state.zoom[2:], grid.y if grid else None
+        theme, whole = self.canvas.theme, state.whole
         return metric_axis(
-            self.study,
-            state.x,
-            self.canvas.theme,
-            log=state.x_log,
-            zoom=state.zoom[:2],
-            whole=state.whole,
-            grid_axis=along,
-            **more,
-        )
-
-    def y_axis(self, **more: Any) -> dict[str, Any]:
-        state, along = self.state, self.grid.y if self.grid else None
-        return metric_axis(
-            self.study,
-            state.y,
-            self.canvas.theme,
-            log=state.y_log,
-            zoom=state.zoom[2:],
-            whole=state.whole,
-            grid_axis=along,
-            **more,
+            self.study, name, theme, log=log, zoom=zoom, whole=whole, grid_axis=along, **more
         )
 
     def lay_backdrop(self, xref: str = "x", yref: str = "y") -> None:
         """Put the hexagons on a panel, with any region or hexagon that the view points to."""
         state = self.state
-        shapes: list[dict[str, Any]] = []
+        shapes: list[Figure] = []
         line = {"color": self.canvas.theme.accent, "width": 2}
         if self.backdrop:
             hexagons.placed(self.layout, self.backdrop["layers"], xref, yref)
@@ -87,7 +73,9 @@ class PairFigure:
             shapes.append({"type": "rect", "line": line | {"dash": "dash"}} | box)
         hexagons.placed(self.layout, {"images": [], "shapes": shapes}, xref, yref)
 
-    def figure(self, traces: list[Trace], *, key: list[Trace], **bar_placing: Any) -> Figure:
+    def figure(
+        self, traces: list[Trace], *, key: list[Trace], **bar_placing: float | str
+    ) -> Figure:
         layout, backdrop, theme = self.layout, self.backdrop, self.canvas.theme
         if backdrop and backdrop["drawn"]:
             traces.append(
@@ -125,11 +113,8 @@ class PairFigure:
         }
         listed = " and ".join(counted(count, noun) for noun, count in undrawn.items() if count)
         logged = " or not positive" if self.state.x_log or self.state.y_log else ""
-        return (
-            [f"{listed} left out (missing{logged})"] * bool(listed)
-            + self._far
-            + self.marks.thinning
-        )
+        left_out = [f"{listed} left out (missing{logged})"] if listed else []
+        return [*left_out, *self._far, *self.marks.thinning]
 
 
 def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
@@ -138,9 +123,7 @@ def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
     return rows[across | far_artifacts(study, rows, state.y, log=state.y_log, whole=state.whole)]
 
 
-def offer_far(
-    layout: dict[str, Any], state: ViewState, *, generated: int, artifacts: int
-) -> list[str]:
+def offer_far(layout: Figure, state: ViewState, *, generated: int, artifacts: int) -> list[str]:
     """What to say of the rows that lie off the axes. The page gets a button that shows them."""
     counts = {"generated artifact": generated, "artifact": artifacts}
     listed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
@@ -154,7 +137,7 @@ def offer_far(
 
 def explore_layout(
     study: Study, state: ViewState, canvas: Canvas, marks: Marks, metrics: list[str]
-) -> dict[str, Any]:
+) -> Figure:
     return canvas.theme.layout(
         margin={"l": 66, "r": 84, "t": 34, "b": 52},
         legend={
@@ -174,9 +157,7 @@ def explore_layout(
     )
 
 
-def caption(
-    layout: dict[str, Any], canvas: Canvas, contents: list[str], omissions: list[str]
-) -> None:
+def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list[str]) -> None:
     """Say what is drawn. A page shows this under the plot; a lone figure prints its omissions."""
     layout["meta"]["caption"] = " · ".join([*contents, *omissions])
     if canvas.standalone and omissions:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eraca_dash.plotting import shown
+from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.text import wrapped
@@ -35,28 +36,21 @@ def lay_panels(pair: PairFigure, column: str) -> Iterator[tuple[Rows, dict[str, 
     study, state, layout = pair.study, pair.state, pair.layout
     codes, names = shown.codes(study, column), shown.code_names(study, column)
     present = np.unique(codes[shown.chosen(study, state)]).tolist()
-    sheets = max(1, math.ceil(len(present) / PANELS_A_SHEET))
-    sheet = min(max(state.sheet, 1), sheets)
-    layout["meta"]["sheets"] = [sheet, sheets]
-    present = present[(sheet - 1) * PANELS_A_SHEET : sheet * PANELS_A_SHEET] or [-1]
+    sheet = table_page(len(present), state.sheet, PANELS_A_SHEET)
+    layout["meta"]["sheets"] = [sheet.number, sheet.pages]
+    present = present[sheet.rows] or [-1]
 
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
     lefts, tops = domains(across, 0.025), domains(down, 0.065)[::-1]
-    for index, domain in enumerate(lefts):
-        linked = {"matches": "x"} if index else {}
-        axis = pair.x_axis(
-            domain=domain,
-            anchor=axis_name("y", down - 1),
-            title_width=54 // across,
-            nticks=6,
-            **linked,
-        )
-        layout[layout_key(axis_name("x", index))] = axis
-    for index, domain in enumerate(tops):
-        linked = {"matches": "y"} if index else {}
-        axis = pair.y_axis(domain=domain, anchor="x", title_width=60 // down, nticks=6, **linked)
-        layout[layout_key(axis_name("y", index))] = axis
+    for letter, spans, anchor, width in (
+        ("x", lefts, axis_name("y", down - 1), 54 // across),
+        ("y", tops, "x", 60 // down),
+    ):
+        for index, domain in enumerate(spans):
+            axis = pair.axis(letter, domain=domain, anchor=anchor, title_width=width, nticks=6)
+            linked = {"matches": letter} if index else {}
+            layout[layout_key(axis_name(letter, index))] = axis | linked
     layout["margin"] |= {"l": 60 + 10 * down, "t": 52, "b": 46 + 8 * across}
     layout["legend"]["y"] = 1.05
 

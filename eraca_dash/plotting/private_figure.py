@@ -20,8 +20,8 @@ class PrivateFigure(go.Figure):
     def to_html(self, *arguments: Any, **options: Any) -> Any:
         return super().to_html(*arguments, **_private(options))
 
-    def write_html(self, *arguments: Any, **options: Any) -> Any:
-        return super().write_html(*arguments, **_private(options))
+    def write_html(self, *arguments: Any, **options: Any) -> None:
+        super().write_html(*arguments, **_private(options))
 
     def _ipython_display_(self) -> None:
         self.show()
@@ -30,5 +30,5 @@ class PrivateFigure(go.Figure):
         return super()._repr_mimebundle_(*arguments, **_private(options))
 
 
-def _private(options: dict[str, Any]) -> dict[str, Any]:
+def _private(options: Figure) -> Figure:
     return options | {"config": PLOT_CONFIG | (options.get("config") or {})}

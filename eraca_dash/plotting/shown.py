@@ -46,7 +46,7 @@ def moments(study: Study, clock: str) -> tuple[Rows, pd.Index]:
     return study.remember((moments, clock), lambda: pd.factorize(study.artifacts[clock], sort=True))
 
 
-def moment_name(moment: Any, clock: str) -> str:
+def moment_name(moment: pd.Timestamp | float, clock: str) -> str:
     if isinstance(moment, pd.Timestamp):
         return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return f"{clock} {moment:.10g}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 Figure = dict[str, Any]
-"""A Plotly figure as plain data, which is many times quicker to build than `go.Figure`."""
+"""A Plotly figure, or a part of one, as plain data: far quicker to build than `go.Figure`."""
 
 FONT = '-apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 
@@ -24,7 +24,7 @@ SYMBOLS = (
 )
 
 # Plotly's own "Share chart" button would send the data to its cloud.
-PLOT_CONFIG: dict[str, Any] = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
+PLOT_CONFIG: Figure = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Theme:
         """With a fainter backdrop, over which thin lines can be followed."""
         return replace(self, dense=self.shades(5)[2])
 
-    def layout(self, **layout: Any) -> dict[str, Any]:
+    def layout(self, **layout: Any) -> Figure:
         """A figure's layout in this theme."""
         return {
             "paper_bgcolor": self.paper,
@@ -79,7 +79,7 @@ class Theme:
             "showlegend": False,
         } | layout
 
-    def axis(self, **axis: Any) -> dict[str, Any]:
+    def axis(self, **axis: Any) -> Figure:
         return {
             "showgrid": False,
             "gridcolor": self.border,
@@ -92,7 +92,7 @@ class Theme:
             "tickfont": {"color": self.muted},
         } | axis
 
-    def message(self, text: str, **placing: Any) -> dict[str, Any]:
+    def message(self, text: str, **placing: Any) -> Figure:
         """An annotation across the middle of a plot, for when it has nothing to show."""
         return {
             "text": text,

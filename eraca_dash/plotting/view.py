@@ -162,10 +162,12 @@ def _field_types(state: type) -> dict[str, tuple[type, bool]]:
     }
 
 
-def _read(kind: type, text: str) -> Any:
+def _read(kind: type, text: str) -> str | float:
     if kind is bool:
         return text.lower() in ("1", "true")
-    value = kind(text)
-    if kind is not str and not (abs(value) < 1e300 and math.isfinite(value)):
+    if kind is str:
+        return text
+    value: float = kind(text)
+    if not (abs(value) < 1e300 and math.isfinite(value)):
         raise ValueError(text)
     return value

@@ -1,7 +1,7 @@
 """The guard before every route. A route is closed unless it is marked `public`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 from wsgiref.types import WSGIApplication
 
 from flask import Flask, Response, current_app, request
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from eraca_dash.study.study import Study
 
 Role = Literal["viewer", "editor"]
-View = TypeVar("View", bound=Callable[..., Any])
+View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
 
 PUBLIC_BODY_BYTES = MEGABYTE
 RESEARCHER_BODY_BYTES = 4 * MEGABYTE

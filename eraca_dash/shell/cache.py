@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from filelock import FileLock
@@ -18,6 +18,8 @@ import eraca_dash
 from eraca_dash.shell.settings import Settings, private_folder
 
 log = logging.getLogger(__name__)
+
+Answer = TypeVar("Answer")
 
 MOST_ENTRY_BYTES = 8 << 20
 _REST_SECONDS = 5
@@ -52,7 +54,7 @@ class SharedCache:
             lock.release()
 
     def get(self, key: str) -> Any:
-        entry = self._ask(self._backend.get, self._digest(key))
+        entry = self._ask(lambda: self._backend.get(self._digest(key)))
         if isinstance(entry, bytes) and entry[:32] == _seal(key, entry[32:]):
             return orjson.loads(zlib.decompress(entry[32:]))
         return None
@@ -62,7 +64,7 @@ class SharedCache:
         text = orjson.dumps(value, option=_JSON)
         packed = zlib.compress(text, 1)
         if len(packed) <= MOST_ENTRY_BYTES:
-            self._ask(self._backend.set, self._digest(key), _seal(key, packed) + packed)
+            self._ask(lambda: self._backend.set(self._digest(key), _seal(key, packed) + packed))
         return orjson.loads(text)
 
     def clear(self) -> bool:
@@ -74,11 +76,11 @@ class SharedCache:
     def _digest(self, key: str) -> str:
         return hashlib.sha256(f"{self._code} {key}".encode()).hexdigest()
 
-    def _ask(self, method: Callable[..., Any], *arguments: Any) -> Any:
+    def _ask(self, call: Callable[[], Answer]) -> Answer | None:
         if time.monotonic() < self._resting_until:
             return None
         try:
-            return method(*arguments)
+            return call()
         except Exception as error:  # Redis and a damaged pickle can raise anything
             log.warning("The cache failed (%s); working without it.", type(error).__name__)
             if type(error).__module__.startswith("redis"):

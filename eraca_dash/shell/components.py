@@ -41,7 +41,7 @@ class Plot(ScriptComponent):
     With `marksMove`, a figure that differs from the last only in its marks is drawn much faster.
     """
 
-    def __init__(self, config: dict[str, Any], **props: Any) -> None:
+    def __init__(self, config: Figure, **props: Any) -> None:
         super().__init__(
             ["id", "figure", "config", "marksMove"], config=PLOT_CONFIG | config, **props
         )
@@ -60,8 +60,10 @@ def in_browser(
     site.app.clientside_callback(named, *wiring, prevent_initial_call=not at_start)
 
 
-def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> html.Div:
-    """A `Plot`, with the id `name`, that is drawn by `keep_drawn`."""
+def plot(
+    name: str, label: str, *, marks_move: bool = False, look: str = "", **config: Any
+) -> html.Div:
+    """A `Plot`, with the id `name`, that is drawn by `keep_drawn`. `look` is a CSS class."""
     usual = {
         "displayModeBar": True,
         "modeBarButtons": [["zoom2d", "pan2d", "lasso2d", "select2d", "autoScale2d"]],
@@ -71,7 +73,7 @@ def plot(name: str, label: str, *, marks_move: bool = False, **config: Any) -> h
     graph = Plot(usual | config, id=name, marksMove=marks_move)
     described: dict[str, Any] = {"aria-label": label}
     stores = [dcc.Store(f"{name}-drawn"), dcc.Store(f"{name}-held")]
-    return html.Div([graph, *stores], className="plot", role="figure", **described)
+    return html.Div([graph, *stores], className=f"plot {look}".strip(), role="figure", **described)
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,17 @@
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
-from dash.development.base_component import Component
 from flask import get_template_attribute
 
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import Html
+from eraca_dash.shell.internals import Component
 
-Options = Mapping[Any, str]
+Options = Mapping[str, str] | Mapping[int, str]
 """Each value's label."""
 
 
@@ -88,29 +87,32 @@ def slider(
 def form(action: str, *children: Component, **data: str) -> html.Form:
     """Posts its named fields to an action. `data` holds more of the attributes in assets/ask.js."""
     attributes: dict[str, Any] = {f"data-{name}": value for name, value in data.items()}
-    return html.Form(list(children), className="stack", **attributes | {"data-post": action})
+    attributes["data-post"] = action
+    return html.Form(list(children), className="stack", **attributes)
 
 
-def section(title: str, *children: Any) -> html.Section:
+def section(title: str, *children: Component | None) -> html.Section:
     return html.Section([html.H2(title), *children], className="controls")
 
 
 def workbench(
-    sidebar: Sequence[Any], stage: Sequence[Any], details: Sequence[Any] = ()
+    sidebar: Sequence[Component], stage: Sequence[Component], details: Sequence[Component] = ()
 ) -> html.Div:
     """The usual page: controls on the left, the plot in the middle, what is selected beside it."""
 
-    def aside(children: Sequence[Any], name: str, label: str) -> html.Aside:
+    def aside(children: Sequence[Component], name: str, label: str) -> html.Aside:
         described: dict[str, Any] = {"aria-label": label}
         return html.Aside(list(children), className=name, tabIndex=0, **described)
 
     parts = [aside(sidebar, "sidebar", "Controls"), html.Div(list(stage), className="stage")]
-    return html.Div(
-        parts + [aside(details, "details", "Details")] * bool(details), className="workbench"
-    )
+    if details:
+        parts.append(aside(details, "details", "Details"))
+    return html.Div(parts, className="workbench")
 
 
-def bound_id(state: ViewState | type[ViewState], field: str, *, resets: str = "") -> dict[str, Any]:
+def bound_id(
+    state: ViewState | type[ViewState], field: str, *, resets: str = ""
+) -> dict[str, str | bool]:
     """The id of a select, from which assets/shell/view.js learns how to bind it."""
     default = _default(state, field)
     many = isinstance(default, tuple)
@@ -121,8 +123,10 @@ def option_list(options: Options) -> list[dict[str, str]]:
     return [{"value": str(value), "label": label} for value, label in options.items()]
 
 
-def _default(state: ViewState | type[ViewState], field: str) -> Any:
-    default = next(each.default for each in fields(state) if each.name == field)
+def _default(state: ViewState | type[ViewState], field: str) -> str | float | tuple[()]:
+    default: str | float | tuple[()] | None = getattr(
+        state if isinstance(state, type) else type(state), field
+    )
     return "" if default is None else int(default) if isinstance(default, bool) else default
 
 

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from types import ModuleType
-from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, dcc, html, no_update
+from dash import ALL, Input, Output, State, dcc, html
+from dash.exceptions import PreventUpdate
 
 from eraca_dash import features
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.theme import FONT
 from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.shell.components import CURRENT_VIEW, THEME, Html, in_browser, template
+from eraca_dash.shell.internals import Component
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -60,7 +61,9 @@ def install_shell(site: Site) -> None:
         Output("revision", "data"),
         Input("route", "data"),
     )
-    def open_page(route: dict[str, Any] | None) -> tuple[Any, ...]:
+    def open_page(
+        route: dict[str, str] | None,
+    ) -> tuple[list[Component], html.Div, str, str, str | None]:
         study, page, state, notices = _choose(site, (route or {}).get("fragment", ""))
         header, body = _build(site, study, page, state, notices)
         return header, body, state.fragment(), state.fragment(), study.revision if study else None
@@ -72,9 +75,11 @@ def install_shell(site: Site) -> None:
         State("revision", "data"),
         prevent_initial_call=True,
     )
-    def notice_changes(_: int, fragment: str | None, known: str | None) -> Any:
+    def notice_changes(_: int, fragment: str | None, known: str | None) -> str | None:
         revision = site.study(fragment).revision if known else None
-        return no_update if revision == known else revision
+        if revision == known:
+            raise PreventUpdate
+        return revision
 
     for module in page_modules():
         if hasattr(module, "register"):
@@ -123,8 +128,8 @@ def _tabs(site: Site, study: Study) -> list[Page]:
 
 def _build(
     site: Site, study: Study | None, page: Page, state: ViewState, notices: list[str]
-) -> tuple[list[Any], html.Div]:
-    def extras(kind: str) -> list[Any]:
+) -> tuple[list[Component], html.Div]:
+    def extras(kind: str) -> list[Component]:
         makers = [getattr(module, kind) for module in page_modules() if hasattr(module, kind)]
         return [make(site, study, state) for make in makers] if study else []
 

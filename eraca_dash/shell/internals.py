@@ -9,6 +9,8 @@ from typing import Any
 from dash.development.base_component import Component
 from dash.fingerprint import build_fingerprint
 
+__all__ = ["ASSETS_ENDPOINT", "Component", "ScriptComponent", "plotly_js_path"]
+
 ASSETS_ENDPOINT = "_dash_assets.static"
 """The Flask endpoint that serves the product's own style sheets, scripts and icons: no data."""
 

@@ -7,9 +7,9 @@ the page; each returns a component or None.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.internals import Component
 from eraca_dash.study.study import Study
 
 
@@ -28,7 +28,7 @@ class Page:
 
     name: str
     title: str
-    layout: Callable[..., Any]
+    layout: Callable[..., Component]
     place: int = 50  # tabs run from low to high
     state: type[ViewState] = ViewState
     applies: Callable[[Study], bool] = _always

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from eraca_dash.errors import EracaError
@@ -28,7 +27,7 @@ class Settings:
     """The address that people type, when a proxy stands in front."""
     proxies: int = 0
     """How many proxies add themselves to X-Forwarded-For."""
-    cache: dict[str, Any] = field(default_factory=dict)
+    cache: dict[str, str | int | dict[str, float]] = field(default_factory=dict)
     """The configuration of flask-caching."""
     opens_on: str = ""
     """The study that `/` shows when there are several."""
@@ -103,9 +102,9 @@ def _whole_number(name: str, *, default: int) -> int:
     return int(value)
 
 
-def _cache(home: Path) -> dict[str, Any]:
+def _cache(home: Path) -> dict[str, str | int | dict[str, float]]:
     backend = os.environ.get("ERACA_CACHE_TYPE") or "FileSystemCache"
-    config = {
+    config: dict[str, str | int | dict[str, float]] = {
         "CACHE_TYPE": backend,
         "CACHE_DEFAULT_TIMEOUT": _whole_number(
             "ERACA_CACHE_DEFAULT_TIMEOUT", default=CACHE_SECONDS

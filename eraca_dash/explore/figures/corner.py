@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import combinations, combinations_with_replacement
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,9 +79,8 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     layout |= {"showlegend": bool(key), "dragmode": "lasso"}
     layout["meta"]["corner"] = names
     left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
-    omissions = [
-        f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
-    ] * bool(left_out)
+    undrawn = f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
+    omissions = [undrawn] if left_out else []
     outside = max((panel["outside"] for panel in painted["panels"]), default=0)
     far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
@@ -118,11 +116,11 @@ def _axes(
     names: list[str],
     grids: dict[tuple[str, str], Grid],
     canvas: Canvas,
-) -> dict[str, Any]:
+) -> Figure:
     """An x axis for each column, and a y axis for each row."""
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
-    small: dict[str, Any] = {
+    small: Figure = {
         "nticks": 5,
         "ticklen": 3,
         "tickangle": 0,
@@ -132,32 +130,17 @@ def _axes(
     for index, name in enumerate(names):
         grid = grids.get((name, name))
         # A rating's first and last bars need room, and other metrics need no more than usual.
-        reach: dict[str, Any] = {
-            "grid_axis": grid.x if grid and grid.x.bar_shift else None,
-            "whole": state.whole,
-        }
-        across = metric_axis(
-            study,
-            name,
-            theme,
-            title_width=max(10, 112 // count),
-            domain=spans[index],
-            anchor=axis_name("y", count - 1),
-            **small | reach,
-        )
-        up = metric_axis(
-            study,
-            name,
-            theme,
-            title_width=max(9, 92 // count),
-            domain=spans[-1 - index],
-            anchor="x",
-            **small | reach,
-        )
-        for axis in (across, up):
+        bars = grid.x if grid and grid.x.bar_shift else None
+        for letter, domain, anchor, width in (
+            ("x", spans[index], axis_name("y", count - 1), max(10, 112 // count)),
+            ("y", spans[-1 - index], "x", max(9, 92 // count)),
+        ):
+            axis = metric_axis(
+                study, name, theme, whole=state.whole, grid_axis=bars, title_width=width
+            )
             axis["title"] |= {"font": {"size": 10 if count > 4 else 12}, "standoff": 4}
-        axes[layout_key(axis_name("x", index))] = across
-        axes[layout_key(axis_name("y", index))] = up
+            placed = {"domain": domain, "anchor": anchor}
+            axes[layout_key(axis_name(letter, index))] = axis | placed | small
     axes["yaxis"]["visible"] = False  # the first row holds only a histogram
     return axes
 

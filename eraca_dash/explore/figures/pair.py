@@ -30,7 +30,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         for rows, axes in lay_panels(pair, state.split):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
         return pair.figure(traces, key=marks.legend())
-    pair.layout |= {"xaxis": pair.x_axis(domain=_MAIN), "yaxis": pair.y_axis(domain=_MAIN)}
+    pair.layout |= {"xaxis": pair.axis("x", domain=_MAIN), "yaxis": pair.axis("y", domain=_MAIN)}
     pair.lay_backdrop()
     traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
     return pair.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")

@@ -1,7 +1,6 @@
 """A panel for each participant, in which colour and arrows show the order of their artifacts."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -70,7 +69,7 @@ def _arrows(pair: PairFigure, rows: Rows) -> Trace:
     }
 
 
-def _order_scale(pair: PairFigure) -> dict[str, Any]:
+def _order_scale(pair: PairFigure) -> Figure:
     theme, orders = pair.canvas.theme, values(pair.study, "order")
     first, last = (float(orders.min()), float(orders.max())) if len(orders) else (1, 2)
     small = {"size": 11, "color": theme.muted}

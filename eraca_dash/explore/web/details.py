@@ -1,7 +1,6 @@
 """The panel beside the plot: the artifact or the hexagon that was clicked."""
 
 import json
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -70,7 +69,7 @@ def _hexagon(study: Study, state: ViewState, canvas: Canvas) -> Markup | None:
     count = (
         int(counts[column, row]) if 0 <= column < grid.shape[0] and 0 <= row < grid.shape[1] else 0
     )
-    examples: list[dict[str, Any]] = []
+    examples = []
     if count:
         rows = rows_in_hexagon(
             study.backdrop, grid, (column, row), min(count, _EXAMPLES), state.groups

@@ -1,7 +1,6 @@
 """Explore: the pair, corner and trajectory views, which share their controls and selection."""
 
 from functools import lru_cache, partial
-from typing import Any
 
 from dash import Input, Output, State, html
 from markupsafe import Markup
@@ -37,18 +36,19 @@ _MOST_ARTIFACTS_KEPT = 1_000
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
     tools = ["lasso2d", "select2d"]
     tools = tools if state.page == "corner" else ["zoom2d", "pan2d", *tools, "autoScale2d"]
-    stage: list[Any] = [
-        plot(
-            "explore-plot",
-            "The artifacts over the backdrop. The table lists them.",
-            marks_move=True,
-            modeBarButtons=[tools],
-        ),
+    figure = plot(
+        "explore-plot",
+        "The artifacts over the backdrop. The table lists them.",
+        marks_move=True,
+        look=f"{state.page}-plot",
+        modeBarButtons=[tools],
+    )
+    stage = [
+        figure,
         Html(template("explore/status.html"), className="status"),
         Html(_timeline(study, state), id="timeline", className="timeline"),
         Html(id="artifact-table", className="drawer"),
     ]
-    stage[0].className += f" {state.page}-plot"
     return controls.workbench(
         sidebar(study, state), stage, [Html(id="reading"), Html(id="kind-panel")]
     )

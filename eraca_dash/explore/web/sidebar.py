@@ -1,7 +1,6 @@
 """The controls of the pair, corner and trajectory views."""
 
 from dataclasses import replace
-from typing import Any
 
 from markupsafe import Markup
 
@@ -12,6 +11,7 @@ from eraca_dash.plotting import choices
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import Html, template
+from eraca_dash.shell.internals import Component
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
@@ -19,7 +19,7 @@ _PLACE = "zoom spot outline"
 _RANKED_PAIRS = 10
 
 
-def sidebar(study: Study, state: ViewState) -> list[Any]:
+def sidebar(study: Study, state: ViewState) -> list[Component]:
     axes = [corner_picker(study, state)] if state.page == "corner" else pair_pickers(study, state)
     return [
         controls.section("Metrics", *axes),
@@ -29,7 +29,7 @@ def sidebar(study: Study, state: ViewState) -> list[Any]:
     ]
 
 
-def pair_pickers(study: Study, state: ViewState) -> list[Any]:
+def pair_pickers(study: Study, state: ViewState) -> list[Component]:
     options = metric_options(study, state.x, state.y)
     ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
     visible = set(study.visible_metrics)
@@ -55,7 +55,7 @@ def pair_pickers(study: Study, state: ViewState) -> list[Any]:
     ]
 
 
-def corner_picker(study: Study, state: ViewState) -> Any:
+def corner_picker(study: Study, state: ViewState) -> Component:
     chosen = chosen_metrics(study, state)
     options = metric_options(study, *chosen)
     return controls.multi_select(
@@ -92,12 +92,12 @@ def participants(study: Study) -> Markup:
     return template("explore/participants.html", people=people, study=study)
 
 
-def _facets(study: Study, state: ViewState) -> list[Any]:
+def _facets(study: Study, state: ViewState) -> list[Component]:
     facets = {
         name: name.capitalize() if name in ("participant", "condition", "group") else name
         for name in choices.facets(study)
     }
-    parts: list[Any] = []
+    parts: list[Component] = []
     if len(facets) > 1:
         mark = "Shape by" if state.page == "trajectories" else "Colour by"
         parts.append(controls.select(state, "colour", mark, facets))
@@ -113,12 +113,12 @@ def _facets(study: Study, state: ViewState) -> list[Any]:
     return [controls.section("Artifacts", *parts)] if parts else []
 
 
-def _backdrop(study: Study, state: ViewState) -> list[Any]:
+def _backdrop(study: Study, state: ViewState) -> list[Component]:
     backdrop = study.backdrop
     if backdrop is None:
         return []
     usual = default_columns(backdrop)
-    parts: list[Any] = [
+    parts: list[Component] = [
         controls.slider("columns", "Hexagons across", 6, 100, default=usual, step=2, resets="spot"),
         controls.segmented(state, "linear_colour", "Colour scale", {0: "Log", 1: "Linear"}),
     ]

@@ -1,10 +1,9 @@
 """The controls of the Surprise page."""
 
-from typing import Any
-
 from eraca_dash.plotting import choices
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import Html, template
+from eraca_dash.shell.internals import Component
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME
 from eraca_dash.surprise.method import FORMS, MIN_DESIGNS, PERIODS
@@ -15,7 +14,7 @@ _FOLDS = {BY_MODEL: "model number", BY_NAME: "name"}
 _FITS = {"past": "The past", "window": "A window", "all": "All time"}
 
 
-def sidebar(study: Study, state: SurpriseState) -> list[Any]:
+def sidebar(study: Study, state: SurpriseState) -> list[Component]:
     designs = stored_designs(study)
     frame, titles = designs.frame, designs.titles
     of_designs = not study.subject.has_makers
@@ -36,7 +35,7 @@ def sidebar(study: Study, state: SurpriseState) -> list[Any]:
             className="surprise-fields",
         ),
     ]
-    narrowing: list[Any] = []
+    narrowing: list[Component] = []
     if filters := choices.filters(study):
         options = {entry: entry for entry in filters}
         narrowing.append(
