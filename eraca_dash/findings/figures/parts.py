@@ -143,7 +143,7 @@ def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewSta
     rows = some_of(pair.rows)
     points = pair.marks.points(rows, x, y, size=5) | {"type": "scatter"}
     pair.lay_backdrop()
-    axes = pair.x_axis(title_width=40, nticks=5), pair.y_axis(title_width=28, nticks=5)
+    axes = pair.axis("x", title_width=40, nticks=5), pair.axis("y", title_width=28, nticks=5)
     figure = small_figure(
         canvas.theme,
         [points],
