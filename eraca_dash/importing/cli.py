@@ -56,6 +56,7 @@ _role_options = _together(
     _column("time", "Dates, years or other numbers."),
     _column("condition", "The study condition; or: file, folder, none."),
     _column("group", "The generator or setting; or: file, folder, none."),
+    _column("task", "What was asked for: a prompt, topic or brief; or: none."),
     _column("text", "The artifact as text, or a design's name."),
     *(_column(name, kind.help) for name, kind in COLUMN_KINDS.items()),
     click.option("--images", metavar="FOLDER", help="Where the pictures are."),

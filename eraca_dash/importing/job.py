@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from eraca_dash.importing.generation.api import Generated, OwnMetrics
 
 READING_SHARE = 0.9
-_IDENTIFYING = ("participant", "condition", "order", "time", "text", *COLUMN_KINDS)
+_IDENTIFYING = ("participant", "condition", "order", "time", "task", "text", *COLUMN_KINDS)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.table import TableReader
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.import_reports import StoredColumn
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
@@ -61,6 +62,9 @@ def shared_columns(backdrop: TableReader) -> list[Column]:
 
 def known_columns(study: Study) -> list[Column]:
     columns = [Column(**column) for column in study.setting(RECIPE).get("columns", ())]
+    # Format 1 knew no tasks, and kept a column of that name as a label.
+    if Column(TASK, "label") in columns and study.has_tasks:
+        columns[columns.index(Column(TASK, "label"))] = Column(TASK, TASK)
     names = {column.name for column in columns}
     return columns + [Column(name, "metric") for name in study.metrics if name not in names]
 

@@ -7,6 +7,8 @@ ones are metrics and the rest are labels.
 import re
 
 ROLES = ("id", "participant", "order", "time", "condition", "group", "text")
+# The label that says what a person or generator was asked for. The backdrop may have it too.
+TASK = "task"
 
 UNNAMED_PARTICIPANT = "All"
 UNNAMED_GROUP = "(no group)"

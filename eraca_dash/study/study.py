@@ -18,7 +18,7 @@ from eraca_dash.study import database
 from eraca_dash.study.artifact_rows import load_artifacts
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.metrics import Metric, title_from
-from eraca_dash.study.roles import ROLES
+from eraca_dash.study.roles import ROLES, TASK
 from eraca_dash.study.settings import (
     ARTIFACT_METRICS,
     BACKDROP_FOLDER,
@@ -221,6 +221,10 @@ class Study:
         return [
             name for name in self.all_artifacts if name not in ROLES and name not in self.metrics
         ]
+
+    @property
+    def has_tasks(self) -> bool:
+        return TASK in self.labels
 
     @property
     def _made(self) -> _Made:

@@ -260,3 +260,13 @@ def test_a_deposit_imports_under_any_option(eraca, small_study, tmp_path):
         eraca("import", tmp_path / option, f"--{option}", tmp_path / "deposit.zip")
         study = open_study(tmp_path / option)
         assert (study.backdrop.rows, len(study.artifacts)) == (2000, 24)
+
+
+def test_the_task_is_a_label_of_both_tables_and_lasts(files, tmp_path):
+    backdrop, made, more = files(a="topic,x\n1,2\n2,3\n", P1="topic,x\n2,1\n", P2="topic,x\n1,1\n")
+    study = import_study(tmp_path / "s", backdrop, made, task="topic")
+    add_artifacts(study, more)
+    assert (study.has_tasks, rows(study, "task")) == (True, [("2",), ("1",)])
+    assert study.backdrop.label("task").to_pylist() == ["1", "2"]
+    plain = import_study(tmp_path / "t", artifacts=files(P3="task,x\na,1\n"), labels="task")
+    assert (plain.has_tasks, plain.labels) == (False, ["task (column)"])

@@ -12,12 +12,21 @@ from eraca_dash.kinds.registry import COLUMN_KINDS
 Purpose = Literal["backdrop", "artifacts", "designs"]
 
 # At most one column has each of these roles.
-SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "text", *COLUMN_KINDS)
+SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "task", "text", *COLUMN_KINDS)
 ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
 # In the order in which they are guessed.
 ROLES_OF: dict[Purpose, tuple[str, ...]] = {
-    "backdrop": ("group", *COLUMN_KINDS, "text"),
-    "artifacts": ("participant", "time", "condition", "order", "group", *COLUMN_KINDS, "text"),
+    "backdrop": ("group", "task", *COLUMN_KINDS, "text"),
+    "artifacts": (
+        "participant",
+        "time",
+        "condition",
+        "order",
+        "group",
+        "task",
+        *COLUMN_KINDS,
+        "text",
+    ),
     "designs": ("time", *COLUMN_KINDS, "text"),
 }
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -56,6 +65,7 @@ class ReadOptions(_KindColumns):
     time: str | None = None
     condition: str | None = None
     group: str | None = None
+    task: str | None = None
     text: str | None = None
     metrics: Sequence[str] = ()
     labels: Sequence[str] = ()

@@ -34,7 +34,7 @@ from eraca_dash.importing.reader.vocabulary import says
 from eraca_dash.kinds.registry import COLUMN_KINDS, FILE_KINDS
 from eraca_dash.phrases import listed
 from eraca_dash.study.import_reports import StoredColumn
-from eraca_dash.study.roles import ROLES
+from eraca_dash.study.roles import ROLES, TASK
 
 _QUESTIONS = {
     ("artifacts", "participant"): "Which column says who made each artifact?",
@@ -55,7 +55,11 @@ class Column:
         """Its name in the study."""
         if self.role in SINGLE_ROLES:
             return COLUMN_KINDS[self.role].column if self.role in COLUMN_KINDS else self.role
-        return f"{self.source} (column)" if self.source in (*ROLES, *FILE_KINDS) else self.source
+        is_taken = self.source in (*ROLES, *FILE_KINDS) or (self.source, self.role) == (
+            TASK,
+            "label",
+        )
+        return f"{self.source} (column)" if is_taken else self.source
 
     def stored(self) -> StoredColumn:
         return {"source": self.source, "role": self.role, "unit": self.unit}

@@ -108,7 +108,7 @@ class TableReader:
                 self.report.note(f"No time is given in {counted(timeless, 'row')}.")
         for column in self.columns:
             if (
-                column.role in ("participant", "condition", "group", "label")
+                column.role in ("participant", "condition", "group", "task", "label")
                 and column.name in frame
             ):
                 note_near_twins(column.source, frame[column.name].dropna().unique(), self.report)

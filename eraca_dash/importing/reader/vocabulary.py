@@ -27,6 +27,7 @@ HEADERS = {
     ],
     "condition": [f"condition{_NUMBERED}", "cond|treatment|arm"],
     "group": [f"group{_NUMBERED}", f"(generator|algorithm|model|method|prompt){_NUMBERED}"],
+    "task": ["task"],
     "text": ["text", "poem|story|sentence|content|artifact|output|response|caption"],
     **{name: list(kind.headers) for name, kind in COLUMN_KINDS.items()},
 }

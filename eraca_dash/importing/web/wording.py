@@ -23,6 +23,7 @@ _CONTROLS = {
     Option("participant", "file"): "“Person” to “By file name”",
     Option("participant"): "the role Participant",
     Option("condition"): "the role Condition",
+    Option("task"): "the role Task",
     Option("group"): "the role Group",
     Option("time"): "the role Time",
     Option("text"): "the role Text",
