@@ -24,7 +24,8 @@ from eraca_dash.redactionist.sentences import Poems
 from eraca_dash.redactionist.source import SourceText, positions_in, source_of
 from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.redactionist.words import MOST_CHARACTERS, Words, locate, spellings_in, too_long
-from eraca_dash.study.artifact_rows import load_artifacts, pack
+from eraca_dash.study.artifact_rows import load_artifacts
+from eraca_dash.study.artifacts import store_metrics
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import get_setting, is_study
 from eraca_dash.study.settings import ARTIFACT_METRICS
@@ -232,5 +233,4 @@ def _rescore(scorer: Scorer, db: sqlite3.Connection) -> None:
     old = load_artifacts(db, metrics)
     if len(old):
         scores = scorer.table(as_poems([positions_in(label) for label in old["words"]]))
-        rows = zip(pack(old.assign(**scores.to_pandas())[metrics]), old["id"], strict=True)
-        db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", rows)
+        store_metrics(db, old["id"], old.assign(**scores.to_pandas())[metrics])

@@ -11,6 +11,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.redactionist.composing import Composer
 from eraca_dash.redactionist.poemspace import as_poems
 from eraca_dash.redactionist.source import positions_in, source_of
+from eraca_dash.study.artifact_rows import labels_of
 from eraca_dash.study.artifacts import add_composed
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.links import Link, still_active
@@ -110,13 +111,11 @@ class ComposeSession:
         return nudges_of(self.study, self.link.condition)
 
     def _used(self) -> set[int]:
-        query = "SELECT json_extract(labels, '$.words') FROM artifacts WHERE participant_id = ?"
-        with self.study.read() as db:
-            labels = db.execute(query, (self.link.participant_id,))
-            return {at for (label,) in labels for at in positions_in(label)}
+        return {at for _, words in self._poems() for at in positions_in(words)}
 
     def _saved(self) -> int:
-        query = "SELECT count(*) FROM artifacts WHERE participant_id = ? AND condition = ?"
+        return sum(condition == self.link.condition for condition, _ in self._poems())
+
+    def _poems(self) -> list[tuple[str, str]]:
         with self.study.read() as db:
-            (count,) = db.execute(query, (self.link.participant_id, self.link.condition)).fetchone()
-        return int(count)
+            return labels_of(db, self.link.participant_id, "words")

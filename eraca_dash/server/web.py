@@ -11,14 +11,8 @@ from eraca_dash.shell.actions import Done, Fields, action
 from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
+from eraca_dash.study.artifact_rows import included_counts
 from eraca_dash.study.study import Study
-
-# Asked of SQLite, because loading every study's artifacts would slow the list.
-_COUNTS = """
-SELECT count(*), count(DISTINCT participant_id), (SELECT count(*) FROM artifacts) FROM artifacts
-WHERE id NOT IN (SELECT artifact_id FROM exclusions WHERE artifact_id NOT NULL)
-AND participant_id NOT IN (SELECT participant_id FROM exclusions WHERE participant_id NOT NULL)
-"""
 
 
 @dataclass(frozen=True)
@@ -83,7 +77,7 @@ def _card(site: Site, name: str) -> Card:
 
 def _about(study: Study) -> str:
     with study.read() as db:
-        made, people, stored = db.execute(_COUNTS).fetchone()
+        made, people, stored = included_counts(db)
     excluded = f" ({stored - made:,} more excluded)" if stored > made else ""
     if not study.subject.has_makers:
         return counted(made, "design") + excluded

@@ -93,6 +93,23 @@ def artifact_count(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT count(*) FROM artifacts").fetchone()[0])
 
 
+def included_counts(db: sqlite3.Connection) -> tuple[int, int, int]:
+    """The artifacts and people that count, and all artifacts. Far quicker than loading them."""
+    return db.execute(
+        """SELECT count(*), count(DISTINCT participant_id), (SELECT count(*) FROM artifacts)
+        FROM artifacts
+        WHERE id NOT IN (SELECT artifact_id FROM exclusions WHERE artifact_id NOT NULL)
+        AND participant_id NOT IN
+            (SELECT participant_id FROM exclusions WHERE participant_id NOT NULL)"""
+    ).fetchone()
+
+
+def labels_of(db: sqlite3.Connection, person: int, label: str) -> list[tuple[str, str]]:
+    """The condition and one label of each of a person's artifacts."""
+    query = "SELECT condition, json_extract(labels, ?) FROM artifacts WHERE participant_id = ?"
+    return db.execute(query, (f"$.{label}", person)).fetchall()
+
+
 def participant_names(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM participants")]
 

@@ -1,7 +1,7 @@
 """Writing a study's artifacts: storing, numbering and excluding them."""
 
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -60,8 +60,13 @@ def repack_metrics(db: sqlite3.Connection, *, keep: Sequence[str], reorder: bool
     names = list(dict.fromkeys([*keep, *names])) if reorder else names
     if names != stored:
         put_setting(db, ARTIFACT_METRICS, names)
-        packed = zip(artifact_rows.pack(values[names]), (key for key, _ in records), strict=True)
-        db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
+        store_metrics(db, (key for key, _ in records), values[names])
+
+
+def store_metrics(db: sqlite3.Connection, ids: Iterable[str], values: pd.DataFrame) -> None:
+    """`values` has a column for each of the study's artifact metrics, in their order."""
+    packed = zip(artifact_rows.pack(values), ids, strict=True)
+    db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
 
 
 def exclude(
