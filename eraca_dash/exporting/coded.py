@@ -12,6 +12,7 @@ from eraca_dash.plotting import choices, shown
 from eraca_dash.study.names import participant_codes, replacing
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.study import Exclusion, Study, _Made
+from eraca_dash.study.vectors import Vectors
 from eraca_dash.study.views import Names
 
 # An order this large is a clock's reading, which would say when someone took part.
@@ -32,6 +33,7 @@ class CodedStudy(Study):
         text: bool = False,
         labels: Sequence[str] = (),
         without: Sequence[str] = (),
+        vectors: bool = True,
     ) -> None:
         vars(self).update(vars(source), _remembered={})
         self.withheld = list(without)
@@ -42,11 +44,16 @@ class CodedStudy(Study):
         if source.backdrop:
             self.backdrop = copy(source.backdrop)
             self.backdrop.groups = {self.hide(g): n for g, n in source.backdrop.groups.items()}
-        self._text, self._labels = text, list(labels)
+            self.backdrop.dimensions *= vectors
+        self._text, self._labels, self._has_vectors = text, list(labels), vectors
 
     @property
     def name(self) -> str:
         return self.hide(self.source.name)
+
+    def vectors_of(self, ids: Sequence[str]) -> Vectors | None:
+        own = dict(zip(self._coded["id"], self.source.all_artifacts["id"], strict=True))
+        return self.source.vectors_of([own[each] for each in ids]) if self._has_vectors else None
 
     def translate(self, view: View) -> View:
         """The same view of this study."""

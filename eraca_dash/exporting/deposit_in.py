@@ -21,6 +21,7 @@ from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.study import Study
+from eraca_dash.study.vectors import VECTOR, from_column, pack_vectors
 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, pa.ArrowException, ValueError, KeyError, TypeError)
 
@@ -127,4 +128,8 @@ def _artifacts(path: Path) -> pd.DataFrame | None:
         raise EracaError(
             f"The deposit has over {limits.MAX_ROWS_IN_MEMORY:,} artifacts, the limit."
         )
-    return pd.read_parquet(path)
+    table = pq.read_table(path)
+    if VECTOR not in table.column_names:
+        return table.to_pandas()
+    frame = table.drop_columns(VECTOR).to_pandas()
+    return frame.assign(**{VECTOR: pack_vectors(from_column(table[VECTOR]))})

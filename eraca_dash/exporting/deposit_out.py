@@ -22,6 +22,7 @@ from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.files import files_of_backdrop, files_of_kind
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
+from eraca_dash.study.vectors import VECTOR, to_column
 
 _BATCH_ROWS = 1 << 18
 
@@ -43,7 +44,7 @@ def write_deposit(
     # A file's text is its name, which may be its maker's.
     text = content and not isinstance(kind, FileKind)
     kept = [*labels, *kind.labels, "text" if text else ""]
-    study = CodedStudy(source, text=text, labels=kept, without=without)
+    study = CodedStudy(source, text=text, labels=kept, without=without, vectors=content)
     artifacts = study.artifacts.drop(columns="id")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
@@ -68,6 +69,8 @@ def write_deposit(
             put_tables(parts.BACKDROP, _backdrop_tables(study, kept, progress))
         if len(artifacts):
             table = pa.Table.from_pandas(artifacts, preserve_index=False)
+            if study.vectors is not None:
+                table = table.append_column(VECTOR, to_column(study.vectors))
             put_tables(parts.ARTIFACTS, iter([table.replace_schema_metadata()]))
             put("artifacts.csv", csv_bytes(artifacts))
         methods = ""
@@ -116,11 +119,14 @@ def _backdrop_tables(study: Study, labels: list[str], progress: Progress) -> Ite
     assert backdrop is not None
     groups = pa.array(list(backdrop.groups), pa.string())
     strings = {name: backdrop.label(name) for name in backdrop.labels if name in labels}
-    for start in range(0, backdrop.rows, _BATCH_ROWS):
+    step = _BATCH_ROWS // (1 + backdrop.dimensions // 32)
+    for start in range(0, backdrop.rows, step):
         progress(start / backdrop.rows / 2, "Packing the backdrop")
-        rows = slice(start, start + _BATCH_ROWS)
+        rows = slice(start, start + step)
         columns = {name: pa.array(backdrop.column(name)[rows]) for name in backdrop.stats}
         columns |= {name: column[rows] for name, column in strings.items()}
+        if backdrop.vectors is not None:
+            columns[VECTOR] = to_column(backdrop.vectors[rows])
         if backdrop.groups:
             columns["group"] = groups.take(backdrop.group_codes[rows])
         yield pa.table(columns)

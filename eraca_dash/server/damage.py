@@ -44,6 +44,7 @@ def _hash_now(backdrop: Backdrop) -> str:
         {name: LabelDigest().update(backdrop.label(name)) for name in backdrop.labels},
         backdrop.groups,
         hashlib.sha256(backdrop.group_codes.data).hexdigest(),
+        "" if backdrop.vectors is None else hashlib.sha256(backdrop.vectors.data).hexdigest(),
     )
 
 

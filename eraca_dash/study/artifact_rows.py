@@ -15,6 +15,7 @@ from eraca_dash.study.database import get_setting
 from eraca_dash.study.roles import ROLES, UNNAMED_PARTICIPANT
 from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
+from eraca_dash.study.vectors import VECTOR
 
 _EPOCH = pd.Timestamp(0).as_unit("us")
 _ID_LENGTH = 14
@@ -37,6 +38,7 @@ class Row:
     id: str = ""
     place: float | None = None  # The order that the study has given it.
     composed: bool = False
+    vector: bytes | None = None  # Only on its way in. Its components are among the metrics.
 
     @property
     def file(self) -> str:
@@ -58,7 +60,7 @@ def metric_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def label_columns(frame: pd.DataFrame) -> list[str]:
-    return sorted(set(frame) - {*ROLES, *metric_columns(frame)})
+    return sorted(set(frame) - {*ROLES, VECTOR, *metric_columns(frame)})
 
 
 def time_kind(frame: pd.DataFrame) -> Literal["date", "number"] | None:
@@ -86,7 +88,10 @@ def to_rows(incoming: Incoming, metrics: Sequence[str]) -> list[Row]:
         incoming.row_numbers,
         strict=True,
     )
-    return [Row(*fields) for fields in columns]
+    rows = [Row(*fields) for fields in columns]
+    for row, cell in zip(rows, frame.get(VECTOR, ()), strict=False):
+        row.vector = cell if isinstance(cell, bytes) else None
+    return rows
 
 
 def artifact_count(db: sqlite3.Connection) -> int:

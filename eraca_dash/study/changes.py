@@ -25,6 +25,7 @@ from eraca_dash.study.row_matching import grouped
 from eraca_dash.study.settings import ARTIFACT_METRICS, DESIGNS, TIME_KIND
 from eraca_dash.study.source_matching import SourceMatcher
 from eraca_dash.study.sources import Incoming, Origin, forget_unused_origins, store_origin
+from eraca_dash.study.vectors import store_vectors
 
 _UNTOUCHED = "id NOT IN (SELECT value FROM json_each(?))"
 
@@ -125,6 +126,9 @@ class Change:
             self.frame[[row in new for row in self.all_rows]], self.new, taken
         )
         insert_rows(db, ids, self.new, people, sources)
+        rewritten = self.matches.pairs if self.options.replace else self.changed
+        store_vectors(db, ((old.id, new.vector) for new, old in rewritten.items()))
+        store_vectors(db, zip(ids, (row.vector for row in self.new), strict=True))
         if self.new or is_correction:
             put_setting(db, ARTIFACT_METRICS, self.metrics)
             if (kind := artifact_rows.time_kind(self.frame)) or self.options.replace:

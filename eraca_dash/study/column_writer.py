@@ -17,8 +17,16 @@ import pyarrow.compute as pc
 
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.column_stats import ColumnStats, Floats, describe
-from eraca_dash.study.columns import GROUP_FILE, MANIFEST, Provenance, label_file, metric_file
+from eraca_dash.study.columns import (
+    GROUP_FILE,
+    MANIFEST,
+    VECTOR_FILE,
+    Provenance,
+    label_file,
+    metric_file,
+)
 from eraca_dash.study.roles import ROLES, UNNAMED_GROUP
+from eraca_dash.study.vectors import VECTOR, Vectors, from_column
 
 Batch: TypeAlias = pa.Table | pa.RecordBatch
 
@@ -36,6 +44,8 @@ class ColumnWriter:
         self._metrics: dict[str, Path] = {}
         self._labels: dict[str, _LabelFile] = {}
         self._groups: dict[str, int] = {}
+        self._dimensions = 0
+        self._vector_digest = hashlib.sha256()
         self._label_writers = ExitStack()
 
     def write(self, batches: Iterable[Batch]) -> None:
@@ -58,17 +68,22 @@ class ColumnWriter:
         groups, group_digest = self._count_groups()
         metrics = {name: digest for name, (_, digest) in described.items()}
         labels = {name: label.digest for name, label in self._labels.items()}
+        vector_digest = self._vector_digest.hexdigest() if self._dimensions else ""
         manifest = {
             "rows": self.rows,
-            "hash": backdrop_hash(metrics, labels, groups, group_digest),
+            "hash": backdrop_hash(metrics, labels, groups, group_digest, vector_digest),
             "metrics": {name: asdict(stats) for name, (stats, _) in described.items()},
             "labels": list(self._labels),
             "groups": groups,
+            "dimensions": self._dimensions,
             "provenance": asdict(provenance),
         }
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
 
     def _append(self, table: pa.Table) -> None:
+        if VECTOR in table.column_names:  # If one batch has it, all have.
+            self._extend_vectors(from_column(table[VECTOR]))
+            table = table.drop_columns(VECTOR)
         for field in table.schema:
             self._start_column(field)
         present = set(table.column_names)
@@ -102,6 +117,11 @@ class ColumnWriter:
             self._labels[name] = _LabelFile(writer)
             for nulls in earlier:
                 self._labels[name].extend(nulls)
+
+    def _extend_vectors(self, vectors: Vectors) -> None:
+        self._dimensions = vectors.shape[1]
+        self._vector_digest.update(vectors.data)
+        _extend(self.folder / VECTOR_FILE, vectors, "<f4")
 
     def _extend_groups(self, column: pa.Array | pa.ChunkedArray) -> None:
         names = column.cast(pa.string()).fill_null(UNNAMED_GROUP)
@@ -164,11 +184,16 @@ class LabelDigest:
 
 
 def backdrop_hash(
-    metrics: dict[str, str], labels: dict[str, LabelDigest], groups: dict[str, int], codes: str
+    metrics: dict[str, str],
+    labels: dict[str, LabelDigest],
+    groups: dict[str, int],
+    codes: str,
+    vectors: str = "",
 ) -> str:
-    """From the SHA-256 of each metric's file, and that of the groups' `codes`."""
+    """From the SHA-256 of each metric's file, that of the groups' `codes`, and the `vectors`'."""
     content = [[*metrics.items()], [(name, str(each)) for name, each in labels.items()]]
-    return hashlib.sha256(json.dumps([*content, [groups, codes]]).encode()).hexdigest()
+    whole = [*content, [groups, codes], *filter(None, [vectors])]
+    return hashlib.sha256(json.dumps(whole).encode()).hexdigest()
 
 
 class _LabelFile:
@@ -181,7 +206,7 @@ class _LabelFile:
         self.digest.update(table.column(0))
 
 
-def _extend(path: Path, values: Floats, dtype: str) -> None:
+def _extend(path: Path, values: Floats | Vectors, dtype: str) -> None:
     with path.open("ab") as file:
         file.write(np.ascontiguousarray(values, dtype).data)
 

@@ -19,9 +19,11 @@ from numpy.typing import NDArray
 from eraca_dash.errors import EracaError
 from eraca_dash.study.body import body_stats, has_no_far_value
 from eraca_dash.study.column_stats import ColumnStats
+from eraca_dash.study.vectors import Vectors
 
 MANIFEST = "manifest.json"
 GROUP_FILE = "groups.i32"
+VECTOR_FILE = "vectors.f32"
 
 
 def metric_file(position: int) -> str:
@@ -87,6 +89,7 @@ class Backdrop:
         self.labels: list[str] = manifest["labels"]
         self.groups: dict[str, int] = manifest["groups"]
         self.provenance = Provenance(**manifest["provenance"])
+        self.dimensions: int = manifest.get("dimensions", 0)  # Of its vectors.
         self._mapped: dict[str, np.ndarray] = {}
         self._bodies: dict[str, ColumnStats] = {}
 
@@ -104,6 +107,13 @@ class Backdrop:
     def group_codes(self) -> NDArray[np.int32]:
         """Each row's position in `groups`. Empty when there are no groups."""
         return self._map(GROUP_FILE, "<i4") if self.groups else np.empty(0, np.int32)
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """A row each, NaN where it has none. None if the backdrop has no vectors."""
+        if not self.dimensions:
+            return None
+        return self._map(VECTOR_FILE, "<f4", self.dimensions).reshape(self.rows, -1)
 
     def label(self, name: str) -> pa.ChunkedArray:
         """A column of strings: a label, or `text`."""
@@ -128,10 +138,10 @@ class Backdrop:
         with self._reading("pairs.json") as path:
             return json.loads(path.read_text("utf-8"))
 
-    def _map(self, file: str, dtype: str) -> np.ndarray:
+    def _map(self, file: str, dtype: str, width: int = 1) -> np.ndarray:
         if file not in self._mapped:
             with self._reading(file) as path:
-                self._mapped[file] = np.frombuffer(_mapped_bytes(path), dtype, self.rows)
+                self._mapped[file] = np.frombuffer(_mapped_bytes(path), dtype, self.rows * width)
         return self._mapped[file]
 
     @contextmanager

@@ -20,6 +20,7 @@ _FROM_FORMAT_1 = {
         FROM main.artifacts""",
     "shown": "SELECT *, NULL AS mark FROM main.shown",
     "sources": "SELECT 0 AS id, '' AS name, '' AS digest, '' AS path_names WHERE 0",
+    "vectors": "SELECT '' AS artifact_id, x'' AS vector WHERE 0",
     "withdrawn": "SELECT '' AS name_hash WHERE 0",
 }
 

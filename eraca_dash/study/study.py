@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -30,6 +30,7 @@ from eraca_dash.study.settings import (
     Setting,
     Subject,
 )
+from eraca_dash.study.vectors import Vectors, load_vectors
 
 T = TypeVar("T")
 
@@ -205,6 +206,16 @@ class Study:
     @property
     def all_artifacts(self) -> pd.DataFrame:
         return self._made.everything
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """A row for each of `artifacts`, NaN where it has none. None in a study without vectors."""
+        return self.remember(load_vectors, lambda: self.vectors_of(self.artifacts["id"].tolist()))
+
+    def vectors_of(self, ids: Sequence[str]) -> Vectors | None:
+        """The vectors of these artifacts, excluded or not."""
+        with self.read() as db:
+            return load_vectors(db, ids, self.backdrop.dimensions if self.backdrop else 0)
 
     @property
     def participants(self) -> dict[str, int]:
