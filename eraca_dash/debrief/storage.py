@@ -222,6 +222,16 @@ def pin_examples(db: sqlite3.Connection, folder: Path) -> None:
         )
 
 
+def carry_examples(db: sqlite3.Connection, old_hash: str, new_hash: str) -> None:
+    """When a backdrop only gains or loses metrics, its rows stay the examples that they were."""
+    for table in ("notes", "shown"):
+        db.execute(
+            f"UPDATE {table} SET scene = json_set(scene, '$.example_of', ?) "
+            "WHERE json_extract(scene, '$.example_of') = ?",
+            (new_hash, old_hash),
+        )
+
+
 def _require_participant(db: sqlite3.Connection, person: int) -> None:
     # As text, so that a number too large for SQLite is just not found.
     if not db.execute("SELECT 1 FROM participants WHERE id = ?", (str(person),)).fetchone():

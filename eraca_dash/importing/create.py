@@ -5,8 +5,9 @@ import logging
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -68,41 +69,46 @@ def create_study(
         options = ChangeOptions(replace=True, readmit=readmit)
         agreed = agree(folder, incoming, options, yes) if exists else Agreed(incoming, options)
     place = folder / ".importing" if exists else folder.with_name(f".{folder.name}.importing")
+    with writing(folder), staging(place, folder.name) as work:
+        home = folder if exists else work
+        fixed: dict[str, object] = {"kind": kind}
+        if backdrop is not None:
+            stored = fixed["backdrop"] = f"backdrop-{secrets.token_hex(4)}"
+            write_backdrop(work / stored, backdrop, provenance or Provenance(), progress)
+            if exists:
+                move_in(work / stored, folder / stored)
+        progress(0.99, "Saving")
+        if not exists:
+            database.create(work)
+        try:
+            # The one transaction in which the study turns from the old into the new.
+            with database.transaction(home, write=True) as db:
+                if exists and backdrop is not None:
+                    pin_examples(db, folder)
+                _record(db, {"designs": False, **settings, **fixed}, metrics)
+                change = agreed.change_in(db) if agreed else None
+                if change:
+                    change.apply()
+                if also:
+                    also(db, change)
+                store_files(home, files or {})
+        finally:
+            remove_what_is_unused(home)
+        if not exists:
+            if folder.exists():
+                folder.rmdir()
+            move_in(work, folder)
+    return open_study(folder)
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
     try:
-        with staging(place, folder.name) as work:
-            home = folder if exists else work
-            fixed: dict[str, object] = {"kind": kind}
-            if backdrop is not None:
-                stored = fixed["backdrop"] = f"backdrop-{secrets.token_hex(4)}"
-                _write_backdrop(work / stored, backdrop, provenance or Provenance(), progress)
-                if exists:
-                    move_in(work / stored, folder / stored)
-            progress(0.99, "Saving")
-            if not exists:
-                database.create(work)
-            try:
-                # The one transaction in which the study turns from the old into the new.
-                with database.transaction(home, write=True) as db:
-                    if exists and backdrop is not None:
-                        pin_examples(db, folder)
-                    _record(db, {"designs": False, **settings, **fixed}, metrics)
-                    change = agreed.change_in(db) if agreed else None
-                    if change:
-                        change.apply()
-                    if also:
-                        also(db, change)
-                    store_files(home, files or {})
-            finally:
-                _remove_what_is_unused(home)
-            if not exists:
-                if folder.exists():
-                    folder.rmdir()
-                move_in(work, folder)
+        yield
     except OSError as error:
         raise EracaError(
             f"Could not write the study {folder}: {error.strerror or error}. Nothing was changed."
         ) from error
-    return open_study(folder)
 
 
 def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -> bool:
@@ -145,7 +151,7 @@ def _parts_replaced(folder: Path, backdrop: bool, artifacts: bool) -> str:
     return " ".join([*sentences, f"{verb} the study’s {counted(held, noun)}."])
 
 
-def _write_backdrop(
+def write_backdrop(
     folder: Path, batches: Iterable[Batch], provenance: Provenance, progress: Progress
 ) -> None:
     writer = ColumnWriter(folder)
@@ -170,7 +176,7 @@ def _record(
     database.new_revision(db)
 
 
-def _remove_what_is_unused(folder: Path) -> None:
+def remove_what_is_unused(folder: Path) -> None:
     with database.transaction(folder) as db:
         used = database.get_setting(db, BACKDROP_FOLDER)
     for stored in folder.glob("backdrop-" + "[0-9a-f]" * 8):

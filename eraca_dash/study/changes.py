@@ -8,12 +8,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import pandas as pd
+
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.study import artifact_rows, import_reports
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
 from eraca_dash.study.change_summary import ChangeSummary, differing_columns, effects_on_writing
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.derived import DERIVED, blank, forget_derived, read_values, write_values
 from eraca_dash.study.participants import (
     enrol,
     keep_out,
@@ -47,6 +50,13 @@ class Change:
         self.stored_metrics: list[str] = get_setting(db, ARTIFACT_METRICS)
         self.metrics = list(dict.fromkeys([*self.stored_metrics, *self.own_metrics]))
         self.all_rows = artifact_rows.to_rows(incoming, self.metrics)
+        # In a replacement, a file's own column takes over the name of a derived metric.
+        known_derived = get_setting(db, DERIVED)
+        taken_over = set(self.frame).difference(incoming.derived) if options.replace else set()
+        self._taken_over = taken_over & known_derived.keys()
+        derived = {*known_derived, *incoming.derived} - taken_over
+        self._derived = [name for name in self.metrics if name in derived]
+        blank(self.all_rows, self.metrics, derived)
         people = {row.participant for row in self.all_rows}
         self.kept_out = withdrawn_among(db, people, but=options.readmit)
         self.rows = [row for row in self.all_rows if row.participant not in self.kept_out]
@@ -118,12 +128,15 @@ class Change:
             db.execute("UPDATE participants SET name = ? WHERE name = ?", (new_name, old_name))
         people = enrol(db, {row.participant for row in (*self.new, *self.changed)})
         db.executemany("DELETE FROM artifacts WHERE id = ?", [(row.id,) for row in self.removed])
+        rewritten = self.matches.pairs if self.options.replace else self.changed
+        former = read_values(db, [old.id for old in rewritten.values()] if self._derived else [])
         self._update_rows(people)
         sources = self._store_sources()
 
         new = set(self.new)
+        as_read = self.frame.drop(columns=self._derived, errors="ignore")
         ids = artifact_rows.first_ids(
-            self.frame[[row in new for row in self.all_rows]], self.new, taken
+            as_read[[row in new for row in self.all_rows]], self.new, taken
         )
         insert_rows(db, ids, self.new, people, sources)
         rewritten = self.matches.pairs if self.options.replace else self.changed
@@ -133,12 +146,29 @@ class Change:
             put_setting(db, ARTIFACT_METRICS, self.metrics)
             if (kind := artifact_rows.time_kind(self.frame)) or self.options.replace:
                 put_setting(db, TIME_KIND, kind)
+            self._store_derived(dict(zip(self.new, ids, strict=True)), rewritten, former)
         if is_correction and self.metrics != self.own_metrics:
             repack_metrics(db, keep=self.own_metrics, reorder=self.options.replace)
         number_rows(db, afresh=self._series_to_renumber(people))
         forget_unused_origins(db)
         self._forget_emptied_people()
         return ids
+
+    def _store_derived(
+        self, new_ids: dict[Row, str], rewritten: dict[Row, Row], former: pd.DataFrame
+    ) -> None:
+        """A value that did not come with a row stays for as long as the row's text does."""
+        forget_derived(self.db, self._taken_over)
+        if not self._derived:
+            return
+        ids = new_ids | {new: old.id for new, old in rewritten.items()}
+        given = self.frame[[row in ids for row in self.all_rows]]
+        given = given.set_axis([ids[row] for row in self.all_rows if row in ids])
+        same = [old.id for new, old in rewritten.items() if new.text == old.text]
+        values = former.loc[same].reindex(index=given.index, columns=self._derived)
+        brought = [name for name in self._derived if name in self.own_metrics]
+        values[brought] = given[brought]
+        write_values(self.db, values)
 
     def _withdrawn_under_new_names(self) -> set[str]:
         """When another column or the path comes to name people, someone's old name is beside it."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from eraca_dash.study.artifact_rows import Row, stored_rows
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.derived import DERIVED, blank
 from eraca_dash.study.overlaps import Overlaps, are_telling
 from eraca_dash.study.row_matching import TELLING_ROWS, Pairing, grouped, what_was_made
 from eraca_dash.study.settings import DESIGNS, TIME_KIND
@@ -57,6 +58,7 @@ class SourceMatcher:
             "OR p.name IN (SELECT value FROM json_each(?))",
             *(whole, json.dumps(alike), json.dumps(list({row.participant for row in rows}))),
         )
+        blank(stored, metrics, get_setting(db, DERIVED))
         self.sources = {
             origin: rows
             for origin, rows in grouped(stored, lambda row: row.origin).items()

@@ -47,6 +47,7 @@ class Incoming:
     frame: pd.DataFrame
     origins: Sequence[Origin]
     row_numbers: Sequence[int]
+    derived: Sequence[str] = ()  # The frame's metrics that eraca worked out from its content.
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Incoming":
