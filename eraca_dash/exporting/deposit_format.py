@@ -10,4 +10,4 @@ FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
 EXCLUDED = "excluded_before_deposit"
-SETTINGS = ("designs", "plans", "simulated", EXCLUDED)
+SETTINGS = ("designs", "plans", "simulated", "own_makers", EXCLUDED)

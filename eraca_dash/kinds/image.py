@@ -1,12 +1,15 @@
 """An artifact that is a picture, embedded so that it also shows offline."""
 
 import base64
+import io
 import re
+import warnings
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from eraca_dash.kinds.kind import FileKind, Row, text_of
+from eraca_dash.limits import MAX_IMAGE_PIXELS
 
 if TYPE_CHECKING:
     from eraca_dash.study.study import Study
@@ -20,6 +23,7 @@ class Image(FileKind):
     title = "Image"
     help = "The name of the artifact's picture."
     formats = "PNG, JPEG, GIF, WebP or SVG image"
+    raw_noun = "picture"
 
     def recognises(self, cell: str) -> bool:
         return bool(re.fullmatch(r"(?i)[^\n]+\.(png|jpe?g|gif|webp|svg)", cell))
@@ -31,6 +35,37 @@ class Image(FileKind):
         if content[:4] + content[8:12] == b"RIFFWEBP":
             return "webp"
         return "svg" if b"<svg" in content[:1000] else None
+
+    def why_too_large(self, content: bytes) -> str:
+        from PIL import Image as pillow
+
+        try:
+            with (
+                warnings.catch_warnings(action="ignore", category=pillow.DecompressionBombWarning),
+                pillow.open(io.BytesIO(content)) as picture,  # This reads only the header.
+            ):
+                is_over = picture.width * picture.height > MAX_IMAGE_PIXELS
+        except pillow.DecompressionBombError:
+            is_over = True
+        except (OSError, ValueError):
+            is_over = False
+        return f"is over the limit of {MAX_IMAGE_PIXELS:,} pixels" if is_over else ""
+
+    def is_whole(self, content: bytes) -> bool:
+        from PIL import Image as pillow
+
+        if self.suffix(content) == "svg":
+            return True
+        try:
+            with pillow.open(io.BytesIO(content)) as picture:
+                if picture.format == "PNG":
+                    picture.verify()
+                else:  # Only PNG has checksums. A JPEG decodes quickly at an eighth of its size.
+                    picture.draft(None, (1, 1))
+                    picture.load()
+        except (OSError, SyntaxError, ValueError):
+            return False
+        return True
 
     def render(self, study: "Study", row: Row) -> Markup:
         caption, content = text_of(row), self.content(study, row)

@@ -27,6 +27,8 @@ class Kind(ABC):
     is_prose = True  # Whether its text reads well in a table's cell.
     can_measure = False
     file_noun = "file"
+    raw_noun = ""  # What one is called, if the kind can be imported from files of its own.
+    raw_suffixes: tuple[str, ...] = ()  # Those of the text files that may hold some.
 
     @abstractmethod
     def render(self, study: Study, row: Row) -> Markup:
@@ -43,6 +45,14 @@ class Kind(ABC):
     def measure(self, study: Study, artifacts: pd.DataFrame) -> pd.DataFrame:
         """New artifacts with the study's metrics added, if the kind `can_measure`."""
         return artifacts
+
+    def recognises_file(self, text: str) -> bool:
+        """Is this text file clearly of the kind?"""
+        return False
+
+    def split(self, text: str) -> list[tuple[str, str]]:
+        """The title and the cell of each artifact in a text file. An `EracaError` says why not."""
+        return [("", text)]
 
     def why_backdrop_must_stay(self, study: Study) -> str:
         """Why no table may replace the backdrop under the study's artifacts, if none may."""
@@ -81,6 +91,14 @@ class FileKind(ColumnKind):
     @abstractmethod
     def suffix(self, content: bytes) -> str | None:
         """Judged by content, so that a cell cannot copy any other file into a study."""
+
+    def why_too_large(self, content: bytes) -> str:
+        """As in "is over the limit of 20 pages", if it is."""
+        return ""
+
+    def is_whole(self, content: bytes) -> bool:
+        """False for a file of the right format that is damaged or cut short."""
+        return True
 
     def content(self, study: Study, row: Row) -> bytes:
         """The row's file, or nothing if it has none."""

@@ -1,5 +1,7 @@
 """An artifact that is its text."""
 
+import unicodedata
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -11,7 +13,13 @@ if TYPE_CHECKING:
 
 
 class Text(Kind):
-    name = "text"
+    name = raw_noun = "text"
+    raw_suffixes = (".txt", ".md", ".text")
+
+    def recognises_file(self, text: str) -> bool:
+        # Marks count as letters, since many scripts write their vowels with them.
+        classes = Counter(unicodedata.category(each)[0] for each in "".join(text[:2_000].split()))
+        return classes["L"] + classes["M"] > 0.6 * classes.total()
 
     def render(self, study: "Study", row: Row) -> Markup:
         text = text_of(row)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from eraca_dash.kinds.kind import ColumnKind, Row, text_of
+from eraca_dash.kinds.level_files import holds_levels, levels_in
 
 if TYPE_CHECKING:
     from eraca_dash.study.study import Study
@@ -31,6 +32,14 @@ class Tiles(ColumnKind):
     title = "Tile map"
     help = "The artifact as a tile map."
     headers = ("tiles|tile ?map", "(.* )?(level|map|grid|layout|room|maze|board|text)( .*)?")
+    raw_noun = "level"
+    raw_suffixes = (".txt", ".lvl", ".level", ".map", ".sok", ".xsb")
+
+    def recognises_file(self, text: str) -> bool:
+        return holds_levels(text)
+
+    def split(self, text: str) -> list[tuple[str, str]]:
+        return levels_in(text)
 
     def recognises(self, cell: str) -> bool:
         grid = tile_rows(cell)

@@ -37,6 +37,8 @@ REVISION = Setting("revision", "")
 KIND = Setting("kind", "text")
 DESIGNS = Setting("designs", False)
 SIMULATED = Setting("simulated", False)
+# Nobody recorded who made what, so each artifact was assumed to have its own maker.
+OWN_MAKERS = Setting("own_makers", False)
 BACKDROP_FOLDER = Setting[str | None]("backdrop", None)
 ARTIFACT_METRICS = Setting[list[str]]("artifact_metrics", [])
 TIME_KIND = Setting[Literal["date", "number"] | None]("time_kind", None)
