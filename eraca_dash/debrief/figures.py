@@ -27,6 +27,7 @@ from eraca_dash.plotting.text import number
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import body_range
 from eraca_dash.study.column_stats import LARGEST
+from eraca_dash.study.derived import personal_metrics
 from eraca_dash.study.study import Study
 
 MOST_ARTIFACTS = 5_000
@@ -123,7 +124,8 @@ class Debrief:
         if shown := render(self.study, row):
             return str(shown)
         metrics = dict.fromkeys(name for each in self.pictures for name in (each.x, each.y))
-        listed = metrics or [name for name in self.study.visible_metrics if pd.notna(row[name])]
+        offered = personal_metrics(self.study).values()
+        listed = metrics or [m.name for m in offered if not m.hidden and pd.notna(row[m.name])]
         lines = (
             Markup("<dt>{}</dt><dd>{}</dd>").format(self.title(name), number(row[name]))
             for name in listed
@@ -132,7 +134,9 @@ class Debrief:
         return str(Markup("<dl>{}</dl>").format(Markup().join(lines)))
 
     def _pairs(self) -> list[tuple[str, str]]:
-        study, known = self.study, self.artifacts[list(self.study.metrics)].notna()
+        study, offered = self.study, list(personal_metrics(self.study))
+        known = self.artifacts[offered].notna()
+        visible = [name for name in study.visible_metrics if name in offered]
 
         def drawable(x: str, y: str) -> bool:
             return x in known and y in known and bool((known[x] & known[y]).any())
@@ -140,7 +144,7 @@ class Debrief:
         if planned := [(x, y) for x, y in self.plan.pairs if drawable(x, y)]:
             return planned
         # By name, since the study lists the artifacts' own metrics in the order that they came.
-        names = sorted(name for name in study.visible_metrics if known[name].any())
+        names = sorted(name for name in visible if known[name].any())
         varying = [name for name in names if self.artifacts[name].nunique() > 1]
         ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
         best = ((pair["x"], pair["y"]) for pair in ranked)

@@ -1,6 +1,7 @@
 """What a deposit holds, as its writer and its reader both know it."""
 
 from eraca_dash.importing import DEPOSIT_MANIFEST
+from eraca_dash.study.derived import DERIVED
 
 VERSION = 1
 MANIFEST = DEPOSIT_MANIFEST
@@ -10,4 +11,4 @@ FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
 EXCLUDED = "excluded_before_deposit"
-SETTINGS = ("designs", "plans", "simulated", "own_makers", EXCLUDED)
+SETTINGS = ("designs", "plans", "simulated", DERIVED.key, "own_makers", EXCLUDED)

@@ -19,7 +19,9 @@ from eraca_dash.importing import Yes, check_target, create_study
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
+from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric
+from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import VECTOR, from_column, pack_vectors
 
@@ -94,10 +96,11 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
     kind, provenance = str(manifest["kind"]), manifest["provenance"]
     given = dict(manifest["settings"])
     names = (*parts.SETTINGS, kind_named(kind).name)
+    frame, derived = _artifacts(unpacked / parts.ARTIFACTS), list(given.get(DERIVED.key, ()))
     return create_study(
         target,
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,
-        artifacts=_artifacts(unpacked / parts.ARTIFACTS),
+        artifacts=None if frame is None else Incoming.from_frame(frame, derived),
         provenance=Provenance(**provenance) if provenance else None,
         metrics=[
             Metric(**metric, computed=metric["name"] in manifest.get("computed", ()))

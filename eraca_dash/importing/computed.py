@@ -23,6 +23,7 @@ from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import BACKDROP_FOLDER, REVISION
 from eraca_dash.study.staging import move_in, staging
 from eraca_dash.study.study import Study
+from eraca_dash.study.vectors import VECTOR, to_column
 
 Values = NDArray[np.float64]
 """A row for each row of the study, and a column for each metric."""
@@ -101,6 +102,8 @@ def _with_columns(
         columns = {name: old.column(name)[rows] for name in old.stats if name not in drop}
         columns |= dict(zip(names, np.array(block.T, np.float64, order="C"), strict=True))
         columns |= {name: strings[rows] for name, strings in labels.items()}
+        if old.vectors is not None:
+            columns[VECTOR] = to_column(old.vectors[rows])
         if old.groups:
             columns["group"] = groups.take(old.group_codes[rows])
         yield pa.table(columns)

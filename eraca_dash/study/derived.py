@@ -16,6 +16,7 @@ from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.settings import ARTIFACT_METRICS, Setting
+from eraca_dash.study.study import Study
 
 
 class Derived(TypedDict):
@@ -26,6 +27,12 @@ class Derived(TypedDict):
 
 
 DERIVED = Setting[dict[str, Derived]]("derived_metrics", {})
+
+
+def personal_metrics(study: Study) -> dict[str, Metric]:
+    """The metrics that a debrief may show, since nobody else's work has a part in them."""
+    pooled = {name for name, derived in study.setting(DERIVED).items() if derived["pooled"]}
+    return {name: metric for name, metric in study.metrics.items() if name not in pooled}
 
 
 def describe_derived(

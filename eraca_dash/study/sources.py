@@ -50,10 +50,10 @@ class Incoming:
     derived: Sequence[str] = ()  # The frame's metrics that eraca worked out from its content.
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "Incoming":
+    def from_frame(cls, frame: pd.DataFrame, derived: Sequence[str] = ()) -> "Incoming":
         cells = pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
         digest = hashlib.sha256(repr(list(frame.columns)).encode() + cells).hexdigest()
-        return cls(frame, [Origin("", digest)] * len(frame), range(1, len(frame) + 1))
+        return cls(frame, [Origin("", digest)] * len(frame), range(1, len(frame) + 1), derived)
 
 
 def stored_origins(db: sqlite3.Connection) -> dict[int, Origin]:

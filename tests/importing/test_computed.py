@@ -1,10 +1,14 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import eraca_dash as eraca
+from eraca_dash.debrief.figures import Debrief
 from eraca_dash.importing.computed import add_metrics
+from eraca_dash.importing.create import create_study
 from eraca_dash.study.metrics import Metric
+from eraca_dash.study.vectors import VECTOR, to_column
 
 LENGTH = Metric("length", "Length", "Its characters.")
 
@@ -72,3 +76,17 @@ def test_a_users_column_and_a_newer_study_are_never_overwritten(study):
     with pytest.raises(eraca.EracaError, match="changed meanwhile"):
         add_length(study, Metric("other", "Other"))
     assert list(eraca.open_study(study.folder).metrics) == ["x", "length"]
+
+
+def test_the_backdrops_vectors_stay(tmp_path):
+    vectors = np.arange(6, dtype="f4").reshape(3, 2)
+    rows = pa.table({"x": [1.0, 2, 3], VECTOR: to_column(vectors)})
+    study = create_study(tmp_path / "s", backdrop=[rows])
+    add_length(study)
+    np.testing.assert_equal(study.backdrop.vectors, vectors)
+
+
+def test_a_debrief_offers_no_metric_that_everyone_has_a_part_in(study):
+    assert len(Debrief(study, "A").pictures) == 1
+    add_length(study, pooled=["length"])
+    assert not Debrief(study, "A").pictures

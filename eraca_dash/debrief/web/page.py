@@ -16,6 +16,7 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import REVISION, VIEW, Html, template
 from eraca_dash.shell.page import Page, about_people
 from eraca_dash.shell.site import Site
+from eraca_dash.study.derived import personal_metrics
 from eraca_dash.study.study import Study
 
 
@@ -32,7 +33,7 @@ def layout(site: Site, study: Study, state: State) -> html.Div:
         **_shared(site, study),
         plan=plan,
         pairs=[*plan.pairs, *[("", "")] * MOST_PAIRS][:MOST_PAIRS],
-        metrics=study.metrics,
+        metrics=personal_metrics(study),
         longest=LONGEST_TEXT,
     )
     return html.Div(
