@@ -6,6 +6,29 @@
   const tidy = (value) => Number(Number(value).toPrecision(12));
   const axisIndex = (name) => Number(name.slice(1) || 1) - 1;
 
+  // A box or a lasso, as plotting/regions.py reads it.
+  function regionOf({ range, lassoPoints }) {
+    const { corner, pair } = eraca.meta;
+    const sides = Object.entries(range ?? lassoPoints).sort(([a], [b]) => a.localeCompare(b));
+    const [across, up] = sides.map(([name, values], side) => {
+      const axis = plot().layout[`${name[0]}axis${name.slice(1)}`];
+      const log = axis.type === "log";
+      // Far finer than a pixel, and no finer, to keep the address short.
+      const span = Math.abs(axis.range[1] - axis.range[0]);
+      const size = log ? 1 : Math.max(...axis.range.map(Math.abs));
+      const digits = Math.min(17, Math.max(5, 5 + Math.ceil(Math.log10(size / span))));
+      const corners = range ? [[0, 1, 1, 0], [0, 0, 1, 1]][side].map((end) => values[end]) : values;
+      return {
+        metric: corner ? corner[axisIndex(name)] : pair[side],
+        log: log ? name[0] : "",
+        at: corners.map((value) => Number(value.toPrecision(digits))),
+      };
+    });
+    if (corner && across.metric === up.metric) return null; // a histogram
+    const corners = across.at.flatMap((x, index) => [x, up.at[index]]);
+    return JSON.stringify([across.metric, up.metric, across.log + up.log, ...corners]);
+  }
+
   (window.dash_clientside ??= {}).explore = {
     clicked(click) {
       if (!click) return;
@@ -22,10 +45,12 @@
     },
     lassoed(selection) {
       if (!selection) return;
-      const ids = new Set(selection.points.map((point) => point.customdata).filter(Boolean));
+      // Where the marks are a sample, a lasso round none of them may still hold artifacts.
+      const holdsAny = eraca.meta.sampled || selection.points.some((point) => point.customdata);
+      const region = holdsAny ? regionOf(selection) : null;
       // An empty lasso may change nothing of ours, and Plotly would leave its own marks faded.
-      if (!ids.size) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
-      eraca.update({ selected: [...ids], pick: null, rows: null });
+      if (!region) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
+      eraca.update({ lasso: region, selected: null, pick: null, rows: null });
     },
     zoomed(change) {
       const keys = Object.keys(change ?? {});
@@ -71,9 +96,11 @@
   document.addEventListener("mouseover", ({ target }) => {
     const figure = target.closest?.(".plot");
     if (!figure) return;
-    const squeezed = (text) => text.replace(/[\s…]/g, "");
+    const squeezed = (text) => text.replace(/\s/g, "");
     const title = target.closest(eracaInternals.parts.axisTitle)?.textContent;
-    const found = title && Object.entries(eraca.meta.definitions ?? {}).filter(([name]) => squeezed(name).startsWith(squeezed(title)));
+    const [start, end = ""] = squeezed(title ?? "").split("…");
+    const fits = ([name]) => squeezed(name).startsWith(start) && squeezed(name).endsWith(end);
+    const found = title && Object.entries(eraca.meta.definitions ?? {}).filter(fits);
     figure.title = found?.length ? found.sort(([a], [b]) => a.length - b.length)[0].join(": ") : "";
   });
 

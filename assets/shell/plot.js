@@ -45,7 +45,8 @@
       report("clickData", { points: pointsOf(event), xvals: event.xvals, yvals: event.yvals, ...axes });
     });
     plot.on("plotly_selected", (event) => {
-      if (event?.range || event?.lassoPoints) report("selectedData", { points: pointsOf(event) });
+      const { range, lassoPoints } = event ?? {};
+      if (range || lassoPoints) report("selectedData", { points: pointsOf(event), range, lassoPoints });
     });
     plot.on("plotly_relayout", (change) => {
       if (Object.keys(change).some((key) => key.endsWith(".autorange"))) restoreRanges(plot, state.layout);

@@ -112,7 +112,7 @@ def _resolved(study: Study, state: ViewState) -> ViewState:
     """A script that names something missing is wrong, so it gets an error and not a notice."""
     for name in filter(None, (state.x, state.y, *state.metrics)):
         study.metric(name)
-    resolved, notices = state.resolve(study)
+    resolved, notices = state.resolve_among(study, study.metrics)
     if notices:
         raise EracaError(notices[0].cause)
     return resolved

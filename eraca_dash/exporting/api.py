@@ -10,7 +10,7 @@ from typing import IO
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting.coded import CodedStudy, labels_shown
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
-from eraca_dash.exporting.sheets import Sheet, Width, make_sheet
+from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.plotting.canvas import Canvas
@@ -142,6 +142,8 @@ def write_export(
     elif wanted.view or not study.subject.has_makers:
         shown, (view,), notices = _chosen(study, wanted)
         data = csv_bytes(view.numbers(shown))
+        sheet = view.page.in_view(shown, view.state).sheet
+        notices += other_sheets(sheet.number, sheet.pages)
     else:
         data, notices = _measures(study, wanted, progress)
     out.write(data)

@@ -58,8 +58,10 @@ class CodedStudy(Study):
     def translate(self, view: View) -> View:
         """The same view of this study."""
         source, state = self.source, view.state
-        if state.pick and (picked := shown.selection(source, state)) is not None:
-            state = replace(state, pick="", selected=tuple(source.artifacts["id"][picked]))
+        # Either may rest on what stays in the lab: the text, or a withheld metric.
+        if (state.pick or state.lasso) and (picked := shown.selection(source, state)) is not None:
+            selected = tuple(source.artifacts["id"][picked])
+            state = replace(state, pick="", lasso=(), selected=selected)
         numbers = {
             n: self.participants[self.codes[name]] for name, n in source.participants.items()
         }

@@ -61,7 +61,6 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
     shared = [letter for letter in "xy" if _prepare_axes(layout, letter)]
     panel = 0.66 if pixels / across > 500 else 0.9
     sheet, sheets = meta.get("sheets", (1, 1))
-    more = f"This is sheet {sheet} of {sheets}. For another, add &sheet=N to the view's link."
     return {
         "figure": figure,
         "title": title,
@@ -72,8 +71,13 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
         "keyAbove": key_above,
         "sharedTitles": shared,
         "sheets": sheets,
-        "notices": [more] if sheets > 1 else [],
+        "notices": other_sheets(sheet, sheets),
     }
+
+
+def other_sheets(sheet: int, sheets: int) -> list[str]:
+    more = f"This is sheet {sheet} of {sheets}. For another, add &sheet=N to the view's link."
+    return [more] if sheets > 1 else []
 
 
 def drawing_scripts() -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from eraca_dash.errors import EracaError
 from eraca_dash.features import VIEWS, load
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -21,13 +22,14 @@ PAIR = ("x", "y")
 
 @dataclass(frozen=True)
 class DrawablePage(Generic[S]):
-    """Both functions take a state that has been resolved against the study."""
+    """The functions take a state that has been resolved against the study."""
 
     State: type[S]
     draw: Callable[[Study, S, Canvas], Figure]
     numbers: Callable[[Study, S], pd.DataFrame]
     # The fields whose metrics it shows. A link also carries the choices of other pages.
     shows: tuple[str, ...] = PAIR
+    in_view: Callable[[Study, S], InView] = InView
 
 
 def drawable_page(name: str) -> DrawablePage[ViewState]:

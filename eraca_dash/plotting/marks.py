@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import shown
+from eraca_dash.plotting.axes import axis_range
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
-from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
 Trace = dict[str, Any]
@@ -21,15 +23,16 @@ _MOST_SVG_MARKERS = 1_500
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
 _MOST_TICKS = 200
+_NEAR_THE_END = 0.8  # of an axis; past it, a pile's count is written on the inner side
 
 
 class Marks:
     """The artifacts of one view, ready to be drawn on any of its panels."""
 
-    def __init__(self, study: Study, state: ViewState, canvas: Canvas, *, copies: int = 1) -> None:
-        self.study, self.state, self.canvas = study, state, canvas
-        self.rows = shown.shown(study, state)
-        self.selected = shown.selection(study, state)
+    def __init__(self, in_view: InView, canvas: Canvas, *, copies: int = 1) -> None:
+        self.study, self.state, self.canvas = in_view.study, in_view.state, canvas
+        self.in_view, self.rows = in_view, in_view.rows
+        self.selected = shown.selection(self.study, self.state)
         self.thinning: list[str] = []  # what to say of it, once `thinned` has left some out
         self.crowded = len(self.rows) * copies > _MOST_SVG_MARKERS
         # WebGL has a cost for each panel, so across several it pays only for a larger crowd.
@@ -61,7 +64,7 @@ class Marks:
             "line": {"color": theme.paper, "width": 0 if self.crowded or size < 6 else 1},
         }
         titles = [escaped(study.metrics[name].title) for name in (x, y)]
-        numbers = f"{titles[0]}: %{{x:,.5~g}}<br>{titles[1]}: %{{y:,.5~g}}<extra></extra>"
+        numbers = f"{titles[0]}: %{{x:,.6~g}}<br>{titles[1]}: %{{y:,.6~g}}<extra></extra>"
         return {
             "type": self._type,
             "mode": "markers",
@@ -124,10 +127,30 @@ class Marks:
         if not self.crowded:
             spots, sizes = np.unique(xs + 1j * ys, return_counts=True)
             if (piled := sizes > 1).any():
-                texts = [f"  ×{size}" for size in sizes[piled]]
-                piles = {"x": spots.real[piled], "y": spots.imag[piled], "text": texts}
-                traces.append(base | piles | {"mode": "text", "textposition": "top right"})
+                traces.append(base | self._piles(spots[piled], sizes[piled], x, y))
         return traces
+
+    def _piles(self, spots: NDArray[np.complex128], sizes: Rows, x: str, y: str) -> Trace:
+        state = self.state
+
+        def near_the_end(at: NDArray[Any], name: str, log: bool, zoom: tuple[float, ...]) -> Mask:
+            whole = axis_range(self.study, name, log=log, whole=state.whole)
+            low, high = to_scale(zoom, log).tolist() or whole
+            return np.asarray(to_scale(at, log) > low + _NEAR_THE_END * (high - low))
+
+        right = near_the_end(spots.real, x, state.x_log, state.zoom[:2])
+        top = near_the_end(spots.imag, y, state.y_log, state.zoom[2:])
+        return {
+            "mode": "text",
+            "x": spots.real,
+            "y": spots.imag,
+            "text": [f"  ×{size}  " for size in sizes],
+            "textposition": [
+                f"{'bottom' if high else 'top'} {'left' if late else 'right'}"
+                for high, late in zip(top, right, strict=True)
+            ],
+            "cliponaxis": False,
+        }
 
     def legend(self) -> list[Trace]:
         """Empty traces for the key. On a page, the participants' key is the sidebar."""
@@ -135,7 +158,7 @@ class Marks:
         if column == "participant" and not self.canvas.standalone:
             return []
         names = shown.code_names(self.study, column)
-        present = np.unique(shown.codes(self.study, column)[shown.chosen(self.study, self.state)])
+        present = np.unique(shown.codes(self.study, column)[self.in_view.chosen])
         entries: list[tuple[str, Figure]] = [
             (
                 wrapped(names[code], 30, 1),
@@ -160,7 +183,7 @@ class Marks:
 
     def why_empty(self) -> list[Figure]:
         """An annotation that says so, when the filters leave nothing to draw."""
-        if len(self.rows) or not len(self.study.artifacts):
+        if len(self.in_view.on_sheet) or not len(self.study.artifacts):
             return []
         text = "No artifact matches.<br>Show more participants, clear a filter or move the slider."
         return [self.canvas.theme.message(text)]

@@ -10,6 +10,7 @@ from eraca_dash.phrases import counted
 from eraca_dash.plotting import backdrops, hexagons, shown
 from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -19,32 +20,32 @@ NO_METRICS = "This study has no numeric column to draw."
 
 
 class PairFigure:
-    def __init__(self, study: Study, state: ViewState, canvas: Canvas) -> None:
-        self.study, self.state, self.canvas = study, state, canvas
+    def __init__(self, in_view: InView, canvas: Canvas) -> None:
+        study, state = in_view.study, in_view.state
+        self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
         self.grid = backdrops.pair_grid(study, state)
         self.painted = backdrops.paint_backdrop(
             study, [self.grid] if self.grid else [], state, canvas
         )
         self.backdrop = self.painted["panels"][0] if self.grid else None
-        self.marks = Marks(study, state, canvas)
-        self.rows = self.marks.drawable(
-            self.marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
-        )
-        self._left_out = len(self.marks.rows) - len(self.rows)
+        self.marks = Marks(in_view, canvas)
+        self.rows = self.drawable(in_view.rows)
+        self._left_out = len(in_view.on_sheet) - len(self.drawable(in_view.on_sheet))
         self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
+        self.layout["meta"]["pair"] = [state.x, state.y]
         far = len(far_rows(study, state, self.rows)) if state.x and not state.zoom else 0
         outside = self.backdrop["outside"] if self.backdrop and not state.zoom else 0
         self.far_count = far + outside
         self._far = offer_far(self.layout, state, generated=outside, artifacts=far)
 
+    def drawable(self, rows: shown.Rows) -> shown.Rows:
+        state = self.state
+        return self.marks.drawable(rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log)
+
     def thin(self, most: int) -> None:
         """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
-        rows, state = self.rows, self.state
-        if state.zoom and len(rows) > most:
-            xs, ys = (shown.values(self.study, name)[rows] for name in (state.x, state.y))
-            left, right, bottom, top = state.zoom
-            rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
-        self.rows = self.marks.thinned(rows, most)
+        self.rows = self.marks.thinned(self.rows, most)
+        self.layout["meta"]["sampled"] = bool(self.marks.thinning)
 
     def axis(self, letter: str, **more: Any) -> Figure:
         """The "x" or the "y" axis."""
@@ -107,14 +108,9 @@ class PairFigure:
         return [self.marks.caption(), lacking]
 
     def _omissions(self) -> list[str]:
-        undrawn = {
-            "generated artifact": self.backdrop["left_out"] if self.backdrop else 0,
-            "artifact": self._left_out,
-        }
-        listed = " and ".join(counted(count, noun) for noun, count in undrawn.items() if count)
-        logged = " or not positive" if self.state.x_log or self.state.y_log else ""
-        left_out = [f"{listed} left out (missing{logged})"] if listed else []
-        return [*left_out, *self._far, *self.marks.thinning]
+        generated = self.backdrop["left_out"] if self.backdrop else 0
+        left_out = say_missing(self.state, generated=generated, artifacts=self._left_out)
+        return [*left_out, *self.in_view.omissions, *self._far, *self.marks.thinning]
 
 
 def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
@@ -123,10 +119,20 @@ def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
     return rows[across | far_artifacts(study, rows, state.y, log=state.y_log, whole=state.whole)]
 
 
+def _listed(generated: int, artifacts: int) -> str:
+    counts = {"generated artifact": generated, "artifact": artifacts}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def say_missing(state: ViewState, *, generated: int, artifacts: int) -> list[str]:
+    listed = _listed(generated, artifacts)
+    logged = " or not positive" if state.x_log or state.y_log else ""
+    return [f"{listed} left out (missing{logged})"] if listed else []
+
+
 def offer_far(layout: Figure, state: ViewState, *, generated: int, artifacts: int) -> list[str]:
     """What to say of the rows that lie off the axes. The page gets a button that shows them."""
-    counts = {"generated artifact": generated, "artifact": artifacts}
-    listed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    listed = _listed(generated, artifacts)
     if not listed:
         return []
     if state.whole:
@@ -152,7 +158,7 @@ def explore_layout(
         clickanywhere=not canvas.standalone,
         hoveranywhere=not canvas.standalone,
         uirevision=state.page,
-        selectionrevision=zlib.crc32(repr((state.selected, state.pick)).encode()) + 1,
+        selectionrevision=zlib.crc32(repr((state.selected, state.lasso, state.pick)).encode()) + 1,
         meta={"definitions": definitions(study, metrics), "time": shown.time_caption(study, state)},
     )
 
@@ -178,18 +184,26 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
         )
 
 
+def pair_numbers(in_view: InView) -> pd.DataFrame:
+    study, state = in_view.study, in_view.state
+    grid = backdrops.pair_grid(study, state)
+    counts = backdrops.hexagon_table(study, [grid] if grid else [], state)
+    return view_numbers(in_view, [state.x, state.y] if state.x else [], counts)
+
+
 def view_numbers(
-    study: Study, state: ViewState, metrics: list[str], hexagon_tables: list[pd.DataFrame]
+    in_view: InView, metrics: list[str], hexagon_tables: list[pd.DataFrame]
 ) -> pd.DataFrame:
     """The artifacts on show and then the hexagons, told apart by `layer`."""
-    rows, selected = shown.shown(study, state), shown.selection(study, state)
+    study, rows = in_view.study, in_view.rows
+    selected = shown.selection(study, in_view.state)
     artifacts = study.artifacts.iloc[rows]
     about = [
         name
         for name in ("id", "participant", "condition", "group", "order", "time", "text")
         if artifacts[name].replace("", np.nan).notna().any()
     ]
-    artifacts = artifacts[list(dict.fromkeys([*about, *metrics]))]
+    artifacts = artifacts[list(dict.fromkeys([*about, *in_view.labels, *metrics]))]
     if selected is not None:
         artifacts = artifacts.assign(selected=selected[rows])
     layers = pd.concat([artifacts, *hexagon_tables], ignore_index=True)

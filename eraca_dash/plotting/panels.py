@@ -3,15 +3,11 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from eraca_dash.plotting import shown
-from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.text import wrapped
-
-PANELS_A_SHEET = 12
+from eraca_dash.plotting.theme import Figure, Theme
 
 
 def axis_name(letter: str, index: int) -> str:
@@ -28,17 +24,19 @@ def domains(count: int, gap: float) -> list[list[float]]:
     return [[index * (size + gap), min(1.0, index * (size + gap) + size)] for index in range(count)]
 
 
-def lay_panels(pair: PairFigure, column: str) -> Iterator[tuple[Rows, dict[str, str]]]:
-    """Add a panel for each value of a column, and give its artifacts and its axes.
+def frame(across: list[float], up: list[float], theme: Theme) -> Figure:
+    """An edge for a panel that has no backdrop to show where it ends."""
+    box = dict(zip(("x0", "x1", "y0", "y1"), (*across, *up), strict=True))
+    line = {"color": theme.border, "width": 1}
+    return box | {"type": "rect", "xref": "paper", "yref": "paper", "layer": "below", "line": line}
 
-    Panels follow the toggles but not the time, so that none moves while the scrubber plays.
-    """
-    study, state, layout = pair.study, pair.state, pair.layout
+
+def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
+    """Add each panel of the view's sheet, and give its artifacts and its axes."""
+    study, layout, column, sheet = pair.study, pair.layout, pair.in_view.split, pair.in_view.sheet
     codes, names = shown.codes(study, column), shown.code_names(study, column)
-    present = np.unique(codes[shown.chosen(study, state)]).tolist()
-    sheet = table_page(len(present), state.sheet, PANELS_A_SHEET)
     layout["meta"]["sheets"] = [sheet.number, sheet.pages]
-    present = present[sheet.rows] or [-1]
+    present = pair.in_view.panels or [-1]
 
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
@@ -58,6 +56,8 @@ def lay_panels(pair: PairFigure, column: str) -> Iterator[tuple[Rows, dict[str, 
         row, col = divmod(place, across)
         axes = {"xaxis": axis_name("x", col), "yaxis": axis_name("y", row)}
         pair.lay_backdrop(axes["xaxis"], axes["yaxis"])
+        if not (pair.backdrop and pair.backdrop["drawn"]):
+            layout["shapes"].append(frame(lefts[col], tops[row], pair.canvas.theme))
         layout["annotations"].append(
             {
                 "text": f"<b>{wrapped(names.get(code, ''), 80 // across, 1)}</b>",

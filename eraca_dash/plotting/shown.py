@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices
+from eraca_dash.plotting.regions import Region
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
@@ -52,6 +53,10 @@ def moment_name(moment: pd.Timestamp | float, clock: str) -> str:
     return f"{clock} {moment:.10g}"
 
 
+def time_name(time: pd.Timestamp | float) -> str:
+    return moment_name(time, "").strip()
+
+
 def time_caption(study: Study, state: ViewState) -> str:
     stops = moments(study, state.clock)[1]
     if not len(stops):
@@ -92,7 +97,13 @@ def selection(study: Study, state: ViewState) -> Mask | None:
     if state.pick:
         picked = kind_named(study.kind).picked(study, study.artifacts, state.pick)
         return None if picked is None else np.array(picked, bool)
-    return study.artifacts["id"].isin(state.selected).to_numpy() if state.selected else None
+    parts = [
+        region.holds(values(study, region.x), values(study, region.y))
+        for region in filter(None, map(Region.parse, state.lasso))
+    ]
+    if state.selected:
+        parts.append(study.artifacts["id"].isin(state.selected).to_numpy())
+    return np.logical_or.reduce(parts) if parts else None
 
 
 def _span(state: ViewState, stops: int) -> tuple[int, int]:

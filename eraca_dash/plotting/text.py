@@ -14,17 +14,27 @@ def escaped(text: object) -> str:
 
 
 def wrapped(text: object, width: int, lines: int = 4) -> str:
-    """`escaped`, and broken into a few short lines."""
-    start = str(text)[: 2 * width * lines]
+    """`escaped`, and broken into a few short lines.
+
+    What is too long loses its middle, since names often differ only at the end.
+    """
+    whole = str(text)
+    start = whole[: 2 * width * lines + 2]
     if len(start) <= width and "\n" not in start:
         return escaped(start)
-    return "<br>".join(map(escaped, textwrap.wrap(start, width, max_lines=lines, placeholder="…")))
+    broken = textwrap.wrap(start, width)
+    if len(broken) > lines or start != whole:
+        end = " ".join(whole[-(width // 2) :].split())
+        last = " ".join(broken[lines - 1 :])[: width - len(end) - 1].rstrip()
+        broken[lines - 1 :] = [f"{last}…{end}"]
+    return "<br>".join(map(escaped, broken))
 
 
 def number(value: float) -> str:
-    """Four significant digits, or all the whole ones."""
+    """Four significant digits, or more where two decimals need them."""
     if not math.isfinite(value):
         return "–"
-    if 1000 <= abs(value) < 1e15:
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+    if 100 <= abs(value) < 1e15:
+        written = f"{value:,.2f}" if abs(value) >= 10_000 else f"{value:.2f}"
+        return written.rstrip("0").removesuffix(".")
     return f"{value:.4g}"

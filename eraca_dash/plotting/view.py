@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlencode
 
 from eraca_dash.backdrop.grid import MOST_COLUMNS
 from eraca_dash.plotting import choices
+from eraca_dash.plotting.regions import Region
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 
@@ -60,6 +61,7 @@ class ViewState:
     linear_colour: bool = False
     columns: int = 0  # hexagons across; 0 suits the backdrop
     selected: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()
+    lasso: tuple[str, ...] = ()  # each a `Region`, whose artifacts are selected too
     pick: str = ""  # a selection made in the panel of the study's kind
     focus: Annotated[str, Names.ARTIFACTS] = ""  # the artifact being read
     spot: tuple[float, ...] = ()  # a point in the hexagon being read
@@ -112,6 +114,10 @@ class ViewState:
 
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         """Fill in the study's defaults. What it lacks is dropped, with a notice for each."""
+        return self.resolve_among(study, study.visible_metrics or study.metrics)
+
+    def resolve_among(self, study: Study, metrics: Container[str]) -> tuple[Self, list[Missing]]:
+        """`resolve`, where only these metrics may be drawn."""
         notices: list[Missing] = []
 
         def known(
@@ -124,6 +130,10 @@ class ViewState:
             return tuple(each for each in wanted if each in present)
 
         named = known("metric", (self.x, self.y, *self.metrics), study.metrics)
+        named = known("visible metric", named, metrics)
+        regions = {text: region for text in self.lasso if (region := Region.parse(text))}
+        lassoed = tuple(name for region in regions.values() for name in (region.x, region.y))
+        lassoed = known("lassoed metric", lassoed, study.metrics)
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         facets = known("label", (self.colour, self.split), choices.facets(study))
         same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
@@ -136,6 +146,7 @@ class ViewState:
             where=known("filter", self.where, choices.filters(study) if self.where else ()),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
+            lasso=tuple(text for text, it in regions.items() if {it.x, it.y} <= set(lassoed)),
             colour=self.colour if self.colour in facets else "participant",
             split=self.split if self.split in facets else "",
             clock=self.clock if self.clock in choices.clocks(study) else "order",

@@ -73,7 +73,9 @@ def word_map(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
             'the participants’">{}</button>'
         ).format(
             shades[side, at],
-            json.dumps({"pick": None if at in chosen else str(at), "selected": None}),
+            json.dumps(
+                {"pick": None if at in chosen else str(at), "selected": None, "lasso": None}
+            ),
             str(at in chosen).lower(),
             0 if at == tab_stop else -1,
             *map(_percent, shares[:, at]),

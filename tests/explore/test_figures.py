@@ -162,7 +162,7 @@ def test_a_crowd_is_sampled_with_a_notice_and_a_zoom_shows_all_in_it(make_study)
     assert "10,000 of the artifacts drawn" in whole["layout"]["meta"]["caption"]
     zoomed = draw(study, canvas=page, x="x", y="y", zoom=(0, 99, 0, 2))
     assert zoomed["data"][0]["x"].tolist() == list(range(100))
-    assert zoomed["layout"]["meta"]["caption"] == "12,000 artifacts · No backdrop"
+    assert zoomed["layout"]["meta"]["caption"] == "100 of 12,000 artifacts · No backdrop"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from eraca_dash.plotting.catalog import drawable_page
 
 # A coded export leaves these as they are, or deals with them itself.
 NAME_NO_ONE = {
-    *("study", "page", "clock", "pick", "sort", "card", "subject", "mode"),
+    *("study", "page", "clock", "pick", "lasso", "sort", "card", "subject", "mode"),
     *("plot", "fit", "form", "period", "draft", "show"),
 }
 

@@ -11,14 +11,14 @@ from eraca_dash.backdrop.grid import default_columns, view_grid
 from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.compare.state import CompareState
-from eraca_dash.phrases import counted
 from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import PANELS_A_SHEET, InView
 from eraca_dash.plotting.line_styles import DASHES
 from eraca_dash.plotting.marks import Marks, Trace, key_entry
-from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far
-from eraca_dash.plotting.panels import PANELS_A_SHEET, axis_name, domains, layout_key
+from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_missing
+from eraca_dash.plotting.panels import axis_name, domains, layout_key
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
@@ -55,6 +55,7 @@ class GroupPlot:
         self.counts = {name: np.array(counts[name][0]) for name in ordered_groups(backdrop)}
         self.outside = {name: counts[name][1] for name in counts}
         self.far_marks: set[int] = set()
+        self.missing_marks: set[int] = set()
         self.shares = {name: each / self.sizes[name] for name, each in self.counts.items()}
         self.layout = theme.layout(
             margin={"l": 66, "r": 84, "t": 34, "b": 52},
@@ -80,9 +81,8 @@ class GroupPlot:
         outside = sum(self.outside[name] for name in names)
         left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names) - outside
         far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
-        logged = " or not positive" if self.state.x_log or self.state.y_log else ""
-        omissions = [f"{counted(left_out, 'generated artifact')} left out (missing{logged})"]
-        caption(self.layout, self.canvas, [reading], omissions + far if left_out else far)
+        missing = say_missing(self.state, generated=left_out, artifacts=len(self.missing_marks))
+        caption(self.layout, self.canvas, [reading], missing + far)
         return {"data": traces, "layout": self.layout}
 
     def numbers(self) -> pd.DataFrame:
@@ -117,15 +117,11 @@ class GroupPlot:
                 self.canvas,
             )
             hexagons.placed(self.layout, layers, *axes.values())
-            marks = Marks(
-                self.study,
-                ViewState(groups=(name,), hidden=state.hidden),
-                self.canvas,
-                copies=len(names),
-            )
+            marks = Marks(self._in_view(name), self.canvas, copies=len(names))
             rows = marks.drawable(
                 marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
             )
+            self.missing_marks.update(np.setdiff1d(marks.rows, rows).tolist())
             self.far_marks.update(far_rows(self.study, state, rows).tolist())
             traces.append(marks.points(rows, state.x, state.y, size=8, **axes))
             title = f"<b>{wrapped(name, 70 // across, 1)}</b> · {self.sizes[name]:,}"
@@ -140,12 +136,15 @@ class GroupPlot:
         traces.append(
             _key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
-        key = Marks(self.study, ViewState(hidden=state.hidden), self.canvas).legend()
+        key = Marks(self._in_view(), self.canvas).legend()
         self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
         reading = "Each group as shares of its own rows, on one grid and one colour scale"
         if len(self.study.artifacts):
             reading += "; the marks are artifacts"
         return traces + key, reading
+
+    def _in_view(self, *groups: str) -> InView:
+        return InView(self.study, ViewState(groups=groups, hidden=self.state.hidden))
 
     def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)

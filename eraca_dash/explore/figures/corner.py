@@ -13,9 +13,11 @@ from eraca_dash.plotting.axes import far_artifacts, metric_axis
 from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
-from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
+from eraca_dash.plotting.shown import values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -30,13 +32,17 @@ def chosen_metrics(study: Study, state: ViewState) -> list[str]:
     return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[: choices.CORNER_METRICS]
 
 
+def in_view(study: Study, state: ViewState) -> InView:
+    return InView(study, state, zooms=False)
+
+
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     canvas = replace(canvas, theme=canvas.theme.faded())  # for the sake of small marks
     names, theme = chosen_metrics(study, state), canvas.theme
     count = len(names)
     if count < 2:
         return theme.empty_figure("Choose at least two metrics.")
-    marks = Marks(study, state, canvas, copies=count * (count - 1) // 2)
+    marks = Marks(in_view(study, state), canvas, copies=count * (count - 1) // 2)
     rows = marks.thinned(marks.rows, _MOST_ARTIFACTS)
     grids = _grids(study, state, names)
     painted = paint_backdrop(study, list(grids.values()), state, canvas)
@@ -65,6 +71,9 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
             span = layout[layout_key(yref)]["domain"]
             shape = histogram(panels[pair]["x_histogram"], span, xref, theme)
             layout.setdefault("shapes", []).append(shape)
+        elif x != y:
+            across, up = (layout[layout_key(name)]["domain"] for name in (xref, yref))
+            layout.setdefault("shapes", []).append(frame(across, up, theme))
     # No panel uses the last column's axis, and Plotly draws only those that a trace names.
     last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
     traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
@@ -77,10 +86,14 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
 
     key = marks.legend()
     layout |= {"showlegend": bool(key), "dragmode": "lasso"}
-    layout["meta"]["corner"] = names
+    layout["meta"] |= {"corner": names, "sampled": bool(marks.thinning)}
     left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
     undrawn = f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
     omissions = [undrawn] if left_out else []
+    missing = np.any([~np.isfinite(values(study, name)[marks.rows]) for name in names], axis=0)
+    if incomplete := int(missing.sum()):
+        omissions.append(f"{counted(incomplete, 'artifact')} left out of some panels (missing)")
+    omissions += marks.in_view.omissions
     outside = max((panel["outside"] for panel in painted["panels"]), default=0)
     far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
@@ -93,7 +106,7 @@ def numbers(study: Study, state: ViewState) -> pd.DataFrame:
     names = chosen_metrics(study, state)
     grids = _grids(study, state, names)
     pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
-    return view_numbers(study, state, names, hexagon_table(study, pairs, state))
+    return view_numbers(in_view(study, state), names, hexagon_table(study, pairs, state))
 
 
 def _grids(study: Study, state: ViewState, names: list[str]) -> dict[tuple[str, str], Grid]:
@@ -145,4 +158,4 @@ def _axes(
     return axes
 
 
-VIEW = DrawablePage(ViewState, draw, numbers, shows=("metrics",))
+VIEW = DrawablePage(ViewState, draw, numbers, shows=("metrics",), in_view=in_view)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import from_scale
-from eraca_dash.plotting.backdrops import hexagon_table, histogram, pair_grid
+from eraca_dash.plotting.backdrops import histogram
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, view_numbers
+from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -18,16 +19,20 @@ _MOST_MARKS = 10_000  # more would hide each other, and take seconds to draw
 _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
+def in_view(study: Study, state: ViewState) -> InView:
+    return InView(study, state, split=state.split)
+
+
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    pair = PairFigure(study, state, canvas)
+    pair = PairFigure(in_view(study, state), canvas)
     marks, x, y = pair.marks, state.x, state.y
     if not canvas.standalone:
         pair.thin(_MOST_MARKS)
     traces = []
     if state.split:
-        for rows, axes in lay_panels(pair, state.split):
+        for rows, axes in lay_panels(pair):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
         return pair.figure(traces, key=marks.legend())
     pair.layout |= {"xaxis": pair.axis("x", domain=_MAIN), "yaxis": pair.axis("y", domain=_MAIN)}
@@ -37,9 +42,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:
-    grid = pair_grid(study, state)
-    hexagons = hexagon_table(study, [grid] if grid else [], state)
-    return view_numbers(study, state, [state.x, state.y] if state.x else [], hexagons)
+    return pair_numbers(in_view(study, state))
 
 
 def _marginals(pair: PairFigure) -> list[Trace]:
@@ -60,4 +63,4 @@ def _marginals(pair: PairFigure) -> list[Trace]:
     return [pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)]
 
 
-VIEW = DrawablePage(ViewState, draw, numbers)
+VIEW = DrawablePage(ViewState, draw, numbers, in_view=in_view)

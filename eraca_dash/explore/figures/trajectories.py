@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from eraca_dash.explore.figures import pair
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure
+from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
 from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.theme import Figure
@@ -19,18 +20,25 @@ from eraca_dash.study.study import Study
 _MARKER = 10
 
 
+def in_view(study: Study, state: ViewState) -> InView:
+    return InView(study, state, split="participant")
+
+
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    pair = PairFigure(study, state, replace(canvas, theme=canvas.theme.faded()))
+    pair = PairFigure(in_view(study, state), replace(canvas, theme=canvas.theme.faded()))
     marks, x, y = pair.marks, state.x, state.y
     traces = []
-    for rows, axes in lay_panels(pair, "participant"):
+    # An arrow may lead out of the zoom.
+    joined, people = pair.drawable(pair.in_view.on_sheet), shown.codes(study, "participant")
+    for person, (rows, axes) in zip(pair.in_view.panels or [-1], lay_panels(pair), strict=True):
+        arrows = _arrows(pair, joined[people[joined] == person])
         points = marks.points(rows, x, y, size=_MARKER, **axes)
         # Colour is order here; the marker's shape still says who, or which condition.
         points["marker"] |= {"color": values(study, "order")[rows], "coloraxis": "coloraxis"}
         points["marker"]["line"]["color"] = canvas.theme.ink
-        traces += [_arrows(pair, rows) | axes, points, *marks.notes(rows, x, y, **axes)]
+        traces += [arrows | axes, points, *marks.notes(rows, x, y, **axes)]
     pair.layout["coloraxis"] = _order_scale(pair)
     key = [] if state.colour == "participant" else marks.legend()
     for entry in key:
@@ -38,11 +46,15 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     return pair.figure(traces, key=key, len=0.5, y=0, yanchor="bottom")
 
 
+def numbers(study: Study, state: ViewState) -> pd.DataFrame:
+    return pair_numbers(in_view(study, state))
+
+
 def _arrows(pair: PairFigure, rows: Rows) -> Trace:
-    """From each artifact to the next one in its condition."""
+    """From each artifact to the next one in its condition. None leaps over one not drawn."""
     study, state, theme = pair.study, pair.state, pair.canvas.theme
     conditions = shown.codes(study, "condition")[rows]
-    follows = conditions[1:] == conditions[:-1]
+    follows = (conditions[1:] == conditions[:-1]) & (np.diff(rows) == 1)
     starts, ends = rows[:-1][follows], rows[1:][follows]
     xs, ys = values(study, state.x), values(study, state.y)
     moved = (xs[starts] != xs[ends]) | (ys[starts] != ys[ends])
@@ -93,4 +105,4 @@ def _order_scale(pair: PairFigure) -> Figure:
     }
 
 
-VIEW = DrawablePage(ViewState, draw, pair.numbers)
+VIEW = DrawablePage(ViewState, draw, numbers, in_view=in_view)

@@ -10,7 +10,9 @@ from eraca_dash.kinds import registry
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import beyond
+from eraca_dash.plotting.regions import Region
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
@@ -19,43 +21,53 @@ _EXAMPLES = 5
 _MOST_TWINS = 50
 
 
-def details(study: Study, state: ViewState, canvas: Canvas) -> Markup:
+def details(in_view: InView, canvas: Canvas) -> Markup:
+    study, state = in_view.study, in_view.state
     focused = np.flatnonzero(shown.values(study, "id") == state.focus)
     if len(focused):
-        return _artifact(study, state, int(focused[0]))
+        return _artifact(in_view, int(focused[0]))
     if state.spot and (hexagon := _hexagon(study, state, canvas)):
         return hexagon
     return template("explore/how_to_read.html", study=study, state=state)
 
 
-def kind_panel(study: Study, state: ViewState) -> Markup:
-    artifacts = study.artifacts.iloc[shown.shown(study, state)]
-    return registry.kind_named(study.kind).panel(study, artifacts, state.pick)
+def kind_panel(in_view: InView) -> Markup:
+    study = in_view.study
+    artifacts = study.artifacts.iloc[in_view.rows]
+    return registry.kind_named(study.kind).panel(study, artifacts, in_view.state.pick)
 
 
-def _artifact(study: Study, state: ViewState, place: int) -> Markup:
+def _artifact(in_view: InView, place: int) -> Markup:
+    study, state = in_view.study, in_view.state
     row = study.artifacts.iloc[place].to_dict()
-    rows = shown.shown(study, state)
+    rows = in_view.rows[in_view.rows != place]
     for name in filter(None, (state.x, state.y)):
         rows = rows[shown.values(study, name)[rows] == row[name]]
+    if in_view.split:
+        panels = shown.codes(study, in_view.split)
+        rows = rows[panels[rows] == panels[place]]
+    cut_short = len(rows) > _MOST_TWINS and state.x
     facts = {
         name: row[name]
         for name in ("condition", "group", *registry.plain_labels(study))
         if isinstance(row[name], str) and row[name]
     }
     if row["time"] == row["time"]:
-        facts = {"time": shown.moment_name(row["time"], "").strip()} | facts
+        facts = {"time": shown.time_name(row["time"])} | facts
     return template(
         "explore/artifact.html",
         row=row,
-        code=study.participants[row["participant"]] - 1,
+        code=shown.codes(study, state.colour)[place],
+        colour=state.colour,
         itself=registry.render(study, row),
         facts=facts,
         metrics=[
             (study.metrics[name], beyond(study, np.array([place]), name)[0])
             for name in study.visible_metrics
         ],
-        twins=study.artifacts.iloc[rows[rows != place][:_MOST_TWINS]].to_dict("records"),
+        twins=study.artifacts.iloc[rows[:_MOST_TWINS]].to_dict("records"),
+        twin_count=len(rows),
+        pile=cut_short and str(Region.around(state.x, state.y, (row[state.x], row[state.y]))),
     )
 
 

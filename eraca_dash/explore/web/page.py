@@ -10,7 +10,7 @@ from eraca_dash.explore.web.sidebar import participants, sidebar
 from eraca_dash.explore.web.table import artifact_table
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.catalog import DrawablePage, drawable_page
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
@@ -72,11 +72,11 @@ def register(site: Site) -> None:
     )
     def follow(fragment: str, _: str, theme: str) -> list[Markup]:
         study, state = site.view(fragment, ViewState)
-        reading = details(study, state, site.canvas(theme))
+        in_view = _page(state).in_view(study, state)
         return [
-            reading,
-            kind_panel(study, state),
-            artifact_table(study, state),
+            details(in_view, site.canvas(theme)),
+            kind_panel(in_view),
+            artifact_table(in_view),
             _timeline(study, state),
         ]
 
@@ -91,10 +91,12 @@ def register(site: Site) -> None:
     in_browser(site, "explore.zoomed", Input("explore-plot", "relayoutData"))
 
 
+def _page(state: ViewState) -> DrawablePage[ViewState]:
+    return drawable_page(state.page if state.page in (page.name for page in PAGES) else "pair")
+
+
 def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
-    name = state.page if state.page in (page.name for page in PAGES) else "pair"
-    figure: Figure = drawable_page(name).draw(study, state, canvas)
-    return figure
+    return _page(state).draw(study, state, canvas)
 
 
 def _timeline(study: Study, state: ViewState) -> Markup:

@@ -4,21 +4,20 @@ from markupsafe import Markup
 
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices, shown
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.paging import table_page
-from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import template
-from eraca_dash.study.study import Study
 
 ROWS_A_PAGE = 50
 _MOST_METRICS = 24
 
 
-def artifact_table(study: Study, state: ViewState) -> Markup:
+def artifact_table(in_view: InView) -> Markup:
     """Closed until it is asked for or there is a selection, which it then lists."""
+    study, state, rows = in_view.study, in_view.state, in_view.rows
     selected = shown.selection(study, state)
     if not state.table and selected is None:
         return Markup()
-    rows = shown.shown(study, state)
     rows = rows if selected is None else rows[selected[rows]]
     artifacts = study.artifacts
 
@@ -26,6 +25,9 @@ def artifact_table(study: Study, state: ViewState) -> Markup:
     words |= {
         name: name.capitalize() for name in ("condition", "group") if name in choices.facets(study)
     }
+    words |= {name: name for name in in_view.labels if name not in words}
+    if "time" in choices.clocks(study):
+        words["time"] = "Time"
     if kind_named(study.kind).is_prose and artifacts["text"].notna().any():
         words["text"] = "Text"
     metrics = list(
@@ -44,6 +46,8 @@ def artifact_table(study: Study, state: ViewState) -> Markup:
         )
     page = table_page(len(rows), state.rows, ROWS_A_PAGE)
     listed = artifacts.iloc[rows[page.rows]]
+    times = listed["time"].astype(object).map(shown.time_name, na_action="ignore")
+    listed = listed.assign(time=times.astype("str"))
     cells = listed[list(words | numbers)[1:]].fillna(dict.fromkeys(words, "")).to_dict("records")
     return template(
         "explore/table.html",

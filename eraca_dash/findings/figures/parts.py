@@ -9,6 +9,7 @@ import numpy as np
 from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
 from eraca_dash.findings.results import Findings, PersonMeasure, PersonRow
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.line_styles import person_marker
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import PairFigure
@@ -139,7 +140,7 @@ def people_plot(
 
 def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewState) -> Figure:
     x, y = findings["pair"]
-    pair = PairFigure(study, replace(view, x=x, y=y, columns=_MAP_COLUMNS), canvas)
+    pair = PairFigure(InView(study, replace(view, x=x, y=y, columns=_MAP_COLUMNS)), canvas)
     rows = some_of(pair.rows)
     points = pair.marks.points(rows, x, y, size=5) | {"type": "scatter"}
     pair.lay_backdrop()
