@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from eraca_dash.kinds.registry import COLUMN_KINDS
+from eraca_dash.kinds.registry import COLUMN_KINDS, KINDS
 from eraca_dash.name_lists import split_names
 from eraca_dash.phrases import counted
 from eraca_dash.progress import progress_bar
@@ -51,7 +51,7 @@ def _together(*options: Decorator) -> Decorator:
 
 # Each is a keyword of `import_study` and `add_artifacts`.
 _role_options = _together(
-    _column("participant", "Who made each artifact; or: file, folder."),
+    _column("participant", "Who made each artifact; or: file, folder, row."),
     _column("order", "Each person's sequence; or: none."),
     _column("time", "Dates, years or other numbers."),
     _column("condition", "The study condition; or: file, folder, none."),
@@ -59,6 +59,12 @@ _role_options = _together(
     _column("task", "What was asked for: a prompt, topic or brief; or: none."),
     _column("text", "The artifact as text, or a design's name."),
     *(_column(name, kind.help) for name, kind in COLUMN_KINDS.items()),
+    click.option("--pattern", metavar="TEXT", help='What names say: "{participant}_{task}_{}".'),
+    click.option(
+        "--read-as",
+        type=click.Choice(["table", *(name for name, kind in KINDS.items() if kind.raw_noun)]),
+        help="What the files hold, where that is unclear.",
+    ),
     click.option("--images", metavar="FOLDER", help="Where the pictures are."),
     _columns("metrics", "Take only these as metrics."),
     _columns("labels", "Keep these as text, even if they hold numbers."),
@@ -116,9 +122,10 @@ YES = click.option(
 @_READMIT
 @YES
 def import_(study: Path, enumerated: bool, sampled: bool, **options: Any) -> None:
-    """Make a study from tables: CSV, Excel, JSON, Parquet or NumPy files, or folders of them.
+    """Make a study from levels, texts, pictures or tables, as files, folders or .zip files.
 
-    It says what it took each column for. The options correct that.
+    Tables may be CSV, Excel, JSON, Parquet or NumPy. It says what it took each column for.
+    The options correct that.
     """
     if enumerated and sampled:
         raise click.UsageError("A backdrop is --enumerated or --sampled, not both.")

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from eraca_dash.importing.reader.naming import Naming
-from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, ReadOptions
+from eraca_dash.importing.reader.options import EACH_ROW, NO_COLUMN, SINGLE_ROLES, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.table import TableReader
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.import_reports import StoredColumn
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.settings import Setting
+from eraca_dash.study.settings import OWN_MAKERS, Setting
 from eraca_dash.study.study import Study
 
 LastingOptions = dict[str, str | Sequence[str] | None]
@@ -31,7 +31,7 @@ class Recipe(TypedDict, total=False):
 
 RECIPE = Setting[Recipe]("import_recipe", {})
 # These describe the tool that wrote the files; the others describe one file.
-_LASTING_OPTIONS = ("missing", "decimal", "dates", "names")
+_LASTING_OPTIONS = ("missing", "decimal", "dates", "names", "read_as", "pattern")
 
 
 def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule: bool) -> None:
@@ -49,6 +49,8 @@ def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule
             # Two folders in one addition do not make every later folder a condition.
             person = {role: naming for role, naming in used.items() if role == "participant"}
             namings = used if overrule else person | namings
+        if reader.purpose == "artifacts" and (overrule or reader.has_own_makers):
+            put_setting(db, OWN_MAKERS, reader.has_own_makers)
         if overrule:
             options = _lasting(reader.options)
     recipe = {"columns": list(columns.values()), "namings": namings, "options": options}
@@ -84,6 +86,8 @@ def with_lasting_options(study: Study, options: ReadOptions) -> ReadOptions:
 def _lasting(options: ReadOptions) -> LastingOptions:
     lasting = {name: getattr(options, name) for name in _LASTING_OPTIONS}
     lasting |= {role: NO_COLUMN for role in SINGLE_ROLES if getattr(options, role) == NO_COLUMN}
+    if options.participant == EACH_ROW:
+        lasting["participant"] = EACH_ROW
     return lasting | {"missing": [str(rule) for rule in options.missing]}
 
 

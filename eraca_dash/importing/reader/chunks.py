@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 CHUNK_CELLS = 1_000_000
@@ -33,6 +34,7 @@ class Chunk:
     point: Point = "certain"
     numeric: Sequence[int] = ()  # The columns whose first rows hold numbers.
     short_rows: Sequence[int] = ()  # Rows that had too few cells.
+    files: Sequence[TableSource] = ()  # Each row's, where rows are made of raw files.
 
     def without(self, dropped: np.ndarray) -> "Chunk":
         keep = pa.array(~dropped)

@@ -40,16 +40,15 @@ class ImageStore:
     def resolve(self, piece: Piece, plan: ColumnPlan, kind: FileKind) -> pa.Table:
         """The piece's table, with the files' stored names, and the typed ones as its text."""
         table, column = piece.table, plan.with_role(kind.name)[0].source
-        archive = None if self.folder else piece.source.archive
-        stored = []
-        for row, cell in zip(piece.rows, table[kind.name].to_pylist(), strict=True):
+        stored, cells = [], table[kind.name].to_pylist()
+        for source, row, cell in zip(piece.sources, piece.rows, cells, strict=True):
+            archive = None if self.folder and not source.kind else source.archive
             try:
-                stored.append(
-                    cell and self._store(self._find(cell, piece.source, archive), archive, kind)
-                )
+                path = source.path if source.kind else cell and self._find(cell, source, archive)
+                stored.append(self._store(path, archive, kind) if path else None)
             except _Unusable as unusable:
                 stored.append(None)
-                plan.report.ruin(piece.source.label, column, unusable.why, [row], [cell])
+                plan.report.ruin(source.label, column, unusable.why, [row], [cell])
         if "text" not in table.column_names:
             names = [cell and _as_path(cell).name for cell in table[kind.name].to_pylist()]
             table = table.append_column("text", pa.array(names, pa.string()))
@@ -95,6 +94,8 @@ class ImageStore:
             raise _Unusable("cannot be read") from None
         if not (suffix := kind.suffix(content)):
             raise _Unusable(f"is no {kind.formats}")
+        if excess := kind.why_too_large(content):
+            raise _Unusable(excess)
         name = stored_name(content, suffix)
         if archive and name not in self.files:
             self._held_bytes += size

@@ -129,4 +129,4 @@ def _shared_start(names: list[str]) -> str:
 
 
 def _parts(path: Path) -> tuple[str, ...]:
-    return (*path.parent.parts, Path(re.sub(r"(?i)\.gz$", "", path.name)).stem)
+    return (*path.parts[:-1], re.sub(r"(?i)(?<=.)(\.[^.]+?)?(\.gz)?$", "", path.name, count=1))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, make_dataclass
 from typing import TYPE_CHECKING, Literal
 
 from eraca_dash.errors import EracaError
-from eraca_dash.kinds.registry import COLUMN_KINDS
+from eraca_dash.kinds.registry import COLUMN_KINDS, KINDS
 
 Purpose = Literal["backdrop", "artifacts", "designs"]
 
@@ -31,6 +31,9 @@ ROLES_OF: dict[Purpose, tuple[str, ...]] = {
 }
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 NO_COLUMN = "none"
+EACH_ROW = "row"  # As the participant: each artifact has its own maker.
+TABLE = "table"
+RAW_KINDS = {name: kind for name, kind in KINDS.items() if kind.raw_noun}
 _MOST_COMMAS = 12  # In one name.
 
 
@@ -79,6 +82,8 @@ class ReadOptions(_KindColumns):
     sheet: str | None = None
     header: int | None = None
     names: Sequence[str] = ()
+    read_as: str | None = None
+    pattern: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("metrics", "labels", "ignore", "missing", "names"):
@@ -86,12 +91,14 @@ class ReadOptions(_KindColumns):
                 object.__setattr__(self, name, (value,))
         _check("decimal mark", self.decimal, (".", ","))
         _check("date order", self.dates, DATE_ORDERS)
+        _check("kind of file", self.read_as, (TABLE, *RAW_KINDS))
         for role in self.roles.values():
             _check("role", role, ROLES)
 
     def named_roles(self) -> list[tuple[str, str]]:
         """(column, role) for every column that the user named."""
         named = [(getattr(self, role), role) for role in SINGLE_ROLES]
+        named = [each for each in named if each != (EACH_ROW, "participant")]
         named += [(column, "metric") for column in self.metrics]
         named += [(column, "label") for column in self.labels]
         named += [(column, "ignore") for column in self.ignore]

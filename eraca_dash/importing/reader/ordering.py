@@ -17,7 +17,7 @@ def place_of(position: int, pieces: Sequence[Piece]) -> str:
         if position < len(piece.rows):
             break
         position -= len(piece.rows)
-    return f"{piece.source.label}, row {piece.rows[position]}"
+    return f"{piece.sources[position].label}, row {piece.rows[position]}"
 
 
 def check_participants(frame: pd.DataFrame, pieces: Sequence[Piece]) -> None:

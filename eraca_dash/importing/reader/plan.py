@@ -21,6 +21,7 @@ from eraca_dash.importing.reader.evidence import (
 from eraca_dash.importing.reader.guessing import Guess, Guesser
 from eraca_dash.importing.reader.naming import PATH_PARTS
 from eraca_dash.importing.reader.options import (
+    EACH_ROW,
     NO_COLUMN,
     ROLES_OF,
     SINGLE_ROLES,
@@ -148,7 +149,8 @@ class ColumnPlan:
         """Has the user turned the role off, or given it to the files' or folders' names?"""
         wanted = getattr(self.options, role) if role in SINGLE_ROLES else None
         by_path = ("group",) if self.purpose == "backdrop" else ("participant", "condition")
-        return wanted == NO_COLUMN or (wanted in PATH_PARTS and role in by_path)
+        is_by_row = (role, wanted) == ("participant", EACH_ROW)
+        return wanted == NO_COLUMN or is_by_row or (wanted in PATH_PARTS and role in by_path)
 
     def _add(self, name: str, role: str, contents: Contents) -> None:
         if name in self.columns:

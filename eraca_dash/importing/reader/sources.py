@@ -1,9 +1,9 @@
-"""Find the tables that a user pointed at."""
+"""The files and tables that a user pointed at."""
 
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.reader.archives import DEPOSIT_MANIFEST, Archive, open_archive
+from eraca_dash.kinds.kind import Kind
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MEGABYTE
-from eraca_dash.phrases import listed
 from eraca_dash.study.roles import natural_key
 
 Place = str | os.PathLike[str]
@@ -38,7 +38,8 @@ FORMATS = "CSV, Excel, JSON, Parquet, Feather, NumPy, SPSS or Stata"
 class TableSource:
     """One table: a file, or `data` in memory. Files that it names must lie inside `root`.
 
-    In an `archive`, `path` is where the file would lie if it were unpacked.
+    In an `archive`, `path` is where the file would lie if it were unpacked. A file with a `kind`
+    is no table but holds artifacts of that kind, and nothing else.
     """
 
     label: str
@@ -47,6 +48,8 @@ class TableSource:
     data: TableData | None = None
     archive: Archive | None = None
     unread_beside: Sequence[str] = ()
+    kind: Kind | None = None
+    is_one_artifact: bool = False
 
     def open(self) -> IO[bytes]:
         assert self.path
@@ -76,84 +79,54 @@ class TableSource:
         return self.path.stat().st_size
 
     @property
+    def size(self) -> int:
+        assert self.path
+        if self.archive:
+            return self.archive.entries[self.path].file_size
+        return self.path.stat().st_size
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else ""
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        return self.path.parts[:-1] if self.path else ()
+
+    @property
     def suffix(self) -> str:
-        return suffix_of(self.path) if self.path else ""
+        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122 (quicker)
 
 
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def find_sources(given: Tables) -> list[TableSource]:
-    """The tables in a path, a folder, a DataFrame or array, or a list of them."""
-    items: Sequence[Tables] = [given]
-    if isinstance(given, list | tuple) and not (given and isinstance(given[0], Mapping)):
-        items = given
-    if not items:
-        raise EracaError("No table was given. Name a file or a folder.")
-    sources: list[TableSource] = []
-    files: dict[Path, TableSource] = {}
-    for number, item in enumerate(items, 1):
-        if isinstance(item, str | os.PathLike):
-            path = Path(os.path.abspath(Path(item).expanduser()))  # noqa: PTH100 (keeps links' names)
-            files |= _files_at(path, os.fspath(item))
-        else:
-            sources.append(
-                TableSource(f"table {number}" if len(items) > 1 else "the table", data=item)
-            )
-    # Labels go into the study's report, so they hold no more of the path than tells files apart.
-    shared = len(os.path.commonprefix([path.parent.parts for path in files]))  # noqa: RUF071
-    return sources + [
-        replace(source, label="/".join(path.parts[shared:])) for path, source in files.items()
-    ]
-
-
-def _files_at(path: Path, typed: str) -> dict[Path, TableSource]:
+def files_at(path: Path, typed: str) -> list[TableSource]:
+    """A file, or all that a folder or a .zip holds. They have no labels yet."""
     if not path.exists():
         raise EracaError(f"There is no file {typed}. Check its name and folder.")
     if not path.is_dir():
         if not path.is_file():
             raise EracaError(f"{typed} is not an ordinary file. Save the table to a file first.")
-        return _entries(path) if _is_zip(path) else {path: TableSource("", path, path.parent)}
+        return zip_entries(path) if is_zip(path) else [TableSource("", path, path.parent)]
     files = [file for file in _visible(path.rglob("*"), path) if file.is_file()]
     if any(file.name == DEPOSIT_MANIFEST for file in files):
         raise EracaError(
             f"These files are an unpacked deposit, as {DEPOSIT_MANIFEST} shows. Import the .zip "
             "that they came in, or pack their folder into a .zip again."
         )
-    zips = [file for file in files if _is_zip(file)]
-    if zips and not any(suffix_of(file) in TABLE_SUFFIXES for file in files):
-        return {place: source for each in zips for place, source in _entries(each).items()}
-    return _tables_among(files, path)
+    return [TableSource("", file, path) for file in files]
 
 
-def _entries(path: Path) -> dict[Path, TableSource]:
+def zip_entries(path: Path) -> list[TableSource]:
     archive = open_archive(path)
-    return _tables_among(_visible(archive.entries, archive.root), archive.root, archive)
+    files = _visible(archive.entries, archive.root)
+    return [TableSource("", file, archive.root, archive=archive) for file in files]
 
 
-def _tables_among(
-    files: Sequence[Path], root: Path, archive: Archive | None = None
-) -> dict[Path, TableSource]:
-    zips = [file.name for file in files if _is_zip(file)]
-    for suffixes in (TABLE_SUFFIXES, DOUBTFUL_SUFFIXES):
-        if tables := [file for file in files if suffix_of(file) in suffixes]:
-            return {file: TableSource("", file, root, None, archive, zips) for file in tables}
-    # An upload's folder is the server's own, so the message names the files instead.
-    names = listed([file.name for file in files], 3)
-    found = f"Found only {names}, in no supported format" if files else "Found no files"
-    raise EracaError(f"{found}, so the folder or archive holds no table. Give {FORMATS}.")
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
 
 
 def _visible(files: Iterable[Path], root: Path) -> list[Path]:
-    hidden = (".", "~$", "__MACOSX")
-    shown = (
-        file
-        for file in files
-        if not any(part.startswith(hidden) for part in file.relative_to(root).parts)
-    )
-    return sorted(shown, key=lambda file: natural_key(file.as_posix()))
-
-
-def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip"
+    hidden, depth = (".", "~$", "__MACOSX"), len(root.parts)
+    inner = ((file.parts[depth:], file) for file in files)
+    shown = (each for each in inner if not any(part.startswith(hidden) for part in each[0]))
+    return [file for _, file in sorted(shown, key=lambda each: natural_key("/".join(each[0])))]

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, groupby
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +17,10 @@ from eraca_dash.importing.reader.evidence import Evidence
 from eraca_dash.importing.reader.formats import RawTable
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.numbers import NumberReader
+from eraca_dash.importing.reader.options import fold
+from eraca_dash.importing.reader.patterns import NamePattern
 from eraca_dash.importing.reader.plan import Column, ColumnPlan
+from eraca_dash.importing.reader.raw_files import RawFiles
 from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
@@ -42,6 +45,11 @@ class Piece:
     chunk: Chunk
     numbers: NumberReader
 
+    @property
+    def sources(self) -> Sequence[TableSource]:
+        """Each row's. Raw files share a piece, whose `source` is the last of them."""
+        return self.chunk.files or [self.source] * len(self.rows)
+
 
 @dataclass
 class TableStream:
@@ -51,6 +59,7 @@ class TableStream:
     plan: ColumnPlan
     namings: dict[str, Naming] = field(default_factory=dict)
     progress: Progress = quiet
+    pattern: NamePattern | None = None
     rows: int = 0
     is_read: bool = False
     names_used: dict[str, dict[str, None]] = field(default_factory=dict)
@@ -71,7 +80,7 @@ class TableStream:
                 continue
             self._decide_late(chunk)
             if raw.source not in numbers:
-                numbers = {raw.source: self._number_reader(raw)}
+                numbers = {raw.source: self._number_reader(raw, chunk)}
             yield self._convert(raw.source, chunk, numbers[raw.source])
             done = (places[raw.source] + chunk.done) / len(self.sources)
             self.progress(done, f"Reading {raw.source.label}")
@@ -79,13 +88,24 @@ class TableStream:
         self._check()
 
     def _chunks(self) -> Iterator[tuple[RawTable, Chunk]]:
-        for source in self.sources:
-            raw, rows = RawTable(source, self.plan.options), 0
-            for chunk in raw.chunks(self.plan.report):
-                rows += len(chunk.rows)
-                yield raw, chunk
-            if not rows:
-                self.plan.report.note("has no rows.", source.label)
+        options, report = self.plan.options, self.plan.report
+        for kind, sources in groupby(self.sources, lambda source: source.kind):
+            if not kind:
+                yield from chain.from_iterable(map(self._table_chunks, sources))
+                continue
+            for chunk in RawFiles(list(sources), options.encoding, self.pattern, report).chunks():
+                yield RawTable(chunk.files[-1], options), chunk
+
+    def _table_chunks(self, source: TableSource) -> Iterator[tuple[RawTable, Chunk]]:
+        raw, rows = RawTable(source, self.plan.options), 0
+        fields = self.pattern.fields(source) if self.pattern else {}
+        for chunk in raw.chunks(self.plan.report):
+            rows += len(chunk.rows)
+            own = set(map(fold, chunk.columns)) if fields else ()
+            named = {n: pa.repeat(v, len(chunk.rows)) for n, v in fields.items() if n not in own}
+            yield raw, replace(chunk, columns=chunk.columns | named)
+        if not rows:
+            self.plan.report.note("has no rows.", source.label)
 
     def _respelled(self, chunk: Chunk) -> Chunk:
         names = self.plan.match(list(chunk.columns))
@@ -122,7 +142,7 @@ class TableStream:
         if any(cells.null_count < len(cells) for cells in waiting):
             self.plan.decide(self._contents([chunk]), Evidence([chunk.columns]))
 
-    def _number_reader(self, raw: RawTable) -> NumberReader:
+    def _number_reader(self, raw: RawTable, chunk: Chunk) -> NumberReader:
         plan = self.plan
         numeric = [c.source for c in plan.columns.values() if c.role in ("metric", "order")]
         numeric += [column.source for column in plan.with_role("time") if plan.purpose == "designs"]
@@ -131,7 +151,7 @@ class TableStream:
             numeric,
             plan.options,
             plan.report,
-            lambda: map(self._respelled, raw.chunks()),
+            lambda: map(self._respelled, [chunk] if chunk.files else raw.chunks()),
         )
 
     def _convert(self, source: TableSource, chunk: Chunk, numbers: NumberReader) -> Piece:
@@ -148,8 +168,10 @@ class TableStream:
                 self._watch_for_numbers(column, cells)
         for role, naming in self.namings.items():
             if role not in columns:
-                columns[role] = pa.repeat(naming.name(source), len(chunk.rows))
-                self.names_used.setdefault(role, {})[naming.name(source)] = None
+                names = [naming.name(file) for file in chunk.files or [source]]
+                repeated = pa.array(names) if chunk.files else pa.repeat(names[0], len(chunk.rows))
+                columns[role] = repeated
+                self.names_used.setdefault(role, {}).update(dict.fromkeys(names))
         self.rows += len(chunk.rows)
         return Piece(source, chunk.rows, pa.table(columns), chunk, numbers)
 

@@ -1,7 +1,6 @@
 """The reader's front door: users' files in, columns named by role out."""
 
 import hashlib
-import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -10,21 +9,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, ImportQuestion, Option
+from eraca_dash.importing.reader.finding import find_sources
 from eraca_dash.importing.reader.images import ImageStore
-from eraca_dash.importing.reader.naming import (
-    PATH_PARTS,
-    Naming,
-    are_shards,
-    find_naming,
-    loose_files,
-    varying_folders,
-)
-from eraca_dash.importing.reader.options import NO_COLUMN, ROLES_OF, Purpose, ReadOptions, fold
+from eraca_dash.importing.reader.naming import PATH_PARTS, Naming
+from eraca_dash.importing.reader.options import EACH_ROW, ROLES_OF, Purpose, ReadOptions
 from eraca_dash.importing.reader.ordering import check_participants, with_order
+from eraca_dash.importing.reader.origins import origins_of, own_makers
+from eraca_dash.importing.reader.path_roles import PathRoles
+from eraca_dash.importing.reader.patterns import NamePattern
 from eraca_dash.importing.reader.plan import Column, ColumnPlan, find_column
+from eraca_dash.importing.reader.raw_files import roles_of_columns
 from eraca_dash.importing.reader.report import Report
-from eraca_dash.importing.reader.sources import Tables, TableSource, find_sources
+from eraca_dash.importing.reader.sources import Tables, TableSource
 from eraca_dash.importing.reader.stream import Piece, TableStream
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.times import read_times
@@ -33,7 +30,7 @@ from eraca_dash.limits import MAX_ROWS_IN_MEMORY
 from eraca_dash.phrases import counted, listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.import_reports import TableReport
-from eraca_dash.study.sources import Incoming, Origin
+from eraca_dash.study.sources import Incoming
 
 
 def read_table(
@@ -67,9 +64,21 @@ class TableReader:
     progress: Progress = quiet
 
     def __post_init__(self) -> None:
-        self.sources = find_sources(self.given)
-        self.plan = ColumnPlan(self.purpose, self.options, self.report, self.known, self.groups)
-        self.stream = TableStream(self.sources, self.plan, self._namings(), self.progress)
+        roles = {column.role for column in self.known}
+        self.sources = find_sources(self.given, self.options, self.report, roles)
+        pattern = self._pattern()
+        known = [*self._columns_of_raw_files(pattern), *self.known]
+        self.plan = ColumnPlan(self.purpose, self.options, self.report, known, self.groups)
+        self.plan.named |= {part: part for part in self._parts_named()}
+        paths = PathRoles(self.sources, self.given)
+        namings = paths.namings(self.purpose, self.options, self.namings, pattern)
+        self.stream = TableStream(self.sources, self.plan, namings, self.progress, pattern)
+        if len(paths.tables) == 1 < len(self.sources) and not (pattern or self.namings):
+            self._ask_who_made_them()
+
+    @property
+    def has_own_makers(self) -> bool:
+        return self.purpose == "artifacts" and self.options.participant == EACH_ROW
 
     @property
     def columns(self) -> list[Column]:
@@ -89,7 +98,8 @@ class TableReader:
         seen: dict[bytes, TableSource] = {}
         may_repeat = self.purpose != "backdrop" and len(self.sources) > 1
         for piece in self._pieces():
-            first = seen.setdefault(_digest(piece), piece.source) if may_repeat else None
+            is_table = may_repeat and not piece.chunk.files
+            first = seen.setdefault(_digest(piece), piece.source) if is_table else None
             if first and first is not piece.source:
                 self.report.note(f"skipped, as a copy of {first.label}.", piece.source.label)
                 self.stream.rows -= len(piece.rows)
@@ -112,14 +122,17 @@ class TableReader:
                 and column.name in frame
             ):
                 note_near_twins(column.source, frame[column.name].dropna().unique(), self.report)
+        origins = origins_of(pieces, self.namings_used, self.stream.pattern, self.options.sheet)
+        if self.has_own_makers:
+            frame["participant"] = own_makers(pieces, origins)
+            self.report.note("Each artifact is assumed to have its own maker.")
         if self.purpose == "artifacts":
             check_participants(frame, pieces)
             frame = with_order(frame, pieces, self.plan)
         self._finish()
-        origins = self._origins(pieces)
         return Incoming(
             frame,
-            [origin for piece in pieces for origin in [origins[piece.source]] * len(piece.rows)],
+            [origins[source] for piece in pieces for source in piece.sources],
             np.concatenate([piece.rows for piece in pieces]).tolist(),
         )
 
@@ -145,54 +158,46 @@ class TableReader:
                     piece = replace(piece, table=self.images.resolve(piece, self.plan, kind))
             yield piece
 
-    def _origins(self, pieces: Sequence[Piece]) -> dict[TableSource, Origin]:
-        digests = {piece.source: hashlib.sha256() for piece in pieces}
-        for piece in pieces:
-            # A header's case and spacing follow the study's, so they cannot count.
-            headers = [re.sub("[ _]", "", fold(name)) for name in piece.chunk.columns]
-            cells = pa.record_batch(list(piece.chunk.columns.values()), headers)
-            digests[piece.source].update(repr(headers).encode())
-            digests[piece.source].update(cells.serialize())
-        sheet = f" (sheet {self.options.sheet})" if self.options.sheet else ""
-        return {
-            source: Origin(
-                source.path.name + sheet if source.path else "",
-                digest.hexdigest(),
-                {
-                    role: (str(naming.levels_of(source)), naming.name(source))
-                    for role, naming in self.namings_used.items()
-                    if source.path
-                },
-                label=source.label,
-            )
-            for source, digest in digests.items()
-        }
+    def _pattern(self) -> NamePattern | None:
+        """One pattern serves the backdrop and the artifacts, and may be meant for only one."""
+        if not self.options.pattern:
+            return None
+        pattern = NamePattern(self.options.pattern)
+        if any(map(pattern.fields, self.sources)):
+            return pattern
+        first = self.sources[0]
+        unfit = (f"No name of the {self.purpose}, such as {first.label}, fits ", Option("pattern"))
+        if first.kind and self.purpose != "backdrop":
+            raise EracaError(*unfit, f": {self.options.pattern}.")
+        if first.path and (self.purpose != "backdrop" or "group" in pattern.names):
+            self.report.note((*unfit, "."))
+        return None
 
-    def _namings(self) -> dict[str, Naming]:
-        """The roles that paths fill, in files that have no column for them."""
-        sources, found = self.sources, {}
-        loose = loose_files(sources, self.given)
-        if self.purpose == "backdrop" and len(sources) > 1 and not are_shards(sources):
-            found["group"] = find_naming(sources, loose=loose)
-        if self.purpose == "artifacts" and (len(sources) > 1 or sources[0].path):
-            found["participant"] = find_naming(sources, loose=loose)
-        namings = dict(self.namings)
-        for role, naming in found.items():
-            namings[role] = namings.get(role, naming).like(naming)
-        if "participant" in found and namings["participant"].part == "file":
-            inner = [source for source in sources if source not in loose]
-            if varying_folders(inner):
-                by_folder = namings.get("condition") or find_naming(inner, "folder")
-                namings["condition"] = replace(by_folder, exceptions=dict.fromkeys(loose, ()))
-        for role in set(ROLES_OF[self.purpose]) & {"participant", "condition", "group"}:
-            wanted = getattr(self.options, role)
-            if wanted in PATH_PARTS and (role != "group" or self.purpose == "backdrop"):
-                if role not in self.namings or self.namings[role].part != wanted:
-                    namings[role] = find_naming(sources, wanted)
-                self.plan.named[wanted] = wanted
-            elif wanted == NO_COLUMN:
-                namings.pop(role, None)
-        return namings
+    def _columns_of_raw_files(self, pattern: NamePattern | None) -> list[Column]:
+        """Their roles, and those of a pattern's fields, need no guessing."""
+        kind = next((source.kind for source in self.sources if source.kind), None)
+        roles = (roles_of_columns(kind) if kind else {}) | (pattern.roles if pattern else {})
+        allowed = ROLES_OF[self.purpose]
+        return [Column(name, role if role in allowed else "label") for name, role in roles.items()]
+
+    def _parts_named(self) -> set[str]:
+        """`--condition file` names no column."""
+        roles = ("group",) if self.purpose == "backdrop" else ("participant", "condition")
+        wanted = {getattr(self.options, role) for role in roles if role in ROLES_OF[self.purpose]}
+        return wanted.intersection(PATH_PARTS)
+
+    def _ask_who_made_them(self) -> None:
+        if self.purpose == "artifacts" and not self.options.participant:
+            choices = {"folder": "One person", EACH_ROW: "A different person each"}
+            self.report.ask(
+                ImportQuestion("Who made these files?", "participant", choices),
+                (
+                    "The files lie in one folder, so they count as one person's. If their names "
+                    "say whose they are, set ",
+                    *(Option("pattern"), "; if each has its own maker, set "),
+                    *(Option("participant", EACH_ROW), "."),
+                ),
+            )
 
     def _finish(self) -> None:
         self.report.tables.insert(0, self.describe())  # The backdrop ends last, and goes first.

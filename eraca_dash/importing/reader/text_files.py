@@ -78,19 +78,38 @@ def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
             size += len(block)
             check_unpacked_size(source.label, size, packed)
     if sample and not encoding:
-        from bs4 import UnicodeDammit
-
-        found = UnicodeDammit(bytes(sample), user_encodings=["utf-8", "windows-1252"])
-        if not (encoding := _ENCODINGS.get(found.original_encoding or "")):
+        _, encoding = _detected(bytes(sample))
+        if not encoding:
             raise undecodable(source.label)
+    return TextFile(source, _codec(encoding), size, not sample, has_quotes)
+
+
+def decoded(content: bytes, encoding: str | None) -> str | None:
+    """A small file's text, if it is in an encoding that we read."""
+    if encoding:
+        try:
+            return content.decode(_codec(encoding)).removeprefix("\N{BYTE ORDER MARK}")
+        except UnicodeError:
+            return None
+    text, found = _detected(content)
+    return text if found else None
+
+
+def _detected(content: bytes) -> tuple[str | None, str | None]:
+    from bs4 import UnicodeDammit
+
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    return found.unicode_markup, _ENCODINGS.get(found.original_encoding or "")
+
+
+def _codec(encoding: str | None) -> str:
     try:
         name = codecs.lookup(encoding or "utf8").name
     except LookupError:
         raise EracaError(
             f"{encoding!r} is no encoding. Set ", Option("encoding"), " to utf-8 or cp1252."
         ) from None
-    name = "utf8" if name.startswith("utf-8") else name
-    return TextFile(source, name, size, not sample, has_quotes)
+    return "utf8" if name.startswith("utf-8") else name
 
 
 def _first_line_end(block: bytes) -> int:
