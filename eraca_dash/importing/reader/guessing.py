@@ -15,7 +15,7 @@ from eraca_dash.importing.reader.evidence import (
 )
 from eraca_dash.importing.reader.options import Purpose, fold
 from eraca_dash.importing.reader.vocabulary import HEADERS, rank_of, says, suggests
-from eraca_dash.kinds.registry import COLUMN_KINDS
+from eraca_dash.kinds.registry import COLUMN_KINDS, KINDS
 
 MOST_GUESSED_GROUPS = 50
 
@@ -47,7 +47,36 @@ class Guesser:
             return self._participant()
         if role == "time":
             return self._artifact_time()
-        return self._order() if role == "order" else Guess(self._named(role))
+        if role == "order":
+            return self._order()
+        return Guess(self._named(role) or self._obvious(role))
+
+    def _obvious(self, role: str) -> list[str]:
+        """Columns of prose or of levels under any header, the fullest first."""
+        if role == "text" and self.playing.keys().isdisjoint(COLUMN_KINDS):
+            fitting = [name for name in self.free if self._holds_writing(name)]
+        elif kind := COLUMN_KINDS.get(role):
+            fitting = [
+                name
+                for name, cells in self.free.items()
+                if cells.holds(kind) and all(map(kind.recognises_file, cells.sample[:20]))
+            ]
+        else:
+            return []
+        return sorted(fitting, key=lambda name: -sum(map(len, self.free[name].sample)))
+
+    def _holds_writing(self, name: str) -> bool:
+        """A prompt recurs, and a remark is about the artifact."""
+        cells = self.free[name]
+        first = cells.sample[:20]
+        prose = [c for c in first if len(c.split()) > 3 or (len(c) > 15 and not c.isascii())]
+        prose = [c for c in prose if c[0] not in "[{" and KINDS["text"].recognises_file(c)]
+        return (
+            2 * len(prose) > len(first)
+            and 2 * cells.distinct > len(cells.sample)
+            and not (says(name, words.REMARK) or says(name, words.NO_ARTIFACT))
+            and not (self._is_sparse(name) or holds_dates(cells))
+        )
 
     def _named(self, role: str) -> list[str]:
         named = [name for name in self.free if suggests(name, role) and self._suits(role, name)]

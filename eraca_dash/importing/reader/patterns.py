@@ -20,7 +20,7 @@ class NamePattern:
         is_sound = all(between[1:-1]) and not set("{}") & set("".join(between))
         if not (is_sound and 0 < len(self.names) == len(set(self.names))):
             raise EracaError(
-                f"{typed!r} is no pattern. Name each field once, with something between two, as in ",
+                f"{typed!r} is no pattern. Name each field once and keep them apart, as in ",
                 Option("pattern", '"{participant}_{task}_{}"'),
                 ".",
             )

@@ -29,9 +29,8 @@ def roles_of_columns(kind: Kind) -> dict[str, str]:
 def read_text(file: TableSource, encoding: str | None, *, start_only: bool = False) -> str:
     if start_only:
         content = _read(file, _START_BYTES)
-        if len(content) == _START_BYTES:  # Cut at a line's end, and not inside a character.
-            end = max(content.rfind(b"\n"), content.rfind(b" "), 0) & ~1
-            content = content[:end].rstrip(bytes(range(128, 256))) or content
+        if len(content) == _START_BYTES and 0 not in content:  # Not inside a UTF-8 character.
+            content = content.rstrip(bytes(range(128, 256))) or content
     else:
         content = _whole(file, limits.MAX_RAW_FILE_BYTES)
     text = decoded(content, encoding) if content else ""

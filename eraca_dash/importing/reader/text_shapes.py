@@ -23,7 +23,15 @@ def readings_of(text: str, kinds: Sequence[Kind]) -> list[str]:
     grids = [kind for kind in kinds if isinstance(kind, ColumnKind)]
     if _are_numbered_tiles(lines):
         return [TABLE, *(kind.name for kind in grids)]
-    if _is_table(lines):
+    # A level's walls look like comments, and its titles like a column of numbers.
+    marks = "".join("".join(lines).split())[:5_000]
+    has_few_digits = 5 * sum(map(str.isdecimal, marks)) < len(marks)
+    is_grid = (
+        has_few_digits
+        and not re.search(r'[\t,"]', marks + lines[0])
+        and any(kind.recognises_file(text) for kind in grids)
+    )
+    if not is_grid and _is_table(lines):
         return [TABLE]
     # A grid of letters is no prose.
     for kind in dict.fromkeys([*grids, *kinds]):

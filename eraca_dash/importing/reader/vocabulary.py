@@ -28,7 +28,7 @@ HEADERS = {
     "condition": [f"condition{_NUMBERED}", "cond|treatment|arm"],
     "group": [f"group{_NUMBERED}", f"(generator|algorithm|model|method|prompt){_NUMBERED}"],
     "task": ["task"],
-    "text": ["text", "poem|story|sentence|content|artifact|output|response|caption"],
+    "text": ["text", "poem|story|essay|sentence|content|artifact|output|response|caption"],
     **{name: list(kind.headers) for name, kind in COLUMN_KINDS.items()},
 }
 DESIGN_TIMES = ["time|year|date", r".*\b(year|date|released?|launched|introduced|announced)\b.*"]
@@ -42,6 +42,9 @@ OTHER_DATE = re.compile(
 )
 BIRTH = re.compile(r".*(birth|\bborn\b|\bdob\b).*")
 REMARK = re.compile(r"(.* )?(notes?|remarks?|comments?|description|abstract|reference)")
+NO_ARTIFACT = re.compile(
+    r"(.* )?(prompt|question|instructions?|feedback|name|title|address|agent|path|file|error)"
+)
 ID = re.compile(r"(.* )?(id|uuid|guid|pid|uid)")
 # What has an id of its own in one person's log.
 PART_OF_A_SESSION = re.compile(
