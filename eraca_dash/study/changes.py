@@ -17,6 +17,7 @@ from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
 from eraca_dash.study.change_summary import ChangeSummary, differing_columns, effects_on_writing
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.derived import DERIVED, blank, forget_derived, read_values, write_values
+from eraca_dash.study.own_makers import with_known_makers
 from eraca_dash.study.participants import (
     enrol,
     keep_out,
@@ -45,6 +46,8 @@ class Change:
     """What some incoming rows do to a study. It holds only for the transaction `db`."""
 
     def __init__(self, db: sqlite3.Connection, incoming: Incoming, options: ChangeOptions) -> None:
+        if incoming.has_own_makers:
+            incoming = with_known_makers(db, incoming)
         self.db, self.frame, self.options = db, incoming.frame, options
         self.own_metrics = artifact_rows.metric_columns(self.frame)
         self.stored_metrics: list[str] = get_setting(db, ARTIFACT_METRICS)

@@ -2,23 +2,36 @@
 
 import hashlib
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
-from pathlib import PurePath
 
 from eraca_dash.study import artifact_rows
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.derived import DERIVED, blank
+from eraca_dash.study.participants import withdrawn_among
 from eraca_dash.study.row_matching import Pairing, grouped
-from eraca_dash.study.settings import ARTIFACT_METRICS
+from eraca_dash.study.settings import ARTIFACT_METRICS, OWN_MAKERS
 from eraca_dash.study.sources import Incoming, stored_origins
+
+# Two people may write the same few words, but not the same long text.
+_TELLING_CHARACTERS = 32
 
 
 def maker_name(file: str, content: str) -> str:
     """From the row's content and not its place, so that other rows may come and go."""
-    code = hashlib.sha256(content.encode()).hexdigest()[:8]
-    return f"{PurePath(file.removesuffix('.gz')).stem or 'Maker'} {code}"
+    seed = content if len(content) > _TELLING_CHARACTERS else f"{file}/{content}"
+    return f"Maker {hashlib.sha256(seed.encode()).hexdigest()[:8]}"
+
+
+def names_if_read_afresh(db: sqlite3.Connection, person: int) -> list[str]:
+    """A corrected text would give its maker another name, which a withdrawal must keep out too."""
+    query = (
+        "SELECT name, text FROM artifacts JOIN sources s ON s.id = source_id "
+        "WHERE participant_id = ? AND text IS NOT NULL"
+    )
+    rows = db.execute(query, (person,)).fetchall() if get_setting(db, OWN_MAKERS) else []
+    return [maker_name(file, text) for file, text in rows]
 
 
 def told_apart(names: list[str]) -> list[str]:
@@ -40,14 +53,17 @@ def with_known_makers(db: sqlite3.Connection, incoming: Incoming) -> Incoming:
         blank(each, metrics, get_setting(db, DERIVED))
     before, after = ({row.participant for row in each} for each in (stored, rows))
     missing = grouped((row for row in stored if row.participant not in after), lambda r: r.origin)
+    settled = before | withdrawn_among(db, after)
+    versions = defaultdict(list)
+    for source in filter(None, missing):
+        for key in {source.digest, source.name} - {""}:
+            versions[key].append(source)
     names: dict[Row, str] = {}
-    for file, new in grouped(rows, lambda row: row.origin).items():
-        new = [row for row in new if row.participant not in before]
-        for source in missing if file and new else ():
-            assert file
-            is_version = source and (source.digest == file.digest or source.name == file.name != "")
-            if source and is_version and not file.lies_apart_from(source):
-                names |= _makers_of_corrections(missing.pop(source), new, metrics)
+    unknown = grouped((row for row in rows if row.participant not in settled), lambda r: r.origin)
+    for file in filter(None, unknown):
+        for source in (*versions[file.digest], *versions[file.name]):
+            if source in missing and not file.lies_apart_from(source):
+                names |= _makers_of_corrections(missing.pop(source), unknown[file], metrics)
                 break
     people = [names.get(row, row.participant) for row in rows]
     return replace(incoming, frame=incoming.frame.assign(participant=people))

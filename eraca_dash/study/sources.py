@@ -48,6 +48,7 @@ class Incoming:
     origins: Sequence[Origin]
     row_numbers: Sequence[int]
     derived: Sequence[str] = ()  # The frame's metrics that eraca worked out from its content.
+    has_own_makers: bool = False  # Its participants' names are made up, one for each row.
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, derived: Sequence[str] = ()) -> "Incoming":

@@ -9,6 +9,7 @@ from eraca_dash.study import import_reports
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.files import delete_unused_files, files_of_artifacts
 from eraca_dash.study.names import mentions
+from eraca_dash.study.own_makers import names_if_read_afresh
 from eraca_dash.study.participants import keep_out, without_trace_of
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
@@ -39,9 +40,11 @@ def delete_participant(study: Study, participant: str, naming: NamingFields) -> 
         files = files_of_artifacts(db, study.folder, person)
         query = "SELECT id, source_id FROM artifacts WHERE participant_id = ?"
         sources = dict(db.execute(query, (person,)))
+        names = [participant, *names_if_read_afresh(db, person)]
         # Artifacts, exclusions, notes, the log and links all cascade from this row.
         db.execute("DELETE FROM participants WHERE id = ?", (person,))
-        keep_out(db, participant)
+        for name in names:
+            keep_out(db, name)
         forget_unused_origins(db)
         origins = stored_origins(db)
         for shared in origins.keys() & sources.values():

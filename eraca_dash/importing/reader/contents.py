@@ -68,7 +68,7 @@ class Contents:
             return Verdict(False, remark=f"holds lists of numbers, such as {shorten(lists[0])!r}")
         many_words = len(words) > few and (bool(unit) or len(set(words)) > 3)  # 3D, 2B and Other.
         if len(words) > units.total() or many_words:
-            nearly = [cell for cell in words if _NEARLY_A_NUMBER.fullmatch(cell)]
+            nearly = [cell for cell in words if len(cell) < 80 and _NEARLY_A_NUMBER.fullmatch(cell)]
             if 2 * len(nearly) > len(words) and 2 * (len(nearly) + units.total()) > len(spelled):
                 return Verdict(False, unit, f"has more than a number in cells like {nearly[0]!r}")
             if units[""] > few or 2 * units.total() > len(spelled):

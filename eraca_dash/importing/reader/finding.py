@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eraca_dash import limits
 from eraca_dash.errors import EracaError, ImportQuestion, Option
-from eraca_dash.importing.reader.options import RAW_KINDS, TABLE, ReadOptions
+from eraca_dash.importing.reader.options import RAW_KINDS, READINGS, TABLE, ReadOptions
 from eraca_dash.importing.reader.raw_files import artifacts_in, read_text
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import (
@@ -26,7 +26,6 @@ from eraca_dash.importing.reader.text_shapes import readings_of
 from eraca_dash.kinds.kind import FileKind, Kind
 from eraca_dash.phrases import counted, listed
 
-READINGS = {TABLE: "tables"} | {name: f"{kind.raw_noun}s" for name, kind in RAW_KINDS.items()}
 JUDGED_FILES = 25
 JUDGED_IN_A_FOLDER = 3
 CLEAR_MAJORITY = 0.65

@@ -34,6 +34,7 @@ NO_COLUMN = "none"
 EACH_ROW = "row"  # As the participant: each artifact has its own maker.
 TABLE = "table"
 RAW_KINDS = {name: kind for name, kind in KINDS.items() if kind.raw_noun}
+READINGS = {TABLE: "tables"} | {name: f"{kind.raw_noun}s" for name, kind in RAW_KINDS.items()}
 _MOST_COMMAS = 12  # In one name.
 
 
@@ -91,7 +92,7 @@ class ReadOptions(_KindColumns):
                 object.__setattr__(self, name, (value,))
         _check("decimal mark", self.decimal, (".", ","))
         _check("date order", self.dates, DATE_ORDERS)
-        _check("kind of file", self.read_as, (TABLE, *RAW_KINDS))
+        _check("kind of file", self.read_as, list(READINGS))
         for role in self.roles.values():
             _check("role", role, ROLES)
 

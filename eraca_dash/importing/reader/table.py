@@ -134,6 +134,7 @@ class TableReader:
             frame,
             [origins[source] for piece in pieces for source in piece.sources],
             np.concatenate([piece.rows for piece in pieces]).tolist(),
+            has_own_makers=self.has_own_makers,
         )
 
     def describe(self) -> TableReport:

@@ -12,6 +12,7 @@ from eraca_dash.kinds.kind import ColumnKind, Kind
 _JUDGED_LINES = 60
 # Whole numbers with no header, five or more to a row, may be tiles as well as ratings.
 _NUMBERED_TILES = re.compile(r"\d{5,}|(-?\d{1,3}[, ] *){4,}-?\d{1,3},?")
+_SENTENCE_END = re.compile(r"[^\W\d][.!?]\W?$")
 _MOST_TILE_NUMBERS = 30
 
 
@@ -53,7 +54,9 @@ def _is_table(lines: Sequence[str]) -> bool:
     if re.match(r'(\[\s*)?\{\s*"', "".join(lines[:3])):
         return True
     lines = [line[:10_000] for line in lines if not line.startswith("#")]
-    for separator in "\t,;| ":
+    are_sentences = [bool(_SENTENCE_END.search(line)) for line in lines]
+    is_prose = 2 * sum(are_sentences) > len(lines) and are_sentences[0]
+    for separator in "\t" if is_prose else "\t,;| ":
         cut = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             rows = [line.split() for line in lines] if separator == " " else list(cut)

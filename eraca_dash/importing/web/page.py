@@ -7,7 +7,7 @@ from flask import Blueprint, copy_current_request_context, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing.reader.options import ROLES_OF, SINGLE_ROLES
+from eraca_dash.importing.reader.options import READINGS, ROLES_OF, SINGLE_ROLES
 from eraca_dash.importing.reader.report import Report, stored_message
 from eraca_dash.importing.uploads import Job, Status, Upload, find_upload, start_upload
 from eraca_dash.importing.web.choices import Choices, sent_choices
@@ -42,6 +42,7 @@ def register(site: Site) -> None:
             prefix=site.settings.prefix,
             single_roles=SINGLE_ROLES,
             fields=FIELDS,
+            readings={name: words.capitalize() for name, words in READINGS.items()},
         )
 
     @routes.post("/start")

@@ -1,9 +1,11 @@
 """What the Import page calls each option."""
 
 from eraca_dash.errors import Message, Option
-from eraca_dash.importing.reader.options import SINGLE_ROLES
+from eraca_dash.importing.reader.options import READINGS, SINGLE_ROLES
 
 FIELDS = {
+    "read_as": "The files hold",
+    "pattern": "Pattern of file names",
     "missing": "Values that mean missing",
     "decimal": "Decimal mark",
     "dates": "Date order",
@@ -21,6 +23,11 @@ FIELDS = {
 _CONTROLS = {
     Option("order", "none"): "“Order” to “By time or row”",
     Option("participant", "file"): "“Person” to “By file name”",
+    Option("participant", "row"): "“Person” to “A different one for each artifact”",
+    **{
+        Option("read_as", name): f"“The files hold” to “{words.capitalize()}”"
+        for name, words in READINGS.items()
+    },
     Option("participant"): "the role Participant",
     Option("condition"): "the role Condition",
     Option("task"): "the role Task",
