@@ -36,10 +36,10 @@ class Tiles(ColumnKind):
     raw_suffixes = (".txt", ".lvl", ".level", ".map", ".sok", ".xsb")
 
     def recognises_file(self, text: str) -> bool:
-        return holds_levels(text)
+        return holds_levels(_in_lines(text))
 
     def split(self, text: str) -> list[tuple[str, str]]:
-        return levels_in(text)
+        return levels_in(_in_lines(text))
 
     def recognises(self, cell: str) -> bool:
         grid = tile_rows(cell)
@@ -50,6 +50,12 @@ class Tiles(ColumnKind):
 
 
 KIND = Tiles()
+
+
+def _in_lines(text: str) -> str:
+    """A level that was written on one line, with a line for each row. A date is too short."""
+    is_one_line = "\n" not in text.strip() and len(text) > 20
+    return re.sub(r"\\n" if "\\n" in text else r"[|/;]", "\n", text) if is_one_line else text
 
 
 def tile_rows(text: str) -> Grid:
