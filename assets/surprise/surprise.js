@@ -1,4 +1,4 @@
-// What the Surprise page does in the browser: picking a design, and typing one in.
+// What the Surprise page does in the browser: picking a design, zooming, and typing one in.
 (() => {
   const eraca = (window.eraca ??= {});
   const drafts = () => [...document.querySelectorAll("[data-draft]")];
@@ -15,6 +15,14 @@
         list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
       });
     },
+    zoomed(change) {
+      const keys = Object.keys(change ?? {});
+      if (keys.some((key) => key.endsWith(".autorange"))) return eraca.update({ box: null, box_on: null });
+      if (!eraca.meta.axes || !keys.some((key) => key.includes(".range"))) return;
+      const ends = ({ range, type }) => range.map((end) => Number((type === "log" ? 10 ** end : end).toPrecision(12)));
+      const { xaxis, yaxis } = eraca.plotIn("surprise-plot").layout;
+      eraca.update({ box: [...ends(xaxis), ...ends(yaxis)], box_on: eraca.meta.axes, rows: null });
+    },
     clicked(click) {
       const [focus, attribute] = click?.points.find((point) => point.customdata)?.customdata ?? [];
       if (!focus) return;
@@ -26,7 +34,7 @@
     if (!target.matches("[data-draft]")) return;
     const typed = drafts().filter((input) => input.value !== "");
     const draft = typed.map((input) => `${input.dataset.draft}=${input.value}`);
-    eraca.update({ draft, attribute: target.dataset.draft, focus: null, step: null });
+    eraca.update({ draft, attribute: target.dataset.draft, focus: null, when: null });
   });
 
   document.addEventListener("click", ({ target }) => {

@@ -91,12 +91,12 @@ def surprise_plot(
     state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
     designs = _designs(table, time, attribute, read_options)
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
-    step = 0 if at is None else _step(analysis, at)
-    state = replace(state, attribute=designs.attributes[0], step=step)
+    when = None if at is None else _period(analysis, at)
+    state = replace(state, attribute=designs.attributes[0], when=when)
     return PrivateFigure(draw_view(AnalysisView(analysis, state), Canvas()))
 
 
-def _step(analysis: Analysis, time: float) -> int:
+def _period(analysis: Analysis, time: float) -> int:
     timeline = analysis.timeline
     periods, period = timeline.periods.tolist(), timeline.period_at(time)
     if period not in periods:
@@ -104,7 +104,7 @@ def _step(analysis: Analysis, time: float) -> int:
         raise EracaError(
             f"Nothing is dated {timeline.name(period)}. The data span {first} to {last}."
         )
-    return periods.index(period) + 1
+    return int(period)
 
 
 def _method(

@@ -11,7 +11,7 @@ from eraca_dash.study.metrics import title_from
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import Subject
 from eraca_dash.study.study import Study
-from eraca_dash.surprise.timeline import make_timeline
+from eraca_dash.surprise.timeline import Mask, make_timeline
 
 # Variants also fold by any label, so these keys must differ from a label called "name" or "model".
 BY_NAME, BY_MODEL = "text", "text:model"
@@ -36,7 +36,7 @@ class Designs:
     def noun(self) -> str:
         return self.subject.noun
 
-    def where(self, keep: pd.Series) -> "Designs":
+    def where(self, keep: Mask) -> "Designs":
         return replace(self, frame=self.frame[keep])
 
     def without_zeros(self, attributes: list[str]) -> "Designs":

@@ -7,12 +7,13 @@ from typing import Annotated, ClassVar, Self
 
 import pandas as pd
 
-from eraca_dash.plotting import choices
+from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
 from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
+from eraca_dash.surprise.timeline import make_timeline
 
 MOST_PROJECTED = 50
 _MOST_PERIODS = 10**12
@@ -20,7 +21,7 @@ _MOST_PERIODS = 10**12
 
 @dataclass(frozen=True)
 class SurpriseState(ViewState):
-    """`step` is the scrubber, from 1, with 0 for all of history; `focus` is the selected design."""
+    """`focus` is the selected design."""
 
     PLOTS: ClassVar = {
         "projection": "Projection",
@@ -41,6 +42,9 @@ class SurpriseState(ViewState):
 
     plot: str = "projection"
     attribute: Annotated[str, Names.METRICS] = ""
+    when: int | None = None  # the scrubber's period; None is all of history
+    box: tuple[float, ...] = ()  # the zoom: x0, x1, y0, y1 in periods and data units
+    box_on: str = ""  # the axes that it was drawn on, since it means nothing on others
     fit: str = "past"
     memory: int = DEFAULT_WINDOW  # the periods of the fit "window"
     form: str = "auto"
@@ -62,7 +66,7 @@ class SurpriseState(ViewState):
 
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
-        attributes = stored_designs(study).attributes
+        attributes, box = stored_designs(study).attributes, self.box
         excluded = tuple(
             each for each in dict.fromkeys(self.excluded) if each in choices.ids(study)
         )
@@ -96,8 +100,17 @@ class SurpriseState(ViewState):
             no_zeros=tuple(name for name in attributes if name in self.no_zeros),
             fold=self.fold if self.fold in folds(study) else "",
             show=self.show if self.show in self.SHOWS else "all",
+            box=box if len(box) == 4 and box[0] < box[1] and box[2] < box[3] else (),
         )
-        return resolved, notices
+        return resolved._with_period_for_step(study), notices
+
+    def _with_period_for_step(self, study: Study) -> Self:
+        """Saved views of version 0.1 give the scrubber's position, from 1."""
+        if self.when is not None or self.step < 1:
+            return self
+        periods = make_timeline(narrowed(study, self).frame["time"], self.period or None).periods
+        when = int(periods[self.step - 1]) if self.step <= len(periods) else None
+        return replace(self, when=when, step=0)
 
     @property
     def method(self) -> Method:
@@ -123,6 +136,17 @@ class SurpriseState(ViewState):
 
 def stored_designs(study: Study) -> Designs:
     return study.remember(from_study, lambda: from_study(study))
+
+
+def narrowed(study: Study, state: SurpriseState) -> Designs:
+    """The designs that a view keeps, which may be none."""
+    designs = stored_designs(study)
+    keep = ~designs.frame["id"].isin(state.excluded).to_numpy() & shown.chosen(study, state)
+    if state.person:
+        keep &= shown.codes(study, "participant") + 1 == state.person
+    if state.makers:
+        keep &= makers(study).isin(state.makers).to_numpy()
+    return designs.where(keep)
 
 
 def makers(study: Study) -> pd.Series:

@@ -34,8 +34,8 @@ def percent(rarity: float) -> str:
 def contrast(value: float, expected: float) -> tuple[str, str]:
     """A value as it was given and its expectation, with digits enough to tell them apart."""
     digits = next((d for d in range(3, 12) if number(value, d) != number(expected, d)), 3)
-    as_given = float(f"{value:.5g}") == value
-    return number(value, max(digits, 5) if as_given else digits), number(expected, digits)
+    given = next((d for d in range(digits, 10) if float(f"{value:.{d}g}") == value), digits)
+    return number(value, given), number(expected, digits)
 
 
 def comparison(
@@ -62,8 +62,8 @@ def sentence(analysis: Analysis, attribute: str, place: int) -> str:
     if np.isnan(value):
         return f"{title} is not known for this {analysis.designs.noun}."
     if np.isnan(period):
-        return f"{title}: {number(value)}, unscored because it has no time."
-    return f"{title}: {number(value)}, unscored. {why_unscored(analysis, attribute, value)}"
+        return f"{title}: {contrast(value, np.nan)[0]}, unscored because it has no time."
+    return f"{title}: {contrast(value, np.nan)[0]}, unscored. {why_unscored(analysis, attribute, value)}"
 
 
 def why_unscored(analysis: Analysis, attribute: str, value: float) -> str:

@@ -34,7 +34,7 @@ def test_scrubbing_by_keyboard_refits_the_line_and_names_the_surprises(page, ser
     expect(plot.get_by_text("mazda glc")).to_be_visible()
     expect(plot.get_by_text("datsun b210 gx")).to_have_count(0)
     expect(page.get_by_text("29 designs of 1980")).to_be_visible()
-    expect(page).to_have_url(re.compile("step=11"))
+    expect(page).to_have_url(re.compile("when=1980"))
 
     box = plot.bounding_box()
     page.mouse.move(box["x"] + 250, box["y"] + 45)
@@ -44,6 +44,14 @@ def test_scrubbing_by_keyboard_refits_the_line_and_names_the_surprises(page, ser
     expect(plot.get_by_text("1970", exact=True)).to_have_count(0)  # zoomed, and still in 1980
     expect(plot.get_by_text("vw dasher (diesel)")).to_be_visible()
     expect(plot.get_by_text("datsun b210 gx")).to_have_count(0)
+
+    expect(page).to_have_url(re.compile("box="))
+    page.reload()
+    expect(page.get_by_text("designs of 1980 in this zoom")).to_be_visible()
+    expect(plot.get_by_text("vw dasher (diesel)")).to_be_visible()
+    expect(plot.get_by_text("1970", exact=True)).to_have_count(0)
+    page.mouse.dblclick(box["x"] + 120, box["y"] + 60)
+    expect(page.get_by_text("29 designs of 1980")).to_be_visible()
 
     page.get_by_role("slider", name="Year").press("End")
     expect(plot.get_by_text("datsun b210 gx")).to_be_visible()

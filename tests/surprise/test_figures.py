@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from eraca_dash import EracaError, import_study, score_surprise, surprise_plot
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.resources import DATA
+from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import ranking
@@ -70,7 +71,7 @@ def test_the_one_line_goes_through_all_history_and_names_outliers(cars):
 
 
 def test_a_step_changes_only_the_moving_parts(cars):
-    first, second = (layout_of(cars, step=step) for step in (0, 9))
+    first, second = (layout_of(cars, when=when) for when in (None, 1978))
     moved = first | moving_parts(cars, view(cars, step=9), Canvas())
     assert moved["meta"].items() <= second["meta"].items()
     assert moved | {"meta": None} == second | {"meta": None}
@@ -217,3 +218,36 @@ def test_the_notebook_plot_stands_at_a_year():
     assert surprise_plot(CARS, "mpg", at=1980).layout.meta["time"] == "1980"
     with pytest.raises(EracaError, match="span 1970 to 1982"):
         surprise_plot(CARS, at=1999)
+
+
+def test_an_export_holds_the_rows_that_the_table_lists(cars):
+    def rows(**fields):
+        return numbers(cars, view(cars, **fields))["row"].tolist()
+
+    assert rows(when=1980) == CARS.index[CARS["year"] == 1980].tolist()
+    assert rows(search="B210") == CARS.index[CARS["name"].str.contains("b210")].tolist()
+    box = (1977.5, 1980.5, 35.0, 45.0)
+    inside = CARS["year"].between(1978, 1980) & CARS["mpg"].between(35, 45)
+    assert rows(box=box) == CARS.index[inside].tolist()
+    assert layout_of(cars, box=box)["yaxis"]["range"] == [35, 45]
+    assert len(rows(box=box, box_on="other axes")) == 398
+    assert (
+        len(rows(plot="heat", show="surprising")) == (score_surprise(CARS)["rarity"] < 0.02).sum()
+    )
+
+    ahead = numbers(cars, view(cars, show="ahead")).set_index("label").loc["datsun b210"]
+    medians = CARS.groupby("year")["mpg"].median()
+    assert ahead["ahead_by"] == medians.index[medians >= 31][0] - 1974
+    assert ahead["caught_up"]
+
+
+def test_the_scrubber_keeps_its_year_when_an_earlier_one_empties(cars):
+    assert view(cars, step=11) == view(cars, when=1980)
+    gone = tuple(cars.artifacts["id"][CARS["year"] == 1971])
+    assert layout_of(cars, when=1980, excluded=gone)["meta"]["time"] == "1980"
+    assert view(cars, step=11, excluded=gone).when == 1981  # as such a saved view always opened
+
+
+def test_a_value_is_shown_as_it_was_given():
+    assert words.contrast(2002.78, 1500.123) == ("2,002.78", "1,500")
+    assert words.contrast(1 / 3, 0.25) == ("0.333", "0.25")

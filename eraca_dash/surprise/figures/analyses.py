@@ -3,11 +3,10 @@
 from functools import lru_cache, partial
 
 from eraca_dash.errors import EracaError
-from eraca_dash.plotting import shown
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import Method
-from eraca_dash.surprise.state import SurpriseState, makers, stored_designs
+from eraca_dash.surprise.state import SurpriseState, narrowed, stored_designs
 
 _REMEMBERED_ANALYSES = 4
 
@@ -29,15 +28,10 @@ def analysis_of(study: Study, state: SurpriseState) -> Analysis:
 
 
 def _analyse(study: Study, state: SurpriseState, method: Method) -> Analysis:
-    designs = stored_designs(study)
-    if designs.frame.empty:
+    if stored_designs(study).frame.empty:
         raise EracaError("There are no artifacts to score yet. Add some with “eraca add”.")
-    keep = ~designs.frame["id"].isin(state.excluded) & shown.chosen(study, state)
-    if state.person:
-        keep &= shown.codes(study, "participant") + 1 == state.person
-    if state.makers:
-        keep &= makers(study).isin(state.makers)
-    if not keep.any():
+    designs = narrowed(study, state)
+    if designs.frame.empty:
         raise EracaError(f"No {designs.noun} is left. Clear a filter, or put back an excluded one.")
-    designs = designs.where(keep).without_zeros(list(state.no_zeros))
+    designs = designs.without_zeros(list(state.no_zeros))
     return Analysis(designs.folded(state.fold, method.period) if state.fold else designs, method)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import log10
+from zlib import crc32
 
 import numpy as np
 
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.state import SurpriseState
-from eraca_dash.surprise.timeline import Indices
+from eraca_dash.surprise.timeline import Floats, Indices, Mask
 from eraca_dash.surprise.verdicts import TRENDSETTER
 
 ATTRIBUTES_A_SHEET = 12
+_GOLDEN = 0.6180339887
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,60 @@ class AnalysisView:
     @property
     def now(self) -> float | None:
         """The period that the scrubber stands on, or None for all of history."""
-        periods, step = self.analysis.timeline.periods, self.state.step
-        return float(periods[step - 1]) if self.can_scrub and 0 < step <= len(periods) else None
+        timeline, when = self.analysis.timeline, self.state.when
+        periods = timeline.periods
+        if not self.can_scrub or when is None or when > periods[-1]:
+            return None
+        when = max(when, int(periods[0]))
+        # Steps can lie very far apart, and the gaps between them mean nothing.
+        return float(periods[periods <= when][-1] if timeline.unit == "step" else when)
+
+    @property
+    def axes(self) -> str:
+        """Names what the plot's axes measure; "" where it has no one pair to zoom."""
+        state = self.state
+        measures = {
+            "projection": (state.attribute, self.analysis.timeline.unit),
+            "strategies": (state.attribute,),
+            "novelty": (),
+        }.get(state.plot)
+        return "" if measures is None else f"{crc32(repr((state.plot, measures)).encode()):x}"
+
+    @property
+    def zoom(self) -> tuple[float, ...]:
+        return self.state.box if self.axes and self.state.box_on in ("", self.axes) else ()
+
+    def ranges(
+        self, across: list[float], up: list[float], log: bool = False
+    ) -> tuple[list[float], list[float]]:
+        """These ranges, on the axes' scales, unless the view is zoomed."""
+        if not self.zoom or (log and self.zoom[3] <= 0):
+            return across, up
+        left, right, bottom, top = self.zoom
+        if log:
+            return [left, right], [
+                log10(bottom) if bottom > 0 else min(up[0], log10(top) - 1),
+                log10(top),
+            ]
+        return [left, right], [bottom, top]
+
+    def spots(self, attribute: str) -> tuple[Floats, Floats]:
+        """Where the plot draws each design."""
+        analysis, plot = self.analysis, self.state.plot
+        if plot == "novelty":
+            return analysis.novelty[0], analysis.by_design["z"].abs().to_numpy()
+        trend = analysis.scores(attribute).trend
+        if plot == "strategies":
+            return self.one_line.trend.z, trend.z
+        # Designs of one period stand a little apart, so that each can be seen and picked.
+        rows = analysis.designs.frame.index.to_numpy()
+        crowd = np.append(trend.sums.designs, 0)[analysis.timeline.codes]
+        spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
+        return analysis.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
+
+    def in_zoom(self) -> Mask:
+        (left, right, bottom, top), (x, y) = self.zoom, self.spots(self.state.attribute)
+        return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
 
     @property
     def surprises(self) -> Indices:

@@ -17,7 +17,7 @@ def captions(view: AnalysisView) -> dict[str, str]:
     """A figure's `meta`: its caption, and where the scrubber stands."""
     timeline = view.analysis.timeline
     time = f"All {timeline.unit}s" if view.now is None else timeline.name(view.now)
-    return {"caption": _caption(view), "time": time}
+    return {"caption": _caption(view), "time": time, "axes": view.axes}
 
 
 def _caption(view: AnalysisView) -> str:

@@ -17,7 +17,7 @@ from eraca_dash.surprise.verdicts import VERDICTS
 
 def novelty(view: AnalysisView, canvas: Canvas) -> Figure:
     designs = view.analysis.by_design
-    x, y = designs["novelty"].to_numpy(), designs["z"].abs().to_numpy()
+    x, y = view.spots(view.state.attribute)
     verdicts = pd.Index(VERDICTS).get_indexer(designs["verdict"])
     dots = Dots(view, canvas, x, y, verdicts, y, "Novelty %{x:.2f}, largest |z| %{y:.1f}")
     across = "Novelty: distance to the nearest earlier one, in standard deviations"
@@ -27,7 +27,7 @@ def novelty(view: AnalysisView, canvas: Canvas) -> Figure:
 
 def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
     """What the fit in use and the one line for all history each flag."""
-    own, other = view.scores, view.one_line
+    own = view.scores
     fit = "earlier " + view.nouns if own.trend.method.fit == "past" else "the window"
     groups = view.flagged_by - 1
     counts = np.bincount(view.flagged_by, minlength=4)
@@ -36,7 +36,7 @@ def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
         DotStyle(f"Only against one line ({counts[2]:,})", "square", 8, 0),
         DotStyle(f"Both ({counts[3]:,})", "diamond", 9, 2),
     )
-    x, y = other.trend.z, own.trend.z
+    x, y = view.spots(view.state.attribute)
     hover = f"z %{{y:.1f}} against {fit}, %{{x:.1f}} against one line"
     dots = Dots(view, canvas, x, y, groups, np.abs(y), hover, styles)
     disputed = (
@@ -58,7 +58,7 @@ def _scatter(dots: Dots, named: Indices, across: str, up: str) -> Figure:
     theme, drawable = dots.canvas.theme, dots.drawable
     if not drawable.any():
         return theme.empty_figure(f"Too few {dots.view.nouns} to score any.")
-    x_range, y_range = _range(dots.x[drawable]), _range(dots.y[drawable])
+    x_range, y_range = dots.view.ranges(_range(dots.x[drawable]), _range(dots.y[drawable]))
     across = dots.axis_title(across)
     layout = keyed_layout(
         theme,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,8 +57,12 @@ class Dots:
     def drawable(self) -> Mask:
         return np.isfinite(self.x) & np.isfinite(self.y)
 
+    @cached_property
+    def in_sight(self) -> Mask:
+        return self.drawable & self.view.in_zoom() if self.view.zoom else self.drawable
+
     def traces(self) -> list[Trace]:
-        theme, drawable = self.canvas.theme, self.drawable
+        theme, drawable = self.canvas.theme, self.in_sight
         ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), self._most)
         crowded, scale = len(ordinary) * self.panels > _MOST_SVG_DOTS, 0.7 if self.panels > 1 else 1
         size = scale * (4 if crowded else 6)
@@ -81,12 +86,12 @@ class Dots:
 
     def axis_title(self, title: str) -> str:
         """The title, which says so when not every design is drawn."""
-        sample = f"A sample of the {self.drawable.sum():,} {self.view.nouns} is drawn."
+        sample = f"A sample of the {self.in_sight.sum():,} {self.view.nouns} is drawn."
         return f"{title}. {sample}" if self.is_sample else title
 
     @property
     def is_sample(self) -> bool:
-        return bool(self.drawable.sum() > self._most)
+        return bool(self.in_sight.sum() > self._most)
 
     @property
     def _most(self) -> int:
@@ -120,8 +125,10 @@ def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
     """A layout with its key in a row above the plot."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 11}}
     legend |= {"itemclick": False, "itemdoubleclick": False}
-    margin = {"l": 64, "r": 16, "t": 34, "b": 44}
-    return theme.layout(showlegend=True, legend=legend, margin=margin) | layout
+    margin = {"l": 64, "r": 30, "t": 34, "b": 44}
+    keyed = theme.layout(showlegend=True, legend=legend, margin=margin)
+    keyed["modebar"] |= {"orientation": "v"}  # in the right margin, clear of the key
+    return keyed | layout
 
 
 def _thinned(places: Indices, most: int) -> Indices:

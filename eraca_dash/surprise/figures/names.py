@@ -31,13 +31,13 @@ def name_tags(
     """Annotations for the selected design and the first of these. Ranges are on the axes' scale."""
     view, theme = dots.view, dots.canvas.theme
     # A product's variants share a spot, and would otherwise use up the names.
-    places = places[:_MOST_AVOIDED]
+    places = places[dots.in_sight[places]][:_MOST_AVOIDED]
     spot = view.analysis.timeline.of_design[places] + 1j * dots.y[places]
     places = places[np.sort(np.unique(spot, return_index=True)[1])]
     places = np.array([*dict.fromkeys([view.focus, *places[:MOST_NAMES].tolist()])], float)
     places = places[np.isfinite(places)].astype(np.intp)
-    places = places[dots.drawable[places]]
-    marked = np.flatnonzero(dots.drawable & (dots.groups >= 0))[:_MOST_AVOIDED]
+    places = places[dots.in_sight[places]]
+    marked = np.flatnonzero(dots.in_sight & (dots.groups >= 0))[:_MOST_AVOIDED]
     spots = np.append(places, marked)
     xs, ys = dots.x[spots], np.log10(dots.y[spots]) if log else dots.y[spots]
     across, down = np.interp(xs, x_range, (0, _WIDTH)), np.interp(ys, y_range, (_HEIGHT, 0))

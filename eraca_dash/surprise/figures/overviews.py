@@ -23,7 +23,7 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
     theme, attributes = canvas.theme, view.attributes
     columns = math.ceil(math.sqrt(len(attributes)))
     rows = math.ceil(len(attributes) / columns)
-    layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 12, "t": 30, "b": 26})
+    layout = keyed_layout(theme, annotations=[], margin={"l": 44, "r": 30, "t": 30, "b": 26})
     traces = key_entries(theme)
     meta: dict[str, str | bool] = {"wide": True}
     for index, attribute in enumerate(attributes):
@@ -41,7 +41,11 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
             1 - (row + 1) / rows + 0.07 * (rows - 1 - row) / rows,
             1 - row / rows - 0.06 - 0.07 * row / rows,
         ]
-        small = {"tickfont": {"size": 10, "color": theme.muted}, "automargin": False}
+        small = {
+            "tickfont": {"size": 10, "color": theme.muted},
+            "automargin": False,
+            "fixedrange": True,
+        }
         layout[f"xaxis{number}"] = plot.x_axis(
             plot.x_range(plot.last), 4, domain=across, anchor=axes["yaxis"], **small
         )

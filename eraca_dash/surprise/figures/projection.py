@@ -34,11 +34,11 @@ class Projection:
         self.until = self.end + view.state.project
         if np.isfinite(self.draft):
             self.until = max(self.until, view.draft_period)
-        self.x_range = plot.x_range(self.until)
         _, low, centre, high = plot.band(self.end + 1, self.end, self.until)
         # A far value pulls the line with it.
         shown = [self.draft] if plot.far_count else [self.draft, centre[-1]]
-        self.y_range = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
+        up = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
+        self.x_range, self.y_range = view.ranges(plot.x_range(self.until), up, plot.trend.log_value)
 
     def figure(self) -> Figure:
         view, plot, theme = self.view, self.plot, self.theme

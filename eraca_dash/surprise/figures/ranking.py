@@ -18,7 +18,7 @@ _FLAGGED_BY = ("neither", "own time only", "all history only", "both")
 def ranking(view: AnalysisView) -> pd.DataFrame:
     """The designs that the view lists, by place. The surprising come first, by |z|."""
     analysis, state = view.analysis, view.state
-    table = analysis.most_surprising(view.attributes, _eligible(state.show))
+    table = analysis.most_surprising(view.attributes, eligible(state.show))
     places = table.index.to_numpy()
     flagged = table["rarity"].to_numpy() < SURPRISING
     if state.plot == "novelty":
@@ -29,6 +29,8 @@ def ranking(view: AnalysisView) -> pd.DataFrame:
     table = table.iloc[np.lexsort([-table["z"].abs(), ~flagged])]
     if view.now is not None:
         table = table[analysis.timeline.of_design[table.index] == view.now]
+    if view.zoom:
+        table = table[view.in_zoom()[table.index]]
     for word in state.search.split():
         table = table[table["label"].str.contains(word, case=False, regex=False)]
     if state.sort in table:
@@ -42,7 +44,7 @@ def against_one_line(view: AnalysisView) -> pd.DataFrame:
     return pd.DataFrame({"z_all": view.one_line.trend.z, "flagged_by": flagged_by})
 
 
-def _eligible(show: str) -> Callable[[Scores], Mask]:
+def eligible(show: str) -> Callable[[Scores], Mask]:
     if show in VERDICTS:
         return lambda scores: scores.verdicts.codes == VERDICTS.index(show)
     if show == "all":

@@ -15,7 +15,6 @@ from eraca_dash.surprise.timeline import PER_YEAR, Floats
 
 _MOST_PERIODS_DRAWN = 300
 _CURVE_POINTS = 24
-_GOLDEN = 0.6180339887
 
 
 class TimePlot:
@@ -26,11 +25,7 @@ class TimePlot:
         scores = view.analysis.scores(attribute)
         self.trend = trend = scores.trend
         self.title = view.analysis.designs.titles[attribute]
-        # Designs of one period stand a little apart, so that each can be seen and picked.
-        rows = view.analysis.designs.frame.index.to_numpy()
-        crowd = np.append(trend.sums.designs, 0)[self.timeline.codes]
-        spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
-        x, y = self.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
+        x, y = view.spots(attribute)
         hover = f"{escaped(self.title)}: %{{y:,.5~g}}"
         verdicts, reach = scores.verdicts.codes, np.abs(trend.z)
         self.dots = Dots(

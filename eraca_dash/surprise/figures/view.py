@@ -1,5 +1,8 @@
 """The Surprise page's plots, and the numbers behind them."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from eraca_dash.errors import EracaError
@@ -8,12 +11,13 @@ from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
+from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.figures import comparisons, overviews
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.captions import captions
 from eraca_dash.surprise.figures.projection import Projection
-from eraca_dash.surprise.figures.ranking import against_one_line
+from eraca_dash.surprise.figures.ranking import eligible, ranking
 from eraca_dash.surprise.state import SurpriseState
 
 _DRAW = {
@@ -48,11 +52,27 @@ def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
 
 
 def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:
+    """The designs that the table lists, in input order, with a row for each attribute on show."""
     view = AnalysisView(analysis_of(study, state), state)
-    if state.plot == "novelty":
-        return view.analysis.by_design
-    table = view.analysis.table(view.attributes)
-    return table.join(against_one_line(view)) if state.plot == "strategies" else table
+    analysis, listed = view.analysis, ranking(view).sort_index()
+    if len(view.attributes) > 1 and state.plot != "novelty":
+        shows = eligible(state.show)
+        kept = np.column_stack([shows(analysis.scores(name)) for name in view.attributes])
+        places = np.repeat(np.arange(len(kept)), len(view.attributes))
+        is_listed = kept.ravel() & np.isin(places, listed.index)
+        listed = analysis.table(view.attributes).set_axis(places)[is_listed]
+    return listed.assign(**_leads(analysis, listed)).reset_index(drop=True)
+
+
+def _leads(analysis: Analysis, rows: pd.DataFrame) -> dict[str, Any]:
+    """The table's "Ahead by", in periods. It is a least value until the median has caught up."""
+    periods, reached = np.full((2, len(rows)), np.nan)
+    places = rows.index.to_numpy()
+    for name in rows["attribute"].dropna().unique():
+        scores = analysis.scores(name)
+        for at in np.flatnonzero((rows["attribute"] == name) & scores.ahead[places]):
+            periods[at], reached[at] = scores.lead(places[at])
+    return {"ahead_by": pd.array(periods, "Int64"), "caught_up": pd.array(reached, "boolean")}
 
 
 VIEW = DrawablePage(SurpriseState, draw, numbers, shows=("attribute",))

@@ -29,11 +29,11 @@ _PARTS = ("reading", "coverage", "table", "scrubber", "excluded")
 
 
 def layout(site: Site, study: Study, state: SurpriseState) -> html.Div:
-    tools = [["zoom2d", "pan2d", "resetScale2d"]]
+    tools = [["zoom2d", "pan2d", "autoScale2d"]]
     label = "The designs and what was expected of them. The table below lists them."
     stage = [
         Html(template("surprise/plots.html", state=state), className="surprise-plots"),
-        plot(_PLOT, label, modeBarButtons=tools, doubleClick="reset"),
+        plot(_PLOT, label, modeBarButtons=tools),
         Html(template("surprise/status.html"), className="status"),
         Html(id="surprise-scrubber", className="timeline"),
         Html(template("surprise/search.html", state=state), className="surprise-search row"),
@@ -56,6 +56,7 @@ def register(site: Site) -> None:
 
     keep_drawn(site, _PLOT, draw)
     in_browser(site, "surprise.clicked", Input(_PLOT, "clickData"))
+    in_browser(site, "surprise.zoomed", Input(_PLOT, "relayoutData"))
     in_browser(site, "surprise.listed", Input("surprise-table", "html"))
 
     @site.app.callback([Output(f"surprise-{part}", "html") for part in _PARTS], SETTLED, REVISION)
@@ -70,7 +71,7 @@ def _dots_of(state: SurpriseState) -> SurpriseState:
     """The view without what only moves the line or the table."""
     if state.plot == "heat":  # it draws the table's page
         return state
-    return replace(state, step=0, search="", show="all", sort="", descending=False, rows=1)
+    return replace(state, when=None, search="", show="all", sort="", descending=False, rows=1)
 
 
 PAGES = [Page("surprise", "Surprise", layout, place=30, state=SurpriseState)]

@@ -40,7 +40,7 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
         options = {entry: entry for entry in filters}
         narrowing.append(
             controls.multi_select(
-                state, "where", "Filter", options, resets="step rows", placeholder="Any category"
+                state, "where", "Filter", options, resets="rows", placeholder="Any category"
             )
         )
     if options := {word: word for word in makers(study).cat.categories}:
@@ -50,7 +50,7 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
                 "makers",
                 "Name starts with",
                 options,
-                resets="step rows",
+                resets="rows",
                 placeholder="Any maker",
             )
         )
