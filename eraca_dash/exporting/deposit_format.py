@@ -11,4 +11,4 @@ FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
 EXCLUDED = "excluded_before_deposit"
-SETTINGS = ("designs", "plans", "simulated", DERIVED.key, "own_makers", EXCLUDED)
+SETTINGS = ("designs", "plans", "simulated", "zeros", DERIVED.key, "own_makers", EXCLUDED)

@@ -31,6 +31,7 @@ from eraca_dash.study.settings import (
     Subject,
 )
 from eraca_dash.study.vectors import Vectors, load_vectors
+from eraca_dash.study.zeros import ZEROS_ARE_GAPS
 
 T = TypeVar("T")
 
@@ -199,7 +200,8 @@ class Study:
     def artifacts(self) -> pd.DataFrame:
         """The artifacts that are not excluded, by participant, condition and order.
 
-        Every role and every metric has a column. `condition` is "" where there is none.
+        Every role and every metric has a column. `condition` is "" where there is none. Zeros
+        that were said to be gaps are missing here, and kept in `all_artifacts`.
         """
         return self._made.included
 
@@ -263,6 +265,9 @@ class Study:
         excluded = everything["participant"].isin(people)
         excluded |= everything["id"].isin([each.artifact for each in exclusions if each.artifact])
         included = everything[~excluded].reset_index(drop=True) if exclusions else everything
+        for name, are_gaps in self.setting(ZEROS_ARE_GAPS).items():
+            if are_gaps and name in self.metrics:
+                included = included.assign(**{name: included[name].mask(included[name] == 0)})
         return _Made(everything, included, participants, exclusions)
 
 

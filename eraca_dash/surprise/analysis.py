@@ -9,11 +9,11 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.surprise.designs import Designs
-from eraca_dash.surprise.method import Method
+from eraca_dash.surprise.expectation import Expectation
+from eraca_dash.surprise.method import FORMS, Method
 from eraca_dash.surprise.novelty import novelty
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.timeline import Floats, Indices, Mask, make_timeline
-from eraca_dash.surprise.trend import fit_trend
 from eraca_dash.surprise.verdicts import VERDICTS
 
 
@@ -31,10 +31,14 @@ class Analysis:
 
     def scores(self, attribute: str) -> Scores:
         if attribute not in self._scores:
-            values = self.designs.frame[attribute].to_numpy(float)
-            values = np.where(np.isfinite(values), values, np.nan)
-            self._scores[attribute] = Scores(fit_trend(self.timeline, values, self.method))
+            given = [self.values(name) for name in self.method.given]
+            trend = Expectation(self.timeline, self.values(attribute), self.method, given)
+            self._scores[attribute] = Scores(trend)
         return self._scores[attribute]
+
+    def values(self, attribute: str) -> Floats:
+        values = self.designs.frame[attribute].to_numpy(float)
+        return np.where(np.isfinite(values), values, np.nan)
 
     @cached_property
     def one_line(self) -> "Analysis":
@@ -48,7 +52,7 @@ class Analysis:
     @cached_property
     def novelty(self) -> tuple[Floats, Indices]:
         """Each design's novelty, and the place of its nearest earlier design."""
-        columns = [self.scores(name).trend.y for name in self.designs.attributes]
+        columns = [self.scores(name).trend.last.y for name in self.designs.attributes]
         return novelty(columns, self.timeline)
 
     def most_surprising(
@@ -60,18 +64,18 @@ class Analysis:
         design that has none is left out.
         """
         size = len(self.timeline.codes)
-        best, flagged = np.full(size, -1.0), np.zeros(size, bool)
+        best, flagged = np.full(size, -np.inf), np.zeros(size, bool)
         chosen = np.full(size, 0 if len(attributes) == 1 else -1, np.intp)
         kept = np.full(size, eligible is None)
         for index, name in enumerate(attributes):
             scores = self.scores(name)
-            reach = np.abs(scores.trend.z)
+            reach = scores.trend.reach
             better = np.where(scores.surprising == flagged, reach > best, scores.surprising)
             if eligible:
                 allowed = eligible(scores)
                 better = allowed & (better | ~kept)
                 kept |= allowed
-            best[better], chosen[better] = np.nan_to_num(reach[better], nan=-1), index
+            best[better], chosen[better] = np.nan_to_num(reach[better], nan=-np.inf), index
             flagged |= scores.surprising & better
         places = np.flatnonzero(kept)
         return self._frame(places, attributes, chosen[places]).set_axis(places)
@@ -123,15 +127,21 @@ class Analysis:
                 "time": time.array.take(places),
                 "attribute": _words(attributes, which),
                 "value": value,
-                "form": _words([each.trend.form for each in scores], which),
+                "form": _words(FORMS, column(_form_codes, -1)),
                 "expected": expected,
                 "surprise": value - expected,
                 "z": column(lambda s: s.trend.z),
                 "rarity": column(lambda s: s.rarity),
                 "verdict": _words(VERDICTS, column(lambda s: s.verdicts.codes, -1)),
+                "equalled": self.timeline.times(column(lambda s: s.equalled)),
             },
             copy=False,
         )
+
+
+def _form_codes(scores: Scores) -> np.ndarray:
+    forms = np.array([FORMS.index(trend.form) for trend in scores.trend.trends], np.int8)
+    return forms[scores.trend.chosen]
 
 
 def _words(words: Sequence[str], codes: np.ndarray) -> pd.api.extensions.ExtensionArray:

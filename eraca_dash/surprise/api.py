@@ -16,7 +16,7 @@ from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study, open_study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.analysis import Analysis
-from eraca_dash.surprise.designs import Designs, from_study, from_table
+from eraca_dash.surprise.designs import Designs, from_study, from_table, gaps_of
 from eraca_dash.surprise.method import Method
 
 if TYPE_CHECKING:
@@ -36,20 +36,22 @@ def score_surprise(
     period: str | None = None,
     horizon: int | None = None,
     by_design: bool = False,
+    keep_zeros: bool = False,
     **read_options: Any,
 ) -> pd.DataFrame:
     """Score each design's attributes against what other designs led one to expect.
 
     `table` is a DataFrame, a file or a study. The result has a row for each design and attribute,
     in input order; with `by_design`, one for each design, with its most surprising attribute and
-    its novelty. Other keywords, such as `missing=0`, go to the table reader.
+    its novelty. Zeros that are plainly gaps are unscored, unless you `keep_zeros`. Other keywords,
+    such as `missing=0`, go to the table reader.
 
     >>> scores = score_surprise("data/auto-mpg.csv", time="year", attribute="mpg")
     >>> scores.loc[scores["z"].idxmax(), "label"]
     'mazda glc'
     """
     method = _method(fit, window, form, period, horizon)
-    analysis = Analysis(_designs(table, time, attribute, read_options), method)
+    analysis = Analysis(_designs(table, time, attribute, keep_zeros, read_options), method)
     scores = analysis.by_design if by_design else analysis.table()
     _report(analysis)
     return scores
@@ -69,6 +71,7 @@ def surprise_plot(
     form: str = "auto",
     period: str | None = None,
     horizon: int | None = None,
+    keep_zeros: bool = False,
     **read_options: Any,
 ) -> "go.Figure":
     """A plot of the Surprise tab, by default for the first attribute.
@@ -89,7 +92,7 @@ def surprise_plot(
         raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
     method = _method(fit, window, form, period, horizon)
     state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
-    designs = _designs(table, time, attribute, read_options)
+    designs = _designs(table, time, attribute, keep_zeros, read_options)
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
     when = None if at is None else _period(analysis, at)
     state = replace(state, attribute=designs.attributes[0], when=when)
@@ -121,6 +124,7 @@ def _designs(
     table: Tables | Study,
     time: str | None,
     attribute: str | Sequence[str] | None,
+    keep_zeros: bool,
     read_options: dict[str, Any],
 ) -> Designs:
     wanted = [attribute] if isinstance(attribute, str) else list(attribute or ())
@@ -132,14 +136,16 @@ def _designs(
         study = open_study(table)
         designs = from_study(study)
         titles = {name: study.metric(name).title for name in wanted}
-        return replace(designs, titles=titles or designs.titles)
+        designs = replace(designs, titles=titles or designs.titles)
+        return designs if keep_zeros else designs.without_zeros(gaps_of(study, designs))
     frame = read_table(table, ReadOptions(time=time, metrics=wanted, **read_options))
     if "time" not in frame:
         raise EracaError(
             "Name the column that says when each design appeared: --time COL (time= in Python). "
             f"The columns are {listed(list(frame.attrs['sources'].values()), 30)}."
         )
-    return from_table(frame)
+    designs = from_table(frame)
+    return designs if keep_zeros else designs.without_zeros(designs.plain_gaps())
 
 
 def _report(analysis: Analysis) -> None:

@@ -30,6 +30,7 @@ from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS
     is_flag=True,
     help="One row a design: its most surprising attribute, and its novelty.",
 )
+@click.option("--keep-zeros", is_flag=True, help="Score even the zeros that look like gaps.")
 @file_options
 def surprise(table: Path, **options: Any) -> None:
     """Print, as CSV, how far each design lay from what was expected. FILE may be a study."""

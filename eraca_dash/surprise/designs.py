@@ -11,6 +11,7 @@ from eraca_dash.study.metrics import title_from
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import Subject
 from eraca_dash.study.study import Study
+from eraca_dash.study.zeros import ZEROS_ARE_GAPS, are_plainly_gaps
 from eraca_dash.surprise.timeline import Mask, make_timeline
 
 # Variants also fold by any label, so these keys must differ from a label called "name" or "model".
@@ -27,6 +28,8 @@ class Designs:
     subject: Subject = _DESIGNS
     # After folding: for each input row, the row that now stands for it.
     folded_into: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.int64))
+    # How many zeros of each attribute were read as not known.
+    gaps: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def attributes(self) -> list[str]:
@@ -42,7 +45,14 @@ class Designs:
     def without_zeros(self, attributes: list[str]) -> "Designs":
         """Read 0 in these attributes as "not known", as many catalogues mean it."""
         known = {name: self.frame[name].mask(self.frame[name] == 0) for name in attributes}
-        return replace(self, frame=self.frame.assign(**known))
+        gaps = {name: int((self.frame[name] == 0).sum()) for name in attributes}
+        return replace(self, frame=self.frame.assign(**known), gaps=gaps)
+
+    def plain_gaps(self) -> list[str]:
+        """The attributes whose zeros can hardly be values. An artifact may well lack a thing."""
+        if self.subject.has_makers:
+            return []
+        return [name for name in self.titles if are_plainly_gaps(self.frame[name].to_numpy(float))]
 
     def folded(self, by: str, period: str | None) -> "Designs":
         """One design, with the median of each attribute, for a product's variants in a period."""
@@ -83,6 +93,9 @@ def from_table(frame: pd.DataFrame) -> Designs:
 def from_study(study: Study) -> Designs:
     """A study's designs by their time, or its participants' artifacts by their order."""
     frame = study.artifacts
+    if not study.subject.has_makers:  # with their zeros, and their rows' numbers
+        frame = study.all_artifacts
+        frame = frame[frame["id"].isin(study.artifacts["id"])] if study.exclusions else frame
     titles = {
         name: study.metrics[name].title for name in study.visible_metrics if frame[name].count()
     }
@@ -93,3 +106,9 @@ def from_study(study: Study) -> Designs:
     return Designs(
         frame.assign(time=frame["order"].astype(float), text=names), titles, study.subject
     )
+
+
+def gaps_of(study: Study, designs: Designs) -> list[str]:
+    """The attributes in which 0 is not known: as was answered, or else where that is plain."""
+    answers = dict.fromkeys(designs.plain_gaps(), True) | study.setting(ZEROS_ARE_GAPS)
+    return [name for name in designs.attributes if answers.get(name)]

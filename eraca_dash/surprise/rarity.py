@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.special import stdtr
 
+from eraca_dash.surprise.expectation import Expectation
 from eraca_dash.surprise.timeline import Floats, Indices
-from eraca_dash.surprise.trend import Trend
 
 
-def rarity(trend: Trend) -> Floats:
-    """The larger of the t probability and the share of earlier designs' |z| at least as large."""
+def rarity(trend: Expectation) -> Floats:
+    """The larger of the t probability and the share of earlier designs that reached as far."""
     scored = np.flatnonzero(np.isfinite(trend.z))
-    size, codes = np.abs(trend.z[scored]), trend.timeline.codes[scored]
+    size, codes = trend.reach[scored], trend.timeline.codes[scored]
     in_period = np.bincount(codes)
     earlier = (np.cumsum(in_period) - in_period)[codes]
     share = earlier_at_least(size, codes) / np.maximum(earlier, 1)
@@ -19,8 +19,9 @@ def rarity(trend: Trend) -> Floats:
     return result
 
 
-def t_probability(z: Floats, freedom: Floats) -> Floats:
-    return np.asarray(2 * stdtr(freedom, -np.abs(z)))
+def t_probability(reach: Floats, freedom: Floats) -> Floats:
+    """Two-sided. It is 1 for a design that trails a frontier, whose reach is below zero."""
+    return np.asarray(2 * stdtr(freedom, -np.maximum(reach, 0)))
 
 
 def earlier_at_least(size: Floats, codes: Indices) -> Indices:

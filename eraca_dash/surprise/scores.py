@@ -1,19 +1,19 @@
 """Everything that is known of one attribute, each part worked out when first asked for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from eraca_dash.surprise.method import MIN_DESIGNS, MIN_PERIODS, SURPRISING
+from eraca_dash.surprise.expectation import Expectation
+from eraca_dash.surprise.method import SURPRISING
 from eraca_dash.surprise.rarity import rarity, t_probability
+from eraca_dash.surprise.records import first_at_least, peaks
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
-from eraca_dash.surprise.trend import Trend, standardise
+from eraca_dash.surprise.trend import standardise
 from eraca_dash.surprise.verdicts import Verdicts
-
-# In standard errors.
-_CLEAR_SLOPE = 3
 
 
 class Trial(NamedTuple):
@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 
 
 class Scores:
-    def __init__(self, trend: Trend) -> None:
+    def __init__(self, trend: Expectation) -> None:
         self.trend = trend
 
     @cached_property
@@ -49,11 +49,20 @@ class Scores:
     @cached_property
     def direction(self) -> int:
         """1 if the attribute clearly rose over all of history, -1 if it fell, and otherwise 0."""
-        line = self.trend.running.take(slice(-1, None))
-        if line.periods[0] < MIN_PERIODS or line.designs[0] < MIN_DESIGNS:
-            return 0
-        error = np.sqrt(line.sse / (line.designs - 2) / line.sxx)
-        return int(np.sign(line.slope[0]) * (abs(line.slope[0]) > _CLEAR_SLOPE * error[0]))
+        return int(self.trend.last.directions[-1])
+
+    @cached_property
+    def equalled(self) -> Floats:
+        """For a surprising design, the first later period in which one had a value as extreme."""
+        trend, timeline = self.trend, self.trend.timeline
+        periods, result = np.append(timeline.periods, np.nan), np.full(len(trend.values), np.nan)
+        for side in (1, -1):
+            if len(rows := np.flatnonzero(self.surprising & (side * trend.residual > 0))):
+                values, starts = side * trend.values, timeline.codes[rows] + 1
+                result[rows] = periods[
+                    first_at_least(peaks(timeline, values), starts, values[rows])
+                ]
+        return result
 
     @cached_property
     def ahead(self) -> Mask:
@@ -67,22 +76,24 @@ class Scores:
         """
         period, medians = self.trend.timeline.of_design[place], self._medians
         later = medians[medians.index > period]
-        there = later.index[self.direction * (later - self.trend.values[place]) >= 0]
+        there = later.index[self.direction * (later - self.trend.last.like_for_like[place]) >= 0]
         return int((there[0] if len(there) else medians.index[-1]) - period), bool(len(there))
 
     @cached_property
     def _medians(self) -> pd.Series:
         usable = self.trend.usable
         periods = self.trend.timeline.of_design[usable]
-        return pd.Series(self.trend.values[usable]).groupby(periods).median()
+        return pd.Series(self.trend.last.like_for_like[usable]).groupby(periods).median()
 
-    def trial(self, period: float, value: float) -> Trial:
+    def trial(self, period: float, value: float, given: Sequence[float] = ()) -> Trial:
         """How surprising this value would be in this period; NaN where it cannot be scored."""
-        trend, periods = self.trend, np.array([period], float)
-        lines, x = trend.lines_for(periods), trend.x(periods)
-        centre = lines.at(x)
-        z = standardise(trend.to_scale(np.array([value], float)) - centre, *trend.errors(lines, x))
-        earlier = np.abs(trend.z[np.isfinite(trend.z) & (trend.timeline.of_design < period)])
-        share = np.sum(earlier >= np.abs(z)) / max(len(earlier), 1)
-        chance = np.maximum(t_probability(z, lines.designs - 2), share)
+        trend, periods = self.trend.of(period), np.array([period], float)
+        centre, error, rounding, freedom = trend.predict(
+            periods, periods, [np.array([each]) for each in given]
+        )
+        z = standardise(trend.to_scale(np.array([value], float)) - centre, error, rounding)
+        reach = trend.side * z if trend.side else np.abs(z)
+        earlier = self.trend.reach[np.isfinite(self.trend.z) & (trend.timeline.of_design < period)]
+        share = np.sum(earlier >= reach) / max(len(earlier), 1)
+        chance = np.maximum(t_probability(reach, freedom), share)
         return Trial(float(trend.from_scale(centre)[0]), float(z[0]), float(chance[0]))

@@ -11,7 +11,7 @@ from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
-from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study
+from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study, gaps_of
 from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
 from eraca_dash.surprise.timeline import make_timeline
 
@@ -36,6 +36,7 @@ class SurpriseState(ViewState):
         "ahead": "Ahead of their time",
         "trendsetter": "Trendsetters",
         "follower": "Followers",
+        "matched": "Matched",
         "one-off": "One-offs",
         "too recent": "Too recent",
     }
@@ -58,6 +59,7 @@ class SurpriseState(ViewState):
     no_zeros: Annotated[
         tuple[str, ...], Names.METRICS
     ] = ()  # attributes in which 0 means "not known"
+    zeros: Annotated[tuple[str, ...], Names.METRICS] = ()  # those in which it is a value
     fold: Annotated[str, Names.LABELS] = ""
     draft: tuple[str, ...] = ()  # a typed design, as "attribute=value"
     draft_time: float | None = None
@@ -98,6 +100,7 @@ class SurpriseState(ViewState):
             makers=named,
             excluded=excluded,
             no_zeros=tuple(name for name in attributes if name in self.no_zeros),
+            zeros=tuple(name for name in attributes if name in self.zeros),
             fold=self.fold if self.fold in folds(study) else "",
             show=self.show if self.show in self.SHOWS else "all",
             box=box if len(box) == 4 and box[0] < box[1] and box[2] < box[3] else (),
@@ -138,6 +141,12 @@ def stored_designs(study: Study) -> Designs:
     return study.remember(from_study, lambda: from_study(study))
 
 
+def zeros_unknown(study: Study, state: SurpriseState) -> list[str]:
+    """The attributes in which this view reads 0 as not known. Its address outranks the study."""
+    usual = study.remember(zeros_unknown, lambda: gaps_of(study, stored_designs(study)))
+    return [name for name in dict.fromkeys([*usual, *state.no_zeros]) if name not in state.zeros]
+
+
 def narrowed(study: Study, state: SurpriseState) -> Designs:
     """The designs that a view keeps, which may be none."""
     designs = stored_designs(study)
@@ -153,7 +162,7 @@ def makers(study: Study) -> pd.Series:
     """The first word of each design's name, if that sorts the designs into a few categories."""
 
     def find() -> pd.Series:
-        names = study.artifacts["text"]
+        names = stored_designs(study).frame["text"]
         first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
         few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
         return first.where(first.notna() & (few and not study.subject.has_makers)).astype(

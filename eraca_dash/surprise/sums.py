@@ -4,11 +4,23 @@ Every sum is kept about its own mean and its own line. Raw sums of squares would
 the digits of timestamps, of near-perfect fits and of any window that follows a huge value.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from eraca_dash.surprise.timeline import Floats, Indices
+
+
+class Mergeable(Protocol):
+    """Arrays with an entry for each set of designs, as `Lines` are."""
+
+    def __iter__(self) -> Iterator[Floats]: ...
+    def take(self, index: Indices | slice) -> Self: ...
+    def merge(self, other: Self) -> Self: ...
+
+
+Sums = TypeVar("Sums", bound=Mergeable)
 
 
 class Lines(NamedTuple):
@@ -25,9 +37,8 @@ class Lines(NamedTuple):
     def take(self, index: Indices | slice) -> "Lines":
         return Lines(*(field[index] for field in self))
 
-    def put(self, index: Indices | slice, lines: "Lines") -> None:
-        for field, values in zip(self, lines, strict=True):
-            field[index] = values
+    def merge(self, other: "Lines") -> "Lines":
+        return _merged(self, other)
 
     def at(self, x: Floats) -> Floats:
         return self.mean_y + self.slope * (x - self.mean_x)
@@ -50,7 +61,7 @@ def period_sums(x: Floats, codes: Indices, y: Floats) -> Lines:
     return Lines(designs, np.sign(designs), x, anchor + mean, np.zeros(size), np.zeros(size), sse)
 
 
-def merge(a: Lines, b: Lines) -> Lines:
+def _merged(a: Lines, b: Lines) -> Lines:
     """The lines through the designs of both."""
     designs = a.designs + b.designs
     share = b.designs / np.maximum(designs, 1)
@@ -64,26 +75,33 @@ def merge(a: Lines, b: Lines) -> Lines:
     return Lines(designs, a.periods + b.periods, mean_x, mean_y, sxx, slope, a.sse + b.sse + misfit)
 
 
-def running(sums: Lines) -> Lines:
-    """At each index, the line through that period and all before it."""
-    size = len(sums.designs)
-    totals = Lines(*(field.copy() for field in sums))
+def running(sums: Sums) -> Sums:
+    """At each index, the sums of that period and all before it."""
+    size = len(next(iter(sums)))
+    totals = sums.take(np.arange(size))
     if size > 1:
-        pairs = running(merge(sums.take(slice(0, -1, 2)), sums.take(slice(1, None, 2))))
-        totals.put(slice(1, None, 2), pairs)
+        pairs = running(sums.take(slice(0, -1, 2)).merge(sums.take(slice(1, None, 2))))
+        _put(totals, slice(1, None, 2), pairs)
         evens = slice(2, None, 2)
-        totals.put(evens, merge(pairs.take(slice((size - 1) // 2)), sums.take(evens)))
+        _put(totals, evens, pairs.take(slice((size - 1) // 2)).merge(sums.take(evens)))
     return totals
 
 
-def spans(sums: Lines, starts: Indices, stops: Indices) -> Lines:
-    """The line through the periods of each range, pieced together from runs of 1, 2, 4, …"""
-    totals = Lines(*np.zeros((len(sums), len(starts))))
+def spans(sums: Sums, starts: Indices, stops: Indices) -> Sums:
+    """The sums of the periods of each range, pieced together from runs of 1, 2, 4, …"""
+    totals = sums.take(np.zeros_like(starts))
+    for field in totals:
+        field.fill(0)
     starts, lengths, run = starts.copy(), stops - starts, 1
     while run <= lengths.max(initial=0):
         users = np.flatnonzero(lengths & run)
-        totals.put(users, merge(totals.take(users), sums.take(starts[users])))
+        _put(totals, users, totals.take(users).merge(sums.take(starts[users])))
         starts[users] += run
-        sums = merge(sums.take(slice(-run)), sums.take(slice(run, None)))
+        sums = sums.take(slice(-run)).merge(sums.take(slice(run, None)))
         run *= 2
     return totals
+
+
+def _put(sums: Sums, index: Indices | slice, others: Sums) -> None:
+    for field, values in zip(sums, others, strict=True):
+        field[index] = values

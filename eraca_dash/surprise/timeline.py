@@ -29,12 +29,19 @@ class Timeline:
     unit: str
     periods: Floats
     codes: Indices
+    years: Floats | None = None  # of each step, where steps number the distinct dates
 
     @cached_property
     def in_order(self) -> Indices:
         """The designs that have a time, earliest first."""
-        order = np.argsort(self.codes, kind="stable")
+        small = self.codes.astype(np.min_scalar_type(-len(self.periods) - 1))  # sorts by radix
+        order = np.argsort(small, kind="stable")
         return order[np.count_nonzero(self.codes < 0) :]
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Where each period begins in `in_order`, and where the last ends."""
+        return np.append(0, np.bincount(self.codes + 1)[1:].cumsum())
 
     @cached_property
     def of_design(self) -> Floats:
@@ -59,6 +66,16 @@ class Timeline:
             _period_numbers(pd.Series([time // 1 if self.unit == "step" else time]), self.unit)[0]
         )
 
+    def period_of_year(self, year: float) -> float:
+        """As `period_at`, but steps that number dates give the first step from that year on."""
+        return (
+            self.period_at(year) if self.years is None else float(self.years.searchsorted(year) + 1)
+        )
+
+    def times(self, periods: Floats) -> Floats:
+        """Periods as steps, or as years with decimals for a quarter or month."""
+        return periods / PER_YEAR.get(self.unit, 1)
+
     def span(self, periods: int) -> str:
         return counted(periods, self.unit)
 
@@ -69,7 +86,18 @@ def make_timeline(time: pd.Series, unit: str | None = None) -> Timeline:
         time = time.where(np.isfinite(time))
     unit = unit or ("year" if is_calendar(time) else None)
     codes, periods = pd.factorize(_period_numbers(time, unit).to_numpy(float), sort=True)
-    return Timeline(unit or "step", periods, codes)
+    years = None
+    if unit == "step" and is_calendar(time) and not _is_whole(time):
+        distinct = time.dropna().drop_duplicates().sort_values()
+        if distinct.dtype.kind == "M":
+            days = 365 + distinct.dt.is_leap_year
+            distinct = distinct.dt.year + (distinct.dt.day_of_year - 1) / days
+        years = distinct.to_numpy(float)
+    return Timeline(unit or "step", periods, codes, years)
+
+
+def _is_whole(time: pd.Series) -> bool:
+    return time.dtype.kind != "M" and bool((time.dropna() % 1 == 0).all())
 
 
 def is_calendar(time: pd.Series) -> bool:
@@ -82,8 +110,7 @@ def is_calendar(time: pd.Series) -> bool:
 def _period_numbers(time: pd.Series, unit: str | None) -> pd.Series:
     dated = time.dtype.kind == "M"
     if unit == "step":
-        whole = not dated and (time.dropna() % 1 == 0).all()
-        return time if whole else time.rank(method="dense")
+        return time if _is_whole(time) else time.rank(method="dense")
     per_year = PER_YEAR[unit or "year"]
     if dated:
         return time.dt.year * per_year + (time.dt.month - 1) * per_year // 12

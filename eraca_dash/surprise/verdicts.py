@@ -9,26 +9,26 @@ from math import ceil
 import numpy as np
 from scipy.special import gammaln
 
+from eraca_dash.surprise.expectation import Expectation
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
-from eraca_dash.surprise.trend import Trend
 
-VERDICTS = ("trendsetter", "follower", "one-off", "too recent")
-TRENDSETTER, FOLLOWER, ONE_OFF, TOO_RECENT = range(4)
+VERDICTS = ("trendsetter", "follower", "one-off", "too recent", "matched")
+TRENDSETTER, FOLLOWER, ONE_OFF, TOO_RECENT, MATCHED = range(5)
 
 _DESIGNS_IN_HORIZON = 30
-_NEAREST, _FARTHEST = 0.75, 2.0
+_AS_FAR = 0.75
+_FARTHEST_FOLLOWER = 2.0
 _LEVEL = 0.05
 
 
 class Verdicts:
     """`codes` holds each design's index into `VERDICTS`, and `leaders` whom it follows; else -1."""
 
-    def __init__(self, trend: Trend, surprising: Mask) -> None:
+    def __init__(self, trend: Expectation, surprising: Mask) -> None:
         self._trend = trend
         timeline = trend.timeline
         self._rows = timeline.in_order[trend.usable[timeline.in_order]]
         self._periods = timeline.of_design[self._rows]
-        self._x, self._y = trend.x(self._periods), trend.y[self._rows]
         self.horizon = trend.method.horizon or _default_horizon(self._periods)
         self.codes = np.full(len(surprising), -1, np.int8)
         self.leaders = np.full(len(surprising), -1, np.intp)
@@ -38,46 +38,49 @@ class Verdicts:
                 self._judge(on_side, side)
 
     def followers(self, row: int) -> Indices:
-        """The designs within the horizon that went about as far as this one, or that it led."""
-        code = self._trend.timeline.codes[row]
-        after = self._around(code)[1]
-        ratio = self._from_line(code, after) / self._trend.residual[row]
-        rows = self._rows[after]
-        return rows[((ratio >= _NEAREST) & (ratio <= _FARTHEST)) | (self.leaders[rows] == row)]
+        """The designs within the horizon that went as far as this surprising one."""
+        code, residual = self._trend.timeline.codes[row], self._trend.residual[row]
+        after, side = self._around(code)[1], int(np.sign(residual))
+        return self._rows[after][self._reach(code, side, after) >= _AS_FAR * abs(residual)]
 
     def _judge(self, rows: Indices, side: int) -> None:
         """Judge the surprising designs on one side of the line, earliest first."""
         timeline, reach = self._trend.timeline, side * self._trend.residual
-        # The trendsetters within the horizon that no later one outdoes: the boldest stands first.
-        leaders: deque[int] = deque()
+        leaders: deque[int] = deque()  # the boldest trendsetter of each period in the horizon
         for peers in np.split(rows, np.flatnonzero(np.diff(timeline.codes[rows])) + 1):
             code = timeline.codes[peers[0]]
             period = timeline.periods[code]
-            while leaders and timeline.of_design[leaders[0]] < period - self.horizon:
-                leaders.popleft()
+            while leaders and timeline.of_design[leaders[-1]] < period - self.horizon:
+                leaders.pop()
             if leaders:
-                follows = reach[peers] <= _FARTHEST * reach[leaders[0]]
-                self.codes[peers[follows]], self.leaders[peers[follows]] = FOLLOWER, leaders[0]
+                leader, lead = self._boldest(np.array(leaders), period, side)
+                follows = reach[peers] <= _FARTHEST_FOLLOWER * lead
+                self.codes[peers[follows]], self.leaders[peers[follows]] = FOLLOWER, leader
                 peers = peers[~follows]
             if self._periods[-1] - period < self.horizon:
                 self.codes[peers] = TOO_RECENT
             elif len(peers):
-                adopted = self._adopted(code, side, reach[peers])
-                self.codes[peers] = np.where(adopted, TRENDSETTER, ONE_OFF)
-                if adopted.any():
-                    boldest = peers[adopted][np.argmax(reach[peers[adopted]])]
-                    while leaders and reach[leaders[-1]] <= reach[boldest]:
-                        leaders.pop()
-                    leaders.append(boldest)
+                self.codes[peers] = self._reception(code, side, reach[peers])
+                if len(setters := peers[self.codes[peers] == TRENDSETTER]):
+                    leaders.appendleft(setters[np.argmax(reach[setters])])
 
-    def _adopted(self, code: int, side: int, reach: Floats) -> Mask:
-        """Whether more designs went about this far from the frozen line afterwards than before."""
-        before, after = (np.sort(side * self._from_line(code, part)) for part in self._around(code))
-        alike_before, alike_after = (
-            part.searchsorted(_FARTHEST * reach, "right") - part.searchsorted(_NEAREST * reach)
-            for part in (before, after)
-        )
-        return fisher_greater(alike_after, len(after), alike_before, len(before)) < _LEVEL
+    def _boldest(self, rows: Indices, period: float, side: int) -> tuple[int, float]:
+        """The design that lay farthest from its own line, and how far on this period's scale."""
+        scale = self._trend.of(period).to_scale
+        reach = side * (scale(self._trend.values[rows]) - scale(self._trend.expected[rows]))
+        best = np.argmax(np.fmax(reach, 0))
+        return rows[best], reach[best]
+
+    def _reception(self, code: int, side: int, reach: Floats) -> Indices:
+        """The verdicts, by how many went as far from the frozen line afterwards and before."""
+        counts = []
+        for part in self._around(code):
+            others = np.sort(self._reach(code, side, part))
+            known = int(np.isfinite(others).sum())
+            counts.append((known - others.searchsorted(_AS_FAR * reach), known))
+        before, after = counts
+        unadopted = np.where(after[0] > 0, MATCHED, ONE_OFF)
+        return np.where(fisher_greater(*after, *before) < _LEVEL, TRENDSETTER, unadopted)
 
     def _around(self, code: int) -> tuple[slice, slice]:
         """The designs of the horizon before a period, and those of the horizon after it."""
@@ -85,8 +88,14 @@ class Verdicts:
         edges = self._periods.searchsorted(self._trend.timeline.periods[code] + steps)
         return slice(*edges[:2]), slice(*edges[2:])
 
-    def _from_line(self, code: int, part: slice) -> Floats:
-        return self._y[part] - self._trend.lines.take(slice(code, code + 1)).at(self._x[part])
+    def _reach(self, code: int, side: int, part: slice) -> Floats:
+        """How far these designs lie beyond a period's frozen line."""
+        period, periods = self._trend.timeline.periods[code], self._periods[part]
+        trend = self._trend.of(period)
+        # A line that went on retreating would soon leave every ordinary design far beyond it.
+        if side * trend.lines.slope[code] < 0:
+            periods = np.minimum(periods, period)
+        return side * trend.from_frozen_line(code, self._rows[part], periods)
 
 
 def fisher_greater(hits: Indices, trials: int, other_hits: Indices, other_trials: int) -> Floats:

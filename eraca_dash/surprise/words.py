@@ -5,7 +5,7 @@ import numpy as np
 from eraca_dash.phrases import counted
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
-from eraca_dash.surprise.verdicts import FOLLOWER, ONE_OFF, TOO_RECENT, TRENDSETTER
+from eraca_dash.surprise.verdicts import FOLLOWER, MATCHED, ONE_OFF, TOO_RECENT, TRENDSETTER
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -34,13 +34,16 @@ def percent(rarity: float) -> str:
 def contrast(value: float, expected: float) -> tuple[str, str]:
     """A value as it was given and its expectation, with digits enough to tell them apart."""
     digits = next((d for d in range(3, 12) if number(value, d) != number(expected, d)), 3)
-    given = next((d for d in range(digits, 10) if float(f"{value:.{d}g}") == value), digits)
+    given = next((d for d in range(digits, 9) if float(f"{value:.{d}g}") == value), digits)
     return number(value, given), number(expected, digits)
 
 
-def comparison(
-    analysis: Analysis, attribute: str, period: float, value: float, expected: float
-) -> str:
+def during(analysis: Analysis, period: float) -> str:
+    timeline = analysis.timeline
+    return f"{'at' if timeline.unit == 'step' else 'in'} {timeline.name(period)}"
+
+
+def comparison(analysis: Analysis, attribute: str, when: str, value: float, expected: float) -> str:
     """Such as "Mpg: 46.6 in 1980, where earlier designs pointed to 25.2."."""
     timeline, nouns = analysis.timeline, f"{analysis.designs.noun}s"
     basis = {
@@ -49,7 +52,6 @@ def comparison(
         "window": f"the {timeline.span(analysis.method.window)} before pointed to",
     }[analysis.method.fit]
     shown, projected = contrast(value, expected)
-    when = f"{'at' if timeline.unit == 'step' else 'in'} {timeline.name(period)}"
     return f"{analysis.designs.titles[attribute]}: {shown} {when}, where {basis} {projected}."
 
 
@@ -58,16 +60,19 @@ def sentence(analysis: Analysis, attribute: str, place: int) -> str:
     trend, title = analysis.scores(attribute).trend, analysis.designs.titles[attribute]
     value, period = trend.values[place], analysis.timeline.of_design[place]
     if np.isfinite(trend.z[place]):
-        return comparison(analysis, attribute, period, value, trend.expected[place])
+        return comparison(
+            analysis, attribute, during(analysis, period), value, trend.expected[place]
+        )
     if np.isnan(value):
         return f"{title} is not known for this {analysis.designs.noun}."
     if np.isnan(period):
         return f"{title}: {contrast(value, np.nan)[0]}, unscored because it has no time."
-    return f"{title}: {contrast(value, np.nan)[0]}, unscored. {why_unscored(analysis, attribute, value)}"
+    why = why_unscored(analysis, attribute, period, value)
+    return f"{title}: {contrast(value, np.nan)[0]}, unscored. {why}"
 
 
-def why_unscored(analysis: Analysis, attribute: str, value: float) -> str:
-    trend = analysis.scores(attribute).trend
+def why_unscored(analysis: Analysis, attribute: str, period: float, value: float) -> str:
+    trend = analysis.scores(attribute).trend.of(period)
     if trend.log_value and value <= 0:
         return f"The {trend.form} form takes only values above zero."
     if abs(value) > trend.largest:
@@ -91,13 +96,27 @@ def hindsight(analysis: Analysis, attribute: str, place: int) -> str:
         leader = verdicts.leaders[place]
         when = analysis.timeline.name(analysis.timeline.of_design[leader])
         return f"A follower: {analysis.names(np.array([leader]))[0]} ({when}) went this way first."
-    if code == TRENDSETTER:
-        followers = counted(len(verdicts.followers(place)), noun)
-        return f"A trendsetter: {followers} followed within {span}. That need not be influence."
+    if code < 0:
+        return ""
+    followers = counted(len(verdicts.followers(place)), noun)
     return {
+        TRENDSETTER: f"A trendsetter: {followers} went as far within {span}, measurably more than "
+        "before. That need not be influence.",
+        MATCHED: f"Matched: {followers} went as far within {span}, not measurably more than "
+        "before.",
         TOO_RECENT: f"Too recent for a verdict, which takes {span} of hindsight.",
-        ONE_OFF: f"A one-off: no followers seen within {span}, which is no proof that none came.",
-    }.get(code, "")
+        ONE_OFF: f"A one-off: no {noun} in this table went as far within {span}.",
+    }[code]
+
+
+def equalled(analysis: Analysis, attribute: str, place: int) -> str:
+    """When a surprising design's value was next reached."""
+    scores = analysis.scores(attribute)
+    if not scores.surprising[place]:
+        return ""
+    if np.isnan(period := scores.equalled[place]):
+        return f"No later {analysis.designs.noun} has equalled it."
+    return f"It was first equalled {during(analysis, period)}."
 
 
 def lead(analysis: Analysis, attribute: str, place: int) -> str:
@@ -131,13 +150,16 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
     dated = np.isfinite(trend.values) & (analysis.timeline.codes >= 0)
     known, scored = trend.values[dated], trend.z[np.isfinite(trend.z)]
     notes = []
+    if zeros := analysis.designs.gaps.get(attribute):
+        notes.append(f"{counted(zeros, noun)} with 0 unscored, because 0 is read as not known.")
     if early := int(trend.usable.sum()) - len(scored):
         notes.append(f"{counted(early, noun)} unscored. {needs(analysis)}")
-    unusable = trend.values[dated & ~trend.usable]
-    not_positive = (unusable <= 0) & trend.log_value
+    unusable = np.flatnonzero(dated & ~trend.usable)
+    not_positive = (trend.values[unusable] <= 0) & (trend.values[unusable] > -trend.last.largest)
     for left_out in (unusable[not_positive], unusable[~not_positive]):
         if len(left_out):
-            why = why_unscored(analysis, attribute, left_out[0])
+            period, value = analysis.timeline.of_design[left_out[0]], trend.values[left_out[0]]
+            why = why_unscored(analysis, attribute, period, value)
             notes.append(f"{counted(len(left_out), noun)} left out. {why}")
     if len(known) and known.min() == known.max():
         notes.append(f"It is constant at {number(known[0])}, so nothing is surprising.")
@@ -156,3 +178,7 @@ def needs(analysis: Analysis) -> str:
     where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}
     designs = counted(MIN_DESIGNS, analysis.designs.noun)
     return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where[method.fit]}."
+
+
+def short_form(form: str) -> str:
+    return "/".join(f"{each[:3]}." for each in form.split(" or "))

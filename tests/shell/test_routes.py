@@ -53,6 +53,9 @@ WRITES = {
     "POST /findings/include",
     "POST /findings/plan",
     "POST /nudges",
+    "POST /surprise/exclude",
+    "POST /surprise/include",
+    "POST /surprise/zeros",
     "POST /data/metrics",
     "POST /new-text",
 }

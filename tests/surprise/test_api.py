@@ -6,10 +6,16 @@ import pytest
 from numpy.testing import assert_allclose
 
 from eraca_dash import EracaError, import_study, score_surprise
+from eraca_dash.importing import ReadOptions, read_table
 from eraca_dash.resources import DATA
+from eraca_dash.study.artifacts import exclude
+from eraca_dash.study.zeros import ZEROS_ARE_GAPS, are_plainly_gaps
+from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.designs import from_table
+from eraca_dash.surprise.method import Method
 
 CARS = DATA / "auto-mpg.csv"
-COLUMNS = "row label time attribute value form expected surprise z rarity verdict"
+COLUMNS = "row label time attribute value form expected surprise z rarity verdict equalled"
 
 
 def flagged(scores):
@@ -46,7 +52,8 @@ def test_chips_grow_exponentially_and_their_typos_stand_out(samples, caplog):
     assert "109 designs with no time" in caplog.text
     by_attribute = dict(list(scores.groupby("attribute")))
     for name in ("Transistors (million)", "Process Size (nm)"):
-        assert set(by_attribute[name]["form"]) == {"exponential"}
+        late = by_attribute[name][by_attribute[name]["time"] >= "2013"]
+        assert set(late["form"]) == {"exponential"}
         assert by_attribute[name]["expected"].min() > 0
         assert 0.01 < len(flagged(by_attribute[name])) / by_attribute[name]["z"].count() < 0.04
     assert by_attribute["Die Size (mm^2)"].nsmallest(1, "z")["value"].item() == 1
@@ -121,3 +128,68 @@ def test_bad_options_name_the_remedy(options, message):
 def test_a_table_that_cannot_be_scored_says_why(eraca, tmp_path, text, message):
     (tmp_path / "t.csv").write_text(text)
     assert message in eraca("surprise", tmp_path / "t.csv", fails=True).stderr
+
+
+CAMERAS, COASTERS = (
+    ("cameras/Camera.csv", "releaseDate"),
+    ("coasters/coaster_db.csv", "year_introduced"),
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "attribute", "as_far", "verdict", "equalled"),
+    [
+        (CAMERAS, "Kodak DCS315", "weight", 6, "matched", 2001),
+        (CAMERAS, "Kodak DCS 14n", "maxResolution", 4, "matched", 2004),
+        (COASTERS, "Steel Phantom", "speed_mph", 2, "matched", 1997),
+        (COASTERS, "Formula Rossa", "speed_mph", 0, "one-off", np.nan),
+        (("auto-mpg/auto-mpg.csv", "year"), "datsun b210", "mpg", 19, "trendsetter", 1975),
+    ],
+)
+def test_the_known_verdicts(samples, source, name, attribute, as_far, verdict, equalled):
+    frame = read_table(
+        samples / source[0], ReadOptions(time=source[1], metrics=[attribute], missing=0)
+    )
+    analysis = Analysis(from_table(frame), Method(form="linear"))
+    row = analysis.table().query("label == @name").iloc[0]
+    followers = analysis.scores(attribute).verdicts.followers(row.name)
+    np.testing.assert_equal(
+        [len(followers), row["verdict"], row["equalled"]], [as_far, verdict, equalled]
+    )
+
+
+def test_the_cameras_of_2002_are_projected_without_hindsight(samples):
+    frame = read_table(samples / CAMERAS[0], ReadOptions(metrics=["effectivePixels"], missing=0))
+    whole, early = (
+        Analysis(from_table(each), Method()).table().query("time == 2002").reset_index(drop=True)
+        for each in (frame, frame[frame["time"] <= 2002])
+    )
+    pd.testing.assert_frame_equal(whole.loc[:, :"rarity"], early.loc[:, :"rarity"])
+    assert_allclose(whole["expected"].dropna(), 2.29, atol=0.005)
+
+
+def test_only_zeros_far_below_the_rest_are_plainly_gaps():
+    random = np.random.default_rng(0)
+    assert are_plainly_gaps(np.r_[0, np.nan, random.normal(300, 50, 200)])
+    assert not are_plainly_gaps(random.poisson(3, 200).astype(float))
+    assert not any(are_plainly_gaps(np.r_[0, random.exponential(size=200)]) for _ in range(50))
+
+
+def test_what_the_data_mean_belongs_to_the_study(tmp_path, caplog):
+    cars = pd.read_csv(CARS)
+    cars.loc[[200, 300], "weight"] = 0
+    study = import_study(tmp_path / "cars", designs=cars, time="year")
+    assert "Does it mean “not known”?" in caplog.text
+
+    def scored(table=study.folder, **options):
+        z = score_surprise(table, attribute="weight", **options).set_index("row")["z"]
+        return z.reindex([200, 250, 300]).notna().tolist()
+
+    assert scored() == scored(cars) == [False, True, False]
+    assert scored(cars, keep_zeros=True) == [True] * 3
+    study.save_setting(ZEROS_ARE_GAPS, {"weight": False})
+    exclude(study, reason="A typo", artifact=study.artifacts["id"][250])
+    assert scored() == [True, False, True]
+    study.save_setting(ZEROS_ARE_GAPS, {"weight": True})
+    assert study.artifacts["weight"].isna().sum() == 2
+    assert scored(keep_zeros=True) == [True, False, True]

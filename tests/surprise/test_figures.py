@@ -251,3 +251,10 @@ def test_the_scrubber_keeps_its_year_when_an_earlier_one_empties(cars):
 def test_a_value_is_shown_as_it_was_given():
     assert words.contrast(2002.78, 1500.123) == ("2,002.78", "1,500")
     assert words.contrast(1 / 3, 0.25) == ("0.333", "0.25")
+
+
+def test_a_typed_year_is_a_year_when_steps_number_the_dates(make_study):
+    dates = pd.date_range("2010", periods=40, freq="QS")
+    study = make_study(artifacts={"time": dates, "a": np.arange(40.0)}, settings={"designs": True})
+    state = view(study, period="step", draft=("a=3",), draft_time=2015)
+    assert AnalysisView(analysis_of(study, state), state).draft_period == 21

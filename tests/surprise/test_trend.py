@@ -62,25 +62,40 @@ def test_scores_equal_statsmodels(analyse, fit, window, form):
     assert_allclose(table["rarity"], rarity, atol=1e-8)
 
 
+def test_auto_goes_by_how_well_each_form_foretold_earlier_periods(analyse):
+    years, values = catalogue(5, 400)
+    values = 500 + values + 40 * np.exp(0.9 * (years - 1995)) * values / 30
+    (line, line_z, _), (curve, curve_z, _) = (
+        by_statsmodels(years, values, "past", form, 0) for form in ("linear", "exponential")
+    )
+    gain = stats.lognorm.logpdf(values, np.log(values / curve) / curve_z, scale=curve)
+    gain -= stats.norm.logpdf(values, line, (values - line) / line_z)
+    grows = np.array([np.nansum(gain[years < year] - 0.25) > 0 for year in years])
+    assert 0 < grows[np.isfinite(line_z)].mean() < 1
+    assert_allclose(analyse(years, values).table()["z"], np.where(grows, curve_z, line_z))
+
+
 def test_the_band_is_the_98_percent_prediction_interval(analyse):
     years, values = catalogue(2)
     trend = analyse(years, values, form="exponential").scores("y").trend
     line = sm.OLS(np.log(values), sm.add_constant(years), missing="drop").fit()
     interval = line.get_prediction([[1, 2006]]).conf_int(obs=True, alpha=0.02)
     ahead = np.array([2006.0])
-    low, _, high = trend.band(trend.lines_for(ahead), ahead)
+    low, _, high = trend.band(ahead, ahead)
     assert_allclose([*low, *high], np.exp(interval[0]))
 
 
-@given(
-    seeds, st.sampled_from(["past", "window"]), st.sampled_from(FORMS[1:]), st.integers(1994, 2002)
-)
-def test_later_rows_never_change_a_score(analyse, seed, fit, form, cut):
+@pytest.mark.parametrize("form", FORMS)
+@given(seeds, st.sampled_from(["past", "window"]), st.integers(1994, 2002))
+def test_later_rows_never_change_a_score(analyse, form, seed, fit, cut):
     years, values = catalogue(seed)
-    early, columns = years <= cut, ["expected", "z", "rarity"]
+    # Growth that sets in or stops after the cut is what would sway the choice of a form.
+    values *= np.exp(0.6 * np.clip(years - cut, *[(0, None), (None, 0)][seed % 2]))
+    values[(years > cut) & (seed % 3 == 0) & (np.arange(len(years)) % 4 == 0)] = 0
+    early, columns = years <= cut, ["form", "expected", "z", "rarity"]
     whole = analyse(years, values, fit=fit, form=form).table()
     part = analyse(years[early], values[early], fit=fit, form=form).table()
-    assert_array_equal(whole.loc[early, columns], part[columns])
+    assert whole.loc[early, columns].reset_index(drop=True).equals(part[columns])
 
 
 @given(seeds, st.sampled_from(FITS), st.sampled_from(FORMS), st.sampled_from([1e-9, 2.54, 1e12]))
@@ -132,7 +147,7 @@ def test_auto_picks_the_form(analyse, form, make):
     t = np.repeat(np.arange(20), 10)
     values = make(t, np.random.default_rng(0).normal(size=len(t)))
     for fit in FITS:
-        assert analyse(t, values, fit=fit).scores("y").trend.form == form
+        assert analyse(t, values, fit=fit).scores("y").trend.last.form == form
 
 
 @pytest.mark.parametrize("fit", FITS)

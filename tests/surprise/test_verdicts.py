@@ -30,8 +30,9 @@ def by_the_definition(years, values, table, horizon):
         gap = years - years[row]
         before, after = (gap < 0) & (gap >= -horizon), (gap > 0) & (gap <= horizon)
         line = np.polyfit(years[gap < 0], values[gap < 0], 1)
-        ratio = (values - np.polyval(line, years)) / surprise[row]
-        alike = (ratio >= 0.75) & (ratio <= 2)
+        frozen, side = np.polyval(line, years), np.sign(surprise[row])
+        frozen[after] = side * np.maximum(side * frozen[after], side * frozen[row])
+        alike = (values - frozen) / surprise[row] >= 0.75
         cells = [[sum(part & alike), sum(part & ~alike)] for part in (after, before)]
         leaders = [k for k, verdict in verdicts.items() if verdict == "trendsetter" and before[k]]
         if any(0 < surprise[row] / surprise[leader] <= 2 for leader in leaders):
@@ -40,7 +41,7 @@ def by_the_definition(years, values, table, horizon):
             verdicts[row] = "too recent"
         else:
             adopted = fisher_exact(cells, alternative="greater").pvalue < 0.05
-            verdicts[row] = "trendsetter" if adopted else "one-off"
+            verdicts[row] = "trendsetter" if adopted else "matched" if cells[0][0] else "one-off"
     return verdicts
 
 
@@ -54,8 +55,12 @@ def test_verdicts_follow_their_definition(analyse):
         table = analyse(years, values, form="linear", horizon=3 + seed % 3).table()
         expected = by_the_definition(years, values, table, 3 + seed % 3)
         assert table["verdict"].dropna().to_dict() == expected
+        for row in expected:
+            further = np.sign(table["surprise"][row]) * (values - values[row]) >= 0
+            later = years[further & (years > years[row])]
+            np.testing.assert_equal(table["equalled"][row], later.min() if len(later) else np.nan)
         seen |= set(expected.values())
-    assert len(seen) == 4
+    assert len(seen) == 5
 
 
 @pytest.mark.parametrize("fit", ["past", "all", "window"])
@@ -99,7 +104,7 @@ def test_a_pioneer_has_followers_and_a_lead(analyse):
     analysis = analyse(years, values, form="linear")
     scores = analysis.scores("y")
     assert scores.verdicts.followers(100).tolist() == [110, 111, 112, 120, 121, 130, 131]
-    assert "7 designs followed within 3 years" in words.hindsight(analysis, "y", 100)
+    assert "7 designs went as far within 3 years" in words.hindsight(analysis, "y", 100)
     assert "Row 100 (2010) went this way first" in words.hindsight(analysis, "y", 112)
     assert words.lead(analysis, "y", 100).startswith("6 years ahead of its time")
     assert scores.surprising[190]

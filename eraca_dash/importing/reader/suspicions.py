@@ -10,6 +10,7 @@ from eraca_dash.errors import Option
 from eraca_dash.importing.reader.options import Purpose, fold
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.study.body import body_range
+from eraca_dash.study.zeros import are_plainly_gaps
 
 _BELOW = (-1, -9, -99, -999, -9999)
 _ABOVE = (999, 9999, 99999)
@@ -36,6 +37,17 @@ def note_near_twins(column: str, values: Collection[str], report: Report) -> Non
 
 def note_stand_ins(name: str, values: np.ndarray, purpose: Purpose, report: Report) -> float | None:
     """A number such as -1 may stand for "missing". Gives the one that was pointed out."""
+    if purpose == "designs" and are_plainly_gaps(values):
+        report.note(
+            (
+                "0 lies far below every other value. Does it mean “not known”? Answer on the "
+                "Surprise tab, or set ",
+                Option("missing"),
+                ' to 0, or to "COLUMN=0" for one column. Until then those zeros are unscored.',
+            ),
+            repr(name),
+        )
+        return 0.0
     distinct = np.unique(values[:5000])
     distinct = distinct[np.isfinite(distinct)]
     if len(distinct) < 4:

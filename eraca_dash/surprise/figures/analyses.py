@@ -6,7 +6,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import Method
-from eraca_dash.surprise.state import SurpriseState, narrowed, stored_designs
+from eraca_dash.surprise.state import SurpriseState, narrowed, stored_designs, zeros_unknown
 
 _REMEMBERED_ANALYSES = 4
 
@@ -22,6 +22,7 @@ def analysis_of(study: Study, state: SurpriseState) -> Analysis:
         makers=state.makers,
         excluded=state.excluded,
         no_zeros=state.no_zeros,
+        zeros=state.zeros,
         fold=state.fold,
     )
     return recent(narrowing, state.method)
@@ -33,5 +34,5 @@ def _analyse(study: Study, state: SurpriseState, method: Method) -> Analysis:
     designs = narrowed(study, state)
     if designs.frame.empty:
         raise EracaError(f"No {designs.noun} is left. Clear a filter, or put back an excluded one.")
-    designs = designs.without_zeros(list(state.no_zeros))
+    designs = designs.without_zeros(zeros_unknown(study, state))
     return Analysis(designs.folded(state.fold, method.period) if state.fold else designs, method)

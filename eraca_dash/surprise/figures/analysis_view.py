@@ -11,7 +11,6 @@ from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.state import SurpriseState
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
-from eraca_dash.surprise.verdicts import TRENDSETTER
 
 ATTRIBUTES_A_SHEET = 12
 _GOLDEN = 0.6180339887
@@ -92,7 +91,8 @@ class AnalysisView:
             return self.one_line.trend.z, trend.z
         # Designs of one period stand a little apart, so that each can be seen and picked.
         rows = analysis.designs.frame.index.to_numpy()
-        crowd = np.append(trend.sums.designs, 0)[analysis.timeline.codes]
+        codes = analysis.timeline.codes + 1
+        crowd = np.bincount(codes, trend.usable)[codes]
         spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
         return analysis.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
 
@@ -118,10 +118,10 @@ class AnalysisView:
         found = np.flatnonzero(self.analysis.designs.frame["id"] == self.state.focus)
         return int(found[0]) if len(found) else None
 
-    @property
+    @cached_property
     def followers(self) -> Indices:
         verdicts = self.scores.verdicts
-        if self.focus is None or verdicts.codes[self.focus] != TRENDSETTER:
+        if self.focus is None or verdicts.codes[self.focus] < 0:
             return np.array([], np.intp)
         return verdicts.followers(self.focus)
 
@@ -136,7 +136,7 @@ class AnalysisView:
         timeline, time = self.analysis.timeline, self.state.draft_time
         if time is None:
             return float(timeline.periods[-1] + 1)
-        return max(timeline.period_at(min(time, 1e15)), float(timeline.periods[0]))
+        return max(timeline.period_of_year(min(time, 1e15)), float(timeline.periods[0]))
 
     @property
     def sheets(self) -> int:

@@ -44,7 +44,7 @@ def _whole_history(view: AnalysisView) -> str:
     scored = counted(int(np.isfinite(trend.z).sum()), f"scored {view.analysis.designs.noun}")
     caption = f"{len(view.surprises):,} surprising among {scored}."
     until = timeline.periods[-1:] + view.state.project
-    low, centre, high = (each[0] for each in trend.band(trend.lines_for(until), until))
+    low, centre, high = (each[0] for each in trend.band(until, until))
     if not view.state.project or np.isnan(centre):
         return caption
     band = f"{words.number(low)} to {words.number(high)}"
@@ -52,11 +52,11 @@ def _whole_history(view: AnalysisView) -> str:
 
 
 def _one_period(view: AnalysisView, period: float) -> str:
-    trend, periods = view.scores.trend, np.array([period])
+    trend, periods = view.scores.trend.of(period), np.array([period])
     lines, when = trend.lines_for(periods), view.analysis.timeline.name(period)
     if np.isnan(lines.designs[0]):
         return f"No projection for {when}. {words.needs(view.analysis)}"
-    expected = words.number(trend.band(lines, periods)[1][0])
+    expected = words.number(trend.band(periods, periods)[1][0])
     caption = f"{int(lines.designs[0]):,} earlier {view.nouns} pointed to {expected} for {when}."
     if not len(view.surprises):
         return f"{caption} No surprises."

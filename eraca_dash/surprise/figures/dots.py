@@ -35,6 +35,7 @@ VERDICT_STYLES = (
     DotStyle("Follower", "triangle-up", 10, 1),
     DotStyle("One-off", "diamond", 9, 4),
     DotStyle("Too recent", "square", 8, 2),
+    DotStyle("Matched", "hexagon", 10, 5),
 )
 
 

@@ -52,7 +52,8 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
         layout[f"yaxis{number}"] = plot.y_axis(
             plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
         )
-        title = f"<b>{escaped(shorten(plot.title, 72 // columns))}</b> {plot.trend.form[:3]}."
+        title = f"<b>{escaped(shorten(plot.title, 72 // columns))}</b> "
+        title += words.short_form(plot.trend.form)
         if plot.far_count:
             title += f" {plot.far_count:,} far outside"
             meta["far"] = "Show far values"

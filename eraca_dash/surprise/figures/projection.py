@@ -38,7 +38,7 @@ class Projection:
         # A far value pulls the line with it.
         shown = [self.draft] if plot.far_count else [self.draft, centre[-1]]
         up = plot.y_range(shown=shown, wished=[low[-1], high[-1]])
-        self.x_range, self.y_range = view.ranges(plot.x_range(self.until), up, plot.trend.log_value)
+        self.x_range, self.y_range = view.ranges(plot.x_range(self.until), up, plot.scale.log_value)
 
     def figure(self) -> Figure:
         view, plot, theme = self.view, self.plot, self.theme
@@ -56,7 +56,7 @@ class Projection:
         entries.insert(0, key_entry("98&#37; band", swatch))
         form = (
             f"{plot.trend.form} form, log scale"
-            if plot.trend.log_value
+            if plot.scale.log_value
             else f"{plot.trend.form} form"
         )
         if plot.far_count:
@@ -79,7 +79,7 @@ class Projection:
     def moving(self) -> dict[str, list[Shape]]:
         """The parts of the layout that follow the scrubber."""
         view, plot = self.view, self.plot
-        now, log = view.now, plot.trend.log_value
+        now, log = view.now, plot.scale.log_value
         is_narrowed = view.state.search or view.state.show != "all"
         named = ranking(view).index.to_numpy() if is_narrowed else view.surprises
         tags = name_tags(plot.dots, named, self.x_range, self.y_range, log)
@@ -109,7 +109,7 @@ class Projection:
         plot, after = self.plot, self.end + 1
         future = np.linspace(after, max(after, self.until), 12)
         periods = np.append(plot.periods, future if self.until > self.end else [])
-        low, _, high = plot.trend.band(plot.trend.lines_for(periods), periods)
+        low, _, high = plot.bands(periods, periods)
         shapes = self._band(periods, low, high)
         for start, end, dash in (
             (plot.start_of(after), self.end, "solid"),

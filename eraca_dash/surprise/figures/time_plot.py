@@ -12,6 +12,7 @@ from eraca_dash.study.body import body_range
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
 from eraca_dash.surprise.timeline import PER_YEAR, Floats
+from eraca_dash.surprise.trend import Band
 
 _MOST_PERIODS_DRAWN = 300
 _CURVE_POINTS = 24
@@ -24,6 +25,7 @@ class TimePlot:
         self.theme, self.timeline = canvas.theme, view.analysis.timeline
         scores = view.analysis.scores(attribute)
         self.trend = trend = scores.trend
+        self.scale = scale = trend.last  # whose form the axis follows
         self.title = view.analysis.designs.titles[attribute]
         x, y = view.spots(attribute)
         hover = f"{escaped(self.title)}: %{{y:,.5~g}}"
@@ -31,15 +33,16 @@ class TimePlot:
         self.dots = Dots(
             view, canvas, x, y, verdicts, reach, hover, attribute=attribute, panels=panels
         )
-        known = trend.y[trend.usable]
+        known = scale.y[scale.usable]
         self.body = low, high = body_range(known) or (0.0, 1.0)
-        is_far = trend.usable & ((trend.y < low) | (trend.y > high))
+        is_far = scale.usable & ((scale.y < low) | (scale.y > high))
         # A far design that is selected must be seen.
         if is_far.any() and (view.state.whole or (view.focus is not None and is_far[view.focus])):
             self.body, is_far[:] = (known.min(), known.max()), False
         self.far_count = int(is_far.sum())
-        held = self.timeline.periods[trend.sums.designs > 0]
-        self.first, self.last = (held if len(held) else self.timeline.periods)[[0, -1]]
+        held = self.timeline.of_design[trend.usable]
+        held = held if len(held) else self.timeline.periods
+        self.first, self.last = held.min(), held.max()
 
     @property
     def periods(self) -> Floats:
@@ -54,9 +57,9 @@ class TimePlot:
 
     def y_range(self, shown: Sequence[float] = (), wished: Sequence[float] = ()) -> list[float]:
         """On the axis's scale. It covers the body and `shown`, and stretches a little for more."""
-        trend, (low, high) = self.trend, self.body
+        trend, (low, high) = self.scale, self.body
         span = (high - low) or abs(low) or 1.0
-        more = np.append(trend.lines.at(trend.sums.mean_x), trend.to_scale(np.array(wished)))
+        more = trend.to_scale(np.append(self.bands(self.periods, self.periods)[1], wished))
         more = np.clip(more, low - span / 4, high + span / 4)
         ends = np.concatenate([[low, high], more, trend.to_scale(np.array(shown))])
         ends = np.array([np.nanmin(ends) - 0.05 * span, np.nanmax(ends) + 0.07 * span])
@@ -73,7 +76,7 @@ class TimePlot:
         return self.theme.axis(range=span, tickvals=places.tolist(), ticktext=names) | more
 
     def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
-        scale = {"type": "log" if self.trend.log_value else "linear", "minorloglabels": "complete"}
+        scale = {"type": "log" if self.scale.log_value else "linear", "minorloglabels": "complete"}
         numbers = {"exponentformat": "SI", "minexponent": 5, "automargin": True}
         return self.theme.axis(range=span, showgrid=True, **scale, **numbers) | more
 
@@ -82,7 +85,17 @@ class TimePlot:
     ) -> tuple[Floats, Floats, Floats, Floats]:
         """The x, low edge, centre and high edge of the line that judges a period; NaN for none."""
         x = np.linspace(start, end, _CURVE_POINTS)
-        return x, *self.trend.band(self.trend.lines_for(np.array([period])), x)
+        return x, *self.bands(np.array([period]), x)
+
+    def bands(self, periods: Floats, at: Floats) -> Band:
+        return self.on_axis(self.trend.band(periods, at))
+
+    def on_axis(self, band: Band) -> Band:
+        """A linear form can fall below zero, where a log axis has no place."""
+        if not self.scale.log_value:
+            return band
+        low, centre, high = np.maximum(band, np.exp(self.body[0] - 30))
+        return low, centre, high
 
     def start_of(self, period: float) -> float:
         """Where the line that judges a period begins."""
@@ -92,7 +105,7 @@ class TimePlot:
 
     def circles(self, periods: Floats, size: float) -> Trace:
         """Each period's projection."""
-        low, centre, high = self.trend.band(self.trend.lines_for(periods), periods)
+        low, centre, high = self.trend.band(periods, periods)
         names = map(self.timeline.name, periods.tolist())
         marker = {"color": self.theme.paper, "line": {"color": self.theme.accent, "width": 1.8}}
         return {
@@ -112,8 +125,9 @@ class TimePlot:
     def lines(self, periods: Floats, width: float) -> Trace:
         """These periods' lines, each ending in its circle."""
         starts = [self.start_of(period) for period in periods]
-        x = np.linspace(starts, periods, _CURVE_POINTS if self.trend.log_time else 2)
-        y = self.trend.band(self.trend.lines_for(periods), x)[1]
+        is_straight = self.trend.form in ("linear", "exponential")
+        x = np.linspace(starts, periods, 2 if is_straight else _CURVE_POINTS)
+        y = self.bands(periods, x)[1]
         x, y = (np.vstack([each, np.full(len(periods), np.nan)]).T.ravel() for each in (x, y))
         return {
             "type": "scatter",

@@ -21,11 +21,12 @@ from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.state import SurpriseState
+from eraca_dash.surprise.web.meaning import register_actions
 from eraca_dash.surprise.web.sidebar import sidebar
 
 _PLOT = "surprise-plot"
 # The blocks of HTML that follow the view and the study.
-_PARTS = ("reading", "coverage", "table", "scrubber", "excluded")
+_PARTS = ("reading", "coverage", "table", "scrubber", "meaning")
 
 
 def layout(site: Site, study: Study, state: SurpriseState) -> html.Div:
@@ -54,6 +55,7 @@ def register(site: Site) -> None:
             overlay=partial(view.moving_parts, study, state, canvas),
         )
 
+    register_actions(site)
     keep_drawn(site, _PLOT, draw)
     in_browser(site, "surprise.clicked", Input(_PLOT, "clickData"))
     in_browser(site, "surprise.zoomed", Input(_PLOT, "relayoutData"))
@@ -63,7 +65,8 @@ def register(site: Site) -> None:
     def follow(fragment: str, _: str) -> list[str]:
         from eraca_dash.surprise.web.parts import render_parts
 
-        rendered = render_parts(*site.view(fragment, SurpriseState))
+        study, state = site.view(fragment, SurpriseState)
+        rendered = render_parts(study, state, site.may_edit(study))
         return [rendered.get(part, "") for part in _PARTS]
 
 

@@ -12,30 +12,30 @@ from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.ranking import ROWS_A_PAGE, ranking
-from eraca_dash.surprise.state import SurpriseState, stored_designs
+from eraca_dash.surprise.state import SurpriseState
+from eraca_dash.surprise.web.meaning import meaning
 from eraca_dash.surprise.web.reading import reading
 
 _NUMERIC = ("time", "value", "expected", "z", "z_all", "rarity", "novelty")
 
 
-def render_parts(study: Study, state: SurpriseState) -> dict[str, Markup]:
-    frame = stored_designs(study).frame
-    names = frame.loc[frame["id"].isin(state.excluded)].set_index("id")["text"].fillna("")
-    excluded = template("surprise/excluded.html", names=names.to_dict(), state=state)
+def render_parts(study: Study, state: SurpriseState, may_edit: bool) -> dict[str, Markup]:
+    meant = meaning(study, state, may_edit)
     try:
         view = AnalysisView(analysis_of(study, state), state)
     except EracaError as error:
-        return {"excluded": excluded, "reading": Markup("<p>{}</p>").format(error)}
+        return {"meaning": meant, "reading": Markup("<p>{}</p>").format(error)}
     analysis = view.analysis
     return {
-        "excluded": excluded,
-        "reading": reading(study, view),
+        "meaning": meant,
+        "reading": reading(study, view, may_edit),
         "table": _table(view),
         "scrubber": template("surprise/scrubber.html", view=view, timeline=analysis.timeline),
         "coverage": template(
             "surprise/coverage.html",
             rows=analysis.coverage().to_dict("records"),
             designs=analysis.designs,
+            short_form=words.short_form,
             chosen=state.attribute,
         ),
     }

@@ -57,11 +57,10 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
     options_html = template(
         "surprise/narrowing.html",
         folds={by: f"Same {_FOLDS.get(by, by)}" for by in folds(study)},
-        with_zeros={name: titles[name] for name in titles if of_designs and frame[name].min() == 0},
         people=[] if of_designs else _people(study),
         own_trend=MIN_DESIGNS + 1,
     )
-    narrowing += [Html(options_html, className="surprise-fields"), Html(id="surprise-excluded")]
+    narrowing += [Html(options_html, className="surprise-fields"), Html(id="surprise-meaning")]
     draft = template(
         "surprise/draft.html",
         designs=designs,
