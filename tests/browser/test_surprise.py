@@ -37,7 +37,7 @@ def test_scrubbing_by_keyboard_refits_the_line_and_names_the_surprises(page, ser
     expect(page).to_have_url(re.compile("when=1980"))
 
     box = plot.bounding_box()
-    page.mouse.move(box["x"] + 250, box["y"] + 45)
+    page.mouse.move(box["x"] + 250, box["y"] + 80)
     page.mouse.down()
     page.mouse.move(box["x"] + 600, box["y"] + 250, steps=3)
     page.mouse.up()
@@ -50,7 +50,7 @@ def test_scrubbing_by_keyboard_refits_the_line_and_names_the_surprises(page, ser
     expect(page.get_by_text("designs of 1980 in this zoom")).to_be_visible()
     expect(plot.get_by_text("vw dasher (diesel)")).to_be_visible()
     expect(plot.get_by_text("1970", exact=True)).to_have_count(0)
-    page.mouse.dblclick(box["x"] + 120, box["y"] + 60)
+    page.mouse.dblclick(box["x"] + 120, box["y"] + 90)
     expect(page.get_by_text("29 designs of 1980")).to_be_visible()
 
     page.get_by_role("slider", name="Year").press("End")

@@ -139,6 +139,7 @@ def lab(tmp_path_factory):
         accounts.share(name, open_study(home / "studies" / shared))
     app = create_app(replace(Settings.local([home / "studies"], home=home), login=True))
     listed = signed_in(app.server, "editor").get("/_dash-dependencies").json
+    FIELDS.update(attribute=next(iter(study.metrics)), designs=study.artifacts["id"][0])
     # Signing out comes last.
     steps = sorted(
         [*route_steps(app.server), *callback_steps(app, listed)], key=lambda s: s.rule == "/logout"

@@ -8,7 +8,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from eraca_dash.errors import EracaError
 from eraca_dash.shell.actions import Done, Fields, study_action
 from eraca_dash.shell.components import template
 from eraca_dash.shell.site import Site
@@ -23,8 +22,6 @@ def register_actions(site: Site) -> None:
     @study_action(site, "surprise/zeros")
     def answer(study: Study, fields: Fields) -> Done:
         name, are_gaps = study.metric(fields["attribute"]).name, bool(fields["checked"])
-        if study.subject.has_makers:
-            raise EracaError("Only a table of designs can read 0 as not known.")
         with study.write() as db:
             put_setting(db, ZEROS_ARE_GAPS, get_setting(db, ZEROS_ARE_GAPS) | {name: are_gaps})
         state = SurpriseState.parse(fields["here"])
