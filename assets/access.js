@@ -1,32 +1,28 @@
-// Dash says nothing when a callback gets no answer, so a lost change would pass for a saved one.
+// Dash says nothing when a callback gets no answer, so an old plot would pass for the new one.
 (() => {
-  let banner, missedAction;
+  let said;
+  const { classList } = document.documentElement;
 
-  function tell(message, action = "Dismiss") {
-    if (banner?.dataset.message === message) return;
-    banner?.remove();
-    banner = Object.assign(document.createElement("div"), { className: "toast" });
-    banner.dataset.message = message;
-    const button = Object.assign(document.createElement("button"), { className: "link", textContent: action });
-    button.onclick = () => (action === "Dismiss" ? banner.remove() : location.reload());
-    banner.appendChild(Object.assign(document.createElement("p"), { role: "alert" })).append(message, button);
-    document.body.append(banner);
+  function tell(message, button) {
+    if (said === message) return;
+    said = message;
+    eracaToast(message, { cause: "connection", ...(button && { button, onclick: () => location.reload() }) });
   }
 
   function recovered() {
-    if (missedAction) tell("The server is answering again. Check your last change: it may not have been saved.");
-    else if (banner?.dataset.passing) banner.remove();
-    if (!banner?.isConnected) banner = null;
-    missedAction = false;
+    if (!said) return;
+    said = null;
+    eracaClearToasts("connection");
+    if (classList.contains("is-behind")) eraca.catchUp();
+    classList.remove("is-behind");
   }
 
   function failed(status, { inputs }) {
-    missedAction ||= inputs.some(({ property }) => property !== "n_intervals");
+    if (status === 413) return eracaToast("That was too much to send.", { cause: "fault" });
+    if (inputs.some(({ property }) => property !== "n_intervals")) classList.add("is-behind");
     if (status === 401) tell("You are signed out, so nothing more is shown or saved.", "Sign in");
     else if (status === 403) tell("This page is out of date.", "Reload");
-    else if (status === 413) tell("That was too much to send, so it was not saved.");
-    else tell("The server is not answering, so changes are not being saved.");
-    banner.dataset.passing = true;
+    else tell("The server is not answering. The page will catch up when it does.");
   }
 
   // Dash's callback_resolved hook. A refusal's error is the response, and a lost connection's is a

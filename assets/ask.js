@@ -39,13 +39,48 @@
   };
 
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const toasts = new Map();
   let foot;
 
-  window.eracaToast = (text, role = "alert") => {
-    const message = make("p", { role });
-    message.append(`${text} `, make("button", { type: "button", className: "link", textContent: "Dismiss", onclick: () => message.remove() }));
-    (document.getElementById("toast") ?? (foot ??= document.body.appendChild(make("div", { className: "toast" })))).replaceChildren(message);
+  // The page makes room for the foot, so that it covers nothing.
+  function makeFoot() {
+    foot = document.body.appendChild(make("div", { className: "toast" }));
+    new ResizeObserver(() => document.documentElement.style.setProperty("--foot", `${foot.offsetHeight}px`)).observe(foot);
+    return foot;
+  }
+
+  window.eracaClearToasts = (...causes) => causes.forEach((cause) => toasts.get(cause)?.remove());
+
+  // One message at a time for each cause. Whoever knows that the cause has passed clears it.
+  window.eracaToast = (text, { cause = "answer", role = "alert", button = "Dismiss", onclick = () => eracaClearToasts(cause) } = {}) => {
+    eracaClearToasts(cause);
+    toasts.set(cause, (foot ?? makeFoot()).appendChild(make("p", { role })));
+    toasts.get(cause).append(`${text} `, make("button", { type: "button", className: "link", textContent: button, onclick }));
   };
+
+  // What was said of the last attempt is not about what is being typed now.
+  document.addEventListener("input", ({ target }) => {
+    const form = target.closest("form[data-post]");
+    if (!form || submitOf(form)?.ariaDisabled === "true") return;
+    eracaClearToasts("answer");
+    for (const place of form.querySelectorAll("[role=alert]:not(:has(*))")) place.textContent = "";
+  });
+
+  // Unsaved work, which outlasts a reload in this tab. A browser may forbid storage.
+  window.eracaKept = (slot) => ({
+    get() {
+      try {
+        return JSON.parse(sessionStorage.getItem(slot));
+      } catch {
+        return null;
+      }
+    },
+    set(value) {
+      try {
+        sessionStorage.setItem(slot, JSON.stringify(value));
+      } catch {}
+    },
+  });
 
   async function post(control, button, own) {
     const { post: url, fields = "{}", include, confirm: question, wait } = control.dataset;
@@ -58,12 +93,13 @@
     function say(role, text = "") {
       const place = control.closest("form")?.querySelector(`[role=${role}]`);
       if (place) place.textContent = text;
-      else if (text) eracaToast(text, role);
+      else if (text) eracaToast(text, { role });
     }
     const detail = { control, body: { ...own, ...JSON.parse(fields) } };
     if (include) detail.body[include] = document.getElementById(include).value;
     announce("post", detail);
     button.ariaDisabled = "true"; // not `disabled`, which would drop the keyboard's focus
+    eracaClearToasts("answer");
     say("alert");
     say("status", wait);
     try {
@@ -76,8 +112,9 @@
     } finally {
       button.ariaDisabled = null;
     }
-    say("status", detail.answer?.message);
+    say("status");
     announce("posted", detail);
+    if (detail.answer?.message) say("status", detail.answer.message);
     if ("clears" in control.dataset) control.reset();
     return true;
   }

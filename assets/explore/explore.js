@@ -29,18 +29,34 @@
     return JSON.stringify([across.metric, up.metric, across.log + up.log, ...corners]);
   }
 
+  const DOUBLE_CLICK_MS = 300; // Plotly's own
+  const isSelecting = () => ["lasso", "select"].includes(plot().layout.dragmode);
+  const clearing = () => document.querySelector("[data-when~=selected]:not([hidden]) [data-view]");
+  let lastClick;
+
+  // Its first click has acted already, so that a single one need not wait, and is taken back.
+  function doubleClicked({ at }) {
+    const first = at - lastClick?.at < 3 * DOUBLE_CLICK_MS ? lastClick : null;
+    clearTimeout(first?.leaving);
+    const reset = isSelecting() && clearing() ? JSON.parse(clearing().dataset.view) : eraca.meta.corner ? {} : { zoom: null };
+    eraca.update({ ...first?.before, ...reset }, first);
+  }
+
   (window.dash_clientside ??= {}).explore = {
     clicked(click) {
       if (!click) return;
+      if (click.double) return doubleClicked(click);
+      lastClick = { at: click.at, before: { focus: eraca.get("focus"), spot: eraca.getAll("spot") } };
       const artifact = click.points.find((point) => point.customdata)?.customdata;
       const { corner } = eraca.meta;
       if (corner) {
         const [x, y] = [click.xaxes_id, click.yaxes_id].map((name) => corner[axisIndex(name)]);
         const elsewhere = { zoom: null, spot: null, outline: null, x_log: null, y_log: null };
-        if (y) eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...elsewhere });
-      } else if (artifact) eraca.update({ focus: artifact, spot: null });
+        const leave = () => eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...elsewhere });
+        if (y) lastClick.leaving = setTimeout(leave, clearing() ? DOUBLE_CLICK_MS : 0);
+      } else if (artifact) eraca.update({ focus: artifact, spot: null }, lastClick);
       else {
-        eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] });
+        eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] }, lastClick);
       }
     },
     lassoed(selection) {
@@ -50,7 +66,9 @@
       const region = holdsAny ? regionOf(selection) : null;
       // An empty lasso may change nothing of ours, and Plotly would leave its own marks faded.
       if (!region) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
-      eraca.update({ lasso: region, selected: null, pick: null, rows: null });
+      if (!region && selection.adds) return eraca.catchUp();
+      if (!selection.adds) eraca.update({ lasso: region, selected: null, pick: null, rows: null });
+      else eraca.update({ lasso: [...eraca.getAll("lasso"), region], pick: null, rows: null });
     },
     zoomed(change) {
       const keys = Object.keys(change ?? {});
@@ -108,7 +126,7 @@
     const { only, turn, swap } = target.dataset ?? {};
     if (only) {
       const everyone = all("[data-field=hidden]").map((box) => box.value);
-      eraca.update({ hidden: only === "all" ? null : everyone.filter((id) => id !== only), sheet: null });
+      eraca.update({ hidden: only === "none" ? everyone : null, only: everyone.includes(only) && only, sheet: null });
     } else if (turn) {
       const [sheet, sheets] = eraca.meta.sheets;
       eraca.update({ sheet: ((sheet - 1 + Number(turn) + sheets) % sheets) + 1 });

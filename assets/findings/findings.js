@@ -5,6 +5,8 @@
 (() => {
   const COPIED_MS = 2000;
 
+  (window.dash_clientside ??= {}).findings = { waiting: () => ["working", false] };
+
   document.addEventListener("click", ({ target }) => {
     const { copy } = target.dataset ?? {};
     if (copy) copyText(target, document.getElementById(copy));

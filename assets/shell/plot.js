@@ -40,13 +40,23 @@
     const pointed = (detail) => dispatchEvent(new CustomEvent("eraca:pointed", { detail }));
     plot.on("plotly_hover", pointed);
     plot.on("plotly_unhover", () => pointed(null));
+    // Plotly also reports a double click's second half as a click, and with a lasso calls it a deselection.
+    let isDouble, adds;
+    plot.addEventListener("pointerdown", ({ shiftKey }) => ([isDouble, adds] = [false, shiftKey]), true);
+    for (const name of ["plotly_doubleclick", "plotly_deselect"]) {
+      plot.on(name, () => {
+        isDouble = true;
+        report("clickData", { points: [], double: true });
+      });
+    }
     plot.on("plotly_click", (event) => {
+      if (isDouble) return;
       const axes = { xaxes_id: axisName(event.xaxes?.[0]), yaxes_id: axisName(event.yaxes?.[0]) };
       report("clickData", { points: pointsOf(event), xvals: event.xvals, yvals: event.yvals, ...axes });
     });
     plot.on("plotly_selected", (event) => {
       const { range, lassoPoints } = event ?? {};
-      if (range || lassoPoints) report("selectedData", { points: pointsOf(event), range, lassoPoints });
+      if (range || lassoPoints) report("selectedData", { points: pointsOf(event), range, lassoPoints, adds });
     });
     plot.on("plotly_relayout", (change) => {
       if (Object.keys(change).some((key) => key.endsWith(".autorange"))) restoreRanges(plot, state.layout);

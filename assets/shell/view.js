@@ -2,31 +2,38 @@
 //
 //   data-field="x"          an input or select that sets one field; data-default is its value when
 //                           the field is absent, and data-resets lists fields that it clears
-//   data-many, data-absent  a checkbox whose value is in a list field, or is not in it
+//   data-many               a checkbox whose value is in a list field
+//   data-absent="only"      one whose value is not in it. Where the field named here is set, that
+//                           lists the ticked boxes instead, so that a box added later is not ticked
 //   data-view='{"x": 1}'    a click sets these fields; null clears one
 //   data-when="zoom pick"   shown only while one of these fields is set
 //   data-play="step"        plays the slider of that field
 //   data-meta="time"        shows that text from the figure's layout.meta
+//
+// Each change is a step in the browser's history. A drag, a Play or a run of typing is one step.
 (() => {
   const SETTLE_MS = 150;
   const PLAY_MS = 700;
   const PLAY_FRAMES = 60;
+  // The scrubber sets positions, and the figure answers with the times that they stand for.
+  const POSITIONS = ["step", "window", "clock"];
+  const TIMES = { time_from: null, time_to: null };
   const eraca = (window.eraca ??= {});
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
   let view = new URLSearchParams(location.hash.slice(1));
+  let asked; // the fragment that the plot was last asked to draw
   let settling, playing;
   let loading = true;
+  let lastInput, lastGesture, isNewStep;
 
   eraca.get = (field) => view.get(field);
   eraca.getAll = (field) => view.getAll(field);
   eraca.here = () => view.toString(); // the address bar lags a moment behind
   eraca.meta = {};
 
-  eraca.update = (changes) => {
-    const before = view.toString();
-    const moves = ["page", "study"].some((field) => field in changes && changes[field] !== view.get(field));
+  function write(changes) {
     for (const [field, value] of Object.entries(changes)) {
       const values = [value].flat().filter((each) => each !== null && each !== false && each !== "");
       if (values.length === 1) view.set(field, values[0] === true ? 1 : values[0]);
@@ -35,10 +42,28 @@
         values.forEach((each) => view.append(field, each));
       }
     }
+  }
+
+  // The slider or text field whose input is being handled, until it is taken up afresh or left.
+  addEventListener("input", (event) => (lastInput = event), true);
+  const inHand = () => (lastInput?.eventPhase && lastInput.target.matches("input:not([type=checkbox], [type=radio])") ? lastInput.target : null);
+  for (const type of ["pointerdown", "focusout"]) {
+    addEventListener(type, ({ target }) => target === lastGesture && (lastGesture = null), true);
+  }
+
+  // Changes in a row with the same `gesture`, which is any object, are one step.
+  eraca.update = (changes, gesture = inHand()) => {
+    const before = view.toString();
+    const moves = ["page", "study"].some((field) => field in changes && changes[field] !== view.get(field));
+    if (moves && settling) record(); // so that Back returns to this
+    write(POSITIONS.some((field) => field in changes) ? { ...TIMES, ...changes } : changes);
     const fragment = view.toString();
     if (fragment === before) return;
     if (moves || loading) return void (location.hash = fragment);
-    setProps("view", { data: fragment });
+    isNewStep ||= !gesture || gesture !== lastGesture;
+    lastGesture = gesture;
+    eracaClearToasts("answer", "fault");
+    draw();
     showView();
     showSelects(changes);
     // Safari allows only so many history writes a second, and tables must not delay the plot.
@@ -46,13 +71,43 @@
     settling = setTimeout(settle, SETTLE_MS);
   };
 
+  const draw = () => setProps("view", { data: (asked = view.toString()) });
+
+  function record() {
+    const isElsewhere = location.hash.slice(1) !== view.toString();
+    if (isElsewhere) history[isNewStep ? "pushState" : "replaceState"](null, "", `#${view}`);
+    clearTimeout(settling);
+    settling = isNewStep = null;
+  }
+
   function settle() {
-    history.replaceState(null, "", `#${view}`);
+    record();
     setProps("settled", { data: view.toString() });
   }
 
+  // Other words for the view on show, which keep its meaning when the study grows.
+  function pin(fields) {
+    write(fields);
+    showView();
+    if (!settling) record();
+  }
+
+  function reopen() {
+    if (!loading) record();
+    setProps("route", { data: route() });
+  }
+
+  // Draws the view again, as after requests that got no answer.
+  eraca.catchUp = () => {
+    if (loading) return reopen();
+    draw();
+    settle();
+  };
+
   function route() {
     clearTimeout(settling);
+    settling = isNewStep = lastGesture = null;
+    eracaClearToasts("answer", "fault");
     pause();
     loading = true;
     view = new URLSearchParams(location.hash.slice(1));
@@ -71,11 +126,12 @@
 
   function showView(root = document) {
     for (const control of all("[data-field]", root)) {
-      const { field, default: absentValue = "" } = control.dataset;
+      const { field, absent, default: absentValue = "" } = control.dataset;
       const value = view.get(field) ?? absentValue;
-      if ("many" in control.dataset || "absent" in control.dataset) {
-        control.checked = view.getAll(field).includes(control.value) !== "absent" in control.dataset;
-      } else if (control.type === "checkbox") control.checked = value === "1";
+      const isIn = (list) => view.getAll(list).includes(control.value);
+      if ("many" in control.dataset) control.checked = isIn(field);
+      else if (absent) control.checked = view.has(absent) ? isIn(absent) : !isIn(field);
+      else if (control.type === "checkbox") control.checked = value === "1";
       else if (control.type === "radio") control.checked = value === control.value;
       else if (control.value !== value) control.value = value;
     }
@@ -94,9 +150,9 @@
 
   // A select that Dash draws says in its id how it is bound.
   const selectValues = new Map();
+  const selectIds = () => all("[id*='\"resets\":'][id$='}']").map((element) => JSON.parse(element.id));
   function showSelects(changes) {
-    for (const element of all("[id*='\"resets\":'][id$='}']")) {
-      const id = JSON.parse(element.id);
+    for (const id of selectIds()) {
       const value = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
       if (id.field in changes && selectValues.get(id.field) !== String(value)) {
         selectValues.set(id.field, String(value));
@@ -105,19 +161,31 @@
     }
   }
 
-  function set(field, value, resets = "") {
+  function set(field, value, resets = "", gesture) {
     const cleared = resets.split(" ").filter(Boolean).map((name) => [name, null]);
-    eraca.update({ ...Object.fromEntries(cleared), [field]: value });
+    eraca.update({ ...Object.fromEntries(cleared), [field]: value }, gesture);
+  }
+
+  function toggleAbsent(box) {
+    const { field, absent: only } = box.dataset;
+    const boxes = all(`[data-field="${field}"]`);
+    const ticked = boxes.filter((each) => each.checked).map((each) => each.value);
+    const isFirst = box.checked && ticked.length === 1 && boxes.length > 1;
+    if (ticked.length && (view.has(only) || isFirst)) return eraca.update({ [only]: ticked, [field]: null });
+    const others = view.has(only) ? boxes.map((each) => each.value) : view.getAll(field);
+    const rest = others.filter((each) => each !== box.value);
+    eraca.update({ [only]: null, [field]: box.checked ? rest : [...rest, box.value] });
   }
 
   document.addEventListener("input", ({ target: control }) => {
     const { field, resets, default: absentValue } = control.dataset ?? {};
     if (!field) return;
     if (playing?.field === field) pause();
+    if (control.dataset.absent) return toggleAbsent(control);
     let value = control.value === absentValue ? null : control.value;
-    if ("many" in control.dataset || "absent" in control.dataset) {
+    if ("many" in control.dataset) {
       const others = view.getAll(field).filter((each) => each !== control.value);
-      value = control.checked !== "absent" in control.dataset ? [...others, control.value] : others;
+      value = control.checked ? [...others, control.value] : others;
     } else if (control.type === "checkbox") value = control.checked;
     set(field, value, resets);
   });
@@ -127,7 +195,6 @@
     const setter = closest("[data-view]");
     if (setter && !(setter.href && (event.ctrlKey || event.metaKey || event.shiftKey))) {
       if (setter.href) event.preventDefault();
-      if (!loading) history.replaceState(null, "", `#${view}`); // so that Back returns to this
       eraca.update(JSON.parse(setter.dataset.view));
     }
     if (closest("[data-play]")) playing ? pause() : play(closest("[data-play]").dataset.play);
@@ -144,7 +211,7 @@
       if (!slider) return pause();
       const [low, high, now] = [slider.min, slider.max, slider.value].map(Number);
       const next = restart && now >= high ? low : Math.min(high, now + Math.ceil((high - low) / PLAY_FRAMES));
-      set(field, String(next) === slider.dataset.default ? null : next);
+      set(field, String(next) === slider.dataset.default ? null : next, "", playing);
       if (next >= high) pause();
     };
     playing = { field, timer: setInterval(advance, PLAY_MS) };
@@ -181,6 +248,7 @@
       if (playing) showPlaying();
       all(".scroll", root).forEach((each, index) => scrolled[index] && each.scrollTo(...scrolled[index]));
       focusable()[place]?.focus({ preventScroll: true });
+      root.dispatchEvent(new Event("eraca:shown", { bubbles: true }));
     }, [html]);
     return React.createElement("div", { id: typeof id === "string" ? id : undefined, className, ref });
   };
@@ -195,12 +263,27 @@
     start: () => [route(), theme()],
     applyTheme: (name) => (document.documentElement.dataset.theme = name),
     arrived(_, fragment) {
-      view = new URLSearchParams(fragment);
+      view = new URLSearchParams((asked = fragment));
       history.replaceState(null, "", `#${view}`);
       loading = false;
       eraca.meta = {};
       selectValues.clear();
       showView();
+    },
+    // The study has changed, so a position in the stores may no longer be the time that was chosen.
+    revised() {
+      if (loading) return;
+      eracaClearToasts("fault");
+      if (asked !== view.toString()) eraca.catchUp();
+    },
+    faulted: ({ message }) => void eracaToast(message, { cause: "fault" }),
+    // The page is built again only if a picker has come or gone, or has lost what was chosen in it.
+    offer({ page, pickers }) {
+      if (loading || page !== view.get("page")) return;
+      const fields = (ids) => String([...new Set(ids.map((id) => id.field))].sort());
+      const holds = ({ id, data }) => view.getAll(id.field).every((value) => data.some((each) => each.value === value));
+      if (fields(selectIds()) !== fields(pickers.map(({ id }) => id)) || !pickers.every(holds)) return reopen();
+      for (const { id, data } of pickers) setProps(id, { data });
     },
     selectChanged() {
       const { triggered, triggered_id: id } = window.dash_clientside.callback_context;
@@ -210,7 +293,7 @@
       selectValues.set(id.field, String(value));
       if (String(value) !== String(current)) set(id.field, value === id.default ? null : value, id.resets);
     },
-    assemble({ figure, layers: sent }) {
+    assemble({ figure, layers: sent, fragment }) {
       for (const [key, content] of Object.entries(sent)) {
         const layer = content ?? layers.get(key);
         layers.delete(key);
@@ -223,6 +306,7 @@
       if (base) figure = { ...base, layout: { ...base.layout, ...figure.layout } };
       const { images = [], meta = {} } = figure.layout;
       eraca.meta = { ...meta, hexagons: layers.get(meta.hexagons) };
+      if (meta.pinned && !loading && fragment === asked) pin(meta.pinned);
       showMeta();
       dispatchEvent(new Event("eraca:drawn"));
       const layout = { ...figure.layout, images: images.map((image) => ({ ...image, source: layers.get(image.source) })) };

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from dash import Output, html
+from dash import html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -12,7 +12,7 @@ from eraca_dash.compare import conditions, groups
 from eraca_dash.compare.figures import view as compare
 from eraca_dash.compare.state import MODES, CompareState, subjects
 from eraca_dash.explore import pair_pickers
-from eraca_dash.findings import findings_for, metric_choices, progress_area, while_running
+from eraca_dash.findings import fill_when_ready, findings_for, metric_choices, progress_area
 from eraca_dash.inference import Corrected
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
@@ -59,12 +59,7 @@ def register(site: Site) -> None:
 
     keep_drawn(site, "compare-plot", draw)
 
-    @site.app.callback(
-        Output("compare-tests", "children"),
-        SETTLED,
-        REVISION,
-        running=while_running(site, "compare-tests"),
-    )
+    @fill_when_ready(site, "compare-tests", SETTLED, REVISION)
     def show_tests(fragment: str, _: str) -> Html:
         study, state = site.view(fragment, CompareState)
         if not state.subject:

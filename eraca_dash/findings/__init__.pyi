@@ -17,6 +17,6 @@ from .state import findings_of as findings_of
 from .tables import measures_table as measures_table
 from .typicality import percentiles as percentiles
 from .web.choices import metric_choices as metric_choices
+from .web.running import fill_when_ready as fill_when_ready
 from .web.running import findings_for as findings_for
 from .web.running import progress_area as progress_area
-from .web.running import while_running as while_running

@@ -1,5 +1,7 @@
 """Which artifacts a view shows, and which of them are selected."""
 
+import math
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from eraca_dash.study.study import Study
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 """Places in `study.artifacts`."""
+Moment = pd.Timestamp | float
 
 
 def values(study: Study, column: str) -> NDArray[Any]:
@@ -47,7 +50,7 @@ def moments(study: Study, clock: str) -> tuple[Rows, pd.Index]:
     return study.remember((moments, clock), lambda: pd.factorize(study.artifacts[clock], sort=True))
 
 
-def moment_name(moment: pd.Timestamp | float, clock: str) -> str:
+def moment_name(moment: Moment, clock: str) -> str:
     if isinstance(moment, pd.Timestamp):
         return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return f"{clock} {moment:.10g}"
@@ -61,12 +64,29 @@ def time_caption(study: Study, state: ViewState) -> str:
     stops = moments(study, state.clock)[1]
     if not len(stops):
         return ""
-    first, last = _span(state, len(stops))
-    end = moment_name(stops[last], state.clock)
+    first, last = _span(state, stops)
+    end = moment_name(last, state.clock)
     if not state.window:
         return f"Up to {end}"
-    start = moment_name(stops[first], state.clock)
+    start = moment_name(first, state.clock)
     return f"At {end}" if first == last else f"From {start} to {end}"
+
+
+def pinned_time(study: Study, state: ViewState) -> dict[str, str | int | None]:
+    """The scrubber's fields as times, which stay put when artifacts come and go, and its position.
+
+    At its far end it follows the latest artifact, so nothing is pinned.
+    """
+    stops = moments(study, state.clock)[1]
+    if not len(stops) or not (state.time_to or 0 < state.step < len(stops)):
+        return {}
+    first, last = _span(state, stops)
+    step = max(_places(state, stops)[1] + 1, 1)
+    return {
+        "step": step if step < len(stops) else None,
+        "time_from": str(first) if state.window > 0 else None,
+        "time_to": str(last),
+    }
 
 
 def chosen(study: Study, state: ViewState) -> Mask:
@@ -86,7 +106,7 @@ def chosen(study: Study, state: ViewState) -> Mask:
 def shown(study: Study, state: ViewState) -> Rows:
     keep = chosen(study, state)
     places, stops = moments(study, state.clock)
-    first, last = _span(state, len(stops))
+    first, last = _places(state, stops)
     if first > 0 or last < len(stops) - 1:
         keep &= (places >= first) & (places <= last)
     return np.flatnonzero(keep)
@@ -106,6 +126,35 @@ def selection(study: Study, state: ViewState) -> Mask | None:
     return np.logical_or.reduce(parts) if parts else None
 
 
-def _span(state: ViewState, stops: int) -> tuple[int, int]:
-    last = (state.step if 0 < state.step < stops else stops) - 1
-    return (max(0, last - state.window + 1) if state.window > 0 else 0), last
+def _span(state: ViewState, stops: pd.Index) -> tuple[Moment, Moment]:
+    """The first and last moments that show."""
+    end = _moment(state.time_to, stops)
+    if end is None:
+        end = stops[(state.step if 0 < state.step < len(stops) else len(stops)) - 1]
+    if state.window <= 0:
+        return stops[0], end
+    start = _moment(state.time_from, stops)
+    if start is None:
+        start = stops[max(0, int(stops.searchsorted(end, "right")) - state.window)]
+    return start, end
+
+
+def _places(state: ViewState, stops: pd.Index) -> tuple[int, int]:
+    """The first and last stops that show."""
+    if not len(stops):
+        return 0, -1
+    start, end = _span(state, stops)
+    return int(stops.searchsorted(start)), int(stops.searchsorted(end, "right")) - 1
+
+
+def _moment(text: str, stops: pd.Index) -> Moment | None:
+    """None unless the text is a moment of the same sort as the stops."""
+    if not text:
+        return None
+    try:
+        if not isinstance(stops, pd.DatetimeIndex):
+            return number if math.isfinite(number := float(text)) else None
+        time = pd.Timestamp(datetime.fromisoformat(text)).as_unit(stops.unit)
+    except ValueError:
+        return None
+    return time if (time.tz is None) == (stops.tz is None) else None

@@ -46,6 +46,7 @@ class ViewState:
     y: Annotated[str, Names.METRICS] = ""
     metrics: Annotated[tuple[str, ...], Names.METRICS] = ()  # of the corner plot
     hidden: Annotated[tuple[int, ...], Names.PEOPLE] = ()
+    only: Annotated[tuple[int, ...], Names.PEOPLE] = ()  # if any, all others are `hidden`
     where: Annotated[tuple[str, ...], Names.FILTERS] = ()
     groups: Annotated[tuple[str, ...], Names.GROUPS] = ()
     colour: Annotated[str, Names.LABELS] = "participant"
@@ -54,6 +55,9 @@ class ViewState:
     clock: str = "order"  # or "time"
     step: int = 0  # which moment is now, from 1; 0 is the last
     window: int = 0  # how many moments show; 0 is all up to now
+    # The times or orders that `window` and `step` stood for when they were set. They come first.
+    time_from: str = ""
+    time_to: str = ""
     zoom: tuple[float, ...] = ()  # x0, x1, y0, y1 in data units
     whole: bool = False  # the axes reach even the lone values far beyond the rest
     x_log: bool = False
@@ -99,7 +103,7 @@ class ViewState:
         changed = [
             (f.name, getattr(self, f.name))
             for f in fields(self)
-            if getattr(self, f.name) != f.default
+            if getattr(self, f.name) != f.default and not (f.name == "hidden" and self.only)
         ]
         return urlencode(
             [
@@ -137,19 +141,25 @@ class ViewState:
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         facets = known("label", (self.colour, self.split), choices.facets(study))
         same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
+        people = set(study.participants.values())
+        hidden = tuple(sorted(people.difference(self.only))) if self.only else self.hidden
+        has_clock = self.clock in choices.clocks(study)
         resolved = replace(
             self,
             x=x,
             y=y,
             metrics=tuple(name for name in dict.fromkeys(self.metrics) if name in named),
-            hidden=known("participant number", self.hidden, set(study.participants.values())),
+            hidden=known("participant number", hidden, people),
+            only=known("participant number", self.only, people),
             where=known("filter", self.where, choices.filters(study) if self.where else ()),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
             lasso=tuple(text for text, it in regions.items() if {it.x, it.y} <= set(lassoed)),
             colour=self.colour if self.colour in facets else "participant",
             split=self.split if self.split in facets else "",
-            clock=self.clock if self.clock in choices.clocks(study) else "order",
+            clock=self.clock if has_clock else "order",
+            time_from=self.time_from if has_clock else "",
+            time_to=self.time_to if has_clock else "",
             zoom=self.zoom if same_pair and self._is_box(self.zoom) else (),
             outline=self.outline if same_pair and len(self.outline) == 4 else (),
             spot=self.spot if same_pair and len(self.spot) == 2 else (),

@@ -1,6 +1,7 @@
 """The Dash app, with every feature's pages."""
 
 import mimetypes
+import time
 from pathlib import Path
 
 from dash import Dash, set_props
@@ -16,7 +17,6 @@ from eraca_dash.plotting.text import number
 from eraca_dash.resources import ASSETS
 from eraca_dash.shell.access import Access
 from eraca_dash.shell.cache import SharedCache
-from eraca_dash.shell.components import template
 from eraca_dash.shell.faults import explain_faults, explanation
 from eraca_dash.shell.frame import install_shell
 from eraca_dash.shell.internals import plotly_js_path
@@ -80,7 +80,8 @@ def template_loader() -> PrefixLoader:
 def _tell_the_visitor(error: Exception) -> None:
     if isinstance(error, HTTPException):
         raise error
-    set_props("toast", {"html": template("shell/toast.html", message=explanation(error)[0])})
+    # The time makes each a change, so that the same fault can show twice.
+    set_props("fault", {"data": {"message": explanation(error)[0], "at": time.time()}})
 
 
 def _add_security_headers(app: Dash) -> None:

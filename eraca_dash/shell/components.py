@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html
 from flask import render_template
@@ -90,20 +90,24 @@ class Drawn(TypedDict):
 
     figure: Figure
     layers: dict[str, str | Figure | None]
+    fragment: NotRequired[str]  # of the view that it answers
 
 
 def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure | Layered]) -> None:
     """Redraw a `plot` with `draw(fragment, canvas)` whenever the view, study or theme changes.
 
     Layers that the browser holds are not sent again. Each text in the layout's `meta` is shown in
-    the page's element whose `data-meta` names it.
+    the page's element whose `data-meta` names it. The fields in its "pinned" are written into the
+    view, without a redraw.
     """
 
     @site.app.callback(
         Output(f"{name}-drawn", "data"), VIEW, THEME, REVISION, State(f"{name}-held", "data")
     )
     def redraw(fragment: str, theme: str, _: str, held: list[str] | None) -> Drawn:
-        return _without_held_layers(draw(fragment, site.canvas(theme)), held or [])
+        drawn = _without_held_layers(draw(fragment, site.canvas(theme)), held or [])
+        drawn["fragment"] = fragment
+        return drawn
 
     drawn = Output(name, "figure"), Output(f"{name}-held", "data")
     in_browser(site, "eraca.assemble", *drawn, Input(f"{name}-drawn", "data"))

@@ -3,7 +3,7 @@
 `resets` names the fields that go back to their defaults when the control changes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -117,6 +117,19 @@ def bound_id(
     default = _default(state, field)
     many = isinstance(default, tuple)
     return {"field": field, "default": "" if many else str(default), "many": many, "resets": resets}
+
+
+def bound_selects(part: object) -> Iterator[dict[str, object]]:
+    """The id and the options of each `select` and `multi_select` in a layout."""
+    if isinstance(part, list | tuple):
+        for each in part:
+            yield from bound_selects(each)
+    elif isinstance(part, dmc.Select | dmc.MultiSelect):
+        props = part.to_plotly_json()["props"]
+        if isinstance(props.get("id"), dict):
+            yield {"id": props["id"], "data": props["data"]}
+    elif isinstance(part, Component):
+        yield from bound_selects(getattr(part, "children", None))
 
 
 def option_list(options: Options) -> list[dict[str, str]]:

@@ -1,17 +1,19 @@
 """The frame around every page: the header, the view's stores, and the choice of page."""
 
+from contextlib import suppress
 from dataclasses import replace
 from types import ModuleType
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, dcc, html
+from dash import ALL, Input, Output, State, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
 from eraca_dash import features
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.theme import FONT
 from eraca_dash.plotting.view import Missing, ViewState
-from eraca_dash.shell.components import CURRENT_VIEW, THEME, Html, in_browser, template
+from eraca_dash.shell.components import CURRENT_VIEW, REVISION, THEME, Html, in_browser, template
+from eraca_dash.shell.controls import bound_selects
 from eraca_dash.shell.internals import Component
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
@@ -31,12 +33,11 @@ def all_pages() -> list[Page]:
 
 def install_shell(site: Site) -> None:
     app = site.app
-    stores = [dcc.Store(name) for name in ("route", "view", "settled", "revision", "theme")]
+    stores = map(dcc.Store, ("route", "view", "settled", "revision", "theme", "pickers", "fault"))
     app.layout = dmc.MantineProvider(
         [
             html.Header(id="header", className="header"),
             html.Main(html.P("Loading…", className="sheet muted"), id="page"),
-            Html(id="toast", className="toast"),
             dcc.Interval("poll", _POLL_MILLISECONDS),
             *stores,
         ],
@@ -52,6 +53,9 @@ def install_shell(site: Site) -> None:
     in_browser(site, "eraca.arrived", Input("header", "children"), CURRENT_VIEW)
     selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}
     in_browser(site, "eraca.selectChanged", Input(selects, "value"))
+    in_browser(site, "eraca.revised", REVISION)
+    in_browser(site, "eraca.offer", Input("pickers", "data"))
+    in_browser(site, "eraca.faulted", Input("fault", "data"))
 
     @app.callback(
         Output("header", "children"),
@@ -79,6 +83,10 @@ def install_shell(site: Site) -> None:
         revision = site.study(fragment).revision if known else None
         if revision == known:
             raise PreventUpdate
+        study, page, state, _notices = _choose(site, fragment or "")
+        with suppress(EracaError):  # the page's own callbacks will say what is wrong
+            pickers = list(bound_selects(page.layout(site, study, state)))
+            set_props("pickers", {"data": {"page": page.name, "pickers": pickers}})
         return revision
 
     for module in page_modules():

@@ -83,6 +83,11 @@ def test_the_plan_and_exclusions(new_page, serve, small_study, assert_accessible
     assert_accessible(page)
     page.get_by_role("button", name="Undo the exclusion of P2").click()
     expect(page.get_by_text("24 artifacts by 4 participants, on 1 metric")).to_be_visible()
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_role("button", name="Drop the plan").click()
+    assert asked.value.message.startswith("Drop the plan of 2")
+    expect(typicality).to_contain_text("Exploratory")
 
 
 def test_a_new_question_gets_a_card(page, serve, small_study, toy_question):

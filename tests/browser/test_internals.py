@@ -111,8 +111,11 @@ def test_dash_tells_its_hook_of_lost_polls_lost_changes_and_refusals(page, serve
     with page.expect_event("requestfailed", lambda sent: "n_intervals" not in sent.post_data):
         page.get_by_role("checkbox", name="P2").uncheck()
     expect(alert).to_contain_text("not answering")
+    expect(page.locator(".stage")).to_have_css("opacity", "0.4")
     poll_and(lambda route: route.continue_())
-    expect(alert).to_contain_text("Check your last change")
+    expect(page.get_by_role("status").filter(has_text="18 of 24 artifacts")).to_be_visible()
+    expect(page.locator(".stage")).to_have_css("opacity", "1")
+    expect(alert).to_have_count(0)
     poll_and(lambda route: route.fulfill(status=401))
     expect(alert).to_contain_text("You are signed out")
     page.unroute_all(behavior="ignoreErrors")

@@ -24,6 +24,15 @@ def test_a_control_acts_once_asks_first_and_reports_a_lost_connection(page, serv
     expect(page.get_by_role("alert")).to_contain_text("connection is lost")
     assert (len(posts), excluded(small_study)) == (1, ["P1", "P2"])
     page.problems.clear()
+    sidebar = page.get_by_role("complementary", name="Controls")
+    page.wait_for_function(
+        "([a, b]) => a.getBoundingClientRect().bottom <= b.getBoundingClientRect().top + 1",
+        arg=[sidebar.element_handle(), page.get_by_role("alert").element_handle()],
+    )
+    page.get_by_role("link", name="Data").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.go_back()
+    expect(undo).to_have_count(2)
 
     # Clicks that come before the answer, and a double click's second one, which comes after it.
     undo.first.evaluate("button => { button.click(); button.click(); }")

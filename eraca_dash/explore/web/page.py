@@ -96,7 +96,10 @@ def _page(state: ViewState) -> DrawablePage[ViewState]:
 
 
 def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
-    return _page(state).draw(study, state, canvas)
+    figure = _page(state).draw(study, state, canvas)
+    if pinned := shown.pinned_time(study, state):
+        figure["layout"].setdefault("meta", {})["pinned"] = pinned
+    return figure
 
 
 def _timeline(study: Study, state: ViewState) -> Markup:

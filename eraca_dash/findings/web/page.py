@@ -1,6 +1,6 @@
 """Findings: a card for each question."""
 
-from dash import Output, html
+from dash import html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -8,7 +8,7 @@ from eraca_dash.findings.question import questions
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.web import choices
 from eraca_dash.findings.web.cards import cards
-from eraca_dash.findings.web.running import findings_for, progress_area, while_running
+from eraca_dash.findings.web.running import fill_when_ready, findings_for, progress_area
 from eraca_dash.plotting.backdrops import has_backdrop
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
@@ -29,13 +29,7 @@ def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
 def register(site: Site) -> None:
     choices.register(site)
 
-    @site.app.callback(
-        Output("findings-cards", "children"),
-        SETTLED,
-        REVISION,
-        THEME,
-        running=while_running(site, "findings-cards"),
-    )
+    @fill_when_ready(site, "findings-cards", SETTLED, REVISION, THEME)
     def show(fragment: str, _: str, theme: str) -> Component | list[Component]:
         study, state = site.view(fragment, FindingsState)
         if state.page != "findings":
