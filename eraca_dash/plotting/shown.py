@@ -1,7 +1,6 @@
 """Which artifacts a view shows, and which of them are selected."""
 
 import math
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -84,8 +83,8 @@ def pinned_time(study: Study, state: ViewState) -> dict[str, str | int | None]:
     step = max(_places(state, stops)[1] + 1, 1)
     return {
         "step": step if step < len(stops) else None,
-        "time_from": str(first) if state.window > 0 else None,
-        "time_to": str(last),
+        "time_from": str(first).removesuffix(".0") if state.window > 0 else None,
+        "time_to": str(last).removesuffix(".0"),
     }
 
 
@@ -154,7 +153,7 @@ def _moment(text: str, stops: pd.Index) -> Moment | None:
     try:
         if not isinstance(stops, pd.DatetimeIndex):
             return number if math.isfinite(number := float(text)) else None
-        time = pd.Timestamp(datetime.fromisoformat(text)).as_unit(stops.unit)
+        time = pd.Timestamp(text).as_unit(stops.unit)
     except ValueError:
         return None
-    return time if (time.tz is None) == (stops.tz is None) else None
+    return time if pd.notna(time) and (time.tz is None) == (stops.tz is None) else None
