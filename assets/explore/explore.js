@@ -33,10 +33,11 @@
   const isSelecting = () => ["lasso", "select"].includes(plot().layout.dragmode);
   const clearing = () => document.querySelector("[data-when~=selected]:not([hidden]) [data-view]");
   let lastClick;
+  const clickJustBefore = (at) => (at - lastClick?.at < 3 * DOUBLE_CLICK_MS ? lastClick : null);
 
   // Its first click has acted already, so that a single one need not wait, and is taken back.
   function doubleClicked({ at }) {
-    const first = at - lastClick?.at < 3 * DOUBLE_CLICK_MS ? lastClick : null;
+    const first = clickJustBefore(at);
     clearTimeout(first?.leaving);
     const reset = isSelecting() && clearing() ? JSON.parse(clearing().dataset.view) : eraca.meta.corner ? {} : { zoom: null };
     eraca.update({ ...first?.before, ...reset }, first);
@@ -73,7 +74,7 @@
     zoomed(change) {
       const keys = Object.keys(change ?? {});
       if (eraca.meta.corner) return;
-      if (keys.some((key) => key.endsWith(".autorange"))) return eraca.update({ zoom: null });
+      if (keys.some((key) => key.endsWith(".autorange"))) return eraca.update({ zoom: null }, clickJustBefore(change.at));
       if (!keys.some((key) => key.includes(".range"))) return;
       const ends = ({ range, type }) => range.map((end) => tidy(type === "log" ? 10 ** end : end));
       const { xaxis, yaxis } = plot().layout;

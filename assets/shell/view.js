@@ -24,7 +24,7 @@
 
   let view = new URLSearchParams(location.hash.slice(1));
   let asked; // the fragment that the plot was last asked to draw
-  let settling, playing;
+  let routed, settling, playing;
   let loading = true;
   let lastInput, lastGesture, isNewStep;
 
@@ -111,7 +111,8 @@
     pause();
     loading = true;
     view = new URLSearchParams(location.hash.slice(1));
-    return { fragment: view.toString(), at: Date.now() };
+    routed = { hash: location.hash, at: String(performance.now()) };
+    return { fragment: view.toString(), at: routed.at };
   }
   addEventListener("hashchange", () => setProps("route", { data: route() }));
 
@@ -262,7 +263,8 @@
   (window.dash_clientside ??= {}).eraca = {
     start: () => [route(), theme()],
     applyTheme: (name) => (document.documentElement.dataset.theme = name),
-    arrived(_, fragment) {
+    arrived(_, fragment, at) {
+      if (at !== routed.at || location.hash !== routed.hash) return; // Back was pressed again meanwhile
       view = new URLSearchParams((asked = fragment));
       history.replaceState(null, "", `#${view}`);
       loading = false;

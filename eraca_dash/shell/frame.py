@@ -20,6 +20,7 @@ from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
 
 _POLL_MILLISECONDS = 2000
+_STORES = ("route", "opened", "view", "settled", "revision", "theme", "pickers", "fault")
 
 
 def page_modules() -> list[ModuleType]:
@@ -33,7 +34,7 @@ def all_pages() -> list[Page]:
 
 def install_shell(site: Site) -> None:
     app = site.app
-    stores = map(dcc.Store, ("route", "view", "settled", "revision", "theme", "pickers", "fault"))
+    stores = map(dcc.Store, _STORES)
     app.layout = dmc.MantineProvider(
         [
             html.Header(id="header", className="header"),
@@ -50,7 +51,9 @@ def install_shell(site: Site) -> None:
     in_browser(
         site, "eraca.applyTheme", Output("mantine", "forceColorScheme"), THEME, at_start=True
     )
-    in_browser(site, "eraca.arrived", Input("header", "children"), CURRENT_VIEW)
+    in_browser(
+        site, "eraca.arrived", Input("header", "children"), CURRENT_VIEW, State("opened", "data")
+    )
     selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}
     in_browser(site, "eraca.selectChanged", Input(selects, "value"))
     in_browser(site, "eraca.revised", REVISION)
@@ -63,14 +66,17 @@ def install_shell(site: Site) -> None:
         Output("view", "data"),
         Output("settled", "data"),
         Output("revision", "data"),
+        Output("opened", "data"),
         Input("route", "data"),
     )
     def open_page(
         route: dict[str, str] | None,
-    ) -> tuple[list[Component], html.Div, str, str, str | None]:
-        study, page, state, notices = _choose(site, (route or {}).get("fragment", ""))
+    ) -> tuple[list[Component], html.Div, str, str, str | None, str | None]:
+        route = route or {}
+        study, page, state, notices = _choose(site, route.get("fragment", ""))
         header, body = _build(site, study, page, state, notices)
-        return header, body, state.fragment(), state.fragment(), study.revision if study else None
+        view, revision = state.fragment(), study.revision if study else None
+        return header, body, view, view, revision, route.get("at")
 
     @app.callback(
         Output("revision", "data", allow_duplicate=True),

@@ -7,7 +7,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from eraca_dash.findings import analysis
-from eraca_dash.plotting.view import ViewState
 from tests.browser.test_explore import drag, explore, pixel, status  # noqa: F401
 from tests.browser.test_findings import card, choose
 from tests.studies import append_artifacts
@@ -40,8 +39,7 @@ def test_back_undoes_one_step(explore):  # noqa: F811
     expect(page).to_have_url(addresses[-2])
     for address in reversed(addresses):
         page.go_back()
-        page.wait_for_function("eraca.meta.caption")
-        assert ViewState.parse(page.url) == ViewState.parse(address)
+        expect(page).to_have_url(address)
     expect(page.get_by_role("checkbox", name="P2")).to_be_checked()
     expect(status(page)).to_contain_text(re.compile("^24 artifacts"))
     page.go_forward()
