@@ -10,6 +10,7 @@ _HOMES = {
     "EracaError": "errors",
     "import_study": "importing.api",
     "add_artifacts": "importing.api",
+    "measure": "importing.measuring",
     "open_study": "study.study",
     "hexbin": "explore.api",
     "pair_plot": "explore.api",

@@ -12,6 +12,11 @@ def quiet(done: float, message: str) -> None:
     """Report nothing."""
 
 
+def within(progress: Progress, start: float, end: float) -> Progress:
+    """For a step that takes a job from one share to another."""
+    return lambda done, message: progress(start + (end - start) * done, message)
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Draw progress on stderr, once a job has run for long enough to need it."""

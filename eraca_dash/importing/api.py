@@ -1,10 +1,10 @@
 """From a researcher's tables to a study, and more artifacts into one."""
 
 import os
+import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,12 +20,15 @@ from eraca_dash.importing.generation.given import (
     Workers,
 )
 from eraca_dash.importing.job import ImportJob
+from eraca_dash.importing.measuring import measure
+from eraca_dash.importing.measuring_step import MeasuringStep
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.sources import Place, Tables
+from eraca_dash.kinds.legend import GivenLegend
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
 from eraca_dash.study.artifact_rows import artifact_count
-from eraca_dash.study.changes import ChangeOptions
+from eraca_dash.study.changes import Change, ChangeOptions
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.files import delete_unused_files, store_files
@@ -62,6 +65,7 @@ def import_study(
     time_limit: float | None = None,
     method: str = "unknown",
     images: Place | None = None,
+    legend: GivenLegend | None = None,
     replace: bool = False,
     yes: Yes = False,
     readmit: str | Sequence[str] = (),
@@ -76,8 +80,9 @@ def import_study(
     functions, `artifacts` and `backdrop` may be raw artifacts, or a `generator` makes `count`
     of them, on `workers` processes or a Dask `client`. `method` says whether a backdrop table
     was "enumerated" or "sampled". `deposit` is a .zip from `eraca export`. `replace` swaps
-    the parts that are given, and needs `yes` if that would lose a note or an exclusion. Other
-    keywords are the options of `eraca import`.
+    the parts that are given, and needs `yes` if that would lose a note or an exclusion. Texts,
+    levels and pictures that share no metric get their standard ones, and `legend` says what a
+    level's tiles are. Other keywords are the options of `eraca import`.
     """
     if deposit := deposit or lone_deposit(backdrop, artifacts, designs):
         from eraca_dash.exporting import import_deposit
@@ -98,6 +103,12 @@ def import_study(
     target = Path(folder).expanduser().resolve()
     is_there = check_target(target, replace=replace, designs=designs is not None)
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    measuring = MeasuringStep(job, client or workers, legend)
+
+    def record(db: sqlite3.Connection, change: Change | None) -> None:
+        measuring.record(db)
+        job.record_import(db, change, "replace" if is_there else "import")
+
     if is_there:
         has_rows = artifacts is not None or designs is not None
         job.prepare_to_replace(target, backdrop=backdrop is not None, artifacts=has_rows)
@@ -110,22 +121,26 @@ def import_study(
             incoming.frame["order"] = range(1, len(incoming.frame) + 1)
         elif artifacts is not None:
             incoming = job.read_artifacts(artifacts)
+        batches = job.checked(batches, incoming.frame if incoming else None)
+        batches, incoming = measuring.measure(batches, incoming, target, cleanup)
         study = create_study(
             target,
-            backdrop=job.checked(batches, incoming.frame if incoming else None),
+            backdrop=batches,
             artifacts=incoming,
             provenance=provenance or Provenance(method),
             metrics=job.described_metrics(),
             kind=job.kind,
             settings={"designs": designs is not None},
             files=job.images.files,
-            also=partial(job.record_import, action="replace" if is_there else "import"),
+            also=record,
             replace=replace,
             yes=yes,
             readmit=_names(readmit),
             progress=progress,
         )
     job.report.log()
+    if measuring.must_measure_study:
+        measure(study, legend=legend, workers=client or workers, progress=progress)
     return study
 
 
@@ -156,7 +171,8 @@ def add_artifacts(
     study = open_study(study)
     study.refresh()
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
-    incoming = job.read_additions(study, artifacts)
+    measuring = MeasuringStep(job, client or workers)
+    incoming = measuring.measure_additions(job.read_additions(study, artifacts))
     job.report.log()
     wishes = ChangeOptions(as_new=as_new, readmit=_names(readmit))
     agreed = agree(study.folder, incoming, wishes, yes)
@@ -170,7 +186,7 @@ def add_artifacts(
             describe_new_metrics(db, job.described_metrics())
             import_recipe.remember(db, job.readers, overrule=was_empty or change.is_read_anew)
             import_reports.record(db, job.report.to_json(), "add", change.all_rows)
-            if study.kind == "text":
+            if study.kind == "text" and not job.former.columns:
                 put_setting(db, KIND, job.kind)
     if study.files.is_dir():
         with study.write(redraw=False) as db:

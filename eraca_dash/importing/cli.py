@@ -82,6 +82,9 @@ file_options = _together(
 )
 
 
+_LEGEND = click.option(
+    "--legend", metavar="FILE", help="JSON that marks tiles solid, enemy, reward or hazard."
+)
 _READMIT = click.option(
     "--readmit", metavar="NAME", multiple=True, help="Take in someone who has withdrawn."
 )
@@ -114,6 +117,7 @@ YES = click.option(
 @click.option("--deposit", metavar="FILE", help="A .zip that `eraca export` wrote.")
 @_role_options
 @file_options
+@_LEGEND
 @click.option("--enumerated", is_flag=True, help="The backdrop is all that the generator can make.")
 @click.option("--sampled", is_flag=True, help="The backdrop is a random sample of it.")
 @click.option(
@@ -166,8 +170,25 @@ def add(study: Path, files: tuple[str, ...], **options: Any) -> None:
     click.echo(f"{'; '.join(parts)}.")
 
 
+@click.command()
+@click.argument("study", type=click.Path(path_type=Path))
+@_LEGEND
+def measure(study: Path, **options: Any) -> None:
+    """Add the standard metrics of a study's texts, levels or pictures.
+
+    Its other metrics stay, and `eraca add` measures later artifacts alike. The Data page gives
+    each definition.
+    """
+    from eraca_dash.importing import measuring
+
+    with progress_bar() as progress:
+        measured = measuring.measure(study, progress=progress, **options)
+    titles = [metric.title for metric in measured.metrics.values() if metric.computed]
+    click.echo(f"Measured {study}: {'; '.join(titles)}.")
+
+
 def _quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
-COMMANDS = [import_, add]
+COMMANDS = [import_, add, measure]

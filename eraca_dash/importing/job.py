@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -22,6 +22,9 @@ from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.importing.reader.suspicions import note_near_twins
 from eraca_dash.importing.reader.table import TableReader, check_named_columns
+from eraca_dash.importing.standard import content_column
+from eraca_dash.kinds.kind import Kind
+from eraca_dash.kinds.measurer import Measuring
 from eraca_dash.kinds.registry import COLUMN_KINDS, kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
@@ -31,6 +34,7 @@ from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.database import put_setting
+from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
@@ -56,6 +60,25 @@ class _Staying:
     namings: Mapping[str, Naming] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Former:
+    """How the study that is added to or replaced was measured, and whether any of its rows stay."""
+
+    kind: Kind = field(default_factory=lambda: kind_named("text"))
+    measuring: Measuring = field(default_factory=Measuring)
+    derived: Collection[str] = ()
+    stays: bool = False
+
+    @staticmethod
+    def of(study: Study, *, stays: bool) -> "Former":
+        kind = kind_named(study.kind)
+        return Former(kind, kind.measuring(study), study.setting(DERIVED), stays)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.measuring.get("columns", {}).values())
+
+
 class ImportJob:
     """Call `prepare_to_replace` if need be, `open_backdrop`, a `read_` method, then `checked`."""
 
@@ -78,6 +101,8 @@ class ImportJob:
         self._made_kind = "text"
         self._measuring: Study | None = None  # The study whose kind measures the artifacts.
         self._staying = _Staying()
+        self.former = Former()
+        self.reading_share = READING_SHARE
 
     @property
     def kind(self) -> str:
@@ -85,6 +110,26 @@ class ImportJob:
             return self._staying.kind
         roles = {column.role for reader in self.readers for column in reader.columns}
         return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
+
+    @property
+    def kind_to_measure(self) -> Kind:
+        is_settled = self.former.stays and self.former.columns
+        return self.former.kind if is_settled else kind_named(self.kind)
+
+    def is_to_be_measured(self, artifacts: pd.DataFrame | None, *, asked: bool = False) -> bool:
+        """Do the rows get standard metrics? By default, only if they have nothing else to share."""
+        kind = self.kind_to_measure
+        column = content_column(kind)
+        hold_it = [any(each.name == column for each in reader.columns) for reader in self.readers]
+        if self.former.stays:
+            is_made = self.own or any(hold_it) or (artifacts is not None and column in artifacts)
+            return bool(self.former.columns and is_made)
+        are_names = kind.is_prose and any(reader.purpose == "designs" for reader in self.readers)
+        if self.own or are_names or not (kind.has_standard_metrics and hold_it and all(hold_it)):
+            return False
+        own = [{each.name for each in reader.plan.with_role("metric")} for reader in self.readers]
+        was_measured = kind is self.former.kind and self.former.columns
+        return bool(asked or was_measured or not set.intersection(*own))
 
     def open_backdrop(
         self, given: Tables | RawBackdrop, folder: Path, count: int | None, cleanup: ExitStack
@@ -134,7 +179,7 @@ class ImportJob:
 
     def read_additions(self, study: Study, given: Tables | RawArtifacts) -> Incoming:
         """Read artifacts for a study that exists, as its import read them."""
-        as_typed = self.options
+        as_typed, self.former = self.options, Former.of(study, stays=True)
         self.options = import_recipe.with_lasting_options(study, as_typed)
         self._known = import_recipe.known_columns(study) + self._known
         self._namings = import_recipe.known_namings(study)
@@ -173,6 +218,8 @@ class ImportJob:
         if not backdrop:
             open_study(folder)  # The backdrop that stays must be whole.
             self._stand_beside_backdrop(study)
+        keeps_backdrop = not backdrop and study.backdrop is not None
+        self.former = Former.of(study, stays=keeps_artifacts or keeps_backdrop)
         known = import_recipe.known_columns(study)
         if artifacts:
             kept = None if backdrop else study.backdrop
@@ -214,8 +261,9 @@ class ImportJob:
         """Once everything is read."""
         if self.readers:
             check_named_columns(self.readers)
+        is_measured = self.own or self._measuring or self.is_to_be_measured(artifacts)
         for reader in self.readers:
-            if not (self.own or self._measuring or reader.plan.with_role("metric")):
+            if not (is_measured or reader.plan.with_role("metric")):
                 files = listed([source.label for source in reader.sources], 3)
                 causes = [
                     part
@@ -251,10 +299,13 @@ class ImportJob:
             ]
 
     def _check_fit(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
-        if metrics and set(metrics).isdisjoint(artifacts):
+        if metrics and set(metrics).isdisjoint(artifacts) and not self.is_to_be_measured(artifacts):
+            can_measure = self.former.kind.has_standard_metrics and not self.former.columns
             raise EracaError(
                 f"These artifacts have none of the study's metrics ({listed(metrics)}). "
-                "Check the file's header, or in Python pass metrics={name: function}."
+                "Check the file's header, or in Python pass metrics={name: function}.",
+                " To add raw work, first give the study its standard metrics, on the Data page or "
+                "with `eraca measure`." * (can_measure and "text" in artifacts),
             )
         if metrics:
             self._note_misfits(artifacts, metrics)
@@ -262,7 +313,7 @@ class ImportJob:
     def _reader(self, given: Tables, purpose: Purpose) -> TableReader:
         def progress(done: float, message: str) -> None:
             is_main_work = purpose == "backdrop" or not self._backdrop
-            self.progress(READING_SHARE * done if is_main_work else 0, message)
+            self.progress(self.reading_share * done if is_main_work else 0, message)
 
         reader = TableReader(
             given,
@@ -295,7 +346,8 @@ class ImportJob:
 
     def _note_misfits(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
         """Say where the artifacts do not fit the backdrop: it is usually a slip in a header."""
-        if lacking := [name for name in metrics if name not in artifacts]:
+        given = {*artifacts, *self.former.derived}
+        if lacking := [name for name in metrics if name not in given]:
             self.report.note(f"The artifacts have no column for {listed(lacking)}.")
         own = artifacts.select_dtypes(float).columns.difference([*metrics, "order", "time"])
         if metrics and len(own):

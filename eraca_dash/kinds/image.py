@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 import warnings
 from typing import TYPE_CHECKING
@@ -9,13 +10,22 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from eraca_dash.kinds.kind import FileKind, Row, text_of
+from eraca_dash.kinds.measurer import Measurer, Measuring
 from eraca_dash.limits import MAX_IMAGE_PIXELS
+from eraca_dash.phrases import counted
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from eraca_dash.study.study import Study
 
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF8": "gif"}
 _MEDIA = {"png": "png", "jpg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
+# A larger file is shown as a smaller copy, or a debrief of photographs would weigh hundreds of MB.
+MOST_EMBEDDED_BYTES = 100_000
+SHOWN_PIXELS = 800
+THUMBNAIL_PIXELS = 128
+MOST_THUMBNAILS = 24
 
 
 class Image(FileKind):
@@ -23,6 +33,8 @@ class Image(FileKind):
     title = "Image"
     help = "The name of the artifact's picture."
     formats = "PNG, JPEG, GIF, WebP or SVG image"
+    has_standard_metrics = True
+    unmeasurable = "missing, damaged or SVG"
     raw_noun = "picture"
 
     def recognises(self, cell: str) -> bool:
@@ -67,16 +79,63 @@ class Image(FileKind):
             return False
         return True
 
+    def measurer(self, measuring: Measuring) -> Measurer[bytes]:
+        from eraca_dash.kinds.image_metrics import ImageMeasurer
+
+        return ImageMeasurer()
+
     def render(self, study: "Study", row: Row) -> Markup:
         caption, content = text_of(row), self.content(study, row)
-        if not (suffix := self.suffix(content)):
+        if not self.suffix(content):
             missing = f"No picture: {caption}" if caption else "No picture"
             return Markup('<p class="kind-text">{}</p>').format(missing)
-        # Inside <img>, an SVG runs no script and loads nothing.
+        if len(content) > MOST_EMBEDDED_BYTES:
+            content = _smaller(content, SHOWN_PIXELS)
         return Markup(
-            '<figure class="kind-image"><img src="data:image/{};base64,{}" alt="The artifact">'
+            '<figure class="kind-image"><img src="{}" alt="The artifact">'
             "<figcaption>{}</figcaption></figure>"
-        ).format(_MEDIA[suffix], Markup(base64.b64encode(content).decode()), caption)
+        ).format(self._address(content), caption)
+
+    def panel(self, study: "Study", artifacts: "pd.DataFrame", pick: str) -> Markup:
+        """Thumbnails of the artifacts that are shown. Each opens its artifact."""
+        if self.name not in artifacts or (rows := artifacts.dropna(subset=self.name)).empty:
+            return Markup()
+        spaced = rows.iloc[:: -(-len(rows) // MOST_THUMBNAILS)]
+        buttons = (
+            Markup(
+                '<button type="button" data-view="{0}" title="{1}"><img src="{2}" alt="Open {1}">'
+                "</button>"
+            ).format(
+                json.dumps({"focus": row["id"], "spot": None}),
+                f"{row['participant']} · {row['order']}",
+                self._thumbnail(study, row[self.name]),
+            )
+            for row in spaced.to_dict("records")
+        )
+        some = f"{len(spaced)} of the " if len(spaced) < len(rows) else ""
+        return Markup(
+            '<p class="muted">{}{} shown</p><div class="kind-thumbnails">{}</div>'
+        ).format(some, counted(len(rows), "picture"), Markup().join(buttons))
+
+    def _thumbnail(self, study: "Study", name: str) -> Markup:
+        def make() -> Markup:
+            content = self.content(study, {self.name: name})
+            return self._address(_smaller(content, THUMBNAIL_PIXELS))
+
+        return study.remember(("thumbnail", name), make)
+
+    def _address(self, content: bytes) -> Markup:
+        # Inside <img>, an SVG runs no script and loads nothing.
+        media = _MEDIA[self.suffix(content) or "png"]
+        return Markup("data:image/{};base64,{}").format(
+            media, Markup(base64.b64encode(content).decode())
+        )
 
 
 KIND = Image()
+
+
+def _smaller(content: bytes, longest: int) -> bytes:
+    from eraca_dash.kinds.pictures import thumbnail
+
+    return thumbnail(content, longest) or content

@@ -6,10 +6,14 @@ Every command loads every kind for its options, so a kind imports heavy librarie
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
+
+from eraca_dash.kinds.measurer import Measurer, Measuring
+from eraca_dash.study.settings import Setting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +30,9 @@ class Kind(ABC):
     labels: tuple[str, ...] = ()  # Those that hold the artifact itself.
     is_prose = True  # Whether its text reads well in a table's cell.
     can_measure = False
+    has_standard_metrics = False  # Whether it has a `measurer`.
+    unmeasurable = "empty"  # Why that may give an artifact no values.
+    has_legend = False
     file_noun = "file"
     raw_noun = ""  # What one is called, if the kind can be imported from files of its own.
     raw_suffixes: tuple[str, ...] = ()  # Those of the text files that may hold some.
@@ -45,6 +52,22 @@ class Kind(ABC):
     def measure(self, study: Study, artifacts: pd.DataFrame) -> pd.DataFrame:
         """New artifacts with the study's metrics added, if the kind `can_measure`."""
         return artifacts
+
+    def measurer(self, measuring: Measuring) -> Measurer[Any]:
+        """The standard metrics. It is given texts, or the bytes of a `FileKind`'s files."""
+        raise NotImplementedError
+
+    @property
+    def setting(self) -> Setting[Measuring]:
+        """Where a kind that `has_standard_metrics` keeps how the study was measured."""
+        return Setting(self.name, Measuring())
+
+    def measuring(self, study: Study) -> Measuring:
+        return study.setting(self.setting) if self.has_standard_metrics else Measuring()
+
+    def tiles_in(self, contents: Iterable[str]) -> Counter[str]:
+        """What a legend could name, if the kind `has_legend`."""
+        return Counter()
 
     def recognises_file(self, text: str) -> bool:
         """Is this text file clearly of the kind?"""

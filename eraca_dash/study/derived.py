@@ -65,6 +65,14 @@ def forget_derived(db: sqlite3.Connection, names: Collection[str]) -> None:
         put_setting(db, DERIVED, {name: derived[name] for name in derived if name not in gone})
 
 
+def remove_derived(db: sqlite3.Connection, names: Collection[str]) -> None:
+    """Forget them, and take them from every artifact."""
+    if names:
+        ids = [key for (key,) in db.execute("SELECT id FROM artifacts")]
+        write_values(db, pd.DataFrame(index=ids), drop=names)
+        forget_derived(db, names)
+
+
 def read_values(db: sqlite3.Connection, ids: Iterable[str]) -> pd.DataFrame:
     """These artifacts' metrics, indexed by id."""
     records = db.execute(

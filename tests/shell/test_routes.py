@@ -57,6 +57,7 @@ WRITES = {
     "POST /surprise/include",
     "POST /surprise/zeros",
     "POST /data/metrics",
+    "POST /data/measure",
     "POST /new-text",
 }
 

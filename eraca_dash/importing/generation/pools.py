@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
 from joblib.externals import loky
@@ -53,6 +53,23 @@ class Pool:
 
     def stop(self) -> None:
         """End what is running. The pool starts afresh if it is used again."""
+
+
+class Threads(Pool):
+    """A thread a core, for work that is done outside Python."""
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(self.slots())
+
+    def slots(self) -> int:
+        return int(loky.cpu_count())
+
+    def submit(self, task: Callable[..., T], *arguments: object) -> Future[T]:
+        return self._executor.submit(task, *arguments)
+
+    def stop(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self._executor = ThreadPoolExecutor(self.slots())
 
 
 class Processes(Pool):
