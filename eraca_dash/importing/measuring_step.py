@@ -1,5 +1,6 @@
 """The step of an import that gives its rows their kind's standard metrics."""
 
+import logging
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -23,6 +24,8 @@ from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.derived import describe_derived, remove_derived
 from eraca_dash.study.sources import Incoming
+
+log = logging.getLogger(__name__)
 
 _READING_SHARE = 0.3
 
@@ -70,6 +73,7 @@ class MeasuringStep:
                 kind, afresh, legend, generated, made, taken, job.report.note
             )
         self._standard = standard
+        log.warning("Standard metrics: %s", listed(standard.names, 30))
         if incoming and made.rows:
             incoming = self._with_values(incoming, standard, quiet if spool else job.progress)
         return self._measured(spool, generated, standard) if spool else None, incoming

@@ -68,3 +68,5 @@ def _read_first_rows(job: ImportJob, tables: Mapping[str, Path], cleanup: ExitSt
     elif "artifacts" in tables:
         frame = job.read_artifacts(tables["artifacts"]).frame
     job.check(frame)
+    if job.is_to_be_measured(frame):
+        job.report.note(f"The {job.kind_to_measure.raw_noun}s will get their standard metrics.")

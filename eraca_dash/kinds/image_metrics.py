@@ -10,7 +10,7 @@ from eraca_dash.kinds.measurer import Measurer, compressibility, compressibility
 from eraca_dash.kinds.pictures import on_paper
 from eraca_dash.study.metrics import Metric
 
-LONGEST_SIDE = 1024
+LONGEST_SIDE = 2048
 EDGE_STEP = 32
 
 

@@ -1,5 +1,6 @@
 """An artifact that is a tile map."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -52,3 +53,9 @@ class Tiles(ColumnKind):
 
 
 KIND = Tiles()
+
+
+def _in_lines(text: str) -> str:
+    """A level that was written on one line, with a line for each row. A date is too short."""
+    is_one_line = "\n" not in text.strip() and len(text) > 20
+    return re.sub(r"\\n" if "\\n" in text else r"[|/;]", "\n", text) if is_one_line else text

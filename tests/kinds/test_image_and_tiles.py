@@ -89,11 +89,11 @@ def test_a_tile_map_shows_as_its_grid(tmp_path, cell):
     assert [text.text for text in ElementTree.fromstring(svg).iter("text")] in (["<"], ["7"])
 
 
-def test_a_long_level_is_cut_into_strips(tmp_path):
+def test_a_long_level_is_drawn_whole(tmp_path):
     level = "-" * 119 + "E\n" + "X" * 120
     study = import_study(tmp_path / "s", artifacts=pd.DataFrame({"map": [level], "x": [1]}))
-    colours = painted(render(study, study.artifacts.iloc[0]), (11, 32))
-    assert (colours != "").sum(axis=1).tolist() == [0, 32, 0, 0, 32, 0, 0, 32, 0, 1, 24]
+    colours = painted(render(study, study.artifacts.iloc[0]), (2, 120))
+    assert (colours != "").sum(axis=1).tolist() == [1, 120]
 
 
 def test_poems_are_no_tile_maps(tmp_path):
