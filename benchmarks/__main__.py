@@ -15,6 +15,7 @@ NAMES = (
     "explore",
     "scale",
     "importing",
+    "levels",
     "erasure",
     "surprise",
     "findings",

@@ -33,7 +33,7 @@ class TextMeasurer(Measurer[str]):
             "sentence_length",
             "Sentence length",
             "Words ÷ sentences. A sentence ends at a blank line, or at a full stop, question mark, "
-            "exclamation mark or ellipsis that no letter follows directly.",
+            "exclamation mark or ellipsis that is followed by a space.",
         ),
         Metric(
             "lexical_variety",

@@ -57,7 +57,6 @@ WRITES = {
     "POST /surprise/include",
     "POST /surprise/zeros",
     "POST /data/metrics",
-    "POST /data/measure",
     "POST /new-text",
 }
 
