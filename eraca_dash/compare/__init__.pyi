@@ -1,2 +1,4 @@
 # All that other features may use. Each name loads on first use.
+from .chosen import chosen_sentences as chosen_sentences
+from .state import CompareState as CompareState
 from .state import subjects as subjects

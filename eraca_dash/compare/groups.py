@@ -179,7 +179,7 @@ def metric_differences(test: GroupTest, titles: dict[str, str]) -> pd.DataFrame:
         "Metric": ("metric", titles.__getitem__),
         f"Mean of {test['a']}": ("mean_a", short),
         f"Mean of {test['b']}": ("mean_b", short),
-        "Shift (SD)": ("shift", signed),
+        f"{test['b']} − {test['a']} (SD)": ("shift", signed),
         "Largest gap (KS)": ("gap", two_places),
         **CORRECTED_P,
         "Differs": ("verdict", str),

@@ -9,6 +9,8 @@ from dash.exceptions import PreventUpdate
 
 from eraca_dash.backdrop.group_order import ordered_groups, parameter_values
 from eraca_dash.compare import conditions, groups
+from eraca_dash.compare.chosen import chosen_pair
+from eraca_dash.compare.conditions import MOST_CONDITIONS
 from eraca_dash.compare.figures import view as compare
 from eraca_dash.compare.state import MODES, CompareState, subjects
 from eraca_dash.explore import pair_pickers
@@ -68,7 +70,7 @@ def register(site: Site) -> None:
         tests: Sequence[Corrected]
         if state.subject == "groups":
             by_group = cast(groups.Result, findings)
-            tests = chosen = _chosen_pair(site, study, state, by_group)
+            tests = chosen = chosen_pair(study, state, by_group, site.cache)
             tables = groups.COMPARISON.tables(by_group)
             if chosen:
                 differences = groups.metric_differences(chosen[0], findings["titles"])
@@ -97,25 +99,6 @@ def _group_controls(study: Study, state: CompareState) -> Component:
     return controls.section("Groups", *parts)
 
 
-def _chosen_pair(
-    site: Site, study: Study, state: CompareState, findings: groups.Result
-) -> list[groups.GroupTest]:
-    """The test of A against B: a planned one, or else one made on request."""
-    backdrop, pair = study.backdrop, (state.a, state.b)
-    planned = [test for test in findings["groups"] if {test["a"], test["b"]} == set(pair)]
-    if planned or state.a == state.b or backdrop is None:
-        return planned
-    metrics = findings["metrics"]
-    tests = site.cache(
-        repr(("group test", backdrop.hash, metrics, pair)),
-        lambda: groups.compare_groups(backdrop, metrics, [pair], findings["seed"]),
-    )
-    return [
-        test | {"sentence": groups.group_sentence(test, findings["titles"], planned=False)}
-        for test in tests
-    ]
-
-
 PAGES = [
     Page(
         "compare",
@@ -124,5 +107,6 @@ PAGES = [
         place=21,
         state=CompareState,
         applies=lambda study: bool(subjects(study)),
+        needs=f"a backdrop, and either several groups in it or 2 to {MOST_CONDITIONS} conditions",
     )
 ]

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import pandas as pd
 from markupsafe import Markup
 
-from eraca_dash.compare import subjects
+from eraca_dash.compare import CompareState, chosen_sentences, subjects
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
@@ -22,6 +22,7 @@ from eraca_dash.findings import (
     compute_findings,
     exclusions_sentence,
     findings_key,
+    findings_of,
     methods_paragraph,
     question_sections,
 )
@@ -29,6 +30,7 @@ from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import css_variables
+from eraca_dash.plotting.view import ViewState
 from eraca_dash.progress import Progress
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import SURPRISING, SurpriseState, analysis_of, table_notes
@@ -43,12 +45,20 @@ class _Table(NamedTuple):
     total: int
 
 
+class _Tests(NamedTuple):
+    basis: str
+    exploratory: bool
+    metrics: list[str]
+    sentences: list[str]
+
+
 class _Figure(NamedTuple):
     title: str
     caption: str
     link: str
     sheet: Sheet
     table: _Table | None
+    tests: _Tests | None
 
 
 class _Surprises(NamedTuple):
@@ -68,9 +78,11 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
     canvas = replace(PRINT, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make()))
     views, findings, sections = list(views), None, []
     if has_findings(study):
-        # A chosen view of the findings says which metrics they rest on.
+        # A chosen view of the findings, or else of Compare, says which metrics they rest on.
         chosen = next((view for view in views if view.state.page == "findings"), None)
-        overview = chosen or find_view(study, "page=findings")
+        compared = (view.state for view in views if view.state.page == "compare")
+        basis = next(compared, ViewState()).link(page="findings")
+        overview = chosen or find_view(study, basis)
         state = cast(FindingsState, overview.state)
         findings = kept[findings_key(study, state)] = compute_findings(study, state, progress)
         # Where no artifact could be ranked, the notes say why.
@@ -117,22 +129,36 @@ def _summary(study: Study) -> str:
 
 def _figures(study: Study, view: View, canvas: Canvas) -> list[_Figure]:
     """A view with too many panels for one sheet gets a figure for each sheet."""
-    sheets = [make_sheet(view.draw(study, canvas), view.title, "two")]
-    if (count := sheets[0]["sheets"]) > 1:
-        parts = [replace(view, state=replace(view.state, sheet=n + 1)) for n in range(count)]
-        sheets = [make_sheet(part.draw(study, canvas), view.title, "two") for part in parts]
-    # The findings' numbers have their own section.
-    numbers = pd.DataFrame() if view.state.page == "findings" else view.numbers(study)
-    return [
-        _Figure(
-            view.title + (f" ({place} of {count})" if count > 1 else ""),
-            view.caption if place == 1 else "",
-            view.state.link(),
-            sheet,
-            _table(numbers) if place == count and len(numbers) else None,
+    count = view.page.in_view(study, view.state).sheet.pages
+    figures = []
+    for place in range(1, count + 1):
+        part = replace(view, state=replace(view.state, sheet=place))
+        # The findings' numbers have their own section.
+        numbers = pd.DataFrame() if view.state.page == "findings" else part.numbers(study)
+        figures.append(
+            _Figure(
+                view.title + (f" ({place} of {count})" if count > 1 else ""),
+                view.caption if place == 1 else "",
+                view.state.link(),
+                make_sheet(part.draw(study, canvas), view.title, "two"),
+                _table(numbers) if len(numbers) else None,
+                _tests(study, view.state, canvas),
+            )
         )
-        for place, sheet in enumerate(sheets, 1)
-    ]
+    return figures
+
+
+def _tests(study: Study, state: ViewState, canvas: Canvas) -> _Tests | None:
+    """What Compare says under its plot. Each view has its own pair and metrics."""
+    if not (isinstance(state, CompareState) and state.subject):
+        return None
+    findings = findings_of(study, state, canvas)
+    return _Tests(
+        findings["basis"],
+        findings["exploratory"],
+        [findings["titles"][name] for name in findings["metrics"]],
+        chosen_sentences(study, state, findings, canvas.cached),
+    )
 
 
 def _surprises(study: Study, view: View) -> _Surprises | None:

@@ -23,7 +23,7 @@ _MOST_SVG_MARKERS = 1_500
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
 _MOST_TICKS = 200
-_NEAR_THE_END = 0.8  # of an axis; past it, a pile's count is written on the inner side
+_NEAR_THE_END = 0.8  # of an axis
 
 
 class Marks:
@@ -127,28 +127,21 @@ class Marks:
         if not self.crowded:
             spots, sizes = np.unique(xs + 1j * ys, return_counts=True)
             if (piled := sizes > 1).any():
-                traces.append(base | self._piles(spots[piled], sizes[piled], x, y))
+                traces.append(base | self._piles(spots[piled], sizes[piled], x))
         return traces
 
-    def _piles(self, spots: NDArray[np.complex128], sizes: Rows, x: str, y: str) -> Trace:
-        state = self.state
-
-        def near_the_end(at: NDArray[Any], name: str, log: bool, zoom: tuple[float, ...]) -> Mask:
-            whole = axis_range(self.study, name, log=log, whole=state.whole)
-            low, high = to_scale(zoom, log).tolist() or whole
-            return np.asarray(to_scale(at, log) > low + _NEAR_THE_END * (high - low))
-
-        right = near_the_end(spots.real, x, state.x_log, state.zoom[:2])
-        top = near_the_end(spots.imag, y, state.y_log, state.zoom[2:])
+    def _piles(self, spots: NDArray[np.complex128], sizes: Rows, x: str) -> Trace:
+        state, inwards = self.state, np.zeros(len(spots), bool)
+        if self.in_view.split:  # a count past the edge would seem to be the next panel's
+            whole = axis_range(self.study, x, log=state.x_log, whole=state.whole)
+            low, high = to_scale(state.zoom[:2], state.x_log).tolist() or whole
+            inwards = to_scale(spots.real, state.x_log) > low + _NEAR_THE_END * (high - low)
         return {
             "mode": "text",
             "x": spots.real,
             "y": spots.imag,
             "text": [f"  ×{size}  " for size in sizes],
-            "textposition": [
-                f"{'bottom' if high else 'top'} {'left' if late else 'right'}"
-                for high, late in zip(top, right, strict=True)
-            ],
+            "textposition": np.where(inwards, "top left", "top right").tolist(),
             "cliponaxis": False,
         }
 

@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from eraca_dash import features
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.theme import FONT
-from eraca_dash.plotting.view import Missing, ViewState
+from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, THEME, Html, in_browser, template
 from eraca_dash.shell.controls import bound_selects
 from eraca_dash.shell.internals import Component
@@ -118,9 +118,21 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
         state, missing = state.resolve(study)
     except EracaError as error:
         return None, apart["home"], apart["home"].state(page="home"), [str(error)]
+    notices = list(map(str, missing))
     if asked.page and asked.page not in tabs:
-        missing.append(Missing(f"page “{asked.page}” for you", f"it opens on {page.title}"))
-    return study, page, state, list(map(str, missing))
+        notices.append(f"{_why_no_tab(study, asked.page)} The study opens on {page.title}.")
+    return study, page, state, notices
+
+
+def _why_no_tab(study: Study, name: str) -> str:
+    page = next((page for page in all_pages() if page.name == name), None)
+    if page is None:
+        return f"There is no page “{name}”."
+    if not page.needs_study:
+        return f"{page.title} is only for those who may create studies."
+    if not page.applies(study):
+        return f"{page.title} needs {page.needs}."
+    return f"{page.title} is only for the study’s editors."
 
 
 def _study_to_open(site: Site) -> str:

@@ -17,6 +17,9 @@ def _always(study: Study) -> bool:
     return True
 
 
+PEOPLE = "participants, which a table of designs does not have"
+
+
 def about_people(study: Study) -> bool:
     """True also before the first artifact, so that a tab is there when it comes."""
     return study.subject.has_makers
@@ -32,5 +35,6 @@ class Page:
     place: int = 50  # tabs run from low to high
     state: type[ViewState] = ViewState
     applies: Callable[[Study], bool] = _always
+    needs: str = "a backdrop"  # what a study lacks when the page does not apply
     edit: bool = False  # only for editors
     needs_study: bool = True  # otherwise it is offered on the home page, and `study` is None

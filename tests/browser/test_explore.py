@@ -303,3 +303,47 @@ def test_a_zoom_on_split_log_axes_is_in_data_units_and_can_be_undone(explore):
     page.get_by_role("button", name="Autoscale").click()  # with no zoom to undo
     page.wait_for_function("window.settled")
     assert ranges(page) == [pytest.approx(side) for side in whole]
+
+
+@pytest.mark.parametrize(
+    ("view", "tool", "axes"),
+    [
+        ("x=x&y=y&x_log=1", "Lasso Select", ("xaxis", "yaxis")),
+        ("page=corner", "Box Select", ("xaxis", "yaxis2")),
+    ],
+)
+def test_a_selection_is_a_region_that_holds_undrawn_and_later_artifacts(
+    explore, make_study, view, tool, axes
+):
+    spots = {"x": [1.0, 10.0, 100.0] * 400, "y": [1.0, 5.0, 9.0] * 400}
+    study = make_study(artifacts=spots)
+    page = explore(view, study)
+    page.get_by_role("button", name=tool).click()
+    corners = [(6, 3), (40, 3), (40, 7), (6, 7)] if "Lasso" in tool else [(6, 3), (40, 7)]
+    drag(page, *((*corner, axes) for corner in corners))
+    expect(status(page)).to_contain_text("1,200 artifacts, 400 selected")
+    append_artifacts(study, pd.DataFrame({"participant": "new", "x": [20.0, 60.0], "y": 5.0}))
+    expect(page.get_by_role("table")).to_contain_text("401 selected artifacts")
+    expect(page).to_have_url(re.compile("lasso="))
+
+
+def test_a_pile_at_the_edge_shows_its_whole_count_and_a_phone_can_read_it(explore, make_study):
+    ratings = {"x": [1.0] + [5.0] * 180, "y": [1.0] + [5.0] * 180, "condition": "plain"}
+    page = explore("x=x&y=y&page=compose", make_study(artifacts=ratings))
+    expect(page.get_by_text("Compose needs a study of erasure poems.")).to_be_visible()
+    assert page.get_by_text("×180").evaluate("text => !text.closest('[clip-path]')")
+    page.mouse.click(*pixel(page, 5, 5))
+    details(page).get_by_role("button", name="List this spot in the table").click()
+    expect(page.get_by_role("table")).to_contain_text("180 selected artifacts")
+
+    swatch = page.locator(".participants .swatch")
+    expect(swatch).to_be_visible()
+    page.get_by_role("textbox", name="Colour by").click()
+    page.get_by_role("option", name="Condition").click()
+    expect(swatch).to_be_hidden()
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(page.get_by_role("navigation").get_by_role("link").last).to_be_in_viewport(ratio=1)
+    for part in (page.get_by_role("figure"), status(page), details(page)):
+        assert part.bounding_box()["width"] > 340
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

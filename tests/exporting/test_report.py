@@ -1,11 +1,17 @@
 import re
 
+import numpy as np
 import pytest
 from markupsafe import escape
+from scipy.spatial.distance import cdist
 
 import eraca_dash as eraca
+from eraca_dash.compare.chosen import chosen_pair
+from eraca_dash.compare.groups import metric_differences
 from eraca_dash.exporting.record import hashes
 from eraca_dash.exporting.sheets import drawing_scripts
+from eraca_dash.exporting.views import find_view
+from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.resources import DATA
 from eraca_dash.study.names import participant_codes
 
@@ -64,3 +70,32 @@ def test_a_study_with_only_one_part_exports(make_study, tmp_path, part, suffix):
         assert hashes(eraca.import_study(tmp_path / "again", deposit=path)) == hashes(study)
     else:
         assert hashes(study)[part] in path.read_text("utf-8")
+
+
+@pytest.fixture
+def generators(make_study):
+    random, group = np.random.default_rng(0), np.repeat(list("abcdefg"), 20)
+    shift = np.repeat(np.arange(7.0), 20)
+    return make_study({"group": group} | {name: random.normal(shift) for name in "xyz"})
+
+
+@pytest.mark.parametrize("b", ["b", "g"])  # a planned pair, and one tested on request
+def test_a_view_of_compare_has_its_own_distance_and_is_marked_exploratory(generators, b):
+    rows = generators.backdrop.take(range(140)).set_index("group")[["x", "y"]]
+    one, other = ((rows / rows.std(ddof=0)).loc[name] for name in ("a", b))
+    energy = 2 * cdist(one, other).mean() - cdist(one, one).mean() - cdist(other, other).mean()
+    text = report(generators, f"#page=compare&a=a&b={b}&analysed=x&analysed=y")
+    said = re.findall(rf"a and {b} differ \(energy distance ([\d.]+)", text)
+    assert said and [float(each) for each in said] == [pytest.approx(energy, rel=0.01)] * len(said)
+    assert '<p class="warning">Exploratory: x, y.</p>' in text
+
+
+@pytest.mark.parametrize("pair", ["ab", "ba"])
+def test_compares_table_subtracts_as_its_map_does(generators, pair):
+    view = find_view(generators, f"#page=compare&mode=difference&a={pair[0]}&b={pair[1]}")
+    findings = eraca.analyze(generators)
+    (test,) = chosen_pair(generators, view.state, findings, Canvas().cached)
+    key = view.draw(generators)["data"][-1]["marker"]["colorbar"]["title"]["text"]
+    shifts = metric_differences(test, findings["titles"])[f"{key[:5]} (SD)"]
+    assert key.startswith(f"{pair[1]} − {pair[0]}")
+    assert [shift.startswith("+") for shift in shifts] == [pair == "ab"] * 3

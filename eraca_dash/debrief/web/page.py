@@ -14,7 +14,7 @@ from eraca_dash.debrief.web.screen import screen_routes
 from eraca_dash.plotting.theme import LIGHT
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.components import REVISION, VIEW, Html, template
-from eraca_dash.shell.page import Page, about_people
+from eraca_dash.shell.page import PEOPLE, Page, about_people
 from eraca_dash.shell.site import Site
 from eraca_dash.study.derived import personal_metrics
 from eraca_dash.study.study import Study
@@ -94,4 +94,6 @@ def _shared(site: Site, study: Study) -> dict[str, object]:
     }
 
 
-PAGES = [Page("debrief", "Debrief", layout, place=41, state=State, applies=about_people)]
+PAGES = [
+    Page("debrief", "Debrief", layout, place=41, state=State, applies=about_people, needs=PEOPLE)
+]

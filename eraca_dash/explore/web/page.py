@@ -24,7 +24,7 @@ from eraca_dash.shell.components import (
     plot,
     template,
 )
-from eraca_dash.shell.page import Page, about_people
+from eraca_dash.shell.page import PEOPLE, Page, about_people
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
 
@@ -110,5 +110,5 @@ def _timeline(study: Study, state: ViewState) -> Markup:
 PAGES = [
     Page("pair", "Pair", layout, place=10),
     Page("corner", "Corner", layout, place=11),
-    Page("trajectories", "Trajectories", layout, place=12, applies=about_people),
+    Page("trajectories", "Trajectories", layout, place=12, applies=about_people, needs=PEOPLE),
 ]

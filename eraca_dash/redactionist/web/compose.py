@@ -105,6 +105,7 @@ PAGES = [
         layout,
         place=40,
         applies=lambda study: study.kind == KIND.name,
+        needs="a study of erasure poems",
         edit=True,
     )
 ]
