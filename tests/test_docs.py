@@ -1,5 +1,6 @@
 """The code in the manual runs as it is printed."""
 
+import random
 import re
 import shlex
 import shutil
@@ -36,6 +37,21 @@ def test_the_tutorial_goes_from_nothing_to_a_figure(tmp_path):
     assert "We analysed 40 artifacts by 4 participants" in printed
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert "Simulated participants." in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_readme_goes_from_raw_files_to_a_figure(tmp_path, eraca, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chance = random.Random(0)
+    for folder in ("generated/caves", "generated/halls", *(f"designers/P{n}" for n in (1, 2, 3))):
+        Path(folder).mkdir(parents=True)
+        for number in range(30 if "generated" in folder else 4):
+            rows = ("".join(chance.choices("....##E", k=12)) for _ in range(9))
+            Path(folder, f"{number}.txt").write_text("\n".join(rows))
+    for line in blocks("README.md", "sh")[0].splitlines():
+        eraca(*shlex.split(line)[1:])
+    study = open_study("mystudy")
+    assert (study.backdrop.groups, len(study.participants)) == ({"caves": 30, "halls": 30}, 3)
+    assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_readme_runs(tmp_path):

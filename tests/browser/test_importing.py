@@ -67,6 +67,34 @@ def test_from_files_to_a_plot(page, serve, studies, tmp_path, assert_accessible)
     assert uploaded(tmp_path) == []
 
 
+def test_from_raw_files_to_a_plot(page, serve, studies):
+    def levels(name, count):
+        rows = (
+            [f"{n * row % 3} 1 0 {n % 2} 0 {n // 3 % 2}" for row in range(5)] for n in range(count)
+        )
+        return csv(name, "\n\n".join(map("\n".join, rows)))
+
+    page.goto(serve(studies) + "import")
+    page.get_by_label("Choose files: backdrop").set_input_files(levels("ga.txt", 30))
+    page.get_by_role("button", name="Levels").click()
+    page.get_by_label("Choose files: artifacts").set_input_files(
+        [levels("P1-a.txt", 1), levels("P2-a.txt", 1), csv("P3-a.txt", "")]
+    )
+    expect(page.get_by_role("group", name="Who made these files?")).to_be_visible()
+    page.get_by_label("Pattern of file names").fill("{participant}-{}")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Role of participant")).to_have_value("participant")
+    expect(page.get_by_text("Left out P3-a.txt, which is empty.")).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("figure").locator("image").first).to_be_attached()
+    study = open_study(studies / "ga")
+    assert (study.kind, study.backdrop.rows, list(study.participants)) == (
+        "tiles",
+        30,
+        ["P1", "P2"],
+    )
+
+
 def test_a_preview_stays_readable_while_the_next_is_read(page, serve, studies, assert_accessible):
     page.goto(serve(studies) + "import")
     page.get_by_label("Choose files: backdrop").set_input_files(csv("ga.csv", BACKDROP))

@@ -24,6 +24,7 @@ from eraca_dash.importing.reader.sources import (
 )
 from eraca_dash.importing.reader.text_shapes import readings_of
 from eraca_dash.kinds.kind import FileKind, Kind
+from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.phrases import counted, listed
 
 JUDGED_FILES = 25
@@ -117,6 +118,7 @@ def _choose(
         # Beside real tables, the other files are notes, or what the tables' cells name.
         loose = [file for place in places if not place.has_tables for file in place.raw]
         kind = _judge(loose, options, expected) if loose else None
+        kind = kind and _as_expected(kind, loose, expected)
     left_out, count = [], 0
     for place in places:
         raw = _of_kind(place, kind, is_told=bool(options.read_as)) if kind else []
@@ -134,9 +136,8 @@ def _choose(
     if kind and len(left_out) == sum(len(place.files) for place in places) > 0:
         names = listed([file.name for file in left_out], 3)
         raise EracaError(f"{names}: no {kind.raw_noun}. Check ", Option("read_as"), ".")
-    for file in left_out if kind else ():
-        assert kind
-        report.note(f"left out, as no {kind.raw_noun}.", file.name)
+    for file in left_out:
+        report.note("left out, as no artifact.", file.name)
 
 
 def _of_kind(place: _Place, kind: Kind, *, is_told: bool) -> list[TableSource]:
@@ -193,6 +194,20 @@ def _judge(
             {name: words.capitalize() for name, words in choices.items()},
         ),
     )
+
+
+def _as_expected(found: Kind, files: Sequence[TableSource], expected: Collection[str]) -> Kind:
+    """A study has one kind: among its stories, a poem in a grid is no level."""
+    kinds = [RAW_KINDS[name] for name in (*COLUMN_KINDS, "text") if name in RAW_KINDS]
+    kind = next((kind for kind in kinds if kind.name in expected), found)
+    if not any(kind in _kinds_for(file) for file in files):
+        raise EracaError(
+            f"These files hold {found.raw_noun}s, but the rest of the study holds "
+            f"{kind.raw_noun}s. If that is meant, set ",
+            Option("read_as", found.name),
+            ".",
+        )
+    return kind
 
 
 def _readings(file: TableSource, options: ReadOptions) -> list[str]:

@@ -13,7 +13,7 @@ from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.finding import find_sources
 from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import PATH_PARTS, Naming
-from eraca_dash.importing.reader.options import EACH_ROW, ROLES_OF, Purpose, ReadOptions
+from eraca_dash.importing.reader.options import EACH_ROW, NO_COLUMN, ROLES_OF, Purpose, ReadOptions
 from eraca_dash.importing.reader.ordering import check_participants, with_order
 from eraca_dash.importing.reader.origins import origins_of, own_makers
 from eraca_dash.importing.reader.path_roles import PathRoles
@@ -161,7 +161,7 @@ class TableReader:
 
     def _pattern(self) -> NamePattern | None:
         """One pattern serves the backdrop and the artifacts, and may be meant for only one."""
-        if not self.options.pattern:
+        if not self.options.pattern or self.options.pattern == NO_COLUMN:
             return None
         pattern = NamePattern(self.options.pattern)
         if any(map(pattern.fields, self.sources)):
