@@ -88,7 +88,7 @@ class PathRoles:
         if not self._folders:
             return naming
         usual = [level - self._shift for level in naming.levels]
-        exceptions = {}
+        exceptions: dict[TableSource, list[int]] = {}
         for table, files in self._members.items():
             levels = [level - table.is_one_artifact for level in naming.levels_of(table)]
             if levels != usual:
