@@ -126,7 +126,10 @@ def _without(entry: Entry, person: int) -> Entry:
     """Keep only the details that are known to be about others. Format 1 knows that of none."""
     people = entry.get("people")
     if people is not None and not any(person in ids for ids in people.values()):
-        return entry
+        files = (f for t in entry["tables"] if t["purpose"] != "backdrop" for f in t["files"])
+        # A file that gave no row may be anyone's.
+        if person == _KEPT_OUT or all(file in people for file in files):
+            return entry
     others = {file: ids for file, ids in (people or {}).items() if person not in ids}
     clear = others.keys() - {""} | {
         file

@@ -28,7 +28,7 @@ def make(path, seed, edited=False):
 
 def story(seed):
     words = ["the", "old", "cat", "sees", "a", "small", "bird", "under", "every", "window"]
-    return " ".join(random.Random(seed).choices(words, k=14)) + f" {seed}."
+    return " ".join(random.Random(seed).choices(words, k=14)) + "."
 
 
 def traces(study, name):
@@ -55,7 +55,7 @@ def test_files_are_added_corrected_and_withdrawn(tmp_path, eraca, suffix, layout
     # Someone who hands in what another did has still made something.
     path("Cleo", "sea").parent.mkdir(exist_ok=True)
     shutil.copy(path("Bodo", "sea"), path("Cleo", "sea"))
-    assert len(add_artifacts(study, path("Cleo", "sea")).ids) == 1
+    assert len(add_artifacts(study, [path("Cleo", "sea"), path("Annika", "spoilt")]).ids) == 1
 
     make(path("Bodo", "sky"), "Bodosky", edited=True)
     corrected = add_artifacts(study, path("Bodo", "sky"), yes=True)
