@@ -137,7 +137,7 @@ def _choose(
         names = listed([file.name for file in left_out], 3)
         raise EracaError(f"{names}: no {kind.raw_noun}. Check ", Option("read_as"), ".")
     for file in left_out:
-        report.note("left out, as no artifact.", file.name)
+        report.note("left out, as not an artifact.", file.name)
 
 
 def _of_kind(place: _Place, kind: Kind, *, is_told: bool) -> list[TableSource]:

@@ -36,7 +36,10 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -
     instead = "time" if "time" in frame else "the order of the rows"
     columns = plan.with_role("order")
     if not columns:
-        plan.report.note(f"There is no order column, so artifacts follow {instead}.")
+        if "time" not in frame and pieces[0].source.is_one_artifact:
+            plan.report.note("Artifacts follow the order of their files' names.")
+        else:
+            plan.report.note(f"There is no order column, so artifacts follow {instead}.")
         return frame
     orders = np.concatenate([_orders(piece, [c.source for c in columns]) for piece in pieces])
     series = [role for role in ("participant", "condition") if role in frame]

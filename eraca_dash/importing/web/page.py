@@ -87,6 +87,10 @@ def register(site: Site) -> None:
             wishes=wishes,
         )
         options = found.error.message.options if found.error else []
+        # Raw files' names are often all that says who made them, so that field must not be missed.
+        notices = map(stored_message, found.report["notices"])
+        if any("pattern" in notice.options for notice in notices):
+            options.append("pattern")
         return {
             "html": html,
             "error": error,
