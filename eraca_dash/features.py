@@ -55,6 +55,7 @@ QUESTIONS = (
     "findings.questions.convergence",
     "findings.questions.home_regions",
     "findings.questions.trends",
+    "findings.questions.diversity",
 )
 
 # Each has a `COMPARISON`, which is tested after the questions.

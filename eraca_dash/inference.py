@@ -1,7 +1,7 @@
 """Tests across participants, on one number a person, and what they are made of."""
 
 from collections.abc import Iterable, Sequence
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from eraca_dash.backdrop.sampling import Floats
 
 ALPHA = 0.05
 FEWEST_PEOPLE = 3
+MOST_CONDITIONS = 12  # that are compared in pairs
 SMALL_STUDY = 6  # below this, only a large effect can show
 
 FOUND, NO_EVIDENCE, TOO_FEW, NO_CLAIM = "evidence", "no evidence", "too few to tell", "no claim"
@@ -32,6 +33,16 @@ class Corrected(TypedDict):
     p: float | None
     p_holm: NotRequired[float | None]
     verdict: NotRequired[str]
+
+
+Claim = Tested | Corrected
+
+
+def withhold(test: Claim) -> None:
+    """Something else than what was asked about could explain the result."""
+    test["p"], test["verdict"] = None, NO_CLAIM
+    if "p_holm" in test:
+        cast(Corrected, test)["p_holm"] = None
 
 
 def p_text(p: float) -> str:

@@ -51,6 +51,21 @@ def rank_pairs(backdrop: Backdrop, metrics: Sequence[str] | None = None) -> Pair
     }
 
 
+def repeats_among(backdrop: Backdrop, metrics: Sequence[str], strength: float) -> dict[str, str]:
+    """Each metric that has this |ρ| with an earlier one that is kept, and that earlier one."""
+    names = varying(backdrop, metrics)
+    rho, shared = spearman(
+        values_at(backdrop, names, np.sort(shuffled(backdrop.rows, _SAMPLE, SEED)))
+    )
+    alike = np.tril((np.abs(rho) >= strength) & (shared >= _FEWEST_SHARED), -1)
+    repeats = {}
+    for place, name in enumerate(names):
+        if alike[place].any():
+            repeats[name] = names[alike[place].argmax()]
+            alike[:, place] = False
+    return repeats
+
+
 def spearman(values: Floats) -> tuple[Floats, Floats]:
     """ρ between columns, each ranked once, and how many rows each two columns share."""
     present = np.isfinite(values)

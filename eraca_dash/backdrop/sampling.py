@@ -1,6 +1,6 @@
 """Seeded samples of a backdrop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,14 +31,21 @@ def sample_groups(backdrop: Backdrop, size: int, seed: int) -> dict[str, Indices
     """A sample of each group's rows, or of the `WHOLE`."""
     if not backdrop.groups:
         return {WHOLE: shuffled(backdrop.rows, size, seed)}
-    places = [shuffled(rows, size, seed) for rows in backdrop.groups.values()]
-    starts = np.cumsum([0, *backdrop.groups.values()])[:-1]
+    return sample_parts(backdrop.groups, backdrop.group_codes, size, seed)
+
+
+def sample_parts(
+    sizes: Mapping[str, int], part_of: NDArray[np.int32], size: int, seed: int
+) -> dict[str, Indices]:
+    """A sample of each part's rows. `part_of` holds each row's place in `sizes`."""
+    places = [shuffled(rows, size, seed) for rows in sizes.values()]
+    starts = np.cumsum([0, *sizes.values()])[:-1]
     # Rank the rows as if they were sorted by group, a chunk at a time to keep memory flat.
     wanted = np.concatenate([start + each for start, each in zip(starts, places, strict=True)])
     slot = np.argsort(wanted)
     wanted, found, passed = wanted[slot], np.empty_like(wanted), starts.copy()
-    for chunk in chunks(backdrop.rows):
-        codes = backdrop.group_codes[chunk]
+    for chunk in chunks(len(part_of)):
+        codes = part_of[chunk]
         counts = np.bincount(codes, minlength=len(starts))
         by_group = np.argsort(codes.astype(np.min_scalar_type(len(starts))), kind="stable")
         offsets = np.cumsum(counts) - counts - passed
@@ -47,7 +54,7 @@ def sample_groups(backdrop: Backdrop, size: int, seed: int) -> dict[str, Indices
             found[slot[span]] = chunk.start + by_group[wanted[span] + offsets[code]]
         passed += counts
     ends = np.cumsum([len(each) for each in places])
-    return dict(zip(backdrop.groups, np.split(found, ends[:-1]), strict=True))
+    return dict(zip(sizes, np.split(found, ends[:-1]), strict=True))
 
 
 def values_at(backdrop: Backdrop, metrics: Sequence[str], rows: Indices) -> Floats:

@@ -1,5 +1,6 @@
 """Interface conditions compared, with the participant as the unit."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import combinations
 from math import comb
@@ -8,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.findings import Comparison, Findings, Inputs, SeriesMeasure
+from eraca_dash.findings import Comparison, Findings, Inputs, SeriesMeasure, unrepeated
 from eraca_dash.inference import (
     ALPHA,
     FEWEST_PEOPLE,
     FOUND,
+    MOST_CONDITIONS,
     Corrected,
     holm,
     known,
     mean_test,
     p_text,
+    verdict,
+    withhold,
 )
 from eraca_dash.phrases import signed
 from eraca_dash.text_tables import (
@@ -36,7 +40,6 @@ MEASURES: dict[str, SeriesMeasure] = {
     "typicality": "typicality",
     "convergence": "log_spread_ratio",
 }
-MOST_CONDITIONS = 12
 
 _UNITS = {
     "coverage": (1, "cells"),
@@ -75,7 +78,7 @@ def _test(inputs: Inputs, findings: Result) -> None:
             f"Conditions were not compared: there are more than {MOST_CONDITIONS}."
         )
         return
-    for measure, key in MEASURES.items():
+    for measure, key in measures_of(findings).items():
         values: dict[str, dict[str, float]] = {condition: {} for condition in conditions}
         for row in findings["series"]:
             if row["condition"] and (value := row[key]) is not None:
@@ -85,6 +88,41 @@ def _test(inputs: Inputs, findings: Result) -> None:
     holm(tests)
     for test in tests:
         test["sentence"] = _sentence(test, findings["common_count"])
+        if test["measure"] == "typicality" and _rests_on_repeats(test, findings):
+            withhold(test)
+            test["sentence"] = (
+                f"No claim: typicality differs between {test['a']} and {test['b']} only with the "
+                "artifacts that repeat backdrop rows."
+            )
+
+
+def measures_of(findings: Findings) -> dict[str, SeriesMeasure]:
+    """Coverage and typicality need a backdrop."""
+    has_backdrop = "coverage" in findings
+    return {name: key for name, key in MEASURES.items() if has_backdrop or name == "convergence"}
+
+
+def _rests_on_repeats(test: Difference, findings: Findings) -> bool:
+    """Whether the more typical condition repeats more of the backdrop, and needs to."""
+    if test["verdict"] != FOUND:
+        return False
+    lower, higher = (test["a"], test["b"])[:: 1 if (test["difference"] or 0) > 0 else -1]
+    others = unrepeated(findings)
+    made, kept = (
+        Counter(each["condition"] for each in rows) for rows in (findings["artifacts"], others)
+    )
+    if kept[higher] / made[higher] >= kept[lower] / made[lower]:
+        return False
+    ranked: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for each in others:
+        if each["percentile"] is not None:
+            ranked[each["condition"]][each["participant"]].append(each["percentile"])
+    a, b = (
+        {person: float(np.mean(own)) for person, own in ranked[name].items()}
+        for name in (lower, higher)
+    )
+    without = difference(a, b)
+    return verdict(without["p"]) != FOUND or (without["difference"] or 0) < 0
 
 
 def named_conditions(findings: Findings) -> list[str]:
@@ -209,7 +247,9 @@ def participants_table(findings: Findings) -> pd.DataFrame:
         "Mean percentile": ("typicality", percent),
         "Later ÷ earlier spread": ("spread_ratio", two_places),
     }
-    return table(findings["series"], columns)
+    if "coverage" not in findings:
+        del columns["Cells reached"], columns["Mean percentile"]
+    return table(findings["series"], columns | {"Distinctness": ("distinctness", two_places)})
 
 
 COMPARISON: Comparison[Result] = Comparison(
@@ -217,11 +257,16 @@ COMPARISON: Comparison[Result] = Comparison(
     text="Do the conditions differ?",
     method=(
         "Conditions are compared on coverage (cells of the 10 × 10 grid that each person reached "
-        "with the same number of first artifacts), typicality and convergence, by a paired t test "
+        "with the same number of first artifacts), typicality (both only with a backdrop) "
+        "and convergence, by a paired t test "
         "where the same people did both (effect size d_z) and otherwise by Welch's (Hedges' g), "
         "with Holm's correction over these comparisons."
     ),
     test=_test,
+    claims=lambda findings: {
+        f"{test['measure'].capitalize()} in {test['a']} and {test['b']}": test
+        for test in findings["conditions"]
+    },
     sentences=lambda findings: [test["sentence"] for test in findings["conditions"]],
     tables=_tables,
 )

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.group_order import ordered_groups
-from eraca_dash.backdrop.sampling import Floats, sample_groups, values_at, varying
+from eraca_dash.backdrop.pools import Pools, pools_of
+from eraca_dash.backdrop.sampling import Floats, Indices, values_at, varying
 from eraca_dash.findings import Comparison, Findings, Inputs
 from eraca_dash.inference import ALPHA, FOUND, Corrected, holm, known, p_text, squared_distances
 from eraca_dash.phrases import listing, signed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.roles import TASK
 from eraca_dash.text_tables import CORRECTED_P, Columns, Tables, short, table, two_places
 
 SAMPLE = 500
@@ -48,6 +50,9 @@ class Result(Findings):
 
 
 def _test(inputs: Inputs, findings: Result) -> None:
+    findings["groups"] = []
+    if inputs.backdrop is None:
+        return
     names = ordered_groups(inputs.backdrop)
     pairs = list(combinations(names, 2) if len(names) <= EVERY_PAIR_UP_TO else pairwise(names))
     if len(pairs) > MOST_COMPARISONS:
@@ -56,7 +61,12 @@ def _test(inputs: Inputs, findings: Result) -> None:
         )
         pairs = []
     findings["groups"] = compare_groups(
-        inputs.backdrop, findings["metrics"], pairs, findings["seed"], inputs.progress
+        inputs.backdrop,
+        findings["metrics"],
+        pairs,
+        findings["seed"],
+        inputs.progress,
+        inputs.task or TASK,
     )
     for test in findings["groups"]:
         test["sentence"] = group_sentence(test, findings["titles"])
@@ -68,18 +78,23 @@ def compare_groups(
     pairs: Sequence[tuple[str, str]],
     seed: int,
     progress: Progress = quiet,
+    task: str = TASK,
 ) -> list[GroupTest]:
     """Each pair's energy distance against shuffled labels, and the metrics on which it differs."""
     metrics = varying(backdrop, metrics)
     if not pairs or not metrics:
         return []
-    samples = sample_groups(backdrop, SAMPLE, seed)
+    pools = pools_of(backdrop, task)
+    samples = pools.sample(SAMPLE, seed)
     mean = np.array([backdrop.body(name).mean for name in metrics], float)
     scale = np.array([backdrop.body(name).std for name in metrics], float)
     tests: list[GroupTest] = []
     for done, pair in enumerate(pairs):
         progress(done / len(pairs), "Comparing the groups")
-        a, b = (values_at(backdrop, metrics, samples[group]) for group in pair)
+        a, b = (values_at(backdrop, metrics, rows) for rows in _like_for_like(pools, samples, pair))
+        if not len(a):
+            tests.append({"a": pair[0], "b": pair[1], **energy_test(a, b, seed), "metrics": []})
+            continue
         # A metric that one of the two mostly lacks would leave no complete row.
         shared = (np.isfinite(a).mean(0) >= 0.5) & (np.isfinite(b).mean(0) >= 0.5)
         test = energy_test(((a - mean) / scale)[:, shared], ((b - mean) / scale)[:, shared], seed)
@@ -91,6 +106,24 @@ def compare_groups(
         tests.append({"a": pair[0], "b": pair[1], **test, "metrics": each})
     holm(tests)
     return tests
+
+
+def _like_for_like(
+    pools: Pools, samples: dict[str, Indices], pair: tuple[str, str]
+) -> list[Indices]:
+    """Rows of two groups. With tasks, as many from each on every task that they share."""
+    if not pools.by_task:
+        return [samples[group] for group in pair]
+    a, b = (
+        {pool.task: samples[name] for name, pool in pools.named.items() if pool.group == group}
+        for group in pair
+    )
+    shared = [task for task in a if task in b][:SAMPLE]
+    sizes = {task: min(len(a[task]), len(b[task]), SAMPLE // len(shared)) for task in shared}
+    return [
+        np.array([row for task, size in sizes.items() for row in own[task][:size]], np.intp)
+        for own in (a, b)
+    ]
 
 
 def energy_test(a: Floats, b: Floats, seed: int) -> GroupTest:
@@ -192,11 +225,12 @@ COMPARISON: Comparison[Result] = Comparison(
     text="Do the backdrop’s groups differ?",
     method=(
         "Groups of the backdrop are compared by energy distance on the standardised metrics, on up "
-        f"to {SAMPLE} random rows each, against {PERMUTATIONS} shuffles of their "
-        "labels, with Holm's correction over the pairs; and metric by metric by the "
-        "Kolmogorov–Smirnov test, with Holm's correction over the metrics."
+        f"to {SAMPLE} random rows each (equally many on each task), against {PERMUTATIONS} "
+        "shuffles of their labels, with Holm's correction over the pairs; and metric by metric by "
+        "the Kolmogorov–Smirnov test, with Holm's correction over the metrics."
     ),
     test=_test,
+    claims=lambda findings: {f"{test['a']} and {test['b']}": test for test in findings["groups"]},
     sentences=lambda findings: [test["sentence"] for test in findings["groups"]],
     tables=_tables,
     appendix=lambda findings: {

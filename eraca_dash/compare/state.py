@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from eraca_dash.backdrop.group_order import ordered_groups, parameter_values
-from eraca_dash.compare.conditions import MOST_CONDITIONS
-from eraca_dash.findings import FindingsState
+from eraca_dash.findings import FindingsState, has_findings
+from eraca_dash.inference import MOST_CONDITIONS
 from eraca_dash.plotting.view import Missing
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
@@ -51,11 +51,11 @@ class CompareState(FindingsState):
 
 def subjects(study: Study) -> list[str]:
     """What there is to compare."""
-    if study.backdrop is None:
+    if not has_findings(study):
         return []
     conditions = len(set(study.artifacts["condition"].unique()) - {""})
     offered = {
-        "groups": len(study.backdrop.groups) > 1,
+        "groups": study.backdrop is not None and len(study.backdrop.groups) > 1,
         "conditions": 1 < conditions <= MOST_CONDITIONS,
     }
     return [subject for subject, present in offered.items() if present]

@@ -11,4 +11,13 @@ FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
 EXCLUDED = "excluded_before_deposit"
-SETTINGS = ("designs", "plans", "simulated", "zeros", DERIVED.key, "own_makers", EXCLUDED)
+SETTINGS = (
+    "designs",
+    "plans",
+    "not_tasks",
+    "simulated",
+    "zeros",
+    DERIVED.key,
+    "own_makers",
+    EXCLUDED,
+)

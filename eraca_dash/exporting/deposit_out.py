@@ -13,9 +13,9 @@ from eraca_dash.errors import EracaError
 from eraca_dash.exporting import deposit_format as parts
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
-from eraca_dash.exporting.tables import csv_bytes, has_findings, measures
+from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.templating import fill
-from eraca_dash.findings import analyze, exclusions_sentence, methods_paragraph
+from eraca_dash.findings import analyze, exclusions_sentence, has_findings, methods_paragraph
 from eraca_dash.kinds.kind import FileKind, Kind
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet

@@ -13,7 +13,6 @@ from eraca_dash.errors import EracaError
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
 from eraca_dash.exporting.sheets import Sheet, drawing_scripts, make_sheet, to_json
-from eraca_dash.exporting.tables import has_findings
 from eraca_dash.exporting.templating import fill
 from eraca_dash.exporting.views import PRINT, View, find_view
 from eraca_dash.findings import (
@@ -23,6 +22,7 @@ from eraca_dash.findings import (
     exclusions_sentence,
     findings_key,
     findings_of,
+    has_findings,
     methods_paragraph,
     question_sections,
 )
@@ -86,7 +86,7 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
         state = cast(FindingsState, overview.state)
         findings = kept[findings_key(study, state)] = compute_findings(study, state, progress)
         # Where no artifact could be ranked, the notes say why.
-        if any(row["percentile"] is not None for row in findings["artifacts"]):
+        if any(row["unranked"] is None for row in findings["artifacts"]):
             sections = question_sections(findings)
             if not chosen:
                 views.append(replace(overview, name="The findings at a glance"))

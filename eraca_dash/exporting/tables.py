@@ -9,13 +9,9 @@ from eraca_dash.study.csv_out import write_csv
 from eraca_dash.study.study import Study
 
 
-def has_findings(study: Study) -> bool:
-    return study.backdrop is not None
-
-
 def measures(study: Study, progress: Progress = quiet) -> pd.DataFrame:
     """A row for each participant in each condition: every measure, and each metric's mean."""
-    from eraca_dash.findings import analyze, measures_table
+    from eraca_dash.findings import analyze, has_findings, measures_table
 
     keys = ["participant", "condition"]
     series = study.artifacts.groupby(keys, sort=False)

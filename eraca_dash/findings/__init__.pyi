@@ -1,4 +1,5 @@
 # All that other features may use. Each name loads on first use.
+from .analysis import has_findings as has_findings
 from .api import analyze as analyze
 from .figures.view import marked as marked
 from .paragraph import exclusions_sentence as exclusions_sentence
@@ -6,15 +7,21 @@ from .paragraph import methods_paragraph as methods_paragraph
 from .plan import current_plan as current_plan
 from .question import Comparison as Comparison
 from .question import Inputs as Inputs
+from .questions import diversity as diversity
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
 from .results import Findings as Findings
 from .results import SeriesMeasure as SeriesMeasure
+from .results import unrepeated as unrepeated
 from .state import FindingsState as FindingsState
 from .state import compute_findings as compute_findings
 from .state import findings_key as findings_key
 from .state import findings_of as findings_of
 from .tables import measures_table as measures_table
+from .tasks import NOT_TASKS as NOT_TASKS
+from .tasks import likely_tasks as likely_tasks
+from .tasks import say_not_a_task as say_not_a_task
+from .tasks import unnamed_tasks as unnamed_tasks
 from .typicality import percentiles as percentiles
 from .web.choices import metric_choices as metric_choices
 from .web.running import fill_when_ready as fill_when_ready

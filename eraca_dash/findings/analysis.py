@@ -1,25 +1,31 @@
 """A study's findings, whole: the numbers, the cards and the methods paragraph."""
 
 from dataclasses import replace
+from typing import Any, cast
 
 import orjson
 
 from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.errors import EracaError
-from eraca_dash.findings.inputs import omissions, prepare
+from eraca_dash.findings.inputs import Choices, omissions, prepare
 from eraca_dash.findings.paragraph import methods_paragraph
-from eraca_dash.findings.plan import basis
+from eraca_dash.findings.plan import basis, repeated_metrics, uses_vectors, usual_pair
 from eraca_dash.findings.question import (
     UNANSWERABLE,
     Answer,
     Inputs,
     Question,
+    Topic,
     comparisons,
     questions,
 )
 from eraca_dash.findings.results import Card, Findings
+from eraca_dash.findings.tasks import unnamed_tasks
+from eraca_dash.inference import FOUND, NO_CLAIM, withhold
 from eraca_dash.phrases import listing
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.roles import TASK
+from eraca_dash.study.settings import DESIGNS
 from eraca_dash.study.study import Study
 
 # The JSON begins with these keys, in this order.
@@ -39,48 +45,105 @@ def findings_json(
     progress: Progress = quiet,
 ) -> bytes:
     """The findings on these metrics, as JSON, which is how every cache keeps them."""
-    backdrop = study.backdrop
-    if backdrop is None:
+    if not has_findings(study):
         raise EracaError(
-            f"The study {study.name} has no backdrop to judge artifacts against. "
-            "For a table of designs, use `eraca surprise`."
+            f"The study {study.name} is a table of designs, which have no makers to ask about. "
+            "Use `eraca surprise`."
         )
-    if against is not None and against not in backdrop.groups:
-        has = (
-            f"Its groups are {listing(list(backdrop.groups))}."
-            if backdrop.groups
-            else "It has no groups."
-        )
+    groups = list(study.backdrop.groups) if study.backdrop else []
+    if against is not None and against not in groups:
+        has = f"Its groups are {listing(groups)}." if groups else "It has no groups."
         raise EracaError(f"The backdrop has no group {against!r}. {has}")
-    inputs, findings = prepare(
-        backdrop,
-        study.artifacts,
+    choices = Choices(
         metrics,
+        vectors=study.vectors if uses_vectors(study, metrics) else None,
+        task=TASK if study.has_tasks else None,
+        pair=usual_pair(study, metrics),
         against=against,
         seed=seed,
-        progress=lambda done, step: progress(0.6 * done, step),
     )
-    rests_on = basis(study, metrics, other_choices=against is not None or seed != SEED)
-    findings["exploratory"], findings["basis"] = rests_on.kind == "exploratory", rests_on.label
-    findings["titles"] = {name: study.metrics[name].title for name in metrics}
-    findings["basis_sentence"] = rests_on.sentence
-    findings["notes"], findings["cards"] = omissions(findings), []
-    for done, question in enumerate(asked := questions()):
-        progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
-        findings["cards"].append(_ask(question, inputs, findings))
-    inputs = replace(inputs, progress=lambda done, step: progress(0.8 + 0.2 * done, step))
-    for comparison in comparisons():
-        comparison.test(inputs, findings)
+    inputs, findings = _tested(study, choices, progress)
+    findings["unnamed_tasks"] = unnamed_tasks(study)
+    doubts = _withhold_what_tasks_explain(study, choices, inputs, findings, progress)
+    findings["cards"] = [_card(question, inputs, findings, doubts) for question in questions()]
     findings["methods"] = methods_paragraph(study, findings)
     first = {key: findings.get(key) for key in _FIRST_KEYS.split() if key in findings}
     return orjson.dumps({**first, **findings}, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def _ask(question: Question[Findings], inputs: Inputs, findings: Findings) -> Card:
+def has_findings(study: Study) -> bool:
+    return study.backdrop is not None or not study.setting(DESIGNS)
+
+
+def _tested(study: Study, choices: Choices, progress: Progress) -> tuple[Inputs, Findings]:
+    inputs, findings = prepare(
+        study.backdrop, study.artifacts, choices, lambda done, step: progress(0.6 * done, step)
+    )
+    other_choices = choices.against is not None or choices.seed != SEED
+    rests_on = basis(study, choices.metrics, other_choices=other_choices)
+    findings["exploratory"], findings["basis"] = rests_on.kind == "exploratory", rests_on.label
+    findings["titles"] = {name: study.metrics[name].title for name in choices.metrics}
+    findings["basis_sentence"] = rests_on.sentence
+    findings["repeated"] = {
+        name: first
+        for name, first in (repeated_metrics(study) if rests_on.kind == "all" else {}).items()
+        if name not in choices.metrics
+    }
+    findings["notes"] = omissions(findings)
+    for done, question in enumerate(asked := _answerable(inputs)):
+        progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
+        question.test(inputs, findings)
+    inputs = replace(inputs, progress=lambda done, step: progress(0.8 + 0.2 * done, step))
+    for comparison in comparisons():
+        comparison.test(inputs, findings)
+    return inputs, findings
+
+
+def _answerable(inputs: Inputs) -> list[Question[Any]]:
+    return [question for question in questions() if not question.why_not(inputs)]
+
+
+def _withhold_what_tasks_explain(
+    study: Study, choices: Choices, inputs: Inputs, findings: Findings, progress: Progress
+) -> dict[str, str]:
+    """A claim stands only if it also holds with each doubtful label taken as the task.
+
+    The result says, for each question that has lost all its claims, why.
+    """
+    topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
+    doubts = {}
+    for label in findings["unnamed_tasks"]:
+        findings["notes"].append(
+            f"The label {label} looks like a task, so no claim is made that it could explain."
+        )
+        if not any(_found(topic, findings) for topic in topics):
+            continue
+        _, within = _tested(study, replace(choices, task=label), lambda _, step: progress(1, step))
+        why = f"No claim: {label} looks like a task, and the result does not hold within it."
+        for topic in topics:
+            explained = _found(topic, findings) - _found(topic, within)
+            for name in explained:
+                test = topic.claims(findings)[name]
+                withhold(test)
+                if "sentence" in test:
+                    cast(dict[str, str], test)["sentence"] = f"{name}. {why}"
+            if explained and not _found(topic, findings):
+                doubts[topic.key] = why
+    return doubts
+
+
+def _found(topic: Topic[Any], findings: Findings) -> set[str]:
+    return {name for name, test in topic.claims(findings).items() if test["verdict"] == FOUND}
+
+
+def _card(
+    question: Question[Findings], inputs: Inputs, findings: Findings, doubts: dict[str, str]
+) -> Card:
     if reason := question.why_not(inputs):
         answer = Answer(UNANSWERABLE, reason)
+    elif question.key in doubts:
+        answer = Answer(NO_CLAIM, doubts[question.key])
     else:
-        question.test(inputs, findings)
         answer = question.answer(findings)
     return {
         "key": question.key,

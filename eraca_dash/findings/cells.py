@@ -7,9 +7,9 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import ROUNDING, WHOLE, Floats, Indices, chunks, in_body
+from eraca_dash.backdrop.pools import Pool, Pools
+from eraca_dash.backdrop.sampling import ROUNDING, Floats, Indices, chunks, in_body
 from eraca_dash.findings.series import OrderedArtifacts
-from eraca_dash.study.columns import Backdrop
 
 GRIDS = (5, 10, 20)
 MAIN_GRID = 10
@@ -22,6 +22,7 @@ _EXAMPLES = 3
 
 class Region(TypedDict):
     group: str | None
+    task: str | None
     outline: list[float]
     share: float
     expected: float
@@ -30,7 +31,7 @@ class Region(TypedDict):
 
 @dataclass(frozen=True)
 class CellCounts:
-    """One group's rows on the finest grid over its range: their counts, and one row a cell."""
+    """One pool's rows on the finest grid over its range: their counts, and one row a cell."""
 
     low: Floats
     high: Floats
@@ -41,30 +42,30 @@ class CellCounts:
         return self.counts.reshape(grid, _FINEST // grid, grid, -1).sum((1, 3))
 
     def cells(self, values: Floats, grid: int) -> Indices:
-        """Each row's cell, or −1 outside the range."""
-        slack = ROUNDING * (self.high - self.low)
+        """Each row's cell: the edge cell if it is less than a cell outside, and −1 if further.
+
+        A slider's very end lies just outside any sample of it.
+        """
+        slack = (1 / grid - ROUNDING) * (self.high - self.low)
         inside = np.all(
             (values >= self.low - slack) & (values <= self.high + slack), axis=1, keepdims=True
         )
-        x, y = _place(np.where(inside, values, self.low), self.low, self.high).T // (
-            _FINEST // grid
-        )
+        nearest = np.where(inside, values, self.low).clip(self.low, self.high)
+        x, y = _place(nearest, self.low, self.high).T // (_FINEST // grid)
         return np.where(inside[:, 0], x * grid + y, -1)
 
 
-def count_cells(
-    backdrop: Backdrop, pair: Sequence[str], groups: Sequence[str]
-) -> dict[str, CellCounts]:
+def count_cells(pools: Pools, pair: Sequence[str], used: Sequence[str]) -> dict[str, CellCounts]:
     """Count every row, not a sample, which would miss the rare cells."""
-    names = list(backdrop.groups) or [WHOLE]
-    wanted = [name for name in groups if name in names]
-    low, high = _ranges(backdrop, pair)
+    backdrop, names = pools.backdrop, list(pools.named)
+    wanted = [name for name in used if name in names]
+    low, high = ranges(pools, pair)
     counts = np.zeros(len(names) * _FINEST**2, np.int64)
     examples = np.zeros_like(counts)
     for chunk in chunks(backdrop.rows if wanted else 0):
         x, y = (in_body(backdrop, name, chunk) for name in pair)
         rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-        code = backdrop.group_codes[chunk][rows] if backdrop.groups else 0
+        code = pools.codes[chunk][rows] if pools.divided else 0
         across = _place(x[rows], low[0][code], high[0][code])
         cell = (code * _FINEST + across) * _FINEST + _place(y[rows], low[1][code], high[1][code])
         counts += np.bincount(cell, minlength=len(counts))
@@ -78,13 +79,13 @@ def count_cells(
 def filled_cells(
     work: OrderedArtifacts, values: Floats, grids: dict[str, CellCounts], grid: int
 ) -> Floats:
-    """Each artifact's cell, numbered through all groups.
+    """Each artifact's cell, numbered through all pools.
 
     −1 where the backdrop never fills that place, and NaN where the artifact cannot be placed.
     """
     cells = np.full(len(values), np.nan)
-    for number, (group, counted) in enumerate(grids.items()):
-        own = (work.groups == group) & np.isfinite(values).all(1)
+    for number, (pool, counted) in enumerate(grids.items()):
+        own = (work.pools == pool) & np.isfinite(values).all(1)
         cell = counted.cells(values[own], grid)
         filled = (cell >= 0) & (counted.counts_on(grid).ravel()[cell] > 0)
         cells[own] = np.where(filled, number * grid**2 + cell, -1)
@@ -104,7 +105,7 @@ def random_reach(counts: NDArray[np.int64], draws: Indices, random: np.random.Ge
     return np.column_stack([(found_at <= count).sum(1) for count in draws])
 
 
-def unvisited(counted: CellCounts, values: Floats, group: str) -> list[Region]:
+def unvisited(counted: CellCounts, values: Floats, pool: Pool) -> list[Region]:
     """The rectangles of unvisited cells that hold the most of the backdrop, none overlapping."""
     counts = counted.counts_on(MAIN_GRID)
     cells = counted.cells(values, MAIN_GRID)
@@ -128,7 +129,8 @@ def unvisited(counted: CellCounts, values: Floats, group: str) -> list[Region]:
         share = float(held.max() / counts.sum())
         regions.append(
             {
-                "group": group or None,
+                "group": pool.group or None,
+                "task": pool.task or None,
                 "outline": [
                     *edges[[start[x], stop[x]], 0].tolist(),
                     *edges[[start[y], stop[y]], 1].tolist(),
@@ -141,18 +143,19 @@ def unvisited(counted: CellCounts, values: Floats, group: str) -> list[Region]:
     return regions
 
 
-def _ranges(backdrop: Backdrop, pair: Sequence[str]) -> tuple[Floats, Floats]:
-    """The least and greatest values: a row for each metric, a column for each group."""
-    if not backdrop.groups:
-        stats = [backdrop.body(name) for name in pair]
+def ranges(pools: Pools, metrics: Sequence[str]) -> tuple[Floats, Floats]:
+    """The least and greatest values: a row for each metric, a column for each pool."""
+    backdrop = pools.backdrop
+    if not pools.divided:
+        stats = [backdrop.body(name) for name in metrics]
         return np.array([[each.min] for each in stats]), np.array([[each.max] for each in stats])
-    low, high = np.full((2, 2, len(backdrop.groups)), np.nan)
-    for axis, name in enumerate(pair):
+    low, high = np.full((2, len(metrics), len(pools.named)), np.nan)
+    for axis, name in enumerate(metrics):
         for chunk in chunks(backdrop.rows):
             values = in_body(backdrop, name, chunk)
             values = np.where(np.isfinite(values), values, np.nan)
-            np.fmin.at(low[axis], backdrop.group_codes[chunk], values)
-            np.fmax.at(high[axis], backdrop.group_codes[chunk], values)
+            np.fmin.at(low[axis], pools.codes[chunk], values)
+            np.fmax.at(high[axis], pools.codes[chunk], values)
     return low, high
 
 

@@ -1,6 +1,7 @@
 """`eraca findings`, and the plan and exclusions that findings rest on."""
 
 import json
+import shlex
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -69,14 +70,18 @@ def findings(
 @_STUDY
 @click.option("--metrics", metavar="A,B,...", help="Save these as the plan, with today's date.")
 @click.option("--drop", is_flag=True, help="Go back to all the metrics.")
-def plan(folder: Path, metrics: str | None, drop: bool) -> None:
+@click.option("--not-task", metavar="LABEL", help="Say that this label is not a task.")
+def plan(folder: Path, metrics: str | None, drop: bool, not_task: str | None) -> None:
     """Show or save the metrics that the study's findings are to rest on."""
     from eraca_dash.findings.plan import basis, choose_metrics, save_plan
+    from eraca_dash.findings.tasks import say_not_a_task
     from eraca_dash.study.study import open_study
 
     if drop and metrics is not None:
         raise EracaError("Give either --metrics or --drop.")
     study = open_study(folder)
+    if not_task is not None:
+        say_not_a_task(study, not_task)
     if drop or metrics is not None:
         save_plan(study, _names(study, metrics))
     chosen = choose_metrics(study)
@@ -135,6 +140,11 @@ def _report(found: "Findings", participants: bool) -> str:
     opening = [", ".join(found["titles"].values()), found["basis_sentence"], *found["notes"]]
     if any(each["unranked"] == NO_GROUP for each in found["artifacts"]):
         opening.append("To include them, name a group to judge them against: --against GROUP.")
+    opening += [
+        f"If {label} is the task, import again with --replace --task {shlex.quote(label)}. If "
+        f"not, say so: eraca plan STUDY --not-task {shlex.quote(label)}."
+        for label in found["unnamed_tasks"]
+    ]
     if not found["artifacts"]:
         opening.append("There are no artifacts to ask the five questions of: see `eraca add`.")
     parts = [wrapped(f"METRICS{mark}", opening)]

@@ -27,21 +27,21 @@ _MOST_NAMED = 12
 def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True) -> str:
     """What was done, for a paper. It names no participant; an exclusion's `reasons` might."""
     backdrop = study.backdrop
-    assert backdrop is not None
     made, people = len(findings["artifacts"]), len(findings["participants"])
     analysed = (
         f"{counted(made, 'artifact')} by {counted(people, 'participant')}" if made else "a backdrop"
     )
+    titles = list(findings["titles"].values())
+    is_asked = findings["reference_rows"] if backdrop else made
     parts = [
         f"We analysed {analysed} with expressive range coverage analysis (Kreminski et al., 2022; "
         f"after Smith and Whitehead, 2010), in eraca_dash {__version__}.",
         "The participants were simulated." if study.is_simulated else "",
-        backdrop.provenance.sentence(backdrop.rows),
-        _groups(backdrop),
+        backdrop.provenance.sentence(backdrop.rows) if backdrop else "There was no backdrop.",
+        _groups(backdrop) if backdrop else "",
         exclusions_sentence(study, reasons) if len(study.all_artifacts) else "",
-        f"The metrics were {listing(list(findings['titles'].values()))}.",
-        findings["basis_sentence"],
-        *(_questions(backdrop, findings) if findings["reference_rows"] else ()),
+        f"The metrics were {listing(titles)}. {findings['basis_sentence']}" if titles else "",
+        *(_questions(backdrop, findings) if is_asked else ()),
         *(each.method for each in comparisons() if each.sentences(findings)),
         *findings["notes"],
         f"Every random draw used seed {findings['seed']}.",
@@ -72,14 +72,33 @@ def _groups(backdrop: Backdrop) -> str:
     return f"Its groups are {listing(sizes)}."
 
 
-def _questions(backdrop: Backdrop, findings: Findings) -> Iterator[str]:
-    if backdrop.groups:
+def _scale(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
+    if tasks := findings["tasks"]:
         yield (
-            "Each artifact was judged against the group that it was made under, and standardised "
-            "by that group's mean and standard deviation."
+            f"There {'was' if len(tasks) == 1 else 'were'} {counted(len(tasks), 'task')}. People "
+            "were compared only with others who had the same tasks, and change over time was "
+            "measured within each task and then averaged for each person."
         )
+    by_task = findings["pooled_by_task"]
+    if backdrop and backdrop.groups:
+        on = ", on its own task" if by_task else ""
+        yield f"Each artifact was judged against the group that it was made under{on}."
+    elif by_task:
+        yield "Each artifact was judged against the backdrop's rows for its own task."
+    if findings["on_vectors"]:
+        yield "Distances were Euclidean, between whole vectors, which were not standardised."
+    elif backdrop is None:
+        less = ", after each task's mean was taken out" if tasks else ""
+        yield f"Metrics were standardised by all the artifacts together{less}."
     else:
-        yield "Metrics were standardised by the backdrop's mean and standard deviation."
+        whose = "those rows'" if backdrop.groups or by_task else "the backdrop's"
+        yield f"Metrics were standardised by {whose} mean and standard deviation."
+
+
+def _questions(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
+    yield from _scale(backdrop, findings)
+    if len(findings["artifacts"]) == len(findings["participants"]) > 1:
+        yield "Each artifact was assumed to have its own maker."
     if findings["against"]:
         yield f"Artifacts made under no such group were judged against {findings['against']}."
     yield (
@@ -88,9 +107,14 @@ def _questions(backdrop: Backdrop, findings: Findings) -> Iterator[str]:
     )
     yield from (question.method for question, _ in answered(findings))
     yield from (question.method_detail(findings) for question, _ in answered(findings))
+    if backdrop is None:
+        return
     rows = max(findings["reference_rows"].values())
-    if backdrop.groups:
-        sample = f"up to {rows:,} complete rows of each group, at random where it had more"
+    parts = ["group"] * bool(backdrop.groups) + ["task"] * findings["pooled_by_task"]
+    if parts:
+        sample = (
+            f"up to {rows:,} complete rows of each {listing(parts)}, at random where it had more"
+        )
     elif rows < backdrop.rows:
         sample = f"a random sample of {rows:,} complete backdrop rows"
     else:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
+from eraca_dash.backdrop.pairs import repeats_among
 from eraca_dash.errors import EracaError
-from eraca_dash.phrases import counted
+from eraca_dash.kinds.registry import kind_named
+from eraca_dash.phrases import counted, listing
 from eraca_dash.study import database
-from eraca_dash.study.settings import Setting
+from eraca_dash.study.settings import OPENING_PAIR, Setting
 from eraca_dash.study.study import Study, StudyLike, open_study
 
 
@@ -15,6 +17,9 @@ class MetricPlan(TypedDict):
     metrics: list[str]
     saved: str
     artifacts: int
+    # What findings would have used on that day, so that no later default changes a result.
+    vectors: NotRequired[bool]
+    pair: NotRequired[list[str]]
 
 
 class Basis(NamedTuple):
@@ -24,6 +29,9 @@ class Basis(NamedTuple):
 
 
 PLANS = Setting[list[MetricPlan]]("plans", [])
+REPEATS = 0.9  # the |ρ| from which a metric would only give an earlier one a second vote
+
+_PLANE = ("component_1", "component_2")
 
 
 def current_plan(study: Study) -> MetricPlan | None:
@@ -40,6 +48,10 @@ def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
         "saved": date.today().isoformat(),
         "artifacts": len(study.all_artifacts),
     }
+    if uses_vectors(study, plan["metrics"]):
+        plan["vectors"] = True
+    if pair := usual_pair(study, plan["metrics"]):
+        plan["pair"] = pair
     with study.write() as db:
         plans = database.get_setting(db, PLANS)
         if plan["metrics"] != (plans[-1]["metrics"] if plans else []):
@@ -47,11 +59,66 @@ def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
 
 
 def choose_metrics(study: Study, metrics: Sequence[str] | None = None) -> list[str]:
-    """The metrics asked for; by default the plan's, or else all that are not hidden."""
+    """The metrics asked for; by default the plan's, or else the usual ones."""
     if metrics is not None:
         return in_study_order(study, metrics)
     plan = current_plan(study)
-    return in_study_order(study, plan["metrics"]) if plan else study.visible_metrics
+    return in_study_order(study, plan["metrics"]) if plan else usual_metrics(study)
+
+
+def usual_metrics(study: Study) -> list[str]:
+    """All that are not hidden, less those that would only repeat another."""
+    left_out = {*repeated_metrics(study), *_variants(study)}
+    return [name for name in study.visible_metrics if name not in left_out]
+
+
+def repeated_metrics(study: Study) -> dict[str, str]:
+    def find() -> dict[str, str]:
+        if study.backdrop is None:
+            return {}
+        kept = {*kind_named(study.kind).main_metrics(), *_PLANE}  # chosen already
+        metrics = [name for name in study.visible_metrics if name not in _variants(study)]
+        repeats = repeats_among(study.backdrop, metrics, REPEATS)
+        if len(metrics) - len(repeats) < 2:  # coverage needs a pair
+            kept |= set(list(repeats)[:1])
+        return {name: first for name, first in repeats.items() if name not in kept}
+
+    return study.remember(repeated_metrics, find)
+
+
+def _variants(study: Study) -> list[str]:
+    is_main = kind_named(study.kind).main_metrics()
+    if not any(map(is_main.get, study.visible_metrics)):
+        return []
+    return [name for name in study.visible_metrics if not is_main.get(name, True)]
+
+
+def _plan_of(study: Study, metrics: Sequence[str]) -> MetricPlan | None:
+    plan = current_plan(study)
+    return plan if plan and set(metrics) == set(plan["metrics"]) else None
+
+
+def _are_all(study: Study, metrics: Sequence[str]) -> bool:
+    return set(metrics) in map(set, (study.metrics, study.visible_metrics, usual_metrics(study)))
+
+
+def uses_vectors(study: Study, metrics: Sequence[str]) -> bool:
+    """Whole vectors are used where there are any, unless particular metrics were chosen."""
+    if study.vectors is None or (study.backdrop and study.backdrop.vectors is None):
+        return False
+    plan = _plan_of(study, metrics)
+    return plan.get("vectors", False) if plan else _are_all(study, metrics)
+
+
+def usual_pair(study: Study, metrics: Sequence[str]) -> list[str]:
+    """The pair for coverage, where the study has one of its own."""
+    plan = _plan_of(study, metrics)
+    return plan.get("pair", []) if plan else _own_pair(study, metrics)
+
+
+def _own_pair(study: Study, metrics: Sequence[str]) -> list[str]:
+    opening = study.setting(OPENING_PAIR)
+    return list(_PLANE if uses_vectors(study, metrics) else opening or ())
 
 
 def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
@@ -66,8 +133,7 @@ def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
 
 def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> Basis:
     """What a choice of metrics rests on, in a label and in full."""
-    plan = current_plan(study)
-    if plan and set(metrics) == set(plan["metrics"]) and not other_choices:
+    if (plan := _plan_of(study, metrics)) and not other_choices:
         earlier = sum(bool(each["metrics"]) for each in study.setting(PLANS)[:-1])
         sentence = (
             f"These metrics are the study's plan, saved on {plan['saved']}, when the study held "
@@ -75,13 +141,32 @@ def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> Basis
             + (f"; it replaced {counted(earlier, 'earlier plan')}." if earlier else ".")
         )
         return Basis("plan", f"Plan of {plan['saved']}", sentence)
-    hidden = [metric.title for name, metric in study.metrics.items() if name not in metrics]
-    if set(metrics) in (set(study.metrics), set(study.visible_metrics)) and not other_choices:
-        but = f", but for those hidden in it ({', '.join(hidden)})" if hidden else ""
-        label = f"All metrics but {len(hidden)} hidden" if hidden else "All metrics"
-        return Basis("all", label, f"These are all the study's metrics{but}.")
+    if _are_all(study, metrics) and not other_choices:
+        return _all_but(study, [name for name in study.metrics if name not in metrics])
     sentence = (
         "This analysis is exploratory: it departs from using all the metrics or a saved plan, with "
         "the standard settings, and its p-values are not corrected for other choices tried."
     )
     return Basis("exploratory", "Exploratory", sentence)
+
+
+def _all_but(study: Study, left_out: list[str]) -> Basis:
+    titles = {name: metric.title for name, metric in study.metrics.items()}
+    hidden = [titles[name] for name in left_out if study.metrics[name].hidden]
+    repeats = [
+        f"{titles[name]} repeats {titles[first]}"
+        for name, first in repeated_metrics(study).items()
+        if name in left_out
+    ]
+    buts = [f"those hidden in it ({', '.join(hidden)})"] if hidden else []
+    if variants := len(left_out) - len(hidden) - len(repeats):
+        buts.append(f"{counted(variants, 'variant')} of them")
+    if repeats:
+        buts.append(f"those with |ρ| ≥ {REPEATS} with an earlier one ({'; '.join(repeats)})")
+    counts = {"hidden": len(hidden), "repeated": len(left_out) - len(hidden)}
+    but = listing([f"{count} {why}" for why, count in counts.items() if count]) if buts else ""
+    return Basis(
+        "all",
+        f"All metrics but {but}" if buts else "All metrics",
+        f"These are all the study's metrics{', but for ' + listing(buts) if buts else ''}.",
+    )

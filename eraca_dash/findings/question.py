@@ -1,17 +1,19 @@
 """What a question is made of. docs/architecture.md says how to add one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
 from eraca_dash import features
+from eraca_dash.backdrop.pools import Pools
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.findings.links import Links
 from eraca_dash.findings.results import Card, Findings
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import measures_table
+from eraca_dash.inference import Claim
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.progress import Progress, quiet
@@ -26,13 +28,27 @@ Result = TypeVar("Result", bound=Findings)
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a test works on. `ranked` is each artifact's typicality, or NaN."""
+    """What a test works on. Each array has a row for each artifact, but for `scale`."""
 
-    backdrop: Backdrop
+    pools: Pools | None  # None where there is no backdrop
     artifacts: pd.DataFrame
-    work: OrderedArtifacts
-    ranked: Floats
+    work: OrderedArtifacts  # on whole vectors, or else the same as `on_metrics`
+    on_metrics: OrderedArtifacts
+    on_one_scale: Floats  # the same points as `work`'s, but all divided by `scale`
+    scale: Floats
+    ranked: Floats  # typicality, or NaN
+    task: str | None  # the label that is taken to name it
     progress: Progress = quiet
+
+    @property
+    def backdrop(self) -> Backdrop | None:
+        return self.pools.backdrop if self.pools else None
+
+
+def needs_backdrop(what: str) -> Callable[[Inputs], str]:
+    """The `why_not` of a question that compares people with the generator."""
+    reason = f"This needs a backdrop: a sample of the generator's output would show {what}."
+    return lambda inputs: "" if inputs.pools else reason
 
 
 @dataclass(frozen=True)
@@ -71,6 +87,8 @@ class Topic(Generic[Result]):
     method: str  # its line of the methods paragraph
     test: Callable[[Inputs, Result], None]  # adds its result, and any notes, to the findings
     tables: Callable[[Result], Tables] = lambda findings: {}
+    # Its tests, by name. One that an unnamed task could explain is withheld.
+    claims: Callable[[Result], Mapping[str, Claim]] = lambda findings: {}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""What an artifact is judged against: a sample of the group that it was made under."""
+"""What an artifact is judged against: a sample of its own group's rows on its own task."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import WHOLE, Floats, sample_groups, standardised, values_at
+from eraca_dash.backdrop.pools import Pools, pool_name
+from eraca_dash.backdrop.sampling import WHOLE, Floats, standardised, values_at
 from eraca_dash.study.column_stats import unit_for
 from eraca_dash.study.columns import Backdrop
 
@@ -26,7 +27,7 @@ _BLOCK = 1 << 18  # distances at a time: they stay in the processor's cache
 
 @dataclass
 class Reference:
-    """Complete rows of one group, standardised and in random order."""
+    """Complete rows of one pool, standardised and in random order."""
 
     points: Floats
     mean: Floats
@@ -106,24 +107,53 @@ def groups_of(
     return np.array(groups, object)
 
 
-def references(
-    backdrop: Backdrop, metrics: Sequence[str], groups: Iterable[str | None], seed: int
-) -> dict[str, Reference]:
-    """A reference for each of the groups, on metrics that vary in the backdrop."""
-    samples = sample_groups(
-        backdrop, _TREE_ROWS if len(metrics) <= _TREE_METRICS else _DENSE_ROWS, seed
+def tasks_of(artifacts: pd.DataFrame, label: str | None) -> NDArray[np.object_]:
+    """Each artifact's task, which is "" where it has none."""
+    if label is None:
+        return np.full(len(artifacts), "", object)
+    return artifacts[label].fillna("").to_numpy(object)
+
+
+def pools_for(
+    pools: Pools, groups: NDArray[np.object_], tasks: NDArray[np.object_]
+) -> NDArray[np.object_]:
+    """The pool that each artifact is judged against, or None where the backdrop has none for it."""
+    names = (
+        None if group is None else pool_name(group, task if pools.by_task else "")
+        for group, task in zip(groups, tasks, strict=True)
     )
-    wanted = set(groups)
+    return np.array([name if name in pools.named else None for name in names], object)
+
+
+def vector_references(pools: Pools, used: Iterable[str | None], seed: int) -> dict[str, Reference]:
+    """A reference for each pool in use, on whole vectors, which are centred, not scaled."""
+    vectors, samples = pools.backdrop.vectors, pools.sample(_DENSE_ROWS, seed)
+    assert vectors is not None
     made = {}
-    for group in filter(wanted.__contains__, samples):
-        values = values_at(backdrop, metrics, samples[group])
+    for pool in filter(set(used).__contains__, samples):
+        values = vectors[samples[pool]].astype(float)
+        values = values[np.isfinite(values).all(1)]
+        mean = values.sum(0) / max(len(values), 1)
+        made[pool] = Reference.of(values, mean, np.ones(len(mean)))
+    return made
+
+
+def references(
+    pools: Pools, metrics: Sequence[str], used: Iterable[str | None], seed: int
+) -> dict[str, Reference]:
+    """A reference for each of the pools that are used, on metrics that vary in the backdrop."""
+    backdrop = pools.backdrop
+    samples = pools.sample(_TREE_ROWS if len(metrics) <= _TREE_METRICS else _DENSE_ROWS, seed)
+    made = {}
+    for pool in filter(set(used).__contains__, samples):
+        values = values_at(backdrop, metrics, samples[pool])
         mean = np.array([backdrop.body(name).mean for name in metrics], float)
         scale = np.array([backdrop.body(name).std for name in metrics], float)
-        if backdrop.groups:
-            # On the whole backdrop's scale, a metric that sets the groups apart would barely count.
+        if pools.divided:
+            # On the whole backdrop's scale, a metric that sets the pools apart would barely count.
             units = np.array([unit_for(each) for each in scale])
             own = pd.DataFrame(values / units)
             mean = own.mean().to_numpy() * units
             scale = np.where(own.max() > own.min(), own.std(ddof=0) * units, scale)
-        made[group] = Reference.of(values, mean, scale)
+        made[pool] = Reference.of(values, mean, scale)
     return made

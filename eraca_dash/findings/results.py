@@ -9,9 +9,14 @@ from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.inference import mean_of
 
 PersonMeasure = Literal[
-    "typicality", "log_spread_ratio", "home_distance", "home_percentile", "typicality_tau"
+    "typicality",
+    "log_spread_ratio",
+    "home_distance",
+    "home_percentile",
+    "typicality_tau",
+    "beyond_share",
 ]
-SeriesMeasure = Literal[PersonMeasure, "cells_at_common_count"]
+SeriesMeasure = Literal[PersonMeasure, "cells_at_common_count", "distinctness"]
 
 
 class ArtifactRow(TypedDict):
@@ -20,8 +25,11 @@ class ArtifactRow(TypedDict):
     condition: str
     order: float
     group: str | None
+    task: str | None
     percentile: float | None
     beyond: list[str]  # the metrics on which it lies outside the backdrop's range
+    copies: int  # the backdrop rows that it repeats
+    distinctness: float | None
     unranked: str | None  # why it has no percentile
 
 
@@ -49,6 +57,8 @@ class SeriesRow(Quartiles):
     tau: dict[str, float | None]
     cells: int | None
     cells_at_common_count: int | None
+    beyond_share: float | None
+    distinctness: float | None
 
 
 class Mark(TypedDict):
@@ -69,6 +79,7 @@ class PersonRow(Quartiles):
     excursions: int
     came_back: bool | None
     marks: list[Mark]
+    beyond_share: float | None
 
 
 class Card(TypedDict):
@@ -89,7 +100,14 @@ class Findings(TypedDict):
     space: list[str]  # the metrics that distances are measured on
     unused: dict[str, str]  # the others, and why
     far: dict[str, int]
+    on_vectors: bool  # whether distances are between whole vectors
+    tasks: list[str]
+    pooled_by_task: bool  # whether the backdrop has tasks too
+    unnamed_tasks: list[str]  # labels that may be the task
+    repeated: dict[str, str]  # metrics that were set aside, and the one that each repeats
+    enumerated: bool  # whether the backdrop holds all that the generator can make
     pair: list[str]
+    pair_was_ranked: bool
     seed: int
     against: str | None
     reference_rows: dict[str, int]
@@ -114,6 +132,14 @@ def by_person(findings: Findings, measure: PersonMeasure) -> list[float | None]:
     for person in findings["participants"]:
         person[measure] = mean_of(values[person["participant"]])
     return [person[measure] for person in findings["participants"]]
+
+
+def unrepeated(findings: Findings) -> list[ArtifactRow]:
+    """The artifacts that cannot be rows of the backdrop itself.
+
+    What the generator made several times, or must have made, a person may well make again.
+    """
+    return [each for each in findings["artifacts"] if findings["enumerated"] or each["copies"] != 1]
 
 
 def with_none(values: Floats) -> list[float | None]:

@@ -1,8 +1,9 @@
 """Artifacts made ready for the measures: standardised, and in each person's order."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,13 @@ from eraca_dash.findings.reference import Reference
 class Series:
     """One participant's artifacts in one condition, as rows of the artifacts' table.
 
-    `rows` have a group to be judged against; `complete` have every metric too.
+    Of `everything`, `rows` have a pool to be judged against (or the study has no backdrop), and
+    `complete` have every metric too.
     """
 
     participant: str
     condition: str
-    made: int
+    everything: Indices
     rows: Indices
     complete: Indices
 
@@ -32,31 +34,63 @@ class OrderedArtifacts:
 
     series: list[Series]
     order: Floats
-    groups: NDArray[np.object_]
+    pools: NDArray[np.object_]
+    tasks: NDArray[np.object_]
     points: Floats
     references: Mapping[str, Reference]
+
+    def by_task(self, rows: Indices) -> list[Indices]:
+        """Work is only ever compared within a task."""
+        if not self.has_tasks:
+            return [rows]
+        tasks = self.tasks[rows]
+        return [rows[tasks == task] for task in sorted(set(tasks))]
+
+    @cached_property
+    def has_tasks(self) -> bool:
+        return len(set(self.tasks)) > 1
+
+    @cached_property
+    def centred(self) -> Floats:
+        """The points, less their task's mean where no pool of that one task has taken it out."""
+        tasks_in = pd.Series(self.tasks).groupby(self.pools).nunique()
+        is_done = not self.references or (tasks_in <= 1).all()
+        return self.points if is_done else less_task_means(self.points, self.tasks)
+
+
+def less_task_means(values: Floats, tasks: NDArray[np.object_]) -> Floats:
+    """One mean for all: that of the other participants alone would invent styles."""
+    return values - pd.DataFrame(values).groupby(tasks).transform("mean").to_numpy()
+
+
+def digests(values: Floats) -> NDArray[np.uint64]:
+    """A hash of each row."""
+    hashed = np.zeros(len(values), np.uint64)
+    for column in values.T:
+        hashed = pd.util.hash_array(hashed ^ pd.util.hash_array(column + 0.0))
+    return hashed
 
 
 def arrange(
     artifacts: pd.DataFrame,
-    metrics: Sequence[str],
-    groups: NDArray[np.object_],
-    references: Mapping[str, Reference],
+    values: Floats,
+    pools: NDArray[np.object_],
+    tasks: NDArray[np.object_],
+    references: Mapping[str, Reference] | None,
 ) -> OrderedArtifacts:
-    values = artifacts[list(metrics)].to_numpy(float)
-    points = np.full(values.shape, np.nan)
-    judged = np.zeros(len(values), bool)
-    for group, reference in references.items():
-        own = groups == group
-        points[own] = reference.standardise(values[own])
-        judged |= own
-    complete = judged & np.isfinite(points).all(1) & bool(metrics)
+    """With no backdrop there are no `references`, and the `values` must be standardised already."""
+    points, judged = values, np.ones(len(values), bool)
+    if references is not None:
+        points, judged = np.full(values.shape, np.nan), ~judged
+        for pool, reference in references.items():
+            own = pools == pool
+            points[own] = reference.standardise(values[own])
+            judged |= own
+    complete = judged & np.isfinite(points).all(1) & bool(values.shape[1])
 
     order = artifacts["order"].to_numpy(float)
     # Tied orders fall by a hash of the values: no name, id or place in a file decides a finding.
-    shuffle = np.zeros(len(values), np.uint64)
-    for column in values.T:
-        shuffle = pd.util.hash_array(shuffle ^ pd.util.hash_array(column + 0.0))
+    shuffle = digests(values if references is not None else values.round(9))
     members: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, key in enumerate(
         zip(artifacts["participant"].tolist(), artifacts["condition"].tolist(), strict=True)
@@ -66,9 +100,9 @@ def arrange(
     for (participant, condition), listed in members.items():
         rows = np.array(listed)[np.lexsort((shuffle[listed], order[listed]))]
         series.append(
-            Series(participant, condition, len(rows), rows[judged[rows]], rows[complete[rows]])
+            Series(participant, condition, rows, rows[judged[rows]], rows[complete[rows]])
         )
-    return OrderedArtifacts(series, order, groups, points, references)
+    return OrderedArtifacts(series, order, pools, tasks, points, references or {})
 
 
 def ends(order: Floats, size: int) -> tuple[slice, slice]:

@@ -7,6 +7,9 @@ from eraca_dash.text_tables import Columns
 
 PERSON: Columns = {"Participant": ("participant", str)}
 
+# All the cells that someone reached mostly say how many artifacts they made.
+_NOT_MEASURES = ("tau", "cells")
+
 
 def series_columns(findings: Findings) -> Columns:
     """The columns that say whose series a row is about."""
@@ -18,7 +21,7 @@ def series_columns(findings: Findings) -> Columns:
 def measures_table(findings: Findings) -> pd.DataFrame:
     """A row for each participant in each condition, with every measure: for R or a spreadsheet."""
     rows = [
-        {key: value for key, value in row.items() if key != "tau"}
+        {key: value for key, value in row.items() if key not in _NOT_MEASURES}
         | {f"tau_{metric}": tau for metric, tau in (row["tau"] or {}).items()}
         for row in findings["series"]
     ]

@@ -5,12 +5,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from eraca_dash.backdrop.pools import pools_of
 from eraca_dash.backdrop.sampling import SEED, Floats, varying
-from eraca_dash.findings.reference import FEWEST_ROWS, Reference, groups_of, references
+from eraca_dash.findings.reference import (
+    FEWEST_ROWS,
+    Reference,
+    groups_of,
+    pools_for,
+    references,
+    tasks_of,
+)
 from eraca_dash.findings.results import ArtifactRow, Findings
 from eraca_dash.findings.series import OrderedArtifacts, arrange
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.roles import TASK
 
 RARE = 0.05
 _BATCH = 2000
@@ -19,21 +28,26 @@ _BATCH = 2000
 def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> Floats:
     """Each artifact's typicality from 0 (rare) to 1, whichever other artifacts are given.
 
-    NaN where it lacks one of the metrics or a group. Metrics that the backdrop lacks, or holds
-    constant, are ignored.
+    NaN where it lacks one of the metrics, or rows of its group and task. Metrics that the
+    backdrop lacks, or holds constant, are ignored.
     """
     metrics = varying(backdrop, metrics)
-    groups = groups_of(backdrop, artifacts)
-    work = arrange(artifacts, metrics, groups, references(backdrop, metrics, groups, SEED))
-    return rank_artifacts(work)
+    has_tasks = TASK in backdrop.labels and TASK in artifacts and artifacts[TASK].notna().any()
+    label = TASK if has_tasks else None
+    pools, tasks = pools_of(backdrop, label), tasks_of(artifacts, label)
+    own = pools_for(pools, groups_of(backdrop, artifacts), tasks)
+    values = artifacts[metrics].to_numpy(float)
+    return rank_artifacts(
+        arrange(artifacts, values, own, tasks, references(pools, metrics, own, SEED))
+    )
 
 
 def rank_artifacts(work: OrderedArtifacts, progress: Progress = quiet) -> Floats:
     ranked = np.full(len(work.points), np.nan)
     complete = np.isfinite(work.points).all(1)
     done = 0
-    for group, reference in usable(work.references).items():
-        rows = np.flatnonzero(complete & (work.groups == group))
+    for pool, reference in usable(work.references).items():
+        rows = np.flatnonzero(complete & (work.pools == pool))
         for start in range(0, len(rows), _BATCH):
             progress(done / len(ranked), "Ranking the artifacts")
             batch = rows[start : start + _BATCH]
@@ -44,8 +58,8 @@ def rank_artifacts(work: OrderedArtifacts, progress: Progress = quiet) -> Floats
 
 def usable(given: Mapping[str, Reference]) -> dict[str, Reference]:
     return {
-        group: each
-        for group, each in given.items()
+        pool: each
+        for pool, each in given.items()
         if len(each.points) >= FEWEST_ROWS and each.points.size
     }
 

@@ -69,6 +69,10 @@ class Kind(ABC):
         """What a legend could name, if the kind `has_legend`."""
         return Counter()
 
+    def main_metrics(self) -> Mapping[str, bool]:
+        """Where some of its metrics only vary the others, whether findings use each by default."""
+        return {}
+
     def recognises_file(self, text: str) -> bool:
         """Is this text file clearly of the kind?"""
         return False

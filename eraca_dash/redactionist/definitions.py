@@ -56,6 +56,8 @@ METRICS = (
     *(_variant(prefix, name) for name in _AVERAGED for prefix in ("min", "max")),
 )
 
+PAPER_METRICS = METRICS[:7]
+
 # Where in the text a poem lies: the pair that the paper reads most from.
 OPENING_PAIR = ("avgWordPosition", "distBetweenFirstAndLastWords")
 

@@ -19,6 +19,11 @@ class Erasure(Kind):
     labels = ("words",)
     can_measure = True
 
+    def main_metrics(self) -> dict[str, bool]:
+        from eraca_dash.redactionist.definitions import METRICS, PAPER_METRICS
+
+        return {metric.name: metric in PAPER_METRICS for metric in METRICS}
+
     def render(self, study: Study, row: Row) -> Markup:
         from eraca_dash.redactionist.drawing import poem
 

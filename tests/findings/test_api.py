@@ -85,7 +85,9 @@ def test_measures_table(small_study):
     table = measures_table(analyze(small_study))
     assert table["condition"].tolist() == ["plain", "plain", "nudged", "nudged"]
     assert (
-        table[["typicality", "cells", "spread_ratio", "home_percentile", "tau_doors"]]
+        table[
+            ["typicality", "cells_at_common_count", "spread_ratio", "home_percentile", "tau_doors"]
+        ]
         .notna()
         .all(axis=None)
     )
@@ -105,5 +107,11 @@ def test_bad_choices(small_study, options, message):
 
 
 def test_a_study_with_no_backdrop(make_study):
-    with pytest.raises(EracaError, match="no backdrop"):
-        analyze(make_study(None, {"a": [1.0, 2.0]}))
+    cards = analyze(make_study(None, {"a": [1.0, 2.0]}))["cards"]
+    needing = [card["key"] for card in cards if "needs a backdrop" in card["sentence"]]
+    assert needing == ["coverage", "typicality", "home_regions"]
+
+
+def test_designs_have_no_findings(make_study):
+    with pytest.raises(EracaError, match="eraca surprise"):
+        analyze(make_study(None, {"a": [1.0, 2.0]}, settings={"designs": True}))

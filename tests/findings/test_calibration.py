@@ -1,8 +1,9 @@
 """A short run of the simulation whose long run is in docs/methods.md."""
 
+import pandas as pd
 import pytest
 
-from benchmarks.calibration import CARRY_OVERS, TESTS, simulate
+from benchmarks.calibration import CARRY_OVERS, TESTS, design_verdicts, diversity_rate, simulate
 from eraca_dash.compare.groups import energy_test
 
 
@@ -14,6 +15,16 @@ def test_each_test_fires_on_about_one_null_study_in_twenty():
 @pytest.mark.parametrize("test", TESTS)
 def test_a_planted_effect_is_found(test):
     assert simulate([(24, 20)], [0.3], test, 10)[test].mean() >= 0.8
+
+
+def test_a_narrow_task_given_last_is_no_finding():
+    rates = pd.DataFrame(design_verdicts("tasks", 12, None, 40)).mean()
+    assert (rates <= 0.15).all(), rates
+
+
+def test_diversity_differs_only_where_it_was_made_to():
+    assert diversity_rate("vectors", 30, 1, False, 1, 60) <= 0.12
+    assert diversity_rate("vectors", 30, 1, False, 0.6, 10) >= 0.8
 
 
 def test_groups_from_one_generator_seldom_differ(random):

@@ -50,7 +50,7 @@ GENERATORS = {name: np.arange(60.0) for name in "abcd"} | {"group": ["ga"] * 30 
 
 
 def test_generators_alone_are_compared_without_empty_answers(eraca, make_study):
-    printed = eraca("findings", make_study(GENERATORS, None).folder).stdout
+    printed = eraca("findings", make_study(GENERATORS, None).folder, "--metrics", "a,b,c,d").stdout
     assert "ga and mc differ" in printed and printed.endswith(" all\n")
     assert "Too few to tell" not in printed and "no artifacts" in printed
 

@@ -217,7 +217,7 @@ def test_any_mix_of_faults_gets_answers_in_words(find, seed):
     roles = {"participant": ["A", "B", "C", "D"], "condition": ["", "x", "y"], "order": range(40)}
     made = table(count) | {role: random.choice(values, count) for role, values in roles.items()}
     found = find(made, table(random.choice([1, 30, 300])))
-    assert len(verdicts(found)) == 6
+    assert len(verdicts(found)) == 7
     assert all(
         (each["percentile"] is None) == bool(each["unranked"]) for each in found["artifacts"]
     )

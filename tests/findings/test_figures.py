@@ -39,6 +39,8 @@ def test_every_findings_plot_is_valid_and_keeps_the_exploratory_mark(small_study
         vector=True, cached=lambda key, make: kept.get(key) or kept.setdefault(key, make())
     )
     for card in ("", *(name for question in questions() for name in question.plots)):
+        if card == "diversity":  # two people a condition are too few; test_diversity.py draws it
+            continue
         figure = findings.draw(
             small_study, view(findings, small_study, card=card, analysed=("width", "doors")), canvas
         )

@@ -131,7 +131,9 @@ def test_coverage_counts_cells_as_numpy_does(find, people, random):
     found = find(people(made.reshape(6, 10, 2)), backdrop)
     for grid in found["coverage"]:
         counts, *edges = np.histogram2d(*backdrop.T, grid["grid"])
-        visits = np.histogram2d(*made.T, edges)[0]
+        low, high = backdrop.min(0), backdrop.max(0)
+        near = (abs(made - made.clip(low, high)) < (high - low) / grid["grid"]).all(1)
+        visits = np.histogram2d(*made[near].clip(low, high).T, edges)[0]
         assert grid["occupied"] == (counts > 0).sum()
         assert grid["reached"] == (counts * visits > 0).sum()
         assert grid["unfilled"] == ((counts == 0) & (visits > 0)).sum()

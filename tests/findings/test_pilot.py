@@ -48,7 +48,7 @@ def test_trends(found):
 
 def test_four_people_show_only_that_the_poems_are_unusual(found):
     verdicts = [card["verdict"] for card in found["cards"]]
-    assert verdicts == ["description", "evidence", *["no evidence"] * 4]
+    assert verdicts == ["description", "evidence", *["no evidence"] * 4, "description"]
     assert found["cards"][1]["sentence"].startswith("The artifacts are unusual")
-    for card in found["cards"][2:]:
+    for card in found["cards"][2:6]:
         assert "not proof" in card["caution"] and "only a large effect" in card["caution"]

@@ -51,6 +51,7 @@ WRITES = {
     "POST /links",
     "POST /findings/exclude",
     "POST /findings/include",
+    "POST /findings/not-a-task",
     "POST /findings/plan",
     "POST /nudges",
     "POST /surprise/exclude",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eraca_dash.compare.conditions import MEASURES, named_conditions
+from eraca_dash.compare.conditions import measures_of, named_conditions
 from eraca_dash.findings import Findings, SeriesMeasure
 from eraca_dash.inference import mean_test
 from eraca_dash.plotting.canvas import Canvas
@@ -20,14 +20,19 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
         "coverage": f"Cells reached by the first {findings['common_count']} artifacts",
         "typicality": "Mean percentile (low is unusual)",
         "convergence": "Log of later ÷ earlier spread",
+        "distinctness": "Mean distance to other people's work",
     }
+    measures = measures_of(findings)
+    if len(measures) == 1:  # with no backdrop
+        has_change = any(row["log_spread_ratio"] is not None for row in findings["series"])
+        measures = {"distinctness": "distinctness", **(measures if has_change else {})}
     reading = "Lines join the same participant; bars are 95% intervals of the mean"
     layout = theme.layout(
         margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}
     )
     traces: list[Trace] = []
     for index, ((measure, key), domain) in enumerate(
-        zip(MEASURES.items(), domains(3, 0.1), strict=True)
+        zip(measures.items(), domains(len(measures), 0.1), strict=True)
     ):
         x, y = axis_name("x", index), axis_name("y", index)
         still = {"fixedrange": True, "automargin": True}

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, thinned
+from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.figures.parts import people_plot, titled
 from eraca_dash.findings.question import Answer, Inputs, Plot, Question
 from eraca_dash.findings.results import Findings, by_person
 from eraca_dash.findings.series import OrderedArtifacts, Series, ends
 from eraca_dash.findings.tables import series_columns
 from eraca_dash.findings.wording import interval, judged, too_few
-from eraca_dash.inference import FOUND, Tested, mean_test, p_text, squared_distances
+from eraca_dash.inference import FOUND, Tested, mean_of, mean_test, p_text, squared_distances
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -55,8 +55,19 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 
 def spread_change(work: OrderedArtifacts, series: Series) -> tuple[float | None, float | None]:
-    """Mean pairwise distance in the later half over that in the earlier half, and its log."""
-    rows = thinned(series.complete, LONGEST)
+    """Mean pairwise distance in the later half over that in the earlier half, and its log.
+
+    With several tasks, the log is the mean of each one's.
+    """
+    changes = [_change(work, rows) for rows in work.by_task(series.complete)]
+    if len(changes) == 1:
+        return changes[0]
+    log = mean_of(log for _, log in changes)
+    return (None if log is None else math.exp(log)), log
+
+
+def _change(work: OrderedArtifacts, rows: Indices) -> tuple[float | None, float | None]:
+    rows = thinned(rows, LONGEST)
     if len(rows) < FEWEST_ARTIFACTS:
         return None, None
     halves = [work.points[rows[half]] for half in ends(work.order[rows], len(rows) // 2)]
@@ -131,6 +142,7 @@ QUESTION: Question[Result] = Question(
         "artifacts over that in the earlier half, tested against 0 (t test)."
     ),
     test=_test,
+    claims=lambda findings: {"convergence": findings["convergence"]},
     answer=_answer,
     tables=_tables,
     plots={"convergence": Plot("Change of spread by participant", _draw)},

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.pools import Pools, pool_name
 from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.findings.beyond import beyond_by_chance
 from eraca_dash.findings.cells import (
     GRIDS,
     MAIN_GRID,
@@ -23,11 +25,19 @@ from eraca_dash.findings.cells import (
 )
 from eraca_dash.findings.figures.parts import backdrop_map, small_figure, titled
 from eraca_dash.findings.links import Links, commonest
-from eraca_dash.findings.question import DESCRIPTION, Answer, Examples, Inputs, Plot, Question
-from eraca_dash.findings.results import ArtifactRow, Findings
+from eraca_dash.findings.question import (
+    DESCRIPTION,
+    Answer,
+    Examples,
+    Inputs,
+    Plot,
+    Question,
+    needs_backdrop,
+)
+from eraca_dash.findings.results import ArtifactRow, Findings, by_person
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import series_columns
-from eraca_dash.inference import ALPHA, TOO_FEW
+from eraca_dash.inference import ALPHA, TOO_FEW, known, mean_of
 from eraca_dash.phrases import counted, listing
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
@@ -56,16 +66,28 @@ class Step(Reach):
     step: int
 
 
+class Beyond(TypedDict):
+    """`share` is the mean of each person's, and `by_chance` that of held-out backdrop rows."""
+
+    artifacts: int
+    of: int
+    at_the_edge: int  # so near on the pair that they count in an edge cell
+    share: float | None
+    by_chance: float | None
+
+
 class Result(Findings):
+    beyond: Beyond
     coverage: list[GridReach]
     coverage_curve: list[Step]
     unvisited: list[Region]
 
 
 def _test(inputs: Inputs, findings: Result) -> None:
-    work, pair = inputs.work, findings["pair"]
+    work, pair, pools = inputs.on_metrics, findings["pair"], inputs.pools
+    assert pools is not None
     values = inputs.artifacts[pair].to_numpy(float)
-    grids = count_cells(inputs.backdrop, pair, list(work.references)) if pair else {}
+    grids = count_cells(pools, pair, list(work.references)) if pair else {}
     cells = filled_cells(work, values, grids, MAIN_GRID)
     paths = [cells[each.rows][np.isfinite(cells[each.rows])] for each in work.series]
     count = common_count([each.condition for each in work.series], [len(path) for path in paths])
@@ -76,7 +98,26 @@ def _test(inputs: Inputs, findings: Result) -> None:
     findings["common_count"] = count
     findings["coverage"], findings["coverage_curve"], findings["unvisited"] = [], [], []
     if (placed := np.isfinite(cells)).any():
-        _reach_together(work, values, placed, grids, findings)
+        _reach_together(work, pools, values, placed, grids, findings)
+    findings["beyond"] = _count_beyond(work, pools, cells, findings)
+
+
+def _count_beyond(work: OrderedArtifacts, pools: Pools, cells: Floats, findings: Result) -> Beyond:
+    outside = [each["beyond"] for each in findings["artifacts"]]
+    judged = [row for each in work.series for row in each.rows]
+    for summary, each in zip(findings["series"], work.series, strict=True):
+        summary["beyond_share"] = mean_of(bool(outside[row]) for row in each.rows)
+    chance = beyond_by_chance(pools, work.references)
+    beyond = [row for row in judged if outside[row]]
+    return {
+        "artifacts": len(beyond),
+        "of": len(judged),
+        "at_the_edge": sum(
+            bool(cells[row] >= 0) and set(outside[row]) <= set(findings["pair"]) for row in beyond
+        ),
+        "share": mean_of(known(by_person(findings, "beyond_share")).tolist()),
+        "by_chance": mean_of(sorted(chance[work.pools[row]] for row in judged)),
+    }
 
 
 def common_count(conditions: Sequence[str], counts: Sequence[int]) -> int:
@@ -93,6 +134,7 @@ def common_count(conditions: Sequence[str], counts: Sequence[int]) -> int:
 
 def _reach_together(
     work: OrderedArtifacts,
+    pools: Pools,
     values: Floats,
     placed: NDArray[np.bool_],
     grids: dict[str, CellCounts],
@@ -102,7 +144,7 @@ def _reach_together(
     step = np.zeros(len(values), int)
     for series in work.series:
         step[series.rows] = 1 + np.unique(work.order[series.rows], return_inverse=True)[1]
-    own = {group: placed & (work.groups == group) for group in grids}
+    own = {pool: placed & (work.pools == pool) for pool in grids}
     for grid in GRIDS:
         steps = (
             thinned(np.unique(step[placed]), _CURVE_POINTS)
@@ -114,10 +156,10 @@ def _reach_together(
         random = np.random.default_rng(findings["seed"])
         chance = np.zeros((RANDOM_SETS, len(steps)), int)
         occupied = unfilled = 0
-        for group, filled in grids.items():
+        for pool, filled in grids.items():
             counts = filled.counts_on(grid).ravel()
-            chance += random_reach(counts, _up_to(step[own[group]], steps), random)
-            visited = np.unique(filled.cells(values[own[group]], grid))
+            chance += random_reach(counts, _up_to(step[own[pool]], steps), random)
+            visited = np.unique(filled.cells(values[own[pool]], grid))
             occupied += int((counts > 0).sum())
             unfilled += int((counts[visited[visited >= 0]] == 0).sum())
         band = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="inverted_cdf")
@@ -134,7 +176,9 @@ def _reach_together(
                 {"step": int(at), **reach} for at, reach in zip(steps, reaches, strict=True)
             ]
     regions = [
-        each for group in grids for each in unvisited(grids[group], values[own[group]], group)
+        each
+        for pool in grids
+        for each in unvisited(grids[pool], values[own[pool]], pools.named[pool])
     ]
     findings["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:MOST_REGIONS]
 
@@ -154,15 +198,36 @@ def _answer(findings: Result) -> Answer:
         return Answer(TOO_FEW, f"Too few to tell: coverage needs {lack}.")
     reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
     against = "more than" if reached > high else "fewer than" if reached < low else "within"
-    each = " for each group" if len(findings["reference_rows"]) > 1 else ""
+    parts = ["group"] * any(each["group"] for each in findings["artifacts"])
+    parts += ["task"] * findings["pooled_by_task"]
+    each = f" for each {listing(parts)}" if len(findings["reference_rows"]) > 1 else ""
     x, y = (findings["titles"][name] for name in findings["pair"])
-    return Answer(
-        DESCRIPTION,
+    reach = (
         f"Participants reached {reached:,} of the {grid['occupied']:,} cells that the backdrop "
         f"fills, {against} the {low} to {high} that "
-        f"{counted(grid['artifacts'], 'random draw')} would reach.",
+        f"{counted(grid['artifacts'], 'random draw')} would reach."
+    )
+    beyond = findings["beyond"]
+    sentences = [reach, _beyond_sentence(beyond)]
+    # Where most work lies outside the range, few cells are reached for that very reason.
+    if beyond["artifacts"] - beyond["at_the_edge"] > beyond["of"] / 2:
+        sentences.reverse()
+    return Answer(
+        DESCRIPTION,
+        " ".join(filter(None, sentences)),
         f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}{each}. "
         "Not visited does not mean unreachable.",
+    )
+
+
+def _beyond_sentence(beyond: Beyond) -> str:
+    if not (count := beyond["artifacts"]):
+        return ""
+    edge = f"; {beyond['at_the_edge']:,} by less than a cell" if beyond["at_the_edge"] else ""
+    return (
+        f"{count:,} of {counted(beyond['of'], 'artifact')} {'lies' if count == 1 else 'lie'} "
+        f"beyond the backdrop's range ({beyond['share']:.1%} of a person's, against "
+        f"{beyond['by_chance']:.1%} of held-out backdrop rows{edge})."
     )
 
 
@@ -181,6 +246,8 @@ def _tables(findings: Result) -> Tables:
     regions: Columns = {"Region": ("outline", lambda outline: _where(findings, outline))}
     if any(each["group"] for each in findings["unvisited"]):
         regions["Group"] = ("group", str)
+    if findings["pooled_by_task"]:
+        regions["Task"] = ("task", str)
     regions["Share of the backdrop"] = ("share", "{:.1%}".format)
     outside: Columns = {"Order": ("order", str), "Outside its range on": ("beyond", named)}
     return {
@@ -209,7 +276,13 @@ def _examples(findings: Result, links: Links) -> list[Examples]:
             links.view(), outline=tuple(outline), groups=(group,) if group else ()
         ).link()
         examples.append(
-            Examples(link, _where(findings, outline), group, region["share"], region["examples"])
+            Examples(
+                link,
+                _where(findings, outline),
+                pool_name(group or "", region["task"] or ""),
+                region["share"],
+                region["examples"],
+            )
         )
     return examples
 
@@ -225,7 +298,7 @@ def _links(findings: Result, links: Links) -> dict[str, str]:
 
 def _pair_used(findings: Result) -> str:
     pair = listing([findings["titles"][name] for name in findings["pair"]])
-    ranked = ", the best-ranked on the backdrop alone" if len(findings["space"]) > 2 else ""
+    ranked = ", the best-ranked on the backdrop alone" if findings["pair_was_ranked"] else ""
     return f"The pair for coverage was {pair}{ranked}." if findings["coverage"] else ""
 
 
@@ -265,7 +338,8 @@ def _curve(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
 
 
 def coverage_map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
-    if not findings["unvisited"]:
+    # A map of all tasks would show one task's artifacts in another's unvisited region.
+    if not findings["unvisited"] or findings["pooled_by_task"]:
         return None
     group, theme = findings["unvisited"][0]["group"], canvas.theme
     figure = backdrop_map(study, findings, canvas, ViewState(groups=(group,) if group else ()))
@@ -293,8 +367,11 @@ QUESTION: Question[Result] = Question(
     method=(
         "Coverage is the number of cells reached, of those that the backdrop fills, on 5 × 5, "
         "10 × 10 and 20 × 20 grids over the backdrop's range on a pair of metrics. It is described "
-        "beside the central 95% of as many random backdrop rows, and not tested."
+        "beside the central 95% of as many random backdrop rows, and not tested. An artifact less "
+        "than a cell outside counts in the edge cell. The share of a person's artifacts beyond the "
+        "range on any metric is described beside that of held-out backdrop rows."
     ),
+    why_not=needs_backdrop("what it can make, and so what people left unvisited"),
     test=_test,
     answer=_answer,
     tables=_tables,

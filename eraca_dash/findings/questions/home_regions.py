@@ -10,7 +10,7 @@ import numpy as np
 from eraca_dash.backdrop.sampling import Floats, Indices, thinned
 from eraca_dash.findings.figures.parts import backdrop_map, people_plot, share_axis
 from eraca_dash.findings.links import Links
-from eraca_dash.findings.question import Answer, Inputs, Plot, Question
+from eraca_dash.findings.question import Answer, Inputs, Plot, Question, needs_backdrop
 from eraca_dash.findings.questions import trends
 from eraca_dash.findings.questions.style import STRONG_CARRY_OVER, carry_over
 from eraca_dash.findings.reference import mid_rank
@@ -43,6 +43,7 @@ LONGEST = 200
 RANDOM_SETS = 1000
 
 _BLOCK = 1 << 18
+_MOST_PAIRS = 1 << 22
 _MOST_REGIONS = 4
 
 Baselines = dict[str, dict[int, Floats]]
@@ -75,9 +76,11 @@ def _test(inputs: Inputs, findings: Result) -> None:
     plane = [findings["space"].index(name) for name in findings["pair"]]
     ids = inputs.artifacts["id"].tolist()
     findings["homes"] = [
-        home for each in work.series if plane and (home := _home(work, each, plane, ids))
+        home
+        for each in inputs.on_metrics.series
+        if plane and (home := _home(inputs.on_metrics, each, plane, ids))
     ]
-    if any(each.made > LONGEST for each in work.series):
+    if any(len(each.everything) > LONGEST for each in work.series):
         findings["notes"].append(
             f"Long series were thinned evenly: to {LONGEST} artifacts for home regions, and "
             f"to {trends.LONGEST:,} for convergence and trends."
@@ -85,14 +88,14 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 
 def baselines(work: OrderedArtifacts, seed: int) -> Baselines:
-    """What chance gives, for each group and each length of series that was made under it."""
+    """What chance gives, for each pool and each length of series that was made under it."""
     sizes = defaultdict(set)
     for series in work.series:
-        for group, rows in _runs(work, series).items():
-            sizes[group].add(len(rows))
+        for pool, rows in _runs(work, series):
+            sizes[pool].add(len(rows))
     return {
-        group: random_returns(reference.points, sizes[group], seed)
-        for group, reference in usable(work.references).items()
+        pool: random_returns(reference.points, sizes[pool], seed)
+        for pool, reference in usable(work.references).items()
     }
 
 
@@ -101,8 +104,8 @@ def home_measures(
 ) -> tuple[float | None, float | None]:
     """How near the person comes back, and where that falls among random sets."""
     distances, ranks = [], []
-    for group, rows in _runs(work, series).items():
-        if (baseline := chance.get(group, {}).get(len(rows))) is not None:
+    for pool, rows in _runs(work, series):
+        if (baseline := chance.get(pool, {}).get(len(rows))) is not None:
             distance = np.median(np.sqrt(_apart(work.points[rows]).min(1)))
             distances.append(float(distance))
             ranks.append(float(mid_rank(baseline, distance)))
@@ -111,7 +114,12 @@ def home_measures(
 
 def home_test(work: OrderedArtifacts, percentiles: Sequence[float | None]) -> HomeTest:
     test = percentile_test(percentiles, RANDOM_SETS, below=True)
-    runs = [each.complete for each in work.series if len(each.complete) >= FEWEST_ARTIFACTS]
+    runs = [
+        rows
+        for each in work.series
+        for rows in work.by_task(each.complete)
+        if len(rows) >= FEWEST_ARTIFACTS
+    ]
     carry = carry_over([work.points[rows] for rows in runs])[0] if runs else None
     # Someone who only ever takes small steps is near their earlier work without having left it.
     if test["verdict"] == FOUND and (carry or 0) >= STRONG_CARRY_OVER:
@@ -130,11 +138,17 @@ def random_returns(points: Floats, sizes: Collection[int], seed: int) -> dict[in
     longest = max(sizes)
     medians = defaultdict(list)
     step = max(1, _BLOCK // longest**2)
+    # Long vectors are slow to gather, so a small pool's distances are all measured beforehand.
+    is_quicker = points.shape[1] > longest and len(points) ** 2 <= _MOST_PAIRS
+    between = squared_distances(points) if is_quicker else None
     for start in range(0, RANDOM_SETS, step):
+        rows = sets[start : start + step, :longest]
+        if between is None:
+            apart = _apart(points[rows])
+        else:
+            apart = between[rows[:, :, None], rows[:, None]] + _too_soon(longest)
         # Row n − 1 of the running minimum serves the sets' first n members, for every n at once.
-        nearest = np.minimum.accumulate(
-            _apart(points[sets[start : start + step, :longest]]), axis=1
-        )
+        nearest = np.minimum.accumulate(apart, axis=1)
         for size in sizes:
             medians[size].append(np.median(np.sqrt(nearest[:, size - 1, :size]), axis=1))
     return {size: np.sort(np.concatenate(parts)) for size, parts in medians.items()}
@@ -145,8 +159,8 @@ def _home(work: OrderedArtifacts, series: Series, plane: list[int], ids: list[st
     runs = _runs(work, series)
     if not runs:
         return None
-    group, rows = max(runs.items(), key=lambda run: len(run[1]))
-    points, reference = work.points[rows][:, plane], work.references[group]
+    pool, rows = max(runs, key=lambda run: len(run[1]))
+    points, reference = work.points[rows][:, plane], work.references[pool]
     apart = np.sqrt(_apart(points))
     radius = float(np.median(apart.min(1)))
     near = radius * (1 + 1e-9)
@@ -161,23 +175,24 @@ def _home(work: OrderedArtifacts, series: Series, plane: list[int], ids: list[st
     }
 
 
-def _runs(work: OrderedArtifacts, series: Series) -> dict[str, Indices]:
-    """A series split by group, since each group has its own baseline."""
-    groups = work.groups[series.complete]
-    runs = {
-        group: thinned(series.complete[groups == group], LONGEST) for group in dict.fromkeys(groups)
-    }
-    return {
-        group: rows
-        for group, rows in runs.items()
-        if len(set(work.order[rows])) >= FEWEST_ARTIFACTS
-    }
+def _runs(work: OrderedArtifacts, series: Series) -> list[tuple[str, Indices]]:
+    """A series split by task, and by pool, since each pool has its own baseline."""
+    runs = [
+        (pool, thinned(rows[work.pools[rows] == pool], LONGEST))
+        for rows in work.by_task(series.complete)
+        for pool in dict.fromkeys(work.pools[rows])
+    ]
+    return [(pool, rows) for pool, rows in runs if len(set(work.order[rows])) >= FEWEST_ARTIFACTS]
 
 
 def _apart(points: Floats) -> Floats:
     """Squared distances; infinite between artifacts made too close in time to be a return."""
-    places = np.arange(points.shape[-2])
-    return squared_distances(points) + np.where(abs(places[:, None] - places) < STEPS, np.inf, 0)
+    return squared_distances(points) + _too_soon(points.shape[-2])
+
+
+def _too_soon(length: int) -> Floats:
+    places = np.arange(length)
+    return np.where(abs(places[:, None] - places) < STEPS, np.inf, 0)
 
 
 def _answer(findings: Result) -> Answer:
@@ -290,7 +305,9 @@ QUESTION: Question[Result] = Question(
         "many backdrop rows, tested against 50% (one-sided t test), with no claim "
         "under strong carry-over."
     ),
+    why_not=needs_backdrop("how near random artifacts come to one another"),
     test=_test,
+    claims=lambda findings: {"home_regions": findings["home_regions"]},
     answer=_answer,
     tables=_tables,
     plots={

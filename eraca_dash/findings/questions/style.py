@@ -66,7 +66,8 @@ class Result(Findings):
 
 def _test(inputs: Inputs, findings: Result) -> None:
     test = findings["style"] = style_test(inputs.work, findings["seed"])
-    test["r2"], test["r2_by_chance"], marks = _describe(inputs.work, findings["space"])
+    test["r2"], test["r2_by_chance"] = _share_between(inputs.work)
+    marks = _marks(inputs.on_metrics, findings["space"])
     for person in findings["participants"]:
         person["marks"] = marks.get(person["participant"], [])
 
@@ -87,7 +88,7 @@ def style_test(work: OrderedArtifacts, seed: int) -> StyleTest:
     slack = 1e-9 * chance.max() + 1e-12
     p = float((chance <= observed + slack).mean())
     low, high = np.quantile(chance, [ALPHA / 2, 1 - ALPHA / 2]) / people
-    carry, variance = carry_over([work.points[each.complete] for each, _, _ in spans])
+    carry, variance = carry_over([work.centred[each.complete] for each, _, _ in spans])
     result |= {"p": p, "verdict": verdict(p), "carry_over": carry, "distance": observed / people}
     result |= {"chance_mean": chance.mean() / people, "chance_low": low, "chance_high": high}
     counts, edges = np.histogram(
@@ -129,22 +130,31 @@ def carry_over(runs: Sequence[Floats]) -> tuple[float, float]:
     return carry, steps / sum(count * 2 * (n - 1) * (1 - carry) for n, count in lengths)
 
 
-def _describe(
-    work: OrderedArtifacts, metrics: Sequence[str]
-) -> tuple[float | None, float | None, dict[str, list[Mark]]]:
-    """The share of variance that lies between people, that by chance, and what marks each one."""
+def _each_persons(work: OrderedArtifacts) -> dict[str, Floats]:
     rows: dict[str, list[int]] = defaultdict(list)
     for each in work.series:
         rows[each.participant].extend(each.complete)
-    own = {person: work.points[listed] for person, listed in rows.items() if listed}
-    if len(own) < 2:
-        return None, None, {}
+    return {person: work.centred[listed] for person, listed in rows.items() if listed}
+
+
+def _share_between(work: OrderedArtifacts) -> tuple[float | None, float | None]:
+    """The share of variance that lies between people, and that by chance."""
+    if len(own := _each_persons(work)) < 2:
+        return None, None
     everything = np.concatenate(list(own.values()))
-    means = np.array([points.mean(0) for points in own.values()])
     within = sum(points.var(0).sum() * len(points) for points in own.values())
     total = everything.var(0).sum() * len(everything)
+    # With one artifact a person, all of it lies between people whatever they do.
+    r2 = float(1 - within / total) if total > 1e-12 and len(everything) > len(own) else None
+    return r2, (len(own) - 1) / (len(everything) - 1)
+
+
+def _marks(work: OrderedArtifacts, metrics: Sequence[str]) -> dict[str, list[Mark]]:
+    if len(own := _each_persons(work)) < 2:
+        return {}
+    means = np.array([points.mean(0) for points in own.values()])
     apart = (means - means.mean(0)) * len(own) / (len(own) - 1)  # from the mean of the others
-    marks: dict[str, list[Mark]] = {
+    return {
         person: [
             {"metric": metrics[column], "difference": float(gaps[column])}
             for column in np.argsort(-np.abs(gaps).round(9), kind="stable")[:_MOST_MARKS]
@@ -152,8 +162,6 @@ def _describe(
         ]
         for person, gaps in zip(own, apart, strict=True)
     }
-    r2 = float(1 - within / total) if total > 1e-12 else None
-    return r2, (len(own) - 1) / (len(everything) - 1), marks
 
 
 def _early_and_late(work: OrderedArtifacts, series: Series) -> tuple[slice, slice] | None:
@@ -169,23 +177,23 @@ def _strata(
 ) -> list[tuple[Floats, Floats]]:
     """Early and late means, for each set of people who worked under the same circumstances.
 
-    Pairing only within a set keeps the effect of a condition or a group from passing for style.
+    Pairing only within a set keeps the effect of a condition, task or group from passing for style.
     """
     means: dict[str, dict[str, tuple[Floats, Floats]]] = defaultdict(dict)
     groups: dict[str, frozenset[str]] = defaultdict(frozenset)
+    tasks: dict[str, frozenset[tuple[str, str]]] = defaultdict(frozenset)
     for each, early, late in spans:
-        points = work.points[each.complete]
+        points = work.centred[each.complete]
         means[each.participant][each.condition] = points[early].mean(0), points[late].mean(0)
         groups[each.participant] |= {
-            f"{each.condition}\0{group}" for group in work.groups[each.complete]
+            f"{each.condition}\0{group}" for group in work.pools[each.complete]
         }
+        tasks[each.participant] |= {(each.condition, task) for task in work.tasks[each.complete]}
     sharing = Counter(groups.values())
     strata = defaultdict(list)
     for person, own in means.items():
         shared = sorted(groups[person]) if sharing[groups[person]] > 1 else []
-        strata[tuple(sorted(own)), tuple(shared)].append(
-            np.hstack([own[key] for key in sorted(own)])
-        )
+        strata[tasks[person], tuple(shared)].append(np.hstack([own[key] for key in sorted(own)]))
     # Sorted by value, so that the random pairings do not depend on who is called what.
     stacks = [
         np.array(sorted(listed, key=np.ndarray.tolist))
@@ -227,14 +235,15 @@ def _answer(findings: Result) -> Answer:
             f"{test['r2']:.0%} of the variance lies between people; independent draws would give "
             f"{test['r2_by_chance']:.0%}."
         )
-    return judged(test, _sentence(test), aside)
+    return judged(test, _sentence(test, bool(findings["tasks"])), aside)
 
 
-def _sentence(test: StyleTest) -> str:
+def _sentence(test: StyleTest, has_tasks: bool) -> str:
     if test["verdict"] == NO_CLAIM:
         return no_claim(test["carry_over"], "a lasting style")
     if test["p"] is None:
-        return too_few(test, FEWEST_ARTIFACTS, "participants in the same conditions")
+        same = "conditions and tasks" if has_tasks else "conditions"
+        return too_few(test, FEWEST_ARTIFACTS, f"participants in the same {same}")
     if test["verdict"] == TOO_FEW:
         return (
             f"Too few to tell: {test['people']} participants can be paired in too few ways for any "
@@ -296,6 +305,7 @@ QUESTION: Question[Result] = Question(
         "the next could explain the result."
     ),
     test=_test,
+    claims=lambda findings: {"style": findings["style"]},
     answer=_answer,
     tables=_tables,
     plots={"style": Plot("Early to late distance, against chance", _draw)},

@@ -61,7 +61,7 @@ class Result(Findings):
 
 
 def _test(inputs: Inputs, findings: Result) -> None:
-    work, space, artifacts = inputs.work, findings["space"], inputs.artifacts
+    work, space, artifacts = inputs.on_metrics, findings["space"], inputs.artifacts
     timed = [name for name in findings["metrics"] if name in space or artifacts[name].nunique() > 1]
     values = artifacts[timed].to_numpy(float, copy=True)
     values[:, [timed.index(name) for name in space]] = work.points
@@ -82,17 +82,22 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 
 def taus(work: OrderedArtifacts, values: Floats) -> Floats:
-    """Kendall's τ-b with order: a row for each series, a column for each column of `values`."""
-    found = np.full((len(work.series), values.shape[1]), np.nan)
-    by_length: dict[int, dict[int, Indices]] = defaultdict(dict)
+    """Kendall's τ-b with order: a row for each series, a column for each column of `values`.
+
+    With several tasks, it is the mean of each one's.
+    """
+    sums, counts = np.zeros((2, len(work.series), values.shape[1]))
+    by_length: dict[int, list[tuple[int, Indices]]] = defaultdict(list)
     for place, series in enumerate(work.series):
-        rows = thinned(series.rows, LONGEST)
-        by_length[len(rows)][place] = rows
-    for length, alike in by_length.items():
-        if length >= FEWEST_ARTIFACTS:
-            rows = np.array(list(alike.values()))
-            found[list(alike)] = _tau_b(work.order[rows], values[rows])
-    return found
+        for rows in work.by_task(series.rows):
+            if len(rows) >= FEWEST_ARTIFACTS:
+                by_length[min(len(rows), LONGEST)].append((place, thinned(rows, LONGEST)))
+    for alike in by_length.values():
+        places, runs = map(np.array, zip(*alike, strict=True))
+        found = _tau_b(work.order[runs], values[runs])
+        np.add.at(sums, places, np.nan_to_num(found))
+        np.add.at(counts, places, np.isfinite(found))
+    return sums / np.where(counts, counts, np.nan)
 
 
 def trend_tests(work: OrderedArtifacts, found: Floats, metrics: Sequence[str]) -> list[Trend]:
@@ -103,7 +108,8 @@ def trend_tests(work: OrderedArtifacts, found: Floats, metrics: Sequence[str]) -
     np.add.at(sums, person, np.nan_to_num(found))
     np.add.at(counts, person, np.isfinite(found))
     means = sums / np.where(counts, counts, np.nan)
-    n = max(FEWEST_ARTIFACTS, min((len(series.rows) for series in work.series), default=0))
+    lengths = (len(rows) for series in work.series for rows in work.by_task(series.rows))
+    n = max(FEWEST_ARTIFACTS, min(lengths, default=0))
     variance = (4 * n + 10) / (9 * n * (n - 1))  # of τ, when order does not matter
     tests = []
     for metric, column in zip(metrics, means.T, strict=True):
@@ -286,6 +292,7 @@ QUESTION: Question[Result] = Question(
         "(t test) with Holm's correction over the metrics."
     ),
     test=_test,
+    claims=lambda findings: {test["metric"]: test for test in findings["trends"]},
     answer=_answer,
     tables=_tables,
     plots={

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import cast
+from typing import NotRequired, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,23 @@ from numpy.typing import NDArray
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.findings.figures.parts import MOST_NAMED, people_plot, people_with, share_axis
 from eraca_dash.findings.links import Links
-from eraca_dash.findings.question import Answer, Inputs, Plot, Question
-from eraca_dash.findings.results import Findings, Quartiles, by_person
+from eraca_dash.findings.question import Answer, Inputs, Plot, Question, needs_backdrop
+from eraca_dash.findings.results import Findings, Quartiles, by_person, unrepeated
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import PERSON
 from eraca_dash.findings.typicality import RARE, rare_artifacts
 from eraca_dash.findings.wording import interval, judged, too_few
-from eraca_dash.inference import FOUND, MeanTest, known, p_text, percentile_test
+from eraca_dash.inference import (
+    FOUND,
+    NO_CLAIM,
+    MeanTest,
+    known,
+    mean_of,
+    p_text,
+    percentile_test,
+    withhold,
+)
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.theme import Figure
@@ -29,6 +39,7 @@ class TypicalityTest(MeanTest):
     median: float | None
     rare: int
     rare_by_chance: float
+    repeats: NotRequired[int]  # artifacts that repeat a backdrop row
 
 
 class Result(Findings):
@@ -43,7 +54,19 @@ def _test(inputs: Inputs, findings: Result) -> None:
     for person in findings["participants"]:
         person.update(quartiles(np.concatenate(own[person["participant"]])))
     means = by_person(findings, "typicality")
-    findings["typicality"] = typicality_test(inputs.work, inputs.ranked, means)
+    test = findings["typicality"] = typicality_test(inputs.work, inputs.ranked, means)
+    test["repeats"] = sum(bool(each["copies"]) for each in findings["artifacts"])
+    if _is_more_typical(test) and len(kept := unrepeated(findings)) < len(inputs.ranked):
+        others = defaultdict(list)
+        for artifact in kept:
+            others[artifact["participant"]].append(artifact["percentile"])
+        means = list(map(mean_of, others.values()))
+        if not _is_more_typical(typicality_test(inputs.work, inputs.ranked, means)):
+            withhold(test)
+
+
+def _is_more_typical(test: TypicalityTest) -> bool:
+    return test["verdict"] == FOUND and (test["mean"] or 0) > 0.5
 
 
 def quartiles(ranked: Floats) -> Quartiles:
@@ -64,27 +87,37 @@ def quartiles(ranked: Floats) -> Quartiles:
 def typicality_test(
     work: OrderedArtifacts, ranked: Floats, means: Sequence[float | None]
 ) -> TypicalityTest:
-    groups: NDArray[np.object_] = work.groups[np.isfinite(ranked)]
-    # Each group's baseline errs on its own, and weighs as much as its share of the artifacts.
+    pools: NDArray[np.object_] = work.pools[np.isfinite(ranked)]
+    # Each pool's baseline errs on its own, and weighs as much as its share of the artifacts.
     error = sum(
-        np.mean(groups == group) ** 2 / len(work.references[group].probed)
-        for group in sorted(set(groups))
+        np.mean(pools == pool) ** 2 / len(work.references[pool].probed)
+        for pool in sorted(set(pools))
     )
     overall = quartiles(ranked)
     return {
         **percentile_test(means, 1 / (float(error) or 1)),
-        "artifacts": len(groups),
+        "artifacts": len(pools),
         "median": overall["typicality_median"],
         "rare": overall["rare"] or 0,
-        "rare_by_chance": RARE * len(groups),
+        "rare_by_chance": RARE * len(pools),
     }
 
 
 def _answer(findings: Result) -> Answer:
-    return judged(findings["typicality"], _sentence(findings["typicality"]))
+    return judged(findings["typicality"], _sentence(findings["typicality"]), _repeats(findings))
+
+
+def _repeats(findings: Result) -> str:
+    repeats = findings["typicality"]["repeats"]
+    if not repeats or findings["enumerated"]:
+        return ""
+    made = counted(len(findings["artifacts"]), "artifact")
+    return f"{repeats:,} of {made} {'repeats' if repeats == 1 else 'repeat'} a row of the backdrop."
 
 
 def _sentence(test: TypicalityTest) -> str:
+    if test["verdict"] == NO_CLAIM:
+        return "No claim: the work looks typical only with the artifacts that repeat backdrop rows."
     if test["p"] is None or test["mean"] is None:
         return too_few(test, 1)
     numbers = (
@@ -143,7 +176,10 @@ QUESTION: Question[Result] = Question(
         "distance to the k-th nearest of n rows (k = √n, ties mid-ranked). Each person's mean is "
         "tested against 50% by a t test that also counts the baseline's own sampling error."
     ),
+    why_not=needs_backdrop("how usual each artifact is for it"),
     test=_test,
+    claims=lambda findings: {"typicality": findings["typicality"]},
+    method_detail=_repeats,
     answer=_answer,
     tables=_tables,
     plots={"typicality": Plot("Typicality by participant", _draw)},

@@ -13,6 +13,7 @@ from eraca_dash.explore import metric_options
 from eraca_dash.findings.plan import basis, current_plan, save_plan
 from eraca_dash.findings.reference import groups_of
 from eraca_dash.findings.state import FindingsState, analysed_metrics
+from eraca_dash.findings.tasks import say_not_a_task, unnamed_tasks
 from eraca_dash.shell import controls
 from eraca_dash.shell.actions import Done, Fields, study_action
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, template
@@ -25,7 +26,6 @@ _SELECT: dict[str, Any] = {"size": "xs", "searchable": True, "allowDeselect": Fa
 
 
 def metric_choices(study: Study, state: FindingsState) -> list[Component]:
-    assert study.backdrop is not None
     options = metric_options(study, *state.analysed)
     parts: list[Component] = [
         controls.multi_select(
@@ -37,7 +37,9 @@ def metric_choices(study: Study, state: FindingsState) -> list[Component]:
             className="analysed",
         )
     ]
-    if state.against or None in groups_of(study.backdrop, study.artifacts).tolist():
+    if study.backdrop and (
+        state.against or None in groups_of(study.backdrop, study.artifacts).tolist()
+    ):
         groups = {"": "Nothing: leave them out"} | {name: name for name in study.backdrop.groups}
         parts.append(controls.select(state, "against", "Judge ungrouped artifacts against", groups))
     return parts
@@ -89,6 +91,7 @@ def register(site: Site) -> None:
                 state=state,
                 plan=current_plan(study),
                 rests_on=rests_on,
+                unnamed_tasks=unnamed_tasks(study),
                 editor=editor,
             ),
             template("findings/exclusions.html", study=study, names=names, editor=editor),
@@ -133,6 +136,11 @@ def register(site: Site) -> None:
         include(
             study, participant=_people(study).get(fields["person"]), artifact=fields["artifact"]
         )
+        return Done()
+
+    @study_action(site, "findings/not-a-task")
+    def dismiss_label(study: Study, fields: Fields) -> Done:
+        say_not_a_task(study, fields["label"])
         return Done()
 
     @study_action(site, "findings/plan")

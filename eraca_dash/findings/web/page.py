@@ -4,12 +4,12 @@ from dash import html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from eraca_dash.findings.analysis import has_findings
 from eraca_dash.findings.question import questions
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.web import choices
 from eraca_dash.findings.web.cards import cards
 from eraca_dash.findings.web.running import fill_when_ready, findings_for, progress_area
-from eraca_dash.plotting.backdrops import has_backdrop
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import REVISION, SETTLED, THEME, Html, template
@@ -40,4 +40,4 @@ def register(site: Site) -> None:
         return cards(study, state, findings_for(site, study, state), site.canvas(theme))
 
 
-PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=has_backdrop)]
+PAGES = [Page("findings", "Findings", layout, place=20, state=FindingsState, applies=has_findings)]

@@ -1,0 +1,90 @@
+"""Artifacts that lie beyond the backdrop's range, and those that repeat one of its rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eraca_dash.backdrop.pools import Pools
+from eraca_dash.backdrop.sampling import ROUNDING, Indices, chunks, out_of_range
+from eraca_dash.findings.cells import ranges
+from eraca_dash.findings.reference import Reference
+from eraca_dash.findings.series import OrderedArtifacts, digests
+from eraca_dash.study.columns import Backdrop
+
+
+def beyond_range(
+    pools: Pools,
+    artifacts: pd.DataFrame,
+    work: OrderedArtifacts,
+    metrics: Sequence[str],
+    space: Sequence[str],
+) -> list[list[str]]:
+    """For each artifact, the metrics on which it lies outside its pool's range.
+
+    One that has no pool is held to the whole backdrop's.
+    """
+    place = pd.Index(list(pools.named)).get_indexer(pd.Index(work.pools))
+    suspect = _outside_the_samples(work) if pools.divided else np.zeros(len(space), bool)
+    outside: list[list[str]] = [[] for _ in range(len(artifacts))]
+    for name in metrics:
+        values = artifacts[name].to_numpy(float)
+        out = out_of_range(pools.backdrop, name, values)
+        if name in space and suspect[space.index(name)]:
+            low, high = (end[0][place] for end in ranges(pools, [name]))
+            slack = ROUNDING * (high - low)
+            out |= (place >= 0) & ((values < low - slack) | (values > high + slack))
+        for row in np.flatnonzero(out):
+            outside[row].append(name)
+    return outside
+
+
+def _outside_the_samples(work: OrderedArtifacts) -> NDArray[np.bool_]:
+    """The metrics that are worth a pass over every row."""
+    suspect = np.zeros(work.points.shape[1], bool)
+    for pool, reference in work.references.items():
+        own, rows = work.points[work.pools == pool], reference.points
+        suspect |= (own < rows.min(0, initial=np.inf)).any(0)
+        suspect |= (own > rows.max(0, initial=-np.inf)).any(0)
+    return suspect
+
+
+def beyond_by_chance(pools: Pools, references: Mapping[str, Reference]) -> dict[str, float]:
+    """The share of each pool's rows that, held out, would lie beyond the range of the rest.
+
+    Those are the rows that alone hold an end of some metric. Their number hardly grows with the
+    pool, so a large pool's is counted in its sample.
+    """
+    shares = {}
+    for name, reference in references.items():
+        rows = reference.points
+        ends = np.hstack(
+            [rows == rows.min(0, initial=np.inf), rows == rows.max(0, initial=-np.inf)]
+        )
+        shares[name] = int(ends[:, ends.sum(0) == 1].any(1).sum()) / pools.named[name].rows
+    return shares
+
+
+def copies_in(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> Indices:
+    """How many backdrop rows each artifact repeats: in its text, or else in all its metrics."""
+    texts = artifacts["text"].fillna("")
+    if "text" in backdrop.labels and (texts != "").any():
+        column = backdrop.label("text")
+        wanted = pa.array(sorted(set(texts) - {""}), column.type)
+        found = column.filter(pc.is_in(column, wanted)).to_pandas().value_counts()
+        return found.reindex(texts, fill_value=0).to_numpy(np.intp)
+    if not metrics or artifacts.empty:
+        return np.zeros(len(artifacts), np.intp)
+    own = digests(artifacts[list(metrics)].to_numpy(float))
+    distinct, place = np.unique(own, return_inverse=True)
+    counts = np.zeros(len(distinct), np.intp)
+    first = artifacts[metrics[0]].dropna().unique()
+    for chunk in chunks(backdrop.rows):
+        rows = np.flatnonzero(pd.Series(backdrop.column(metrics[0])[chunk], copy=False).isin(first))
+        values = np.array([backdrop.column(name)[chunk][rows] for name in metrics])
+        matched = pd.Index(distinct).get_indexer(pd.Index(digests(values.T)))
+        counts += np.bincount(matched[matched >= 0], minlength=len(distinct))
+    return counts[place]
