@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.pools import Pools
@@ -69,13 +67,10 @@ def beyond_by_chance(pools: Pools, references: Mapping[str, Reference]) -> dict[
 
 
 def copies_in(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> Indices:
-    """How many backdrop rows each artifact repeats: in its text, or else in all its metrics."""
-    texts = artifacts["text"].fillna("")
-    if "text" in backdrop.labels and (texts != "").any():
-        column = backdrop.label("text")
-        wanted = pa.array(sorted(set(texts) - {""}), column.type)
-        found = column.filter(pc.is_in(column, wanted)).to_pandas().value_counts()
-        return found.reindex(texts, fill_value=0).to_numpy(np.intp)
+    """How many backdrop rows each artifact equals in all the metrics.
+
+    Its text is not compared, since a deposit without content must give the same findings.
+    """
     if not metrics or artifacts.empty:
         return np.zeros(len(artifacts), np.intp)
     own = digests(artifacts[list(metrics)].to_numpy(float))

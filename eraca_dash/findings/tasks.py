@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from eraca_dash.errors import EracaError
+from eraca_dash.kinds.registry import plain_labels
 from eraca_dash.study import database
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.settings import Setting
@@ -37,7 +38,7 @@ def unnamed_tasks(study: Study) -> list[str]:
     """The labels that the user has yet to be asked about."""
     if study.has_tasks:
         return []
-    labels = [label for label in study.labels if label not in study.setting(NOT_TASKS)]
+    labels = [label for label in plain_labels(study) if label not in study.setting(NOT_TASKS)]
     return study.remember(
         unnamed_tasks, lambda: likely_tasks(study.artifacts, labels, study.backdrop)
     )

@@ -49,13 +49,10 @@ def test_the_measures_table_counts_cells_only_among_equally_many(find, people, r
     assert "cells" not in table and table["cells_at_common_count"].max() <= 8
 
 
-@pytest.mark.parametrize("by_text", [True, False])
-def test_a_condition_that_is_the_backdrop_is_not_called_more_typical(make_study, random, by_text):
+def test_a_condition_that_is_the_backdrop_is_not_called_more_typical(make_study, random):
     made = pd.DataFrame(
         random.normal(0, np.repeat([1, 2], 60)[:, None], (120, 2)), columns=["a", "b"]
     )
-    if by_text:
-        made["text"] = [f"essay {n}" for n in range(120)]
     rows = made[:60].to_dict("list")
     made = made.assign(participant=made.index.astype(str), condition=np.repeat(["x", "y"], 60))
     found = analyze(make_study(rows, made))

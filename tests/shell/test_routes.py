@@ -73,7 +73,7 @@ BODY = {
 }
 FIELDS = {  # of an action
     **{"here": f"study={STUDY}&page=findings", "study": STUDY, "typed": "not its name/"},
-    **{"person": "1", "artifact": "*", "reason": "A reason"},
+    **{"person": "1", "artifact": "*", "reason": "A reason", "label": "words"},
     **{"nudge": "jump", "checked": "yes", "name": "made-in-the-walk", "text-source": TEXT},
     "draft": json.dumps({"text": TEXT, "corrections": {}}),
 }

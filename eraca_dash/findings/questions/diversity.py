@@ -29,7 +29,7 @@ from eraca_dash.inference import (
     mean_of,
     p_text,
 )
-from eraca_dash.phrases import counted, listing
+from eraca_dash.phrases import listing
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import escaped, wrapped
@@ -120,10 +120,14 @@ def _answer(findings: Result) -> Answer:
         return Answer(DESCRIPTION, _description(findings), caution)
     best = Tested(people=tested[0]["people"], p=tested[0]["p"], verdict=tested[0]["verdict"])
     found = [test for test in tested if test["verdict"] == FOUND]
-    sentences = [test["sentence"] for test in found[:3] or tested[:1]]
-    if rest := len(tested) - len(sentences):
-        more = len(found[3:]) or "none"
-        sentences.append(f"Of {counted(rest, 'other comparison')}, {more} showed a difference.")
+    sentences = [tested[0]["sentence"]]
+    if others := [f"{test['b']} against {test['a']} ({test['ratio']:.2f})" for test in found[1:4]]:
+        more = [f"{len(found) - 4} more"] if len(found) > 4 else []
+        sentences.append(f"The spread also differs for {listing([*others, *more])}.")
+    if found and (rest := [test for test in tested if test["verdict"] != FOUND]):
+        pair = f"{rest[0]['a']} and {rest[0]['b']}"
+        pairs = pair if len(rest) == 1 else f"the other {len(rest)} pairs"
+        sentences.append(f"There is no evidence that {pairs} differ.")
     return judged(best, " ".join(sentences), _description(findings))
 
 

@@ -112,7 +112,8 @@ def _repeats(findings: Result) -> str:
     if not repeats or findings["enumerated"]:
         return ""
     made = counted(len(findings["artifacts"]), "artifact")
-    return f"{repeats:,} of {made} {'repeats' if repeats == 1 else 'repeat'} a row of the backdrop."
+    verb = "repeats" if repeats == 1 else "repeat"
+    return f"{repeats:,} of {made} {verb} a backdrop row in every metric."
 
 
 def _sentence(test: TypicalityTest) -> str:
