@@ -15,11 +15,11 @@ from eraca_dash.compare.figures import view as compare
 from eraca_dash.compare.state import MODES, CompareState, subjects
 from eraca_dash.explore import pair_pickers
 from eraca_dash.findings import (
-    diversity,
     fill_when_ready,
     findings_for,
     metric_choices,
     progress_area,
+    spreads_compared,
 )
 from eraca_dash.inference import Corrected
 from eraca_dash.plotting.canvas import Canvas
@@ -85,11 +85,10 @@ def register(site: Site) -> None:
         else:
             by_condition = cast(conditions.Result, findings)
             tests, tables = by_condition["conditions"], conditions.COMPARISON.tables(by_condition)
-            spreads = cast(diversity.Result, findings)
-            tests = [*spreads["diversity"]["comparisons"], *tests]
-            tables = diversity.QUESTION.tables(spreads) | tables
+            ratios, spreads, on_spreads = spreads_compared(findings)
+            tests, tables = [*ratios, *tests], spreads | tables
             tables["By participant"] = conditions.participants_table(findings)
-            method = f"{diversity.QUESTION.method} {conditions.COMPARISON.method}"
+            method = f"{on_spreads} {conditions.COMPARISON.method}"
         shown = {"tests": tests, "tables": tables, "method": method, "subject": state.subject}
         return Html(template("compare/compare.html", findings=findings, **shown))
 

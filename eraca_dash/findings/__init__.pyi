@@ -7,7 +7,7 @@ from .paragraph import methods_paragraph as methods_paragraph
 from .plan import current_plan as current_plan
 from .question import Comparison as Comparison
 from .question import Inputs as Inputs
-from .questions import diversity as diversity
+from .questions.diversity import spreads_compared as spreads_compared
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
 from .results import Findings as Findings

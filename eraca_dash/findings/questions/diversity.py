@@ -1,7 +1,7 @@
 """Do people make the same things?"""
 
 from itertools import combinations
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -229,6 +229,12 @@ def _draw_spreads(findings: Result, canvas: Canvas) -> Figure | None:
     if (chance := findings["diversity"]["backdrop_spread"]) is not None:
         rule(figure, chance, "backdrop", {"color": theme.muted, "width": 1, "dash": "dot"})
     return figure
+
+
+def spreads_compared(findings: Findings) -> tuple[list[SpreadRatio], Tables, str]:
+    """The tests, tables and method, for the page that compares conditions."""
+    result = cast(Result, findings)
+    return result["diversity"]["comparisons"], _tables(result), QUESTION.method
 
 
 QUESTION: Question[Result] = Question(
