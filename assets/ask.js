@@ -63,7 +63,7 @@
     const form = target.closest("form[data-post]");
     if (!form || submitOf(form)?.ariaDisabled === "true") return;
     eracaClearToasts("answer");
-    for (const place of form.querySelectorAll("[role=alert]:not(:has(*))")) place.textContent = "";
+    for (const place of form.querySelectorAll("[data-said]")) place.textContent = "";
   });
 
   // Unsaved work, which outlasts a reload in this tab. A browser may forbid storage.
@@ -92,6 +92,7 @@
       around.find((each) => each.isConnected).dispatchEvent(new CustomEvent(`eraca:${name}`, { detail, bubbles: true, cancelable: true }));
     function say(role, text = "") {
       const place = control.closest("form")?.querySelector(`[role=${role}]`);
+      place?.toggleAttribute("data-said", Boolean(text));
       if (place) place.textContent = text;
       else if (text) eracaToast(text, { role });
     }

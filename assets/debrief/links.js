@@ -11,6 +11,7 @@ customElements.define("eraca-links", class extends HTMLElement {
       event.preventDefault();
       status.textContent = event.detail.error.message;
       this.writeFailed = true;
+      if (event.detail.error.status === 400) this.offerKnown(form);
     });
     if (form) {
       this.querySelector("[name=copy]").onclick = ({ target }) => {
@@ -33,15 +34,15 @@ customElements.define("eraca-links", class extends HTMLElement {
   async refresh() {
     if (!this.offsetWidth || document.hidden) return;
     const turn = ++this.asked;
-    const { links, message = "" } = await eracaAsk(this.dataset.url).catch((error) => error);
+    const { links, known, message = "" } = await eracaAsk(this.dataset.url).catch((error) => error);
     if (turn !== this.asked) return;
-    if (links) this.list(links);
+    if (links) this.list(links, known);
     if (message || !this.writeFailed) this.querySelector("[role=status]").textContent = message;
   }
 
-  showMade({ participant, condition }, { links, made }) {
+  showMade({ participant, condition }, { links, known, made }) {
     this.asked++; // a list that was asked for earlier lacks this change
-    this.list(links);
+    this.list(links, known);
     this.writeFailed = false;
     this.querySelector("[role=status]").textContent = "";
     const address = this.querySelector("[readonly]");
@@ -54,7 +55,20 @@ customElements.define("eraca-links", class extends HTMLElement {
     address.select();
   }
 
-  list(everyones) {
+  // The server refuses a name that differs from one in use only by case or spacing.
+  offerKnown(form) {
+    const folded = (name) => name.trim().toLowerCase().split(/\s+/).join(" ");
+    for (const [field, names] of Object.entries(this.known ?? {})) {
+      const input = form.elements[field];
+      if (input && !names.includes(input.value)) input.value = names.find((name) => folded(name) === folded(input.value)) ?? input.value;
+    }
+  }
+
+  list(everyones, known) {
+    if (String(known.condition) !== String(this.known?.condition)) {
+      this.querySelector("datalist")?.replaceChildren(...known.condition.map((name) => new Option("", name)));
+    }
+    this.known = known;
     const only = this.dataset.participant;
     const links = everyones.filter((link) => !only || link.participant === only);
     // Drawing the same rows again would drop the keyboard's focus.

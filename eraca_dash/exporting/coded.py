@@ -58,7 +58,8 @@ class CodedStudy(Study):
     def translate(self, view: View) -> View:
         """The same view of this study."""
         source, state = self.source, view.state
-        if state.clock == "time":  # a real time could identify someone, so only its position stays
+        if state.clock == "time" and (state.time_from or state.time_to):
+            # A real time could identify someone, so only its position stays.
             step = shown.pinned_time(source, state).get("step") or 0
             state = replace(state, step=int(step), time_from="", time_to="")
         # Either may rest on what stays in the lab: the text, or a withheld metric.

@@ -62,7 +62,11 @@ class ComposeSession:
 
     def start(self) -> Answer:
         words = [(word.text, word.paragraph) for word in self.composer.words]
-        return self.show([]) | {"words": words, "nudges": self._nudges, "saved": self._saved()}
+        return self.show([]) | self.status() | {"words": words}
+
+    def status(self) -> Answer:
+        """What may change without the page's knowing."""
+        return {"nudges": self._nudges, "saved": self._saved()}
 
     def show(self, kept: Collection[int], near: int | None = None) -> Answer:
         """What may follow these words. A hint lies `near` the last click."""
@@ -87,12 +91,13 @@ class ComposeSession:
         return self.show(self.composer.jump(poem, random.Random()))
 
     def save(self, poem: Collection[int], helps: Collection[str], key: str) -> Answer:
-        """Add a poem, once for each `key`. `helps` names the aids whose words it still holds."""
+        """Add a poem, once under each `key`. `helps` names the aids whose words it still holds."""
         if not self.composer.draft(poem).is_whole:
             raise EracaError("This poem is not whole yet. Keep more words, then save it.")
         if self._saved() >= MOST_POEMS:
             raise EracaError(f"You have saved {MOST_POEMS:,} poems, which is the limit.")
-        row = source_of(self.study).scorer.table(as_poems([sorted(set(poem))])).to_pandas()
+        positions = sorted(set(poem))
+        row = source_of(self.study).scorer.table(as_poems([positions])).to_pandas()
         row = row.assign(
             participant=self.link.participant,
             condition=self.link.condition,
@@ -103,7 +108,7 @@ class ComposeSession:
             if not still_active(db, self.link):
                 raise EracaError("This link no longer works. Ask the researcher for a new one.")
             # Timed under the lock, so that times follow the order.
-            add_composed(db, row.assign(time=pd.Timestamp.now("UTC")), key)
+            add_composed(db, row.assign(time=pd.Timestamp.now("UTC")), f"{key} {positions}")
         return self.show([]) | {"saved": self._saved()}
 
     @property

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import sqlite3
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -58,6 +59,8 @@ def create_link(
     hours = DEFAULT_HOURS[purpose] if hours is None else hours
     if not 0 < hours <= MOST_HOURS:
         raise EracaError(f"A link lasts more than 0 and at most {MOST_HOURS:,.0f} hours (a year).")
+    _refuse_variant("participant", participant, study.participants)
+    _refuse_variant("condition", condition, conditions_in_use(study))
     token, now = secrets.token_urlsafe(32), time.time()
     with study.write(redraw=False) as db:
         person = enrol(db, [participant])[participant]
@@ -67,6 +70,24 @@ def create_link(
             (_hash(token), person, purpose, condition, now, now + hours * 3600),
         )
     return token
+
+
+def conditions_in_use(study: Study) -> list[str]:
+    """Those of the artifacts, and of the links that still work."""
+    linked = (link.condition for link in list_links(study) if link.status == "active")
+    return sorted({*study.all_artifacts["condition"].dropna().unique(), *linked} - {""})
+
+
+def _refuse_variant(noun: str, typed: str, known: Collection[str]) -> None:
+    """A slip of case or spacing would otherwise split one person or condition in two."""
+    if typed in known:
+        return
+    for name in known:
+        if name.casefold().split() == typed.casefold().split():
+            raise EracaError(
+                f"This study already has the {noun} “{name}”. Use that, or a name that differs "
+                f"by more than “{typed}” does."
+            )
 
 
 def link_address(root: str, study: Study, purpose: str, token: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from eraca_dash.redactionist.api import erasure_study
+from eraca_dash.redactionist.compose import set_nudge
 from eraca_dash.server.demo import POEMS, demo_folder
 from eraca_dash.study.links import create_link, link_address
 from eraca_dash.study.study import open_study
@@ -28,6 +29,7 @@ def test_composing_by_keyboard(study, serve, page, assert_accessible):
     page.goto(compose_link(study, serve(study)))
     expect(button(page, "we")).to_be_enabled()
     expect(button(page, "Try something different")).to_be_hidden()
+    place = button(page, "Save poem").bounding_box()
     for key in ("Tab", "Space", "ArrowRight", "ArrowRight", "Space"):
         page.keyboard.press(key)
     expect(page.get_by_text("The river", exact=True)).to_be_visible()
@@ -44,6 +46,18 @@ def test_composing_by_keyboard(study, serve, page, assert_accessible):
         page.keyboard.press(key)
     expect(page.get_by_text("You have made 1 poem.")).to_be_visible()
     assert open_study(study.folder).artifacts["text"].tolist() == ["The river carries lanterns,"]
+    assert button(page, "Save poem").bounding_box() == place
+
+    for word in ("we", "we", "river"):
+        button(page, word).click()
+    expect(button(page, "we")).to_be_disabled()
+    expect(page.get_by_text("Saved.")).to_be_hidden()
+    for _ in range(2):
+        page.keyboard.press("Control+z")
+    expect(button(page, "river")).to_be_disabled()
+    expect(page.get_by_role("toolbar").locator(":focus")).to_be_enabled()
+    set_nudge(study, "", "jump", True)
+    expect(button(page, "Try something different")).to_be_visible()
 
 
 def test_on_a_tablet_a_lost_answer_and_a_double_click_save_once(
@@ -62,10 +76,25 @@ def test_on_a_tablet_a_lost_answer_and_a_double_click_save_once(
     page.problems.clear()
     page.reload()  # the draft comes back, with its aids and its key
     expect(page.get_by_text("we are slow.", exact=True)).to_be_visible()
+    for _ in range(2):
+        button(page, "slow.").tap()
     button(page, "Save poem").dblclick()
     expect(page.get_by_text("You have made 1 poem.")).to_be_visible()
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert open_study(study.folder).artifacts["finished"].tolist() == ["by the tool"]
+
+    # Another poem, made after a lost answer, is not mistaken for that one.
+    page.route("**/compose/save", lambda route: (route.fetch(), route.abort()), times=1)
+    for name in ("The", "river", "carries", "lanterns,", "Save poem"):
+        button(page, name).tap()
+    expect(page.get_by_role("alert")).to_contain_text("connection is lost")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_hidden()
+    page.problems.clear()
+    for name in ("cold", "Save poem"):
+        button(page, name).tap()
+    expect(page.get_by_text("You have made 3 poems.")).to_be_visible()
+    listed = page.get_by_role("listitem")
+    expect(listed).to_have_text(["The cold river carries lanterns,", "The river carries lanterns,"])
 
 
 def test_a_draft_outlasts_a_reload_for_its_own_link_alone(study, serve, page):
@@ -97,6 +126,8 @@ def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
         page.get_by_label(nudge).check()
         expect(page.get_by_text(f"{nudge} is on")).to_be_visible()
     assert_accessible(page)
+    set_nudge(study, "", "hint", True)
+    expect(page.get_by_label("Hint for no condition")).to_be_checked()
 
     own.goto(page.get_by_label('New link for <b>P1</b>, v1.2 "new"').input_value())
     button(own, "we").click()
@@ -111,6 +142,11 @@ def test_a_researcher_gives_a_link_with_nudges_and_revokes_it(
     poems = open_study(study.folder).artifacts
     assert poems["nudge"].tolist() == ["hint", "jump"]
     assert not set(poems["words"][1].split()) & {"6", "7", "8"}
+
+    page.get_by_label("Condition (optional)").fill('V1.2  "New"')
+    button(page, "Make a link").click()
+    expect(page.get_by_text('already has the condition “v1.2 "new"”')).to_be_visible()
+    expect(page.get_by_label("Condition (optional)")).to_have_value('v1.2 "new"')
 
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Revoke the link of <b>P1</b>").click()
@@ -135,6 +171,15 @@ def test_a_pasted_text_is_corrected_and_becomes_a_study(
     button(page, "lamp. Noun").click()
     expect(page.get_by_role("textbox", name="Read “lamp” as")).to_be_visible()
     assert_accessible(page)
+
+    page.get_by_label("English prose").fill("Pale moths circle the lamp.")
+    button(page, "Tag the text").click()
+    for _ in range(2):
+        expect(page.get_by_text("This text has 2 poems.")).to_be_visible()
+        page.reload()
+    page.get_by_label("English prose").fill("Moths circle the lamp.")
+    button(page, "Tag the text").click()
+    expect(page.get_by_text("This text has 1 poem.")).to_be_visible()
 
     page.get_by_label("Name of the study").fill("../moths")
     button(page, "Start the study").click()

@@ -7,6 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from eraca_dash.findings import analysis
+from eraca_dash.study.study import open_study
 from tests.browser.test_explore import drag, explore, pixel, status  # noqa: F401
 from tests.browser.test_findings import card, choose
 from tests.studies import append_artifacts
@@ -112,3 +113,23 @@ def test_an_overtaken_answer_is_not_shown_as_finished(page, serve, small_study, 
     gates[1].set()
     expect(page.get_by_text("on 2 metrics").first).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_two_editors_of_the_metrics_lose_nothing(new_page, serve, small_study):
+    first, second = pages = new_page(), new_page()
+    address = serve(small_study) + "#page=data"
+    for page, whose in zip(pages, ("Mine", "Yours"), strict=True):
+        page.goto(address)
+        page.get_by_label("Name of height").fill(whose)
+    first.get_by_label("Name of width").fill("Breadth")
+    second.get_by_label("Definition of width").fill("Wall to wall")
+    first.get_by_role("button", name="Save changes").click()
+    expect(second.get_by_label("Name of width")).to_have_value("Breadth")
+    second.get_by_role("button", name="Save changes").click()
+    expect(second.get_by_role("alert")).to_contain_text("named height as “Mine”. Nothing was saved")
+    second.problems.clear()
+    second.get_by_role("button", name="Save changes").click()
+    expect(second.get_by_text("Not saved yet")).to_be_hidden()
+    expect(first.get_by_label("Name of height")).to_have_value("Yours")
+    width = open_study(small_study.folder).metrics["width"]
+    assert (width.title, width.definition) == ("Breadth", "Wall to wall")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import eraca_dash as eraca
 from eraca_dash.explore.figures import corner, pair, trajectories
-from eraca_dash.plotting import hexagons
+from eraca_dash.plotting import hexagons, shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.view import ViewState
 
@@ -178,3 +178,17 @@ def test_only_a_crowd_is_drawn_with_webgl(make_study, page, rows, kind):
     metrics = {name: np.random.default_rng(seed).random(rows) for seed, name in enumerate("abc")}
     study = make_study(metrics, metrics | {"participant": "P1", "order": np.arange(rows) + 1})
     assert draw(study, page)["data"][0]["type"] == kind
+
+
+def test_a_view_of_the_last_release_counts_moments_and_a_newer_one_names_them(small_study):
+    def ids(fragment):
+        state = ViewState.parse(fragment).resolve(small_study)[0]
+        return set(small_study.artifacts["id"][shown.shown(small_study, state)])
+
+    by_time = small_study.artifacts.sort_values("time")
+    times = by_time["time"].tolist()
+    old = "clock=time&step=9&window=3"
+    assert ids(old) == ids(f"{old}&time_to=nonsense") == set(by_time["id"][6:9])
+    assert ids(f"{old}&time_from={times[1]}&time_to={times[4]}") == set(by_time["id"][1:5])
+    assert ids("clock=time&time_to=1990-01-01") == ids("only=77") == set()
+    assert ids("only=1") == ids("hidden=2&hidden=3&hidden=4") != set()

@@ -1,10 +1,14 @@
 from dataclasses import fields
 
+from eraca_dash.exporting.coded import CodedStudy
+from eraca_dash.exporting.views import View
 from eraca_dash.features import VIEWS
 from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.view import ViewState
 
 # A coded export leaves these as they are, or deals with them itself.
 NAME_NO_ONE = {
+    *("time_from", "time_to"),  # a coded export makes positions of them
     *("study", "page", "clock", "pick", "lasso", "sort", "card", "subject", "mode"),
     *("plot", "fit", "form", "period", "draft", "show"),
 }
@@ -19,3 +23,10 @@ def test_every_text_field_of_a_view_says_what_it_names():
         if field.type in (str, tuple[str, ...]) and field.name not in state.naming()
     }
     assert undeclared == NAME_NO_ONE
+
+
+def test_a_coded_view_keeps_no_real_time(lab):
+    times = sorted(set(lab.artifacts["time"].dropna()))
+    state = ViewState(clock="time", window=2, time_from=str(times[1]), time_to=str(times[2]))
+    coded = CodedStudy(lab).translate(View(state, "", "")).state
+    assert (coded.step, coded.time_from, coded.time_to) == (3, "", "")

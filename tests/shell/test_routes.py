@@ -32,7 +32,7 @@ OPEN_TO_ALL = {
     "/login",
     "/assets/<path:filename>",
     "/compose",
-    "/compose/<any(start, draft, finish, jump, save):step>",
+    "/compose/<any(start, status, draft, finish, jump, save):step>",
     "/debrief",
     "/debrief/scene",
 }

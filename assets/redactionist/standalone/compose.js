@@ -4,11 +4,16 @@
   const part = (name) => page.querySelector(`[data-part="${name}"]`);
   const action = (name) => page.querySelector(`[data-action="${name}"]`);
   const link = eracaLink();
+  const WATCH_MS = 3000;
 
   let words = []; // [text, paragraph], by position
   const buttons = new Map();
-  // `kept` maps a position to the aid that gave it, or to "". `key` makes a repeated save count once.
-  let draft;
+  let draft; // its `kept` maps a position to the aid that gave it, or to ""
+  // The server stores a poem once under a key, so the key lasts until a save is known to have worked.
+  const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+  let key = newKey();
+  let saved = 0;
+  let unanswered; // the poem whose save got no answer
   let lastSaved = [];
   const earlier = [];
 
@@ -19,23 +24,10 @@
 
   function become(kept, answer) {
     if (draft) earlier.push(draft);
-    const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
-    draft = { ...answer, kept, offered: new Set(answer.offered), key };
+    draft = { ...answer, kept, offered: new Set(answer.offered) };
   }
 
-  // The draft outlasts a reload, in this tab and for this link alone. A browser may forbid storage.
-  const slot = `eraca-draft-${link.slice(-8)}`;
-  function store() {
-    try {
-      sessionStorage.setItem(slot, JSON.stringify({ kept: [...draft.kept], key: draft.key }));
-    } catch {}
-  }
-
-  function stored() {
-    try {
-      return JSON.parse(sessionStorage.getItem(slot));
-    } catch {}
-  }
+  const unsaved = eracaKept(`eraca-draft-${link.slice(-8)}`);
 
   function poemOf(kept) {
     const space = (at, before) => (words[at][1] === words[before][1] ? " " : "\n");
@@ -54,6 +46,7 @@
 
   function show() {
     let tabStop;
+    const focused = [...buttons].find(([, button]) => button === document.activeElement)?.[0];
     for (const [at, button] of buttons) {
       const isKept = draft.kept.has(at);
       const isOff = !isKept && !draft.offered.has(at);
@@ -64,6 +57,10 @@
     }
     for (const button of part("text").querySelectorAll('[tabindex="0"]')) button.tabIndex = -1;
     tabStop.tabIndex = 0;
+    if (buttons.get(focused)?.disabled) {
+      const usable = [...draft.offered, ...draft.kept.keys()];
+      buttons.get(usable.sort((a, b) => Math.abs(a - focused) - Math.abs(b - focused))[0]).focus();
+    }
     part("poem").textContent = poemOf(draft.kept);
     part("progress").textContent = progress();
     part("hint").textContent = draft.hint == null ? "" : `Perhaps try “${words[draft.hint][0]}”`;
@@ -91,16 +88,43 @@
   }
 
   async function save() {
-    const { kept, key } = draft;
+    const { kept } = draft;
+    if (unanswered) await catchUp();
+    unanswered = kept;
     const answer = await ask("save", { kept: positions(kept), helps: [...new Set(kept.values())], key });
+    tally(answer.saved, "Saved.");
     become(new Map(), answer);
-    earlier.length = 0;
-    lastSaved = positions(kept);
-    part("saved").prepend(Object.assign(document.createElement("li"), { textContent: poemOf(kept) }));
-    part("count").textContent = `Saved. ${tally(answer.saved)}`;
+    [key, unanswered, earlier.length, lastSaved] = [newKey(), null, 0, positions(kept)];
   }
 
-  const tally = (saved) => `You have made ${saved} poem${saved === 1 ? "" : "s"}.`;
+  function tally(count, news = "") {
+    if (unanswered && count > saved) {
+      part("saved").prepend(Object.assign(document.createElement("li"), { textContent: poemOf(unanswered) }));
+      news ||= "Your last poem was saved after all.";
+      part("problem").textContent = "";
+      unanswered = null;
+    }
+    saved = count;
+    if (news) part("news").textContent = news;
+    const total = saved ? `You have made ${saved} poem${saved === 1 ? "" : "s"}.` : "";
+    if (part("count").textContent !== total) part("count").textContent = total;
+  }
+
+  function showStatus(answer) {
+    action("jump").hidden = !answer.nudges.includes("jump");
+    tally(answer.saved);
+  }
+
+  const catchUp = () => ask("status").then(showStatus);
+
+  // The researcher may switch a nudge at any time. A link that has ended is asked about no more.
+  async function watch() {
+    const before = [key, unanswered];
+    const answer = document.hidden ? {} : await ask("status").catch((error) => error);
+    // In its turn among the steps, and only if no save has begun or ended meanwhile.
+    steps = steps.then(() => answer.nudges && before[0] === key && before[1] === unanswered && showStatus(answer));
+    if (!(answer.status >= 400 && answer.status < 500)) setTimeout(watch, WATCH_MS);
+  }
 
   const ACTIONS = {
     undo: { allowed: () => earlier.length > 0, run: () => (draft = earlier.pop()) },
@@ -118,9 +142,10 @@
 
   // One step at a time, each on the outcome of the last, however fast the clicks come.
   let steps = Promise.resolve();
-  function next(step) {
+  function next(step, isAllowed = () => true) {
     steps = steps.then(async () => {
-      part("problem").textContent = "";
+      if (!isAllowed()) return;
+      part("problem").textContent = part("news").textContent = "";
       try {
         await step();
       } catch (error) {
@@ -128,11 +153,11 @@
       }
       if (!draft) return;
       show();
-      store();
+      unsaved.set({ kept: [...draft.kept], key });
     });
   }
 
-  const act = (name) => next(() => ACTIONS[name].allowed() && ACTIONS[name].run());
+  const act = (name) => next(ACTIONS[name].run, ACTIONS[name].allowed);
 
   function wordElement(text, at, isUsable) {
     const word = document.createElement(isUsable ? "button" : "span");
@@ -152,8 +177,8 @@
   }
 
   next(async () => {
-    const unsaved = stored();
-    const kept = new Map(unsaved?.kept);
+    const kept = new Map(unsaved.get()?.kept);
+    key = unsaved.get()?.key ?? key; // its poem may have been saved, and only the answer lost
     const [answer, resumed] = await Promise.all([
       ask("start"),
       kept.size && ask("draft", { kept: positions(kept) }).catch(unlessRefused),
@@ -164,16 +189,13 @@
       if (paragraph !== words[at - 1]?.[1]) part("text").append(document.createElement("p"));
       part("text").lastChild.append(wordElement(text, at, draft.offered.has(at)), " ");
     });
-    if (resumed) {
-      become(kept, resumed);
-      draft.key = unsaved.key; // it may have been saved, and only the answer lost
-    }
+    if (resumed) become(kept, resumed);
     for (const name of Object.keys(ACTIONS)) action(name).onclick = () => act(name);
     document.addEventListener("keydown", (event) => {
       if ((event.ctrlKey || event.metaKey) && event.key === "z") act("undo");
     });
-    action("jump").hidden = !answer.nudges.includes("jump");
-    part("count").textContent = answer.saved ? tally(answer.saved) : "";
-    part("work").hidden = false;
+    showStatus(answer);
+    part("work").hidden = part("bar").hidden = false;
+    setTimeout(watch, WATCH_MS);
   });
 })();

@@ -11,7 +11,13 @@ from eraca_dash.debrief.web.participants import link_url, sent
 from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.origin import is_loopback
 from eraca_dash.shell.site import Site
-from eraca_dash.study.links import DEFAULT_HOURS, create_link, list_links, revoke_link
+from eraca_dash.study.links import (
+    DEFAULT_HOURS,
+    conditions_in_use,
+    create_link,
+    list_links,
+    revoke_link,
+)
 from eraca_dash.study.study import Study
 
 _LIFETIMES = {2: "2 hours", 24: "1 day", 168: "1 week", 720: "30 days"}
@@ -53,6 +59,7 @@ def register_links(site: Site) -> None:
             )
             made = link_url(site, study, purpose, token)
         listed = [asdict(link) | {"status": link.status} for link in list_links(study, purpose)]
-        return {"links": listed, "made": made}
+        known = {"participant": list(study.participants), "condition": conditions_in_use(study)}
+        return {"links": listed, "made": made, "known": known}
 
     site.app.server.register_blueprint(routes)

@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Literal, TypedDict
 
+from dash import Input, Output, dcc, html
+from flask import abort
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
@@ -11,12 +13,13 @@ from eraca_dash.importing.measuring import add_standard_metrics, tiles_found, wh
 from eraca_dash.kinds.legend import TILE_ROLES, checked_legend, roles_of
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.shell.access import text_response
 from eraca_dash.shell.actions import Done, Fields, study_action
-from eraca_dash.shell.components import Html, template
+from eraca_dash.shell.components import CURRENT_VIEW, REVISION, Html, in_browser, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.import_reports import REPORTS
-from eraca_dash.study.metrics import title_from
+from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.study import Study
 
 LONGEST_TITLE = 100
@@ -24,7 +27,16 @@ LONGEST_DEFINITION = 1_000
 MOST_TILES = 200
 
 
-def layout(site: Site, study: Study, state: ViewState) -> Html:
+class Edit(TypedDict):
+    """A change to one field. `was` is what the editor saw, or None to replace whatever is there."""
+
+    metric: str
+    field: Literal["title", "definition", "shown"]
+    value: str | bool
+    was: str | bool | None
+
+
+def layout(site: Site, study: Study, state: ViewState) -> html.Div:
     page = template(
         "importing/data.html",
         study=study,
@@ -35,7 +47,7 @@ def layout(site: Site, study: Study, state: ViewState) -> Html:
         longest_title=LONGEST_TITLE,
         longest_definition=LONGEST_DEFINITION,
     )
-    return Html(page)
+    return html.Div([Html(page), dcc.Store("data-metrics")])
 
 
 def _measuring(study: Study) -> Markup:
@@ -57,7 +69,11 @@ def _measuring(study: Study) -> Markup:
 def register(site: Site) -> None:
     @study_action(site, "data/metrics")
     def save(study: Study, fields: Fields) -> Done:
-        save_edits(study, json.loads(fields["edits"] or "{}"))
+        edits: list[Edit] = json.loads(fields["edits"] or "[]")
+        if clashes := _clashes(study, edits):
+            said = f"Meanwhile someone else has {' and '.join(clashes)}. Nothing was saved."
+            abort(text_response(f"{said} Save again to replace that with yours.", 409))
+        save_edits(study, edits)
         return Done("Saved. Every view now uses these names.")
 
     @study_action(site, "data/measure")
@@ -71,18 +87,44 @@ def register(site: Site) -> None:
         notices = add_standard_metrics(study, legend)
         return Done(" ".join(["Measured.", *notices]))
 
+    @site.app.callback(
+        Output("data-metrics", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True
+    )
+    def follow(_: str, fragment: str) -> dict[str, dict[str, str | bool]]:
+        return {name: _fields(metric) for name, metric in site.study(fragment).metrics.items()}
 
-def save_edits(study: Study, edits: dict[str, dict[str, Any]]) -> None:
-    """Only the rows that were edited come, so two editors do not undo each other."""
-    edited = {
-        name: replace(
-            study.metric(name),
-            title=" ".join(str(edit["title"]).split())[:LONGEST_TITLE] or title_from(name),
-            definition=str(edit["definition"]).strip()[:LONGEST_DEFINITION],
-            hidden=not edit["shown"],
+    in_browser(site, "data.follow", Input("data-metrics", "data"))
+
+
+def _fields(metric: Metric) -> dict[str, str | bool]:
+    return {"title": metric.title, "definition": metric.definition, "shown": not metric.hidden}
+
+
+def _clashes(study: Study, edits: list[Edit]) -> list[str]:
+    """What others have done to the same texts since these edits began."""
+    verbs = {"title": "named", "definition": "defined"}
+    return [
+        f"{verbs[edit['field']]} {edit['metric']} as “{now}”"
+        for edit in edits
+        if edit["field"] in verbs and edit["was"] is not None
+        if (now := _fields(study.metric(edit["metric"]))[edit["field"]])
+        not in (edit["was"], edit["value"])
+    ]
+
+
+def save_edits(study: Study, edits: list[Edit]) -> None:
+    """Only the fields that were edited come, so two editors do not undo each other."""
+    edited: dict[str, Metric] = {}
+    for edit in edits:
+        name = edit["metric"]
+        metric = edited.get(name) or study.metric(name)
+        fields = _fields(metric) | {edit["field"]: edit["value"]}
+        edited[name] = replace(
+            metric,
+            title=" ".join(str(fields["title"]).split())[:LONGEST_TITLE] or title_from(name),
+            definition=str(fields["definition"]).strip()[:LONGEST_DEFINITION],
+            hidden=not fields["shown"],
         )
-        for name, edit in edits.items()
-    }
     shown = [metric for metric in (study.metrics | edited).values() if not metric.hidden]
     if not shown:
         raise EracaError("Keep at least one metric shown. Nothing was saved.")

@@ -17,6 +17,9 @@ from eraca_dash.study.links import list_links
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.study import Study
 
+Chosen = dict[str, list[str]]
+"""The nudges that are on, by condition."""
+
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
     collect = [
@@ -38,8 +41,8 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
                 html.P(id="compose-saved", role="status", className="muted"),
             ]
         ),
-        dcc.Store("compose-conditions", data=_conditions(study)),
-        dcc.Interval("compose-poll", 1000),  # a new link may bring a new condition
+        dcc.Store("compose-conditions", data=_chosen(study)),
+        dcc.Interval("compose-poll", 1000),  # a link may bring a condition, or a colleague a nudge
     ]
     return html.Div([html.Section(collect), html.Section(nudges)], className="sheet erasure-sheet")
 
@@ -61,11 +64,11 @@ def register(site: Site) -> None:
         CURRENT_VIEW,
         prevent_initial_call=True,
     )
-    def notice_conditions(_: int, listed: list[str], fragment: str) -> tuple[Markup, list[str]]:
+    def notice_conditions(_: int, listed: Chosen, fragment: str) -> tuple[Markup, Chosen]:
         study = site.study(fragment, edit=True)
-        if (conditions := _conditions(study)) == listed:
+        if (chosen := _chosen(study)) == listed:
             raise PreventUpdate
-        return _nudges(study), conditions
+        return _nudges(study), chosen
 
     @study_action(site, "nudges")
     def switch_nudge(study: Study, fields: Fields) -> Done:
@@ -93,9 +96,14 @@ def _label(condition: str, nudge: str) -> str:
     return f"{nudge.title()} for {f'“{condition}”' if condition else 'no condition'}"
 
 
+def _chosen(study: Study) -> Chosen:
+    return {condition: nudges_of(study, condition) for condition in _conditions(study)}
+
+
 def _nudges(study: Study) -> Markup:
-    chosen = {condition: nudges_of(study, condition) for condition in _conditions(study)}
-    return template("redactionist/switches.html", chosen=chosen, nudges=NUDGES, label=_label)
+    return template(
+        "redactionist/switches.html", chosen=_chosen(study), nudges=NUDGES, label=_label
+    )
 
 
 PAGES = [

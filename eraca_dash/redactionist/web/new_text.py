@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -17,7 +18,7 @@ from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.redactionist.words import MOST_WORDS, Word, paragraphs_of
 from eraca_dash.shell import controls
 from eraca_dash.shell.actions import Done, Fields, action
-from eraca_dash.shell.components import VIEW, Html, template
+from eraca_dash.shell.components import VIEW, Html, in_browser, template
 from eraca_dash.shell.new_studies import check_may_create, new_study_folder
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
@@ -67,6 +68,7 @@ def layout(site: Site, study: None, state: TextState) -> html.Div:
         html.Section(source),
         html.Section(start, id="text-steps", hidden=True),
         dcc.Store("text-draft"),
+        dcc.Store("text-restored"),
     ]
     return html.Div(parts, className="sheet erasure-sheet")
 
@@ -93,16 +95,26 @@ def register(site: Site) -> None:
         Output("text-readings", "disabled"),
         Input("text-tag", "n_clicks"),
         Input("text-readings", "value"),
+        Input("text-restored", "data"),
         VIEW,
         State("text-source", "value"),
         State("text-draft", "data"),
         prevent_initial_call=True,
     )
-    def tag(_: int, readings: list[str], fragment: str, text: str, draft: Draft | None) -> Any:
+    def tag(
+        _: int,
+        readings: list[str] | None,
+        restored: Draft | None,
+        fragment: str,
+        text: str,
+        draft: Draft | None,
+    ) -> Any:
+        draft = draft or restored
         if draft and draft["shown"] is not None:
-            draft["corrections"][str(draft["shown"])] = readings
+            draft["corrections"][str(draft["shown"])] = readings or []
         if "text-tag.n_clicks" in ctx.triggered_prop_ids and (not draft or draft["text"] != text):
-            draft = {"text": text, "corrections": {}}
+            check_may_create(site)
+            draft = {"text": text, "corrections": _carried_to(text or "", draft) if draft else {}}
         if not draft:
             return no_update
         words, at = words_of(draft), TextState.parse(fragment).word
@@ -120,6 +132,10 @@ def register(site: Site) -> None:
             not word,
         )
 
+    source, restored = Output("text-source", "value"), Output("text-restored", "data")
+    in_browser(site, "newText.restore", source, restored, Input("text-draft", "id"), at_start=True)
+    in_browser(site, "newText.keep", Input("text-source", "value"), Input("text-draft", "data"))
+
     @action(site, "new-text")
     def start(fields: Fields) -> Done:
         from eraca_dash.redactionist.api import erasure_study
@@ -131,6 +147,14 @@ def register(site: Site) -> None:
         study = erasure_study(new_study_folder(site, fields["name"]), words)
         site.access.grant_creator(study)
         return Done(link=ViewState(study=study.name, page="compose").link())
+
+
+def _carried_to(text: str, draft: Draft) -> dict[str, list[str]]:
+    """The corrections of the words that an edit has left, at their new positions."""
+    old, new = ([word.spelling for word in tag_text(each)] for each in (draft["text"], text))
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    moved = {str(was + n): str(now + n) for was, now, size in blocks for n in range(size)}
+    return {moved[at]: readings for at, readings in draft["corrections"].items() if at in moved}
 
 
 def _tags(words: list[Word], chosen: int | None) -> Markup:

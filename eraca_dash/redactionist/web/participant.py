@@ -25,7 +25,7 @@ def compose_blueprint(site: Site) -> Blueprint:
     def page() -> str:
         return render_template("redactionist/participant.html", prefix=site.settings.prefix)
 
-    @routes.post("/compose/<any(start, draft, finish, jump, save):step>")
+    @routes.post("/compose/<any(start, status, draft, finish, jump, save):step>")
     @public
     def act(step: str) -> Answer:
         study, link = admit(site, "compose")
@@ -33,6 +33,8 @@ def compose_blueprint(site: Site) -> Blueprint:
         kept = _listed("kept", int)
         if step == "start":
             return session.start()
+        if step == "status":
+            return session.status()
         if step == "draft":
             return session.show(kept, *_listed("near", int)[:1])
         if step == "save":
