@@ -85,9 +85,16 @@ def test_from_raw_files_to_a_plot(page, serve, studies):
     page.keyboard.press("Tab")
     expect(page.get_by_label("Role of participant")).to_have_value("participant")
     expect(page.get_by_text("Left out P3-a.txt, which is empty.")).to_be_visible()
+    page.get_by_label("Choose a legend").set_input_files(csv("key.json", '"/a/path.json"'))
+    expect(page.get_by_role("button", name="Remove key.json")).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("A legend gives each tile a list of tags")).to_be_visible()
+    page.get_by_label("Choose a legend").set_input_files(csv("tiles.json", '{"1": ["solid"]}'))
+    expect(page.get_by_role("button", name="Remove tiles.json")).to_be_visible()
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("figure").locator("image").first).to_be_attached()
     study = open_study(studies / "ga")
+    assert "density" in study.metrics
     assert (study.kind, study.backdrop.rows, list(study.participants)) == (
         "tiles",
         30,

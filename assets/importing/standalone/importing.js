@@ -12,7 +12,7 @@
   const zones = [...form.querySelectorAll("[data-table]")];
   const files = Object.fromEntries(zones.map((zone) => [zone.dataset.table, []]));
   const transfers = new Set();
-  let roles = {};
+  let roles = {}, legend = "";
   let token, previewing, previews = 0, foreseen = 0, phase = "idle", stopped = false, ready = false;
 
   const ask = (path, body, options) =>
@@ -24,7 +24,7 @@
     const typed = new FormData(form);
     const { name, kind, method, agreed, as_new, readmit, ...options } = Object.fromEntries(typed);
     const wishes = { agreed, as_new: Boolean(as_new), readmit: typed.getAll("readmit") };
-    return { name, method, options, roles, ...wishes, tables: shownTables(), study: form.dataset.study };
+    return { name, method, options, roles, ...wishes, legend: part("legend").hidden ? "" : legend, tables: shownTables(), study: form.dataset.study };
   }
 
   function enter(next, message = "", done = 0) {
@@ -116,13 +116,24 @@
   function listFiles(zone) {
     const names = files[zone.dataset.table].sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
     const lines = names.length > LISTED_FILES ? [[`${names.length} files`, ""]] : names.map((name) => [name, name]);
-    zone.querySelector("ul").replaceChildren(...lines.map(([text, name]) => {
-      const item = part("file").content.cloneNode(true);
-      item.querySelector("span").textContent = text;
-      item.querySelector("button").ariaLabel = `Remove ${text}`;
-      item.querySelector("button").onclick = () => remove(zone, name);
-      return item;
-    }));
+    zone.querySelector("ul").replaceChildren(...lines.map(([text, name]) => listItem(text, () => remove(zone, name))));
+  }
+
+  function listItem(text, onRemove) {
+    const item = part("file").content.cloneNode(true);
+    item.querySelector("span").textContent = text;
+    item.querySelector("button").ariaLabel = `Remove ${text}`;
+    item.querySelector("button").onclick = onRemove;
+    return item;
+  }
+
+  async function takeLegend(file) {
+    const input = part("legend").querySelector("input");
+    legend = file ? await file.text() : "";
+    part("legend").querySelector("ul").replaceChildren(...(file ? [listItem(file.name, () => takeLegend())] : []));
+    input.value = "";
+    input.focus();
+    fail();
   }
 
   async function changed() {
@@ -130,6 +141,7 @@
     const mine = ++previews, preview = part("preview");
     ready = part("empty").hidden = shownTables().some((table) => files[table].length);
     part("submit").disabled = !ready || phase !== "idle";
+    if (!ready) part("legend").hidden = true;
     if (!ready) return preview.replaceChildren();
     preview.ariaBusy = "true";
     previewing = ask("preview", choices()).catch((error) => void fail(error));
@@ -141,6 +153,7 @@
     preview.innerHTML = answer.html; // Jinja has escaped it.
     if (focused) document.getElementById(focused)?.focus();
     pointAtOptions(answer.options);
+    part("legend").hidden = !answer.takes_legend;
     ready = !answer.error;
     foreseen = answer.problems;
     part("submit").disabled = !ready || phase !== "idle";
@@ -199,6 +212,7 @@
       upload(zone.dataset.table, (await Promise.all(found)).flat());
     };
   }
+  part("legend").ondrop = (event) => takeLegend(event.dataTransfer.files[0]);
   // A file that misses its target must not take the place of this page.
   for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 
@@ -219,6 +233,7 @@
   };
 
   form.onchange = async ({ target }) => {
+    if (part("legend").contains(target)) return takeLegend(target.files[0]);
     if (target.type === "file") {
       const found = [...target.files].map(named);
       target.value = "";

@@ -1,5 +1,6 @@
 """What the Import page sends with a request."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,8 @@ from flask import request
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.web.wording import FIELDS
+from eraca_dash.kinds.legend import checked_legend
+from eraca_dash.kinds.measurer import Legend
 from eraca_dash.name_lists import split_names
 
 _MOST_JSON_BYTES = 1 << 20
@@ -26,9 +29,18 @@ class Choices:
     options: dict[str, str] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     method: str = "unknown"
+    legend: str = ""  # The text of a legend's file.
     agreed: str = ""  # The digest of the change that the user confirmed.
     as_new: bool = False
     readmit: list[str] = field(default_factory=list)
+
+    def read_legend(self) -> Legend | None:
+        try:
+            content = json.loads(self.legend) if self.legend else None
+        except (ValueError, RecursionError) as error:
+            raise EracaError(f"That legend is not JSON ({error}). Choose another.") from error
+        # Checked here, so that a visitor cannot send the name of a file on the server.
+        return checked_legend(content) if self.legend else None
 
     def read_options(self) -> ReadOptions:
         # Only the page's own fields, so that a visitor names no path and no code on the server.

@@ -95,6 +95,7 @@ def register(site: Site) -> None:
             "html": html,
             "error": error,
             "options": options,
+            "takes_legend": not study and _holds_levels(found.report),
             "problems": _problems(found.report),
         }
 
@@ -152,7 +153,7 @@ def _job(site: Site, tables: dict[str, Path], sent: Choices) -> Job:
             if not (added.ids or added.changed or added.removed):
                 raise EracaError("Nothing was added: the study already has all of these rows.")
         else:
-            options.update(tables)
+            options.update(tables, legend=sent.read_legend())
             study = import_study(folder, method=sent.method, progress=progress, **options)
             site.access.grant_creator(study)
         reports = study.setting(REPORTS)  # A deposit has none.
@@ -166,6 +167,11 @@ def _job(site: Site, tables: dict[str, Path], sent: Choices) -> Job:
 
 def _link(study: Study | None) -> str:
     return (ViewState(study=study.name) if study else ViewState(page="home")).link()
+
+
+def _holds_levels(report: StoredReport) -> bool:
+    roles = {column["role"] for table in report["tables"] for column in table["columns"]}
+    return any(kind.has_legend for name, kind in COLUMN_KINDS.items() if name in roles)
 
 
 def _problems(report: StoredReport) -> int:
