@@ -24,6 +24,13 @@ def domains(count: int, gap: float) -> list[list[float]]:
     return [[index * (size + gap), min(1.0, index * (size + gap) + size)] for index in range(count)]
 
 
+def anchors(letter: str, panels: int, across: int) -> list[str]:
+    """What each axis stands on: the first column, or the lowest panel that its column has."""
+    if letter == "y":
+        return ["x"] * math.ceil(panels / across)
+    return [axis_name("y", (panels - 1 - column) // across) for column in range(across)]
+
+
 def frame(across: list[float], up: list[float], theme: Theme) -> Figure:
     """An edge for a panel that has no backdrop to show where it ends."""
     box = dict(zip(("x0", "x1", "y0", "y1"), (*across, *up), strict=True))
@@ -41,11 +48,9 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
     lefts, tops = domains(across, 0.025), domains(down, 0.065)[::-1]
-    for letter, spans, anchor, width in (
-        ("x", lefts, axis_name("y", down - 1), 54 // across),
-        ("y", tops, "x", 60 // down),
-    ):
-        for index, domain in enumerate(spans):
+    for letter, spans, width in (("x", lefts, 54 // across), ("y", tops, 60 // down)):
+        for index, anchor in enumerate(anchors(letter, len(present), across)):
+            domain = spans[index]
             axis = pair.axis(letter, domain=domain, anchor=anchor, title_width=width, nticks=6)
             linked = {"matches": letter} if index else {}
             layout[layout_key(axis_name(letter, index))] = axis | linked

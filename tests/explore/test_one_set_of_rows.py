@@ -179,6 +179,12 @@ def test_panels_with_no_backdrop_have_a_frame(make_study):
         assert [shape["type"] for shape in shapes] == ["rect"] * panels
 
 
+def test_a_column_of_panels_has_its_numbers_under_its_last_panel(study):
+    view = opened(study, page="trajectories", hidden=tuple(range(4, 16)))
+    layout = view.draw(study, SCREEN)["layout"]
+    assert [layout[axis]["anchor"] for axis in ("xaxis", "xaxis2")] == ["y2", "y"]
+
+
 def test_numbers_keep_their_decimals():
     values = (2002.78, 2000.0, 100.0, 12345.678, -0.123456, 12.3456)
     assert list(map(number, values)) == ["2002.78", "2000", "100", "12,345.68", "-0.1235", "12.35"]

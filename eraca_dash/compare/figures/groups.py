@@ -18,7 +18,7 @@ from eraca_dash.plotting.in_view import PANELS_A_SHEET, InView
 from eraca_dash.plotting.line_styles import DASHES
 from eraca_dash.plotting.marks import Marks, Trace, key_entry
 from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_missing
-from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.panels import anchors, axis_name, domains, layout_key
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
@@ -97,8 +97,7 @@ class GroupPlot:
     def _panels(self, names: list[str]) -> tuple[list[Trace], str]:
         state, theme = self.state, self.canvas.theme
         across = len(names) if len(names) <= 3 else math.ceil(math.sqrt(len(names)))
-        down = math.ceil(len(names) / across)
-        lefts, tops = self._axes(across, down)
+        lefts, tops = self._axes(len(names), across)
         # One scale for every group, also those not on show, so that the slider changes no colour.
         unit = max(self.sizes.values())
         scaled = {
@@ -140,7 +139,8 @@ class GroupPlot:
         self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
         reading = "Each group as shares of its own rows, on one grid and one colour scale"
         if len(self.study.artifacts):
-            reading += "; the marks are artifacts"
+            unticked = ", but for those of unticked participants" if state.hidden else ""
+            reading += f"; the marks are artifacts{unticked}"
         return traces + key, reading
 
     def _in_view(self, *groups: str) -> InView:
@@ -216,15 +216,12 @@ class GroupPlot:
         )
         return [signs, key], f"+ marks where {b} has the larger share of its rows, − where {a} has"
 
-    def _axes(self, across: int, down: int) -> tuple[list[list[float]], list[list[float]]]:
-        state, grid = self.state, self.grid
+    def _axes(self, panels: int, across: int) -> tuple[list[list[float]], list[list[float]]]:
+        state, grid, down = self.state, self.grid, math.ceil(panels / across)
         lefts, tops = domains(across, 0.025), domains(down, 0.08)[::-1]
-        sides = (
-            ("x", lefts, grid.x, axis_name("y", down - 1), 70 // across),
-            ("y", tops, grid.y, "x", 55 // down),
-        )
-        for letter, spans, along, anchor, width in sides:
-            for index, domain in enumerate(spans):
+        sides = (("x", lefts, grid.x, 70 // across), ("y", tops, grid.y, 55 // down))
+        for letter, spans, along, width in sides:
+            for index, anchor in enumerate(anchors(letter, panels, across)):
                 self.layout[layout_key(axis_name(letter, index))] = metric_axis(
                     self.study,
                     getattr(state, letter),
@@ -233,7 +230,7 @@ class GroupPlot:
                     whole=state.whole,
                     grid_axis=along,
                     title_width=width,
-                    domain=domain,
+                    domain=spans[index],
                     anchor=anchor,
                     fixedrange=True,
                     automargin=True,
