@@ -16,6 +16,7 @@ from eraca_dash import open_study
 from eraca_dash.explore.web.details import details
 from eraca_dash.kinds.registry import style_sheet
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.server.app import create_app
 from eraca_dash.shell.settings import Settings
@@ -23,7 +24,7 @@ from eraca_dash.shell.settings import Settings
 study = open_study("songs")
 state, _ = ViewState(focus=study.artifacts["id"][0]).resolve(study)
 with create_app(Settings.local([study.folder])).server.test_request_context():
-    print(details(study, state, Canvas()), style_sheet())
+    print(details(InView(study, state), Canvas()), style_sheet())
 """
 
 
