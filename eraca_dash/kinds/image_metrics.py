@@ -24,12 +24,25 @@ def _symmetry(name: str, title: str, mirror: str) -> Metric:
 
 
 class ImageMeasurer(Measurer[bytes]):
+    # A study with no backdrop opens on the first two, and in a drawing contrast follows ink.
     metrics = (
         Metric(
             "ink",
             "Ink",
             "The mean darkness of a pixel, from 0 (white or transparent) to 1 (black). Darkness is "
             "1 − (0.299 red + 0.587 green + 0.114 blue).",
+        ),
+        _symmetry("left_right_symmetry", "Left–right symmetry", "left to right"),
+        _symmetry("top_bottom_symmetry", "Top–bottom symmetry", "top to bottom"),
+        Metric(
+            "centre_across",
+            "Centre of ink, across",
+            "The ink's centre of mass, from 0 (the left edge) to 1 (the right).",
+        ),
+        Metric(
+            "centre_up",
+            "Centre of ink, up",
+            "The ink's centre of mass, from 0 (the bottom edge) to 1 (the top).",
         ),
         Metric("contrast", "Contrast", "The standard deviation of the pixels' darkness."),
         Metric(
@@ -43,18 +56,6 @@ class ImageMeasurer(Measurer[bytes]):
             "Edge density",
             "The share of pairs of pixels, side by side or one above the other, whose darkness "
             f"differs by at least {EDGE_STEP} levels of 255.",
-        ),
-        _symmetry("left_right_symmetry", "Left–right symmetry", "left to right"),
-        _symmetry("top_bottom_symmetry", "Top–bottom symmetry", "top to bottom"),
-        Metric(
-            "centre_across",
-            "Centre of ink, across",
-            "The ink's centre of mass, from 0 (the left edge) to 1 (the right).",
-        ),
-        Metric(
-            "centre_up",
-            "Centre of ink, up",
-            "The ink's centre of mass, from 0 (the bottom edge) to 1 (the top).",
         ),
         compressibility_of("the pixels' darkness, a byte each,"),
     )
@@ -78,13 +79,13 @@ def _measured(picture: Image) -> tuple[float, ...]:
     )
     return (
         total / ink.size / 255,
-        float(ink.std()) / 255,
-        _colourfulness(picture),
-        sum(map(np.count_nonzero, steps)) / np.float64(sum(step.size for step in steps)),
         np.minimum(ink, ink[:, ::-1]).sum() / total,
         np.minimum(ink, ink[::-1]).sum() / total,
         across,
         1 - down,
+        float(ink.std()) / 255,
+        _colourfulness(picture),
+        sum(map(np.count_nonzero, steps)) / np.float64(sum(step.size for step in steps)),
         compressibility(ink.tobytes()),
     )
 

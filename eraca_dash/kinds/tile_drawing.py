@@ -20,7 +20,7 @@ SOLID = {"#", "X", "1", "█", "True"}
 ROLE_COLOURS = {"enemy": "#d03b2f", "hazard": "#8e44ad", "reward": "#e6a700", "solid": "#46505e"}
 OTHER_COLOUR = "#9fbfd9"
 WIDEST_PIXELS = 640
-TILE_PIXELS = range(8, 25)
+TILE_PIXELS = range(10, 25)
 MOST_LETTERS = 1_000
 MOST_IN_KEY = 24
 # Beyond this a side panel shows specks, so the reader is offered a closer look.

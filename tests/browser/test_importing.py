@@ -232,3 +232,23 @@ def test_a_correction_is_shown_and_confirmed(page, serve, tmp_path, assert_acces
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("figure")).to_be_visible()
     assert open_study(study.folder).all_artifacts["y"].tolist() == [4, 6.5]
+
+
+def test_a_legend_is_ticked_or_chosen_on_the_data_tab(page, serve, tmp_path, assert_accessible):
+    (tmp_path / "P1.csv").write_text("level\n--<-|XXXX\n-<<-|XX-X\n")
+    study = import_study(tmp_path / "s", artifacts=tmp_path / "P1.csv")
+    page.goto(serve(study) + "#page=data")
+    page.get_by_text("Add a legend").click()
+    page.get_by_label("X is solid").check()
+    page.get_by_label("< is enemy").check()
+    assert_accessible(page)
+    page.get_by_role("button", name="Measure the levels").click()
+    expect(page.get_by_label("Definition of enemies")).to_have_value(re.compile("“<”"))
+    assert open_study(study.folder).artifacts["enemies"].tolist() == [0.25, 0.5]
+
+    page.get_by_text("Change the legend").click()
+    expect(page.get_by_label("< is enemy")).to_be_checked()
+    legend = '{"tiles": {"X": ["solid"], "<": ["coin"]}}'
+    page.get_by_label("with a legend file").set_input_files(csv("legend.json", legend))
+    expect(page.get_by_text("The legend does not name “-”")).to_be_visible()
+    assert open_study(study.folder).artifacts["rewards"].tolist() == [0.25, 0.5]

@@ -1,13 +1,15 @@
 import base64
+import io
 import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from eraca_dash import add_artifacts, import_study
-from eraca_dash.kinds.registry import render
+from eraca_dash.kinds.registry import kind_named, render
 from eraca_dash.study.import_reports import REPORTS
 
 
@@ -99,3 +101,25 @@ def test_a_long_level_is_drawn_whole(tmp_path):
 def test_poems_are_no_tile_maps(tmp_path):
     poems = pd.DataFrame({"text": ["a cat\nsat down", "a dog\nstood"], "x": [1, 2]})
     assert import_study(tmp_path / "s", artifacts=poems).kind == "text"
+
+
+def test_a_large_picture_shows_as_a_smaller_copy_and_a_thumbnail(tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (100, 1000, 3), np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    (tmp_path / "P1.csv").write_text("picture\na.png\n")
+    study = import_study(tmp_path / "s", artifacts=tmp_path / "P1.csv")
+
+    def size(html):
+        return Image.open(io.BytesIO(base64.b64decode(re.search('base64,([^"]+)', html)[1]))).size
+
+    assert size(render(study, study.artifacts.iloc[0])) == (800, 80)
+    panel = kind_named("image").panel(study, study.artifacts, "")
+    assert size(panel) == (128, 13)
+    assert study.artifacts["id"][0] in panel
+
+
+def test_only_the_commonest_blank_tile_is_the_background(tmp_path):
+    study = import_study(tmp_path / "s", artifacts=pd.DataFrame({"map": ["#  .\n#  $"]}))
+    colours = painted(render(study, study.artifacts.iloc[0]), (2, 4))
+    assert (colours != "").tolist() == [[True, False, False, True]] * 2
+    assert colours[0, 3] != colours[1, 3]

@@ -98,7 +98,7 @@ def test_a_picture_worked_by_hand_however_it_is_stored():
     grey[:2, :2] = 0
     values = measured(ImageMeasurer(), saved(Image.fromarray(grey)))
     assert list(values.values())[:8] == pytest.approx(
-        [1 / 8, 7**0.5 / 8, 0, 4 / 52, 0, 0, 1 / 8, 3 / 4]
+        [1 / 8, 0, 0, 1 / 8, 3 / 4, 7**0.5 / 8, 0, 4 / 52]
     )
     only_alpha = np.dstack([0 * grey] * 3 + [255 - grey])
     turned = Image.Exif()

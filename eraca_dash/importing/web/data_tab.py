@@ -51,16 +51,16 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
 
 
 def _measuring(study: Study) -> Markup:
-    if why_not_measurable(study):
-        return Markup()
     kind = kind_named(study.kind)
     measuring = kind.measuring(study)
+    if why_not_measurable(study) or (measuring.get("columns") and not kind.has_legend):
+        return Markup()
     legend = measuring.get("legend", {})
     tiles = [*tiles_found(study)[:MOST_TILES], *legend] if kind.has_legend else ()
     return template(
         "importing/measuring.html",
         noun=kind.raw_noun or "artifact",
-        is_measured="columns" in measuring,
+        has_legend=bool(legend),
         tiles={tile: roles_of(legend.get(tile, ())) for tile in tiles},
         tile_roles=TILE_ROLES,
     )
