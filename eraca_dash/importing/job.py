@@ -46,6 +46,14 @@ if TYPE_CHECKING:
     from eraca_dash.importing.generation.api import Generated, OwnMetrics
 
 READING_SHARE = 0.9
+_HOW_TO_GET_METRICS = (
+    " Add the metrics as columns, or compute them in Python. For standard metrics, every table "
+    "needs the artifacts themselves: name their column with ",
+    Option("text"),
+    " or ",
+    Option("tiles"),
+    ".",
+)
 _IDENTIFYING = ("participant", "condition", "order", "time", "task", "text", *COLUMN_KINDS)
 
 
@@ -273,7 +281,7 @@ class ImportJob:
                 ]
                 raise EracaError(
                     f"There is no numeric column in {files}, so nothing can be plotted.",
-                    *(causes or [" Add the metrics as columns, or compute them in Python."]),
+                    *(causes or _HOW_TO_GET_METRICS),
                 )
         if self._backdrop and artifacts is not None:
             self._note_misfits(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])

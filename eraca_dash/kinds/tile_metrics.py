@@ -144,13 +144,14 @@ def _pattern_variety(stack: _Stack, side: int) -> Numbers:
     levels, height, width = stack.codes.shape
     if side > min(height, width):
         return np.full(levels, np.nan)
-    keys, base = stack.codes, len(stack.symbols)
+    keys: np.ndarray = stack.codes
+    base = len(stack.symbols)
     for axis in (2, 1):
         if base**side > 2**63:
             distinct, ranks = np.unique(keys, return_inverse=True)
             keys, base = ranks.reshape(keys.shape), len(distinct)
         runs = np.lib.stride_tricks.sliding_window_view(keys, side, axis)
-        joined = runs[..., 0].astype(np.int32 if base**side <= 2**31 else np.int64)
+        joined: np.ndarray = runs[..., 0].astype(np.int32 if base**side <= 2**31 else np.int64)
         for step in range(1, side):
             joined *= base
             joined += runs[..., step]

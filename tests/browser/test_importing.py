@@ -235,7 +235,7 @@ def test_a_correction_is_shown_and_confirmed(page, serve, tmp_path, assert_acces
 
 
 def test_a_legend_is_ticked_or_chosen_on_the_data_tab(page, serve, tmp_path, assert_accessible):
-    (tmp_path / "P1.csv").write_text("level\n--<-|XXXX\n-<<-|XX-X\n")
+    (tmp_path / "P1.csv").write_text('level\n"--<-\nXXXX"\n"-<<-\nXX-X"\n')
     study = import_study(tmp_path / "s", artifacts=tmp_path / "P1.csv")
     page.goto(serve(study) + "#page=data")
     page.get_by_text("Add a legend").click()

@@ -5,6 +5,8 @@ import pytest
 
 import eraca_dash as eraca
 from eraca_dash.debrief.figures import Debrief
+from eraca_dash.debrief.scenes import Scene
+from eraca_dash.debrief.storage import current_scene, record_scene
 from eraca_dash.importing.computed import add_metrics
 from eraca_dash.importing.create import create_study
 from eraca_dash.study.metrics import Metric
@@ -90,3 +92,12 @@ def test_a_debrief_offers_no_metric_that_everyone_has_a_part_in(study):
     assert len(Debrief(study, "A").pictures) == 1
     add_length(study, pooled=["length"])
     assert not Debrief(study, "A").pictures
+
+
+def test_a_scene_keeps_its_example(study):
+    person = study.participants["A"]
+    scene = Scene(example=1, example_of=study.backdrop.hash)
+    record_scene(study, person, lambda _: scene, event="shown", who="researcher")
+    add_length(study, Metric("other", "Other"))
+    assert study.backdrop.hash != scene.example_of
+    assert current_scene(study, person).example_row(study) == 1

@@ -34,6 +34,7 @@ _CONTROLS = {
     Option("group"): "the role Group",
     Option("time"): "the role Time",
     Option("text"): "the role Text",
+    Option("tiles"): "the role Tile map",
     Option("metrics"): "the role Metric",
     Option("labels"): "the role Label",
     Option("images"): "a folder that holds the table and its pictures",
