@@ -85,7 +85,9 @@ def register(site: Site) -> None:
         # Checked here, so that a visitor cannot send the name of a file on the server.
         legend = None if content is None else checked_legend(content)
         notices = add_standard_metrics(study, legend)
-        return Done(" ".join(["Measured.", *notices]))
+        return Done(
+            " ".join(["Measured.", *notices]), ViewState(study=study.name, page="data").link()
+        )
 
     @site.app.callback(
         Output("data-metrics", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True
