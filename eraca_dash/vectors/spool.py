@@ -1,0 +1,40 @@
+"""A backdrop's batches on disk, so that they can be gone through again in flat memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import pyarrow as pa
+
+from eraca_dash.study.column_writer import Batch
+
+_ROWS = 8192
+
+
+class Spool:
+    def __init__(self, batches: Iterable[Batch], file: IO[bytes]) -> None:
+        self._file, self._tables, self.rows = file, 0, 0
+        self.columns: set[str] = set()
+        for table in _evenly(batches):
+            with pa.ipc.new_stream(file, table.schema) as stream:
+                stream.write_table(table)
+            self._tables += 1
+            self.rows += len(table)
+            self.columns.update(table.column_names)
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        self._file.seek(0)
+        return (pa.ipc.open_stream(self._file).read_all() for _ in range(self._tables))
+
+
+def _evenly(batches: Iterable[Batch]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    rows = 0
+    for batch in batches:
+        held.append(pa.table(batch))
+        rows += len(batch)
+        while rows >= _ROWS:
+            joined = pa.concat_tables(held, promote_options="permissive")
+            yield joined[:_ROWS].combine_chunks()
+            held, rows = [joined[_ROWS:]], rows - _ROWS
+    if rows:
+        yield pa.concat_tables(held, promote_options="permissive").combine_chunks()
