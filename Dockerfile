@@ -14,7 +14,7 @@ RUN pip install --no-cache-dir -r requirements.txt
 COPY . /source
 # The requirements file holds the versions.
 # hadolint ignore=DL3013
-RUN pip install --no-cache-dir "/source[redis]" \
+RUN pip install --no-cache-dir "/source[embed,redis]" \
     && cp /source/app.py /source/gunicorn.conf.py ./
 
 ENV ERACA_HOME=/data ERACA_BIND=0.0.0.0:8000

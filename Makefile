@@ -3,7 +3,7 @@ PYTHON ?= python3
 VERSIONS := newest
 VENV := .venv$(if $(filter lowest,$(VERSIONS)),-lowest)
 BIN := $(VENV)/bin
-PROJECT = '.$(if $(filter-out run,$*),[$*])'
+PROJECT = '.[$(patsubst run,embed,$*)]'
 
 .PHONY: run test lint bench browser
 

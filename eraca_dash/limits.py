@@ -3,6 +3,7 @@
 MEGABYTE = 2**20
 
 MAX_COLUMNS = 2_000
+MAX_DIMENSIONS = 4_096
 MAX_CELL_BYTES = MEGABYTE
 MAX_ROW_BYTES = 4 * MEGABYTE
 # Artifacts and designs are held in memory; a backdrop is streamed and has no row limit.

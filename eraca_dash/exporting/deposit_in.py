@@ -19,6 +19,7 @@ from eraca_dash.importing import Yes, check_target, create_study
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Provenance
+from eraca_dash.study.components import SPACE
 from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.sources import Incoming
@@ -95,7 +96,7 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
             raise ValueError(f"it lacks {name}")
     kind, provenance = str(manifest["kind"]), manifest["provenance"]
     given = dict(manifest["settings"])
-    names = (*parts.SETTINGS, kind_named(kind).name)
+    names = (*parts.SETTINGS, SPACE.key, kind_named(kind).name)
     frame, derived = _artifacts(unpacked / parts.ARTIFACTS), list(given.get(DERIVED.key, ()))
     return create_study(
         target,
@@ -107,7 +108,7 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
             for metric in manifest["metrics"]
         ],
         kind=kind,
-        settings={name: given[name] for name in names if name in given},
+        settings={SPACE.key: None} | {name: given[name] for name in names if name in given},
         files={file.name: file for file in (unpacked / parts.FILES).glob("*") if file.is_file()},
         replace=replace,
         yes=yes,

@@ -19,6 +19,7 @@ from eraca_dash.findings import analyze, exclusions_sentence, has_findings, meth
 from eraca_dash.kinds.kind import FileKind, Kind
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.components import SPACE, Space
 from eraca_dash.study.files import files_of_backdrop, files_of_kind
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
@@ -48,6 +49,8 @@ def write_deposit(
     artifacts = study.artifacts.drop(columns="id")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
+    if content and (space := Space.of(source)):
+        manifest["settings"][SPACE.key] = asdict(space.shared(study.metrics, study.hide))
 
     with ZipFile(file, "w") as archive:
 

@@ -104,6 +104,7 @@ def import_study(
     is_there = check_target(target, replace=replace, designs=designs is not None)
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
     measuring = MeasuringStep(job, client or workers, legend)
+    job.vectors.folder, job.vectors.workers = target, client or workers
 
     def record(db: sqlite3.Connection, change: Change | None) -> None:
         measuring.record(db)
@@ -123,6 +124,7 @@ def import_study(
             incoming = job.read_artifacts(artifacts)
         batches = job.checked(batches, incoming.frame if incoming else None)
         batches, incoming = measuring.measure(batches, incoming, target, cleanup)
+        batches, incoming = job.vectors.run(job.kind, batches, incoming, cleanup)
         study = create_study(
             target,
             backdrop=batches,
@@ -138,6 +140,7 @@ def import_study(
             readmit=_names(readmit),
             progress=progress,
         )
+    job.vectors.finish()
     job.report.log()
     if measuring.must_measure_study:
         measure(study, legend=legend, workers=client or workers, progress=progress)
@@ -172,6 +175,7 @@ def add_artifacts(
     study.refresh()
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
     measuring = MeasuringStep(job, client or workers)
+    job.vectors.folder, job.vectors.workers = study.folder, client or workers
     incoming = measuring.measure_additions(job.read_additions(study, artifacts))
     job.report.log()
     wishes = ChangeOptions(as_new=as_new, readmit=_names(readmit))
@@ -182,12 +186,14 @@ def add_artifacts(
         change = agreed.change_in(db)
         summary, ids = change.summary, change.apply()
         if ids or summary.changed or summary.removed:
+            job.vectors.record(db, change)
             store_files(study.folder, job.images.files)
             describe_new_metrics(db, job.described_metrics())
             import_recipe.remember(db, job.readers, overrule=was_empty or change.is_read_anew)
             import_reports.record(db, job.report.to_json(), "add", change.all_rows)
             if study.kind == "text" and not job.former.columns:
                 put_setting(db, KIND, job.kind)
+    job.vectors.finish()
     if study.files.is_dir():
         with study.write(redraw=False) as db:
             delete_unused_files(db, study.folder)

@@ -37,6 +37,17 @@ def _comma_list(ctx: click.Context, param: click.Parameter, values: tuple[str, .
     return split_names(values)
 
 
+def _column_or_array(ctx: click.Context, param: click.Parameter, value: str | None) -> object:
+    if not value or not value.lower().endswith(".npy"):
+        return value
+    import numpy as np
+
+    try:
+        return np.load(Path(value).expanduser(), mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError) as error:
+        raise click.BadParameter(f"{value} cannot be read as an array of numbers.") from error
+
+
 def _column(role: str, what: str) -> Decorator:
     return click.option(f"--{role}", metavar="COL", help=what)
 
@@ -69,6 +80,18 @@ _role_options = _together(
     _columns("metrics", "Take only these as metrics."),
     _columns("labels", "Keep these as text, even if they hold numbers."),
     _columns("ignore", "Leave these out."),
+)
+_EMBED = _together(
+    click.option(
+        "--embed", is_flag=True, help="Give each text or level a vector, on this machine."
+    ),
+    click.option("--model", metavar="NAME|FOLDER", help="The ONNX model that embeds texts."),
+)
+_VECTOR = click.option(
+    "--vector",
+    metavar="COL",
+    callback=_column_or_array,
+    help="Your own vectors: a column of lists, or a .npy file.",
 )
 file_options = _together(
     click.option("--missing", metavar="[COL=]VALUE", multiple=True, help="Stands for no value."),
@@ -118,6 +141,8 @@ YES = click.option(
 @_role_options
 @file_options
 @_LEGEND
+@_EMBED
+@_VECTOR
 @click.option("--enumerated", is_flag=True, help="The backdrop is all that the generator can make.")
 @click.option("--sampled", is_flag=True, help="The backdrop is a random sample of it.")
 @click.option(
@@ -148,6 +173,8 @@ def import_(study: Path, enumerated: bool, sampled: bool, **options: Any) -> Non
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @_role_options
 @file_options
+@_EMBED
+@_VECTOR
 @click.option("--as-new", is_flag=True, help="Add a changed file beside its namesake.")
 @_READMIT
 @YES

@@ -23,7 +23,7 @@ from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import BACKDROP_FOLDER, REVISION
 from eraca_dash.study.staging import move_in, staging
 from eraca_dash.study.study import Study
-from eraca_dash.study.vectors import VECTOR, to_column
+from eraca_dash.study.vectors import VECTOR, Vectors, to_column
 
 Values = NDArray[np.float64]
 """A row for each row of the study, and a column for each metric."""
@@ -35,6 +35,7 @@ def add_metrics(
     *,
     backdrop: Iterable[Values] | None,
     artifacts: Values,
+    vectors: Vectors | None = None,
     drop: Collection[str] = (),
     pooled: Collection[str] = (),
     also: Callable[[sqlite3.Connection], None] | None = None,
@@ -45,7 +46,8 @@ def add_metrics(
     `backdrop` yields the backdrop's rows in order, in blocks of any size; None leaves it as it is.
     `artifacts` follows `study.all_artifacts`. `drop` names earlier computed metrics that go, and
     `pooled` those of the new ones that depend on everyone's artifacts. `also` runs in the same
-    transaction, once the study's setting names the new backdrop folder.
+    transaction, once the study's setting names the new backdrop folder. `vectors` take the place of
+    the backdrop's.
     """
     names = [metric.name for metric in metrics]
     if clashing := taken_names(study).intersection(names):
@@ -55,7 +57,9 @@ def add_metrics(
     old, revision, stored = study.backdrop, study.revision, f"backdrop-{secrets.token_hex(4)}"
     with writing(study.folder), staging(study.folder / ".importing", study.name) as work:
         if old and backdrop is not None:
-            batches = _with_columns(old, names, backdrop, drop)
+            batches = _with_columns(
+                old, names, backdrop, drop, old.vectors if vectors is None else vectors
+            )
             write_backdrop(work / stored, batches, old.provenance, progress)
             move_in(work / stored, study.folder / stored)
         progress(0.99, "Saving")
@@ -92,7 +96,11 @@ def apart_from(taken: Collection[str], metric: Metric) -> Metric:
 
 
 def _with_columns(
-    old: Backdrop, names: Sequence[str], blocks: Iterable[Values], drop: Collection[str]
+    old: Backdrop,
+    names: Sequence[str],
+    blocks: Iterable[Values],
+    drop: Collection[str],
+    vectors: Vectors | None,
 ) -> Iterator[pa.Table]:
     labels = {name: old.label(name) for name in old.labels}
     groups = pa.array(list(old.groups), pa.string())
@@ -102,8 +110,8 @@ def _with_columns(
         columns = {name: old.column(name)[rows] for name in old.stats if name not in drop}
         columns |= dict(zip(names, np.array(block.T, np.float64, order="C"), strict=True))
         columns |= {name: strings[rows] for name, strings in labels.items()}
-        if old.vectors is not None:
-            columns[VECTOR] = to_column(old.vectors[rows])
+        if vectors is not None:
+            columns[VECTOR] = to_column(vectors[rows])
         if old.groups:
             columns["group"] = groups.take(old.group_codes[rows])
         yield pa.table(columns)

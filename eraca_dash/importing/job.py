@@ -39,6 +39,7 @@ from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study, open_study
+from eraca_dash.vectors import VectorJob
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
@@ -100,6 +101,7 @@ class ImportJob:
         self.options, self.own, self.progress = options, own, progress
         self.images = ImageStore(images)
         self.report = Report()
+        self.vectors = VectorJob(options, self.report.note, progress)
         self.readers: list[TableReader] = []
         self._backdrop: TableReader | None = None
         self._known = [Column(name, "metric") for name in (own.functions if own else ())]
@@ -189,11 +191,12 @@ class ImportJob:
         """Read artifacts for a study that exists, as its import read them."""
         as_typed, self.former = self.options, Former.of(study, stays=True)
         self.options = import_recipe.with_lasting_options(study, as_typed)
+        self.options = self.vectors.join(study, self.options, keeps_rows=True)
         self._known = import_recipe.known_columns(study) + self._known
         self._namings = import_recipe.known_namings(study)
         self._stand_beside_backdrop(study)
         read = self.read_artifacts if study.subject.has_makers else self.read_designs
-        incoming = read(given)
+        incoming = self.vectors.add_to(self.kind, read(given))
         frame = incoming.frame
         check_named_columns(self.readers, as_typed)
         reader = self.readers[-1]
@@ -228,6 +231,7 @@ class ImportJob:
             self._stand_beside_backdrop(study)
         keeps_backdrop = not backdrop and study.backdrop is not None
         self.former = Former.of(study, stays=keeps_artifacts or keeps_backdrop)
+        self.options = self.vectors.join(study, self.options, keeps_rows=self.former.stays)
         known = import_recipe.known_columns(study)
         if artifacts:
             kept = None if backdrop else study.backdrop
@@ -263,6 +267,7 @@ class ImportJob:
         if not self._staying.has_artifacts:
             put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
         import_recipe.remember(db, self.readers, overrule=not self._staying.has_artifacts)
+        self.vectors.record(db, change)
         import_reports.record(db, self.report.to_json(), action, change.all_rows if change else ())
 
     def check(self, artifacts: pd.DataFrame | None) -> None:
@@ -271,7 +276,7 @@ class ImportJob:
             check_named_columns(self.readers)
         is_measured = self.own or self._measuring or self.is_to_be_measured(artifacts)
         for reader in self.readers:
-            if not (is_measured or reader.plan.with_role("metric")):
+            if not (is_measured or self.vectors.is_wanted or reader.plan.with_role("metric")):
                 files = listed([source.label for source in reader.sources], 3)
                 causes = [
                     part
@@ -307,7 +312,8 @@ class ImportJob:
             ]
 
     def _check_fit(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
-        if metrics and set(metrics).isdisjoint(artifacts) and not self.is_to_be_measured(artifacts):
+        is_fitted = self.vectors.is_wanted or self.is_to_be_measured(artifacts)
+        if metrics and set(metrics).isdisjoint(artifacts) and not is_fitted:
             can_measure = self.former.kind.has_standard_metrics and not self.former.columns
             raise EracaError(
                 f"These artifacts have none of the study's metrics ({listed(metrics)}). "

@@ -38,7 +38,7 @@ class Row:
     id: str = ""
     place: float | None = None  # The order that the study has given it.
     composed: bool = False
-    vector: bytes | None = None  # Only on its way in. Its components are among the metrics.
+    vector: bytes | None = None
 
     @property
     def file(self) -> str:
@@ -49,7 +49,7 @@ class Row:
         """All but its order, which shifts when an earlier row is deleted."""
         return (
             *(self.participant, self.condition, self.time, self.group),
-            *(self.text, self.metrics, self.labels),
+            *(self.text, self.metrics, self.labels, self.vector),
         )
 
 
@@ -126,7 +126,8 @@ def stored_rows(
     padding = _missing(metrics)
     records = db.execute(
         'SELECT p.name, condition, iif(order_given, "order", NULL), time, "group", text, '
-        'metrics, labels, source_id, source_row, a.id, "order", composed '
+        'metrics, labels, source_id, source_row, a.id, "order", composed, '
+        "(SELECT vector FROM vectors WHERE artifact_id = a.id) "
         f"FROM artifacts a JOIN participants p ON p.id = participant_id WHERE {where} "
         "ORDER BY source_id, source_row, a.rowid",
         values,

@@ -75,7 +75,7 @@ def differing_columns(
     changed: Mapping[Row, Row], metrics: Sequence[str], has_order: bool
 ) -> tuple[str, ...]:
     """`changed` maps incoming rows to stored ones."""
-    roles = ("participant", "condition", *["order"] * has_order, "time", "group", "text")
+    roles = ("participant", "condition", *["order"] * has_order, "time", "group", "text", "vector")
     names = [
         role
         for role in roles

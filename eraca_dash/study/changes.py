@@ -142,8 +142,7 @@ class Change:
             as_read[[row in new for row in self.all_rows]], self.new, taken
         )
         insert_rows(db, ids, self.new, people, sources)
-        rewritten = self.matches.pairs if self.options.replace else self.changed
-        store_vectors(db, ((old.id, new.vector) for new, old in rewritten.items()))
+        store_vectors(db, ((old.id, new.vector) for new, old in self.changed.items()))
         store_vectors(db, zip(ids, (row.vector for row in self.new), strict=True))
         if self.new or is_correction:
             put_setting(db, ARTIFACT_METRICS, self.metrics)
@@ -268,7 +267,7 @@ class Change:
             'UPDATE artifacts SET participant_id = ?, condition = ?, time = ?, "group" = ?, '
             "text = ?, metrics = ?, labels = ? WHERE id = ?",
             [
-                (people[new.participant], *new.content[1:], old.id)
+                (people[new.participant], *new.content[1:-1], old.id)
                 for new, old in self.changed.items()
             ],
         )

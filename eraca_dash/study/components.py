@@ -1,20 +1,20 @@
 """Where a study's vectors came from, and the directions among them that are its metrics."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.study import artifact_rows
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.derived import DERIVED, forget_derived, write_values
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.settings import ARTIFACT_METRICS, Setting
+from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import Vectors, has_vector, load_vectors
 
@@ -74,8 +74,22 @@ class Space:
         others = {"patterns": "the levels’ tile patterns", "given": "the researcher’s own model"}
         return others.get(self.source) or f"the model {self.model}"
 
+    @property
+    def pooled(self) -> Collection[str]:
+        """The metrics that everyone's artifacts have shaped, which no debrief may show."""
+        return COMPONENTS if self.fitted_on == "artifacts" else ()
+
     def save(self, db: sqlite3.Connection) -> None:
         put_setting(db, SPACE, asdict(self))
+
+    def shared(self, metrics: Collection[str], hide: Callable[[str], str]) -> Self:
+        """For a deposit that has only these metrics, and codes in the place of people's names."""
+        directions = {
+            name: replace(each, task_centres={hide(t): c for t, c in each.task_centres.items()})
+            for name, each in self.directions.items()
+            if name in metrics
+        }
+        return replace(self, directions=directions)
 
     def fitted(self, parts: Iterable[tuple[Vectors, Tasks]]) -> Self:
         """With new components, which point the way that the old ones did where they can."""
@@ -105,35 +119,33 @@ class Space:
         return described
 
 
-def from_everyone(study: Study) -> set[str]:
-    """The components that everyone's artifacts shaped, which no debrief may show."""
-    generated = study.backdrop.stats if study.backdrop else {}
-    components = [name for name in COMPONENTS if name in study.metrics and name not in generated]
-    return {name for name in components if study.metrics[name].computed}
-
-
 def project_artifacts(db: sqlite3.Connection, *, fit_again: bool) -> None:
-    """Give the stored artifacts their values. Components that came from them may be fitted again."""
+    """Give the stored artifacts their values. Components from them may first be fitted again."""
     if not (space := Space.of(db)):
         return
     records = db.execute(
-        "SELECT id, labels, metrics, NOT EXISTS (SELECT 1 FROM exclusions e "
-        "WHERE e.artifact_id = a.id OR e.participant_id = a.participant_id) FROM artifacts a"
+        "SELECT id, json_extract(labels, ?), NOT EXISTS (SELECT 1 FROM exclusions e "
+        "WHERE e.artifact_id = a.id OR e.participant_id = a.participant_id) FROM artifacts a",
+        (f"$.{TASK}",),
     ).fetchall()
-    ids, labels, blobs, included = zip(*records, strict=True) if records else [()] * 4
-    tasks = np.array([json.loads(each).get(TASK) for each in labels], object)
+    ids, tasks, included = zip(*records, strict=True) if records else [()] * 3
     vectors = load_vectors(db, ids, space.dimensions)
     assert vectors is not None
     if fit_again and space.fitted_on == "artifacts":
-        counted = np.array(included, bool)
-        space = space.fitted([(vectors[counted], list(tasks[counted]))])
+        space = space.fitted([(vectors[np.array(included, bool)], list(compress(tasks, included)))])
         space.save(db)
     if records:
-        values = artifact_rows.unpack(blobs, get_setting(db, ARTIFACT_METRICS))
-        values = values.assign(**space.values(vectors, list(tasks)))
-        put_setting(db, ARTIFACT_METRICS, list(values))
-        packed = zip(artifact_rows.pack(values), ids, strict=True)
-        db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
+        write_values(db, pd.DataFrame(space.values(vectors, tasks), list(ids)))
+
+
+def forget_space(db: sqlite3.Connection, *, but: Collection[str] = ()) -> None:
+    """Forget where the vectors came from, and remove their metrics `but` these."""
+    if space := Space.of(db):
+        if gone := (space.directions.keys() & get_setting(db, DERIVED).keys()) - set(but):
+            ids = [artifact for (artifact,) in db.execute("SELECT id FROM artifacts")]
+            write_values(db, pd.DataFrame(index=ids), drop=gone)
+            forget_derived(db, gone)
+        put_setting(db, SPACE, None)
 
 
 def _task_names(tasks: Tasks) -> pd.Series:

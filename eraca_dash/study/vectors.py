@@ -4,8 +4,10 @@ On their way in they are the column `VECTOR`, so that they follow their rows: by
 artifacts, and lists of one size in a backdrop's batches.
 """
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -51,6 +53,19 @@ def store_vectors(db: sqlite3.Connection, vectors: Iterable[tuple[str, bytes | N
     gone = ((artifact,) for artifact, cell in cells if not cell)
     db.executemany("DELETE FROM vectors WHERE artifact_id = ?", gone)
     db.executemany("REPLACE INTO vectors VALUES (?, ?)", (each for each in cells if each[1]))
+
+
+def stored_by_text(db: sqlite3.Connection, texts: Sequence[str]) -> dict[str, bytes]:
+    query = (
+        "SELECT text, vector FROM artifacts JOIN vectors ON artifact_id = id "
+        "WHERE text IN (SELECT value FROM json_each(?))"
+    )
+    return dict(db.execute(query, (json.dumps(texts),)))
+
+
+def checkpoint_folder(study: Path) -> Path:
+    """Where an interrupted run keeps the vectors that it had finished."""
+    return study.with_name(f".{study.name}.embedding")
 
 
 def load_vectors(db: sqlite3.Connection, ids: Sequence[str], dimensions: int = 0) -> Vectors | None:

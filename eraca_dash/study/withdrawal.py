@@ -1,11 +1,13 @@
 """Deleting all that a study holds of one participant."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import import_reports
+from eraca_dash.study.components import project_artifacts
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.files import delete_unused_files, files_of_artifacts
 from eraca_dash.study.names import mentions
@@ -14,6 +16,7 @@ from eraca_dash.study.participants import keep_out, without_trace_of
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
+from eraca_dash.study.vectors import checkpoint_folder
 from eraca_dash.study.views import NamingFields, forget_in_views
 
 
@@ -51,8 +54,10 @@ def delete_participant(study: Study, participant: str, naming: NamingFields) -> 
             store_origin(db, without_trace_of([participant], origins[shared]), shared)
         import_reports.forget_participant(db, person)
         forget_in_views(db, participant, sources, naming)
+        project_artifacts(db, fit_again=True)
         # Before the commit: if this is cut short, the person is still there to withdraw again.
         delete_unused_files(db, study.folder, files)
+        shutil.rmtree(checkpoint_folder(study.folder), ignore_errors=True)
     return held
 
 

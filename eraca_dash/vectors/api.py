@@ -63,9 +63,15 @@ def add_vectors(
         else:
             generated = study.backdrop.vectors if study.backdrop else None
             stored = study.vectors_of(ids)
-            made = np.full((len(ids), encoder.space.dimensions), np.nan, np.float32) if stored is None else stored
+            made = (
+                np.full((len(ids), encoder.space.dimensions), np.nan, np.float32)
+                if stored is None
+                else stored
+            )
         if embed and generated is not None:
-            encoder.space = replace(encoder.space, fitted_on="backdrop").fitted(_parts(study, generated))
+            encoder.space = replace(encoder.space, fitted_on="backdrop").fitted(
+                _parts(study, generated)
+            )
         elif embed:
             kept = study.all_artifacts["id"].isin(study.artifacts["id"]).to_numpy()
             encoder.space = encoder.space.fitted([(made[kept], list(tasks[kept]))])
@@ -81,7 +87,9 @@ def add_vectors(
         add_metrics(
             study,
             space.metrics(),
-            backdrop=None if generated is None else (values(*part) for part in _parts(study, generated)),
+            backdrop=None
+            if generated is None
+            else (values(*part) for part in _parts(study, generated)),
             artifacts=values(made, list(tasks)),
             vectors=generated,
             drop=old.directions if old else (),

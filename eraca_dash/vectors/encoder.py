@@ -44,7 +44,9 @@ class Encoder:
         """For rows that all get new vectors. The axes of `study` keep their phrases."""
         if kind == "tiles":
             if model:
-                raise EracaError("Levels are embedded by their tiles. Leave out ", Option("model"), ".")
+                raise EracaError(
+                    "Levels are embedded by their tiles. Leave out ", Option("model"), "."
+                )
             patterns = common_patterns(levels)
             return cls(Space("patterns", len(patterns) + 1, patterns=patterns))
         if not kind_named(kind).is_prose:

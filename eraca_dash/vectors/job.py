@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.components import COMPONENTS, Space, forget_space, project_artifacts
+from eraca_dash.study.derived import describe_derived
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
@@ -48,15 +49,18 @@ class VectorJob:
         self, options: "ReadOptions", note: Callable[[str], None], progress: Progress = quiet
     ) -> None:
         self.workers: Workers = None
+        self.folder: Path | None = None  # The study's. With it, an interrupted run resumes.
         self._note, self._progress = note, progress
         self._embed, self._model = options.embed or bool(options.model), options.model
         self._is_given = options.vector is not None
         self._column = options.vector if isinstance(options.vector, str) else ""
         if self._embed and self._is_given:
-            raise EracaError("Use either ", Option("embed"), " or ", Option("vector"), ", not both.")
+            raise EracaError(
+                "Use either ", Option("embed"), " or ", Option("vector"), ", not both."
+            )
+        self._is_one_array = self._is_given and not isinstance(options.vector, str | Mapping)
         self._study: Study | None = None
         self._encoder: Encoder | None = None
-        self._checkpoint: Path | None = None
         self._is_addition = False
 
     @property
@@ -77,7 +81,8 @@ class VectorJob:
             return options
         if self._embed if space.source == "given" else self._is_given:
             raise EracaError(
-                f"The study's vectors come from {space}, and cannot be mixed with others. Leave out ",
+                f"The study's vectors come from {space}, and cannot be mixed with others. "
+                "Leave out ",
                 Option("embed" if self._embed else "vector"),
                 ".",
             )
@@ -92,25 +97,32 @@ class VectorJob:
         batches: Iterator[Batch] | None,
         incoming: Incoming | None,
         cleanup: ExitStack,
-        *,
-        folder: Path | None = None,
-        is_addition: bool = False,
     ) -> tuple[Iterator[Batch] | None, Incoming | None]:
-        """The same rows with vectors and their metrics. With the study's `folder`, it can resume."""
+        """The same rows with vectors and their metrics."""
         if not self.is_wanted:
             return batches, incoming
+
+        folder = self.folder
 
         def spooled(tables: Iterable[Batch]) -> Spool:
             # Beside the study, because the system's temporary folder may be small or in memory.
             near = next(place for place in folder.parents if place.is_dir()) if folder else None
-            return Spool(tables, cleanup.enter_context(TemporaryFile(dir=near)))  # noqa: SIM115
+            return Spool(tables, cleanup.enter_context(TemporaryFile(dir=near)))
 
+        if self._is_one_array and batches is not None and incoming:
+            raise EracaError(
+                "One array cannot serve two tables. Put the vectors in a column of each, or in "
+                'Python pass vector={"backdrop": ..., "artifacts": ...}.'
+            )
         frame = incoming.frame if incoming else pd.DataFrame()
         generated = spooled(batches or ())
         is_new = self._encoder is None
+        self._is_addition &= not is_new
         encoder = self._encoder = self._encoder or self._begin(kind, generated, frame)
-        self._checkpoint = checkpoint_folder(folder) if folder else None
-        encoder.workers, encoder.checkpoint = self.workers, self._checkpoint
+        encoder.workers, encoder.checkpoint = (
+            self.workers,
+            checkpoint_folder(folder) if folder else None,
+        )
         self._check_names({*generated.columns, *frame} - set(incoming.derived if incoming else ()))
 
         source = VECTOR if encoder.space.source == "given" else "text"
@@ -126,36 +138,45 @@ class VectorJob:
         if incoming:
             vectors = self._vectors(_cells(frame, source), generated.rows, rows)
             self._note_missing(int((~has_vector(vectors)).sum()), "artifact")
-            if encoder.space.fitted_on == "artifacts" and (is_new or not is_addition):
+            if encoder.space.fitted_on == "artifacts" and not self._is_addition:
                 encoder.space = encoder.space.fitted([(vectors, _cells(frame, TASK))])
             values = encoder.space.values(vectors, _cells(frame, TASK))
             frame = frame.assign(**values, **{VECTOR: pack_vectors(vectors)})
             incoming = replace(incoming, frame=frame, derived=[*incoming.derived, *values])
         if is_new:
             self._note(f"The vectors come from {encoder.space}.")
-        self._is_addition = is_addition and not is_new
         tables = map(self._with_metrics, generated) if has_backdrop else iter(generated)
         return (None if batches is None else tables), incoming
 
+    def add_to(self, kind: str, incoming: Incoming) -> Incoming:
+        """`run`, for artifacts that stand beside the study's."""
+        self._is_addition = True
+        with ExitStack() as cleanup:
+            return self.run(kind, None, incoming, cleanup)[1] or incoming
+
     def record(self, db: sqlite3.Connection, change: Change | None) -> None:
         if not self._encoder:
-            forget_space(db)
+            if not self._is_addition:
+                forget_space(db)
             return
         stored, space = Space.of(db), self._encoder.space
         if self._is_addition:
             if not stored or (stored.model, stored.patterns) != (space.model, space.patterns):
                 raise EracaError("The study's vectors have changed meanwhile. Try again.")
             self._encoder.space = stored  # A withdrawal may have fitted it again.
+        else:
+            forget_space(db, but=space.directions)
         self._encoder.save(db)
         if not self._is_addition:
+            describe_derived(db, space.metrics(), space.pooled)
             # Someone who withdrew may still be in the files, but must not shape the components.
             project_artifacts(db, fit_again=not change or bool(change.kept_out))
         elif stored != space:
             project_artifacts(db, fit_again=False)
 
     def finish(self) -> None:
-        if self._checkpoint:
-            shutil.rmtree(self._checkpoint, ignore_errors=True)
+        if self.folder:
+            shutil.rmtree(checkpoint_folder(self.folder), ignore_errors=True)
 
     def _begin(self, kind: str, generated: Spool, frame: pd.DataFrame) -> Encoder:
         source = VECTOR if self._is_given else "text"
@@ -169,9 +190,13 @@ class VectorJob:
         if isinstance(first, bytes):
             return Encoder(Space("given", len(first) // 4, column=self._column))
         if self._is_given:
-            raise EracaError(f"No table has vectors in a column {self._column!r}. Check ", Option("vector"), ".")
+            raise EracaError(
+                f"No table has vectors in a column {self._column!r}. Check ", Option("vector"), "."
+            )
         if not first:
-            raise EracaError("There is no text to embed. Name its column with ", Option("text"), ".")
+            raise EracaError(
+                "There is no text to embed. Name its column with ", Option("text"), "."
+            )
         self._progress(0, "Preparing to embed")
         return Encoder.afresh(kind, self._model, self._study, map(str, cells()))
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -113,7 +114,7 @@ class Model:
 
 
 def load_model(place: str, revision: str = "", *, fetch: bool = False) -> Model:
-    """From a folder, or by its name on the hub. Only `fetch` asks the hub, and only the first time."""
+    """From a folder, or by its name on the hub. Only `fetch` asks the hub, and only once."""
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise EracaError('Embedding texts needs an extra. Install it with: pip install ".[embed]"')
     if (folder := Path(place).expanduser()).is_dir():
@@ -121,6 +122,15 @@ def load_model(place: str, revision: str = "", *, fetch: bool = False) -> Model:
         return _loaded(folder, str(folder), folder.name, "", _stamp(folder))
     folder = _from_hub(place, revision, fetch)
     return _loaded(folder, place, place, folder.name, _stamp(folder))
+
+
+def check_hub_name(name: str) -> None:
+    """A visitor to a page may name a model on the hub, but no folder of the server's."""
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).exists():
+        raise EracaError(
+            f"Name a model on the Hugging Face Hub, such as {DEFAULT_MODEL}. "
+            "For one in a folder, use the command `eraca`."
+        )
 
 
 @lru_cache(1)

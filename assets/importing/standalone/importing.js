@@ -43,10 +43,10 @@
   }
 
   function pointAtOptions(names) {
-    for (const field of part("options").querySelectorAll("[name]")) {
+    for (const field of form.querySelectorAll(".importing-options [name]")) {
       const named = names.includes(field.name);
       field.closest("label").classList.toggle("importing-wanted", named);
-      if (named) part("options").open = true;
+      if (named) field.closest("details").open = true;
     }
   }
 

@@ -35,6 +35,7 @@ class Chunk:
     numeric: Sequence[int] = ()  # The columns whose first rows hold numbers.
     short_rows: Sequence[int] = ()  # Rows that had too few cells.
     files: Sequence[TableSource] = ()  # Each row's, where rows are made of raw files.
+    vectors: pa.Array | None = None  # Packed, once they are taken out of the columns.
 
     def without(self, dropped: np.ndarray) -> "Chunk":
         keep = pa.array(~dropped)

@@ -20,6 +20,7 @@ from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import FORMATS, TableSource
 from eraca_dash.importing.reader.stray_rows import without_stray_rows
 from eraca_dash.importing.reader.text_files import TextFile, inspect_text, open_bytes, undecodable
+from eraca_dash.importing.reader.vectors import with_vectors_apart
 from eraca_dash.importing.reader.workbooks import workbook_chunks
 from eraca_dash.phrases import listed
 
@@ -88,7 +89,7 @@ class RawTable:
         try:
             for chunk in self._chunks(report):
                 check_cell_sizes(chunk, label)
-                yield chunk
+                yield with_vectors_apart(chunk, self.options, label)
         except UnicodeError:
             raise undecodable(label) from None
         except (OSError, pa.ArrowException, *ZIP_DAMAGE) as error:

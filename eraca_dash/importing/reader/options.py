@@ -54,6 +54,8 @@ def rejoined(parts: Sequence[str], is_name: Callable[[str], object]) -> Iterator
 
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     _KindColumns = object
 else:  # A field for each kind's column, as `text` is for the text's.
     _fields = [(name, str | None, None) for name in COLUMN_KINDS]
@@ -85,11 +87,15 @@ class ReadOptions(_KindColumns):
     names: Sequence[str] = ()
     read_as: str | None = None
     pattern: str | None = None
+    embed: bool = False
+    model: str | None = None
+    vector: "str | ArrayLike | Mapping[str, ArrayLike] | None" = None
 
     def __post_init__(self) -> None:
         for name in ("metrics", "labels", "ignore", "missing", "names"):
             if isinstance(value := getattr(self, name), str | int | float):
                 object.__setattr__(self, name, (value,))
+        object.__setattr__(self, "model", str(self.model) if self.model else None)  # Or a Path.
         _check("decimal mark", self.decimal, (".", ","))
         _check("date order", self.dates, DATE_ORDERS)
         _check("kind of file", self.read_as, list(READINGS))

@@ -24,9 +24,11 @@ from eraca_dash.importing.reader.raw_files import RawFiles
 from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
+from eraca_dash.importing.reader.vectors import cells_of_array, check_array_length, given_array
 from eraca_dash.limits import MEGABYTE
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.vectors import VECTOR
 
 T = TypeVar("T")
 
@@ -64,6 +66,7 @@ class TableStream:
     is_read: bool = False
     names_used: dict[str, dict[str, None]] = field(default_factory=dict)
     examples: dict[str, list[str]] = field(default_factory=dict)
+    _converted: int = 0  # Unlike `rows`, with those of files that are skipped as copies.
     _filled: Counter[str] = field(default_factory=Counter)
     _ruined: Counter[str] = field(default_factory=Counter)
     _headers: dict[str, set[str]] = field(default_factory=dict)
@@ -172,6 +175,11 @@ class TableStream:
                 repeated = pa.array(names) if chunk.files else pa.repeat(names[0], len(chunk.rows))
                 columns[role] = repeated
                 self.names_used.setdefault(role, {}).update(dict.fromkeys(names))
+        if (array := given_array(self.plan.options, self.plan.purpose)) is not None:
+            chunk = replace(chunk, vectors=cells_of_array(array, self._converted, len(chunk.rows)))
+        if chunk.vectors is not None:
+            columns[VECTOR] = chunk.vectors
+        self._converted += len(chunk.rows)
         self.rows += len(chunk.rows)
         return Piece(source, chunk.rows, pa.table(columns), chunk, numbers)
 
@@ -199,6 +207,8 @@ class TableStream:
         plan, files = self.plan, listed([source.label for source in self.sources], 3)
         if not self.rows:
             raise EracaError(f"There are no rows of data in {files}.")
+        if (array := given_array(plan.options, plan.purpose)) is not None:
+            check_array_length(array, self._converted)
         for column in plan.with_role("metric"):
             name = column.source
             if self._ruined[name] > max(self._filled[name], 2) and not plan.was_named(column):

@@ -19,6 +19,7 @@ from eraca_dash.importing.reader.chunks import (
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Cells, TableData, TableSource
+from eraca_dash.importing.reader.vectors import is_vector_column
 from eraca_dash.phrases import listed
 
 
@@ -30,8 +31,8 @@ def parquet_chunks(source: TableSource, options: ReadOptions, report: Report) ->
     with pyarrow.parquet.ParquetFile(place, buffer_size=2**18, pre_buffer=False) as file:
         names = column_names(file.schema_arrow.names, source.label)
         start = 0
-        for batch in file.iter_batches(_chunk_rows(len(names))):
-            yield _chunk(names, batch.columns, start, file.metadata.num_rows)
+        for batch in file.iter_batches(_chunk_rows(len(names), options)):
+            yield _chunk(names, batch.columns, start, file.metadata.num_rows, options)
             start += batch.num_rows
 
 
@@ -41,7 +42,7 @@ def feather_chunks(source: TableSource, options: ReadOptions, report: Report) ->
         for number in range(file.num_record_batches):
             batch = file.get_batch(number)
             total = start + batch.num_rows * (file.num_record_batches - number)
-            yield _chunk(names, batch.columns, start, total)
+            yield _chunk(names, batch.columns, start, total, options)
             start += batch.num_rows
 
 
@@ -130,10 +131,10 @@ def _data_chunks(data: TableData, label: str, options: ReadOptions) -> Iterator[
     names = column_names(header, label)
     if len({len(column) for column in columns}) != 1:
         raise EracaError(f"{label} needs at least one column, and columns of one length.")
-    total, step = len(columns[0]), _chunk_rows(len(names))
+    total, step = len(columns[0]), _chunk_rows(len(names), options)
     for start in range(0, max(total, 1), step):
         parts = [_to_arrow(column[start : start + step]) for column in columns]
-        yield _chunk(names, parts, start, total)
+        yield _chunk(names, parts, start, total, options)
 
 
 def _columns_of(data: TableData, label: str) -> tuple[Sequence[object], list[Cells]]:
@@ -200,11 +201,18 @@ def _numbers_or_text(cells: pa.Array) -> pa.Array:
         return text_array(cells.to_pylist())
 
 
-def _chunk(names: list[str], columns: list[pa.Array], start: int, total: int) -> Chunk:
+def _chunk(
+    names: list[str], columns: list[pa.Array], start: int, total: int, options: ReadOptions
+) -> Chunk:
     end = start + len(columns[0])
-    named = dict(zip(names, map(_numbers_or_text, columns), strict=True))
+    named = {
+        name: cells
+        if is_vector_column(name, options) and pa.types.is_nested(cells.type)
+        else _numbers_or_text(cells)
+        for name, cells in zip(names, columns, strict=True)
+    }
     return Chunk(named, np.arange(start + 1, end + 1), end / max(total, 1))
 
 
-def _chunk_rows(width: int) -> int:
-    return min(CHUNK_CELLS // max(width, 1), 2**17)
+def _chunk_rows(width: int, options: ReadOptions) -> int:
+    return min(CHUNK_CELLS // max(width, 1), 2**17 if options.vector is None else 2**12)

@@ -12,6 +12,7 @@ from eraca_dash.importing.web.wording import FIELDS
 from eraca_dash.kinds.legend import checked_legend
 from eraca_dash.kinds.measurer import Legend
 from eraca_dash.name_lists import split_names
+from eraca_dash.vectors import check_hub_name
 
 _MOST_JSON_BYTES = 1 << 20
 
@@ -46,12 +47,16 @@ class Choices:
         # Only the page's own fields, so that a visitor names no path and no code on the server.
         typed = {name: str(self.options.get(name, "")).strip() for name in FIELDS}
         missing, names, header = typed.pop("missing"), typed.pop("names"), typed.pop("header")
+        embed = bool(typed.pop("embed"))
+        if typed["model"]:
+            check_hub_name(typed["model"])
         texts: dict[str, Any] = {name: text for name, text in typed.items() if text}
         return ReadOptions(
             missing=[part.strip() for part in missing.split(";") if part.strip()],
             names=split_names([names]),
             header=int(header) if header.isdecimal() else None,
             roles=self.roles,
+            embed=embed,
             **texts,
         )
 

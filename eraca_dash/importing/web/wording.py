@@ -18,6 +18,9 @@ FIELDS = {
     "participant": "Person",
     "condition": "Condition",
     "group": "Group",
+    "embed": "Embed texts or levels",
+    "model": "Model",
+    "vector": "Column of your own vectors",
 }
 
 _CONTROLS = {

@@ -1,0 +1,80 @@
+"""Vectors from the user's own model, as people save them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose, assert_array_equal
+
+import eraca_dash as eraca
+from eraca_dash import EracaError
+from eraca_dash.cli import main
+
+VECTORS = np.random.default_rng(0).normal(size=(12, 7)).astype("f4")
+PEOPLE = pd.DataFrame({"participant": list("aaaabbbbcccc")})
+LISTS = PEOPLE.assign(Emb=VECTORS.tolist())
+ARRAYS = PEOPLE.assign(Emb=list(VECTORS))
+SAVERS = {
+    "lists.csv": lambda path: LISTS.to_csv(path, index=False),
+    "printed.csv": lambda path: ARRAYS.to_csv(path, index=False),
+    "wide.csv": lambda path: PEOPLE.join(pd.DataFrame(VECTORS).add_prefix("emb_")).to_csv(path),
+    "lines.jsonl": lambda path: LISTS.to_json(path, orient="records", lines=True),
+    "lists.parquet": ARRAYS.to_parquet,
+    "lists.feather": LISTS.to_feather,
+    "arrays.npz": lambda path: np.savez(path, participant=list("aaaabbbbcccc"), emb=VECTORS),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_each_way_of_saving_gives_the_same_vectors(tmp_path, name):
+    SAVERS[name](path := tmp_path / name)
+    study = eraca.import_study(tmp_path / "s", path, path, vector="emb")
+    assert_allclose(study.vectors, VECTORS, atol=1e-6)
+    assert_allclose(study.backdrop.vectors, VECTORS, atol=1e-6)
+    assert list(study.metrics) == [f"component_{n}" for n in range(1, 6)]
+    assert study.labels == []
+
+
+def test_an_array_stands_beside_its_table(tmp_path):
+    PEOPLE.to_csv(tmp_path / "people.csv", index=False)
+    np.save(tmp_path / "own.npy", VECTORS)
+    files = ["--artifacts", str(tmp_path / "people.csv"), "--vector", str(tmp_path / "own.npy")]
+    assert CliRunner().invoke(main, ["import", str(tmp_path / "s"), *files]).exit_code == 0
+    assert_array_equal(eraca.open_study(tmp_path / "s").vectors, VECTORS)
+    both = {"backdrop": VECTORS[::-1], "artifacts": VECTORS}
+    study = eraca.import_study(tmp_path / "t", PEOPLE, PEOPLE, vector=both)
+    assert_array_equal(study.backdrop.vectors[::-1], study.vectors)
+    with pytest.raises(EracaError, match="cannot serve two tables"):
+        eraca.import_study(tmp_path / "u", PEOPLE, PEOPLE, vector=VECTORS)
+    for rows in (VECTORS[:11], np.vstack([VECTORS, VECTORS])):
+        with pytest.raises(EracaError, match="12 rows"):
+            eraca.import_study(tmp_path / "u", artifacts=PEOPLE, vector=rows)
+
+
+def test_additions_use_the_same_column_and_a_changed_vector_is_a_correction(tmp_path, files):
+    (first,) = files(first='participant,v\na,"[1,0]"\na,NA\nb,"[0,1]"\n')
+    study = eraca.import_study(tmp_path / "s", artifacts=first, vector="v")
+    assert len(eraca.add_artifacts(study, files(second='participant,v\nb,"[2,2]"\n')).ids) == 1
+    files(first='participant,v\na,"[3,0]"\na,NA\nb,"[0,1]"\n')
+    assert eraca.add_artifacts(study, first, yes=True).changed == 1
+    assert_array_equal(study.vectors, [[3, 0], [np.nan, np.nan], [0, 1], [2, 2]])
+    with pytest.raises(EracaError, match="2 numbers and others 3"):
+        eraca.add_artifacts(study, files(third='participant,v\nc,"[1,2,3]"\n'))
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("[1,2,3]", "row 3: the vector has 3 numbers"),
+        ("[1,nan]", "row 3: a number of the vector is missing"),
+        ("[1,two]", "lists of numbers"),
+    ],
+)
+def test_a_bad_vector_is_named(tmp_path, files, cell, cause):
+    with pytest.raises(EracaError, match=cause):
+        eraca.import_study(tmp_path / "s", files(a=f'x,v\n1,"[1,2]"\n2,"{cell}"\n'), vector="v")
+
+
+def test_a_misspelt_column_is_named(tmp_path):
+    with pytest.raises(EracaError, match="column 'embd'"):
+        eraca.import_study(tmp_path / "s", artifacts=LISTS, vector="embd")
