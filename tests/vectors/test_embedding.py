@@ -81,7 +81,8 @@ def test_a_correction_is_embedded_and_an_empty_text_reported(tmp_path, model, fi
     assert "No vector for 1 artifact" in caplog.text
     assert study.artifacts["component_1"].isna().tolist() == [False, True, False]
     files(log="participant,text,x\na,cat fish,1\na,,2\nb,red sun,3\n")
-    assert eraca.add_artifacts(study, path, yes=True).changed == 1
+    eraca.add_artifacts(study, path, yes=True)
+    assert len(study.vectors) == 3
     assert_allclose(study.vectors[0], vector_of("cat fish"), atol=1e-6)
 
 

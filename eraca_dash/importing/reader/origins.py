@@ -33,6 +33,8 @@ def origins_of(
         cells = pa.record_batch(list(piece.chunk.columns.values()), headers)
         digests[piece.source].update(repr(headers).encode())
         digests[piece.source].update(cells.serialize())
+        for vector in piece.chunk.vectors or ():
+            digests[piece.source].update(vector.as_py() or b"")
 
     def path_names(source: TableSource) -> dict[str, Sequence[str]]:
         fields = pattern.fields(source) if pattern else {}

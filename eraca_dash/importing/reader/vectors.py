@@ -73,7 +73,7 @@ def check_array_length(array: np.ndarray, rows: int, bound: str = "") -> None:
 
 def _from_lists(cells: pa.Array, rows: np.ndarray, place: str) -> Vectors:
     if is_text(cells):
-        bare = pc.utf8_trim(cells, "[]() \t\r\n")
+        bare = pc.utf8_trim(pc.replace_substring(cells, '"', ""), "[]() \t\r\n")
         bare = pc.if_else(pc.is_in(pc.utf8_lower(bare), _NO_VECTOR), NO_TEXT, bare)
         cells = pc.split_pattern_regex(bare, r"\s*[,;]\s*|\s+")
     if cells.null_count == len(cells):
