@@ -16,6 +16,7 @@ NAMES = (
     "scale",
     "importing",
     "levels",
+    "embedding",
     "erasure",
     "surprise",
     "findings",
