@@ -34,6 +34,7 @@ PAGES = (
     "redactionist.web.new_text",
     "server.web",
     "surprise.web.page",
+    "vectors.web",
 )
 
 # The pages that can be drawn away from the dashboard. Each has a `DrawablePage` as `VIEW`.
@@ -68,6 +69,9 @@ KINDS = (
     "kinds.tiles",
     "redactionist.kind",
 )
+
+# Its `picked` says which artifacts a view's search picks out.
+SEARCH = "vectors.search"
 
 
 def load(module: str) -> ModuleType:

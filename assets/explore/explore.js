@@ -68,8 +68,8 @@
       // An empty lasso may change nothing of ours, and Plotly would leave its own marks faded.
       if (!region) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
       if (!region && selection.adds) return eraca.catchUp();
-      if (!selection.adds) eraca.update({ lasso: region, selected: null, pick: null, rows: null });
-      else eraca.update({ lasso: [...eraca.getAll("lasso"), region], pick: null, rows: null });
+      if (!selection.adds) eraca.update({ lasso: region, selected: null, pick: null, search: null, rows: null });
+      else eraca.update({ lasso: [...eraca.getAll("lasso"), region], pick: null, search: null, rows: null });
     },
     zoomed(change) {
       const keys = Object.keys(change ?? {});

@@ -63,9 +63,10 @@ class CodedStudy(Study):
             step = shown.pinned_time(source, state).get("step") or 0
             state = replace(state, step=int(step), time_from="", time_to="")
         # Either may rest on what stays in the lab: the text, or a withheld metric.
-        if (state.pick or state.lasso) and (picked := shown.selection(source, state)) is not None:
+        is_described = state.pick or state.lasso or state.search
+        if is_described and (picked := shown.selection(source, state)) is not None:
             selected = tuple(source.artifacts["id"][picked])
-            state = replace(state, pick="", lasso=(), selected=selected)
+            state = replace(state, pick="", lasso=(), search="", selected=selected)
         numbers = {
             n: self.participants[self.codes[name]] for name, n in source.participants.items()
         }

@@ -200,11 +200,21 @@ def add(study: Path, files: tuple[str, ...], **options: Any) -> None:
 @click.command()
 @click.argument("study", type=click.Path(path_type=Path))
 @_LEGEND
+@_EMBED
+@click.option(
+    "--axis",
+    "axes",
+    nargs=3,
+    multiple=True,
+    metavar="NAME FROM TO",
+    callback=lambda ctx, param, axes: {name: ends for name, *ends in axes},
+    help="A metric that runs from one phrase to another.",
+)
 def measure(study: Path, **options: Any) -> None:
     """Add the standard metrics of a study's texts, levels or pictures.
 
     Its other metrics stay, and `eraca add` measures later artifacts alike. The Data page gives
-    each definition.
+    each definition. With --embed or --axis, it adds vectors and their metrics instead.
     """
     from eraca_dash.importing import measuring
 

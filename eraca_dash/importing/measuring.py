@@ -8,6 +8,7 @@ import numpy as np
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.computed import add_metrics, taken_names
 from eraca_dash.importing.generation.given import Workers
+from eraca_dash.importing.reader.sources import Place
 from eraca_dash.importing.standard import Cells, Standard, commonest, content_column
 from eraca_dash.kinds.kind import Kind
 from eraca_dash.kinds.legend import GivenLegend, read_legend
@@ -16,6 +17,7 @@ from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet, within
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.study import Study, StudyLike, open_study
+from eraca_dash.vectors import Axes, add_vectors
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,9 @@ def measure(
     study: StudyLike,
     *,
     legend: GivenLegend | None = None,
+    embed: bool = False,
+    model: Place | None = None,
+    axes: Axes | None = None,
     workers: Workers = None,
     client: Workers = None,
     progress: Progress = quiet,
@@ -34,11 +39,20 @@ def measure(
 
     `legend` says which tiles are solid, enemies, rewards and hazards. The study keeps it, and
     measures alike whatever is added later. The work runs on every core, or on a Dask `client`.
+
+    With `embed`, `model` or `axes`, it adds vectors and their metrics instead:
+
+    >>> measure("essays", embed=True, axes={"tone": ("playful", "solemn")})
     """
     study = open_study(study)
     study.refresh()
-    for notice in add_standard_metrics(study, legend, client or workers, progress):
-        log.warning("%s", notice)
+    workers, wants_vectors = client or workers, embed or model or axes
+    if legend is not None or not wants_vectors:
+        for notice in add_standard_metrics(study, legend, workers, progress):
+            log.warning("%s", notice)
+    if wants_vectors:
+        named = str(model) if model else None
+        add_vectors(study, embed=embed, model=named, axes=axes, workers=workers, progress=progress)
     return study
 
 

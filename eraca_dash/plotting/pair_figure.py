@@ -158,7 +158,10 @@ def explore_layout(
         clickanywhere=not canvas.standalone,
         hoveranywhere=not canvas.standalone,
         uirevision=state.page,
-        selectionrevision=zlib.crc32(repr((state.selected, state.lasso, state.pick)).encode()) + 1,
+        selectionrevision=zlib.crc32(
+            repr((state.selected, state.lasso, state.pick, state.search)).encode()
+        )
+        + 1,
         meta={"definitions": definitions(study, metrics), "time": shown.time_caption(study, state)},
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash import features
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices
 from eraca_dash.plotting.regions import Region
@@ -113,6 +114,9 @@ def shown(study: Study, state: ViewState) -> Rows:
 
 def selection(study: Study, state: ViewState) -> Mask | None:
     """Which artifacts are selected, or None when nothing is."""
+    if state.search.strip():
+        found: Mask | None = features.load(features.SEARCH).picked(study, state)
+        return found
     if state.pick:
         picked = kind_named(study.kind).picked(study, study.artifacts, state.pick)
         return None if picked is None else np.array(picked, bool)

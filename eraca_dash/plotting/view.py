@@ -67,6 +67,8 @@ class ViewState:
     selected: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()
     lasso: tuple[str, ...] = ()  # each a `Region`, whose artifacts are selected too
     pick: str = ""  # a selection made in the panel of the study's kind
+    search: Annotated[str, Names.WORDS] = ""  # picks out the artifacts that hold these words
+    by_meaning: bool = False  # or those nearest to them
     focus: Annotated[str, Names.ARTIFACTS] = ""  # the artifact being read
     spot: tuple[float, ...] = ()  # a point in the hexagon being read
     outline: tuple[float, ...] = ()  # x0, x1, y0, y1 of a region that a finding points to

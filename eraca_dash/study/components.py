@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash.study.database import get_setting, put_setting
-from eraca_dash.study.derived import DERIVED, forget_derived, write_values
+from eraca_dash.study.derived import remove_derived, write_values
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import Setting
@@ -56,7 +56,7 @@ class Space:
     source: Literal["model", "patterns", "given"]
     dimensions: int = 0
     model: ModelRecord | None = None
-    patterns: Sequence[str] = ()  # The tile patterns that are counted.
+    patterns: Sequence[Sequence[str]] = ()  # The tile patterns that are counted.
     column: str = ""  # Of the given vectors.
     fitted_on: Literal["backdrop", "artifacts"] = "artifacts"
     directions: dict[str, Direction] = field(default_factory=dict)  # By metric.
@@ -68,7 +68,7 @@ class Space:
             return None
         model = ModelRecord(**stored["model"]) if stored["model"] else None
         directions = {name: Direction(**each) for name, each in stored["directions"].items()}
-        return cls(**stored | {"model": model, "directions": directions})
+        return replace(cls(**stored), model=model, directions=directions)
 
     def __str__(self) -> str:
         others = {"patterns": "the levels’ tile patterns", "given": "the researcher’s own model"}
@@ -141,10 +141,7 @@ def project_artifacts(db: sqlite3.Connection, *, fit_again: bool) -> None:
 def forget_space(db: sqlite3.Connection, *, but: Collection[str] = ()) -> None:
     """Forget where the vectors came from, and remove their metrics `but` these."""
     if space := Space.of(db):
-        if gone := (space.directions.keys() & get_setting(db, DERIVED).keys()) - set(but):
-            ids = [artifact for (artifact,) in db.execute("SELECT id FROM artifacts")]
-            write_values(db, pd.DataFrame(index=ids), drop=gone)
-            forget_derived(db, gone)
+        remove_derived(db, space.directions.keys() - set(but))
         put_setting(db, SPACE, None)
 
 

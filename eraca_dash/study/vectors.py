@@ -44,7 +44,7 @@ def from_column(column: pa.ChunkedArray) -> Vectors:
 
 
 def has_vector(vectors: Vectors) -> NDArray[np.bool_]:
-    return np.isfinite(vectors[:, :1]).any(axis=1)
+    return np.asarray(np.isfinite(vectors[:, :1]).any(axis=1))
 
 
 def store_vectors(db: sqlite3.Connection, vectors: Iterable[tuple[str, bytes | None]]) -> None:

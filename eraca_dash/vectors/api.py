@@ -1,5 +1,6 @@
 """Vectors and axes for a study that exists."""
 
+import logging
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,11 +12,18 @@ import numpy as np
 
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing import add_metrics
+from eraca_dash.phrases import counted
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.components import COMPONENTS, Space, Tasks
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
-from eraca_dash.study.vectors import Vectors, checkpoint_folder, pack_vectors, store_vectors
+from eraca_dash.study.vectors import (
+    Vectors,
+    checkpoint_folder,
+    has_vector,
+    pack_vectors,
+    store_vectors,
+)
 from eraca_dash.vectors.encoder import Encoder
 
 if TYPE_CHECKING:
@@ -23,6 +31,8 @@ if TYPE_CHECKING:
 
 Axes = Mapping[str, Sequence[str]]
 """For each axis's name, the phrases at its low and its high end."""
+
+log = logging.getLogger(__name__)
 
 _BLOCK_ROWS = 8192
 _LONGEST_NAME = 100
@@ -36,11 +46,8 @@ def add_vectors(
     axes: Axes | None = None,
     workers: "Workers" = None,
     progress: Progress = quiet,
-) -> list[str]:
-    """Add the axes. `embed` gives every row a vector and fits the components again.
-
-    Returns the names of the metrics that were added or computed anew.
-    """
+) -> None:
+    """Add the axes. `embed` gives every row a vector and fits the components again."""
     old, axes = Space.of(study), axes or {}
     embed = embed or (bool(model) and not axes)
     is_own = old is not None and old.source == "given" and not model
@@ -98,7 +105,8 @@ def add_vectors(
             progress=progress,
         )
     shutil.rmtree(encoder.checkpoint, ignore_errors=True)
-    return list(space.directions if embed else map(str.strip, axes))
+    if embed and (missing := int(np.sum(~has_vector(made)))):
+        log.warning("No vector for %s, where the cell is empty.", counted(missing, "artifact"))
 
 
 def _checked(name: str, ends: Sequence[str]) -> tuple[str, str, str]:

@@ -57,6 +57,8 @@ WRITES = {
     "POST /surprise/exclude",
     "POST /surprise/include",
     "POST /surprise/zeros",
+    "POST /vectors/axis",
+    "POST /vectors/embed",
     "POST /data/metrics",
     "POST /new-text",
 }

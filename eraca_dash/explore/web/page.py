@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from dash import Input, Output, State, html
 from markupsafe import Markup
 
+from eraca_dash import vectors
 from eraca_dash.explore.web.details import details, kind_panel
 from eraca_dash.explore.web.sidebar import participants, sidebar
 from eraca_dash.explore.web.table import artifact_table
@@ -74,7 +75,7 @@ def register(site: Site) -> None:
         study, state = site.view(fragment, ViewState)
         in_view = _page(state).in_view(study, state)
         return [
-            details(in_view, site.canvas(theme)),
+            vectors.panel(study, state, details(in_view, site.canvas(theme))),
             kind_panel(in_view),
             artifact_table(in_view),
             _timeline(study, state),

@@ -14,6 +14,7 @@ from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.internals import Component
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
+from eraca_dash.vectors import search_box
 
 _PLACE = "zoom spot outline"
 _RANKED_PAIRS = 10
@@ -23,6 +24,7 @@ def sidebar(study: Study, state: ViewState) -> list[Component]:
     axes = [corner_picker(study, state)] if state.page == "corner" else pair_pickers(study, state)
     return [
         controls.section("Metrics", *axes),
+        *map(Html, filter(None, [search_box(study)])),
         Html(participants(study), id="participants"),
         *_facets(study, state),
         *_backdrop(study, state),

@@ -21,6 +21,7 @@ from eraca_dash.shell.site import Site
 from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.study import Study
+from eraca_dash.vectors import data_section
 
 LONGEST_TITLE = 100
 LONGEST_DEFINITION = 1_000
@@ -42,6 +43,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         study=study,
         may_edit=site.may_edit(study),
         measuring=_measuring(study) if site.may_edit(study) else "",
+        vectors=data_section(site, study),
         prefix=site.settings.prefix,
         reports=study.setting(REPORTS),
         longest_title=LONGEST_TITLE,
