@@ -23,6 +23,7 @@ from eraca_dash.vectors.search import Found
 _LISTED = 5
 _AT_AN_END = 3
 _LONGEST_EXCERPT = 220
+_MOST_LETTERS = {"text": 1_000_000, "tiles": 50_000_000}
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,16 @@ def panel(study: Study, state: ViewState, details: Markup) -> Markup:
 
 
 def data_section(site: Site, study: Study) -> Markup:
-    may_embed = _has_text(study) and (kind_named(study.kind).is_prose or study.kind == "tiles")
     space, may_edit = search.space_of(study), site.may_edit(study)
-    if not (space or (may_embed and may_edit)):
+    if not (space or (may_edit and _may_embed(study))):
         return Markup()
-    return template("vectors/data.html", study=study, space=space, may_edit=may_edit)
+    return template(
+        "vectors/data.html",
+        study=study,
+        space=space,
+        may_edit=may_edit,
+        is_quick=not space and _is_quick_to_embed(study),
+    )
 
 
 def register(site: Site) -> None:
@@ -70,6 +76,8 @@ def register(site: Site) -> None:
 
     @study_action(site, "vectors/embed")
     def embed(study: Study, fields: Fields) -> Done:
+        if not (search.space_of(study) or _is_quick_to_embed(study)):
+            raise EracaError("Embed this study with the command `eraca measure --embed`.")
         add(study, embed=True)
         return Done("The components are now metrics.")
 
@@ -86,6 +94,18 @@ def _as_command(option: Option) -> str:
 def _has_text(study: Study) -> bool:
     generated = study.backdrop is not None and "text" in study.backdrop.labels
     return generated or bool(study.artifacts["text"].notna().any())
+
+
+def _may_embed(study: Study) -> bool:
+    return study.kind in ("text", "tiles") and _has_text(study)
+
+
+def _is_quick_to_embed(study: Study) -> bool:
+    """A page waits for its action, and cannot show how far it is."""
+    letters = study.all_artifacts["text"].str.len().sum()
+    if study.backdrop and "text" in study.backdrop.labels:
+        letters += study.backdrop.label("text").nbytes
+    return _may_embed(study) and letters <= _MOST_LETTERS[study.kind]
 
 
 def _results(study: Study, state: ViewState) -> Markup:

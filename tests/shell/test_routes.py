@@ -57,8 +57,6 @@ WRITES = {
     "POST /surprise/exclude",
     "POST /surprise/include",
     "POST /surprise/zeros",
-    "POST /vectors/axis",
-    "POST /vectors/embed",
     "POST /data/metrics",
     "POST /new-text",
 }
