@@ -175,7 +175,22 @@ def _chosen(
     if wanted.view and len(withheld) == len(study.metrics):  # views asked for would be blank
         withheld = withheld_metrics(study, [name for view in views for name in view.pair])
     coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld)
+    notices += [notice for view in views for notice in _other_rows(study, view, wanted)]
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
+
+
+def _other_rows(study: Study, view: View, wanted: ExportRequest) -> list[str]:
+    """Why a view under codes may hold other artifacts than on the screen."""
+    state, reasons = view.state, []
+    in_view = view.page.in_view(study, state)
+    if state.clock == "time" and (state.step or state.window or state.time_to):
+        reasons.append("times count from each participant’s start")
+    if in_view.split == "participant" and in_view.sheet.pages > 1 and wanted.suffix != ".html":
+        reasons.append("sheets follow the order of the codes")
+    return [
+        f"{view.title}: under codes, {reason}, so it may hold other artifacts than the screen."
+        for reason in reasons
+    ]
 
 
 def _left_out(withheld: list[str]) -> list[str]:

@@ -85,6 +85,9 @@ def test_marks_count_table_and_export_hold_the_same_rows(study, tmp_path, fields
 def test_the_numbers_of_one_sheet_say_that_there_are_others(study, tmp_path, caplog):
     eraca.export(study, tmp_path / "view.csv", "trajectories")
     assert "sheet 1 of 2" in caplog.text
+    assert "under codes" not in caplog.text
+    eraca.export(study, tmp_path / "view.csv", "#page=trajectories&clock=time&step=9", names=False)
+    assert caplog.text.count("other artifacts than the screen") == 2
 
 
 @pytest.mark.parametrize(
