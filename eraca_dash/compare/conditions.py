@@ -97,9 +97,11 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 
 def measures_of(findings: Findings) -> dict[str, SeriesMeasure]:
-    """Coverage and typicality need a backdrop."""
-    has_backdrop = "coverage" in findings
-    return {name: key for name, key in MEASURES.items() if has_backdrop or name == "convergence"}
+    """Coverage and typicality need a backdrop, and convergence several artifacts a person."""
+    if "coverage" in findings:
+        return MEASURES
+    has_change = any(row["log_spread_ratio"] is not None for row in findings["series"])
+    return {"convergence": MEASURES["convergence"]} if has_change else {}
 
 
 def _rests_on_repeats(test: Difference, findings: Findings) -> bool:
@@ -236,7 +238,9 @@ def _tables(findings: Result) -> Tables:
         "Unit": ("measure", lambda measure: _UNITS[measure][1]),
     }
     tests = map(_in_stated_units, findings["conditions"])
-    return {"Conditions (B − A)": table(tests, columns | INTERVAL)}
+    return (
+        {"Conditions (B − A)": table(tests, columns | INTERVAL)} if findings["conditions"] else {}
+    )
 
 
 def participants_table(findings: Findings) -> pd.DataFrame:

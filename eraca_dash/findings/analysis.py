@@ -77,7 +77,10 @@ def has_findings(study: Study) -> bool:
 
 def _tested(study: Study, choices: Choices, progress: Progress) -> tuple[Inputs, Findings]:
     inputs, findings = prepare(
-        study.backdrop, study.artifacts, choices, lambda done, step: progress(0.6 * done, step)
+        study.backdrop,
+        study.artifacts,
+        choices,
+        progress=lambda done, step: progress(0.6 * done, step),
     )
     other_choices = choices.against is not None or choices.seed != SEED
     rests_on = basis(study, choices.metrics, other_choices=other_choices)
@@ -89,7 +92,7 @@ def _tested(study: Study, choices: Choices, progress: Progress) -> tuple[Inputs,
         for name, first in (repeated_metrics(study) if rests_on.kind == "all" else {}).items()
         if name not in choices.metrics
     }
-    findings["notes"] = omissions(findings)
+    findings["notes"] = omissions(findings, has_backdrop=study.backdrop is not None)
     for done, question in enumerate(asked := _answerable(inputs)):
         progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
         question.test(inputs, findings)

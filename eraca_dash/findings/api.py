@@ -21,11 +21,11 @@ def analyze(
     seed: int = SEED,
     progress: Progress = quiet,
 ) -> Findings:
-    """Answer the five questions, and compare the study's conditions and groups.
+    """Answer the questions, and compare the study's conditions and groups.
 
-    `metrics` are the saved plan's by default, or else all. Artifacts that were made under no group
-    of the backdrop are judged against the group `against`, if one is named. The result is the
-    dictionary that `eraca findings --json` prints.
+    `metrics` are the saved plan's by default, or else the usual ones. Artifacts that were made
+    under no group of the backdrop are judged against the group `against`, if one is named. The
+    result is the dictionary that `eraca findings --json` prints.
 
     >>> findings = eraca.analyze(study)
     >>> [card["sentence"] for card in findings["cards"]]

@@ -7,11 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.pools import Pools
-from eraca_dash.backdrop.sampling import ROUNDING, Indices, chunks, out_of_range
+from eraca_dash.backdrop.sampling import ROUNDING, Floats, Indices, chunks, out_of_range
 from eraca_dash.findings.cells import ranges
 from eraca_dash.findings.reference import Reference
 from eraca_dash.findings.series import OrderedArtifacts, digests
 from eraca_dash.study.columns import Backdrop
+
+_FARTHEST = 1e6  # ranges: JSON has no infinity
 
 
 def beyond_range(
@@ -20,24 +22,32 @@ def beyond_range(
     work: OrderedArtifacts,
     metrics: Sequence[str],
     space: Sequence[str],
-) -> list[list[str]]:
-    """For each artifact, the metrics on which it lies outside its pool's range.
+) -> tuple[list[list[str]], Floats]:
+    """For each artifact, the metrics on which it lies outside its pool's range, and how far.
 
-    One that has no pool is held to the whole backdrop's.
+    That is the largest overshoot, as a share of the range. An artifact that has no pool is held to
+    the whole backdrop's range.
     """
     place = pd.Index(list(pools.named)).get_indexer(pd.Index(work.pools))
     suspect = _outside_the_samples(work) if pools.divided else np.zeros(len(space), bool)
     outside: list[list[str]] = [[] for _ in range(len(artifacts))]
+    overshoot = np.zeros(len(artifacts))
     for name in metrics:
         values = artifacts[name].to_numpy(float)
         out = out_of_range(pools.backdrop, name, values)
+        stats = pools.backdrop.stats.get(name)
+        low, high = np.array([stats.min, stats.max] if stats else [None, None], float)
         if name in space and suspect[space.index(name)]:
-            low, high = (end[0][place] for end in ranges(pools, [name]))
+            least, most = (end[0][place] for end in ranges(pools, [name]))
+            low, high = np.where(place >= 0, least, low), np.where(place >= 0, most, high)
             slack = ROUNDING * (high - low)
-            out |= (place >= 0) & ((values < low - slack) | (values > high + slack))
+            out |= (values < low - slack) | (values > high + slack)
+        with np.errstate(all="ignore"):  # a range may have no width
+            by = np.maximum(low - values, values - high) / (high - low)
+        overshoot[out] = np.maximum(overshoot, np.fmin(by, _FARTHEST))[out]
         for row in np.flatnonzero(out):
             outside[row].append(name)
-    return outside
+    return outside, overshoot
 
 
 def _outside_the_samples(work: OrderedArtifacts) -> NDArray[np.bool_]:

@@ -51,7 +51,7 @@ def findings(
     as_json: bool,
     methods: bool,
 ) -> None:
-    """Answer the five questions, each against what chance alone would give."""
+    """Answer the questions, each against what chance alone would give."""
     from eraca_dash.findings.api import analyze
     from eraca_dash.study.study import open_study
 
@@ -146,7 +146,7 @@ def _report(found: "Findings", participants: bool) -> str:
         for label in found["unnamed_tasks"]
     ]
     if not found["artifacts"]:
-        opening.append("There are no artifacts to ask the five questions of: see `eraca add`.")
+        opening.append("There are no artifacts to ask the questions of: see `eraca add`.")
     parts = [wrapped(f"METRICS{mark}", opening)]
     asked = question_sections(found) if found["artifacts"] else []
     for section in asked + comparison_sections(found):

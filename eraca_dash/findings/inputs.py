@@ -152,7 +152,7 @@ def _among_themselves(artifacts: pd.DataFrame, space: list[str], choices: Choice
     )
 
 
-def omissions(findings: Findings) -> list[str]:
+def omissions(findings: Findings, *, has_backdrop: bool) -> list[str]:
     """What was left out of every question, and why."""
     lines, titles = [], findings["titles"]
     for why in dict.fromkeys(findings["unused"].values()):
@@ -165,7 +165,7 @@ def omissions(findings: Findings) -> list[str]:
     ]
     reasons = Counter(each["unranked"] for each in findings["artifacts"] if each["unranked"])
     lines += [
-        f"{counted(n, 'artifact')} could not be ranked: {why}."
+        f"{counted(n, 'artifact')} could not be {'ranked' if has_backdrop else 'used'}: {why}."
         for why, n in sorted(reasons.items())
     ]
     return lines
@@ -216,11 +216,13 @@ def _artifacts(inputs: Inputs, space: list[str], choices: Choices) -> list[Artif
     columns["task"] = [task or None for task in work.tasks]
     columns["percentile"] = with_none(inputs.ranked)
     columns["beyond"], columns["copies"] = [[] for _ in groups], [0] * len(groups)
+    overshoot = np.zeros(len(groups))
     if pools and len(artifacts):
-        columns["beyond"] = beyond_range(
+        columns["beyond"], overshoot = beyond_range(
             pools, artifacts, inputs.on_metrics, choices.metrics, space
         )
         columns["copies"] = copies_in(pools.backdrop, artifacts, space).tolist()
+    columns["overshoot"] = overshoot.tolist()
     columns["distinctness"] = [None] * len(groups)
     columns["unranked"] = [why or None for why in _why_unranked(inputs, groups, choices).tolist()]
     return [

@@ -8,6 +8,7 @@ from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.findings.question import answered, comparisons
 from eraca_dash.findings.reference import PROBES
 from eraca_dash.findings.results import Findings
+from eraca_dash.inference import TOO_FEW
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.settings import Setting
@@ -105,8 +106,9 @@ def _questions(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
         "The participant is the unit of every test, with one number a person (the mean over "
         "conditions), at α = 0.05; the questions are not corrected for one another."
     )
-    yield from (question.method for question, _ in answered(findings))
-    yield from (question.method_detail(findings) for question, _ in answered(findings))
+    run = [question for question, card in answered(findings) if card["verdict"] != TOO_FEW]
+    yield from (question.method for question in run)
+    yield from (question.method_detail(findings) for question in run)
     if backdrop is None:
         return
     rows = max(findings["reference_rows"].values())

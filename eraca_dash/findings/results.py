@@ -28,6 +28,7 @@ class ArtifactRow(TypedDict):
     task: str | None
     percentile: float | None
     beyond: list[str]  # the metrics on which it lies outside the backdrop's range
+    overshoot: float  # the farthest, as a share of that range
     copies: int  # the backdrop rows that it repeats
     distinctness: float | None
     unranked: str | None  # why it has no percentile

@@ -8,6 +8,7 @@ from pytest import approx
 from eraca_dash.findings.api import analyze
 from eraca_dash.findings.plan import PLANS, save_plan
 from eraca_dash.findings.tables import measures_table
+from eraca_dash.importing.api import import_study
 from eraca_dash.study.columns import Provenance
 
 
@@ -93,3 +94,12 @@ def test_a_plan_keeps_the_pair_of_its_day(make_study, random):
     assert analyze(study)["pair"] == ["c", "a"]
     study.save_setting(PLANS, [{"metrics": list("abc"), "saved": "2026-01-01", "artifacts": 0}])
     assert analyze(study)["pair_was_ranked"]
+
+
+def test_nobody_in_ehmi_reaches_no_cell(samples, tmp_path, random):
+    sliders = ["verticalPosition", "verticalWidth", "r", "g"]
+    rows = pd.DataFrame(random.uniform(0.5, 1, (2000, 4)), columns=sliders)
+    files = sorted((samples / "ehmi").glob("u_*/*.csv"))
+    found = analyze(import_study(tmp_path / "s", rows, files, metrics=sliders))
+    assert min(row["cells"] for row in found["series"]) > 0
+    assert found["beyond"]["at_the_edge"] == found["beyond"]["artifacts"] > 200

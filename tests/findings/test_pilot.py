@@ -4,6 +4,8 @@ import pytest
 from pytest import approx
 
 from eraca_dash.findings.api import analyze
+from eraca_dash.redactionist.api import erasure_study
+from eraca_dash.redactionist.definitions import METRICS
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +54,10 @@ def test_four_people_show_only_that_the_poems_are_unusual(found):
     assert found["cards"][1]["sentence"].startswith("The artifacts are unusual")
     for card in found["cards"][2:6]:
         assert "not proof" in card["caution"] and "only a large effect" in card["caution"]
+
+
+def test_an_erasure_study_uses_the_papers_seven_and_its_pair(tmp_path):
+    text = "The old dogs chase the small cats and the quiet birds sing sweet songs in green fields."
+    found = analyze(erasure_study(tmp_path / "poems", text))
+    assert found["metrics"] == [metric.name for metric in METRICS[:7]] and not found["exploratory"]
+    assert found["pair"] == ["avgWordPosition", "distBetweenFirstAndLastWords"]

@@ -23,9 +23,8 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
         "distinctness": "Mean distance to other people's work",
     }
     measures = measures_of(findings)
-    if len(measures) == 1:  # with no backdrop
-        has_change = any(row["log_spread_ratio"] is not None for row in findings["series"])
-        measures = {"distinctness": "distinctness", **(measures if has_change else {})}
+    if "coverage" not in measures:  # with no backdrop
+        measures = {"distinctness": "distinctness", **measures}
     reading = "Lines join the same participant; bars are 95% intervals of the mean"
     layout = theme.layout(
         margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}

@@ -71,7 +71,7 @@ class Beyond(TypedDict):
 
     artifacts: int
     of: int
-    at_the_edge: int  # so near on the pair that they count in an edge cell
+    at_the_edge: int  # less than a cell outside, on whichever metric
     share: float | None
     by_chance: float | None
 
@@ -99,10 +99,10 @@ def _test(inputs: Inputs, findings: Result) -> None:
     findings["coverage"], findings["coverage_curve"], findings["unvisited"] = [], [], []
     if (placed := np.isfinite(cells)).any():
         _reach_together(work, pools, values, placed, grids, findings)
-    findings["beyond"] = _count_beyond(work, pools, cells, findings)
+    findings["beyond"] = _count_beyond(work, pools, findings)
 
 
-def _count_beyond(work: OrderedArtifacts, pools: Pools, cells: Floats, findings: Result) -> Beyond:
+def _count_beyond(work: OrderedArtifacts, pools: Pools, findings: Result) -> Beyond:
     outside = [each["beyond"] for each in findings["artifacts"]]
     judged = [row for each in work.series for row in each.rows]
     for summary, each in zip(findings["series"], work.series, strict=True):
@@ -113,7 +113,7 @@ def _count_beyond(work: OrderedArtifacts, pools: Pools, cells: Floats, findings:
         "artifacts": len(beyond),
         "of": len(judged),
         "at_the_edge": sum(
-            bool(cells[row] >= 0) and set(outside[row]) <= set(findings["pair"]) for row in beyond
+            findings["artifacts"][row]["overshoot"] < 1 / MAIN_GRID for row in beyond
         ),
         "share": mean_of(known(by_person(findings, "beyond_share")).tolist()),
         "by_chance": mean_of(sorted(chance[work.pools[row]] for row in judged)),
@@ -223,11 +223,12 @@ def _answer(findings: Result) -> Answer:
 def _beyond_sentence(beyond: Beyond) -> str:
     if not (count := beyond["artifacts"]):
         return ""
-    edge = f"; {beyond['at_the_edge']:,} by less than a cell" if beyond["at_the_edge"] else ""
+    near = beyond["at_the_edge"]
+    edge = f", {'all' if near == count else f'{near:,}'} by less than a cell" if near else ""
     return (
         f"{count:,} of {counted(beyond['of'], 'artifact')} {'lies' if count == 1 else 'lie'} "
-        f"beyond the backdrop's range ({beyond['share']:.1%} of a person's, against "
-        f"{beyond['by_chance']:.1%} of held-out backdrop rows{edge})."
+        f"beyond the backdrop's range{edge}: {beyond['share']:.1%} of a person's, against "
+        f"{beyond['by_chance']:.1%} of held-out backdrop rows."
     )
 
 
