@@ -64,6 +64,8 @@
 
   (window.dash_clientside ??= {}).data = {
     follow(metrics) {
+      const listed = new Set([...(form()?.querySelectorAll("[data-metric]") ?? [])].map((row) => row.dataset.metric));
+      if (form() && Object.keys(metrics).some((name) => !listed.has(name))) return eraca.reopen();
       for (const input of inputs()) {
         const metric = metrics[input.closest("tr").dataset.metric];
         if (metric) input[stored(input)] = metric[input.dataset.edits];

@@ -92,14 +92,15 @@
     if (!settling) record();
   }
 
-  function reopen() {
+  // Builds the page again.
+  eraca.reopen = () => {
     if (!loading) record();
     setProps("route", { data: route() });
-  }
+  };
 
   // Draws the view again, as after requests that got no answer.
   eraca.catchUp = () => {
-    if (loading) return reopen();
+    if (loading) return eraca.reopen();
     draw();
     settle();
   };
@@ -107,14 +108,16 @@
   function route() {
     clearTimeout(settling);
     settling = isNewStep = lastGesture = null;
-    eracaClearToasts("answer", "fault");
     pause();
     loading = true;
     view = new URLSearchParams(location.hash.slice(1));
     routed = { hash: location.hash, at: String(performance.now()) };
     return { fragment: view.toString(), at: routed.at };
   }
-  addEventListener("hashchange", () => setProps("route", { data: route() }));
+  addEventListener("hashchange", () => {
+    eracaClearToasts("answer", "fault");
+    setProps("route", { data: route() });
+  });
 
   // What an action of shell/actions.py is sent, and what it answers.
   addEventListener("eraca:post", ({ detail }) => (detail.body.here = eraca.here()), true);
@@ -284,7 +287,7 @@
       if (loading || page !== view.get("page")) return;
       const fields = (ids) => String([...new Set(ids.map((id) => id.field))].sort());
       const holds = ({ id, data }) => view.getAll(id.field).every((value) => data.some((each) => each.value === value));
-      if (fields(selectIds()) !== fields(pickers.map(({ id }) => id)) || !pickers.every(holds)) return reopen();
+      if (fields(selectIds()) !== fields(pickers.map(({ id }) => id)) || !pickers.every(holds)) return eraca.reopen();
       for (const { id, data } of pickers) setProps(id, { data });
     },
     selectChanged() {

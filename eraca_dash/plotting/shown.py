@@ -1,7 +1,7 @@
 """Which artifacts a view shows, and which of them are selected."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from eraca_dash.study.study import Study
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 """Places in `study.artifacts`."""
-Moment = pd.Timestamp | float
+Moment: TypeAlias = pd.Timestamp | float
 
 
 def values(study: Study, column: str) -> NDArray[Any]:

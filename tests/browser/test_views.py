@@ -6,7 +6,7 @@ import threading
 import pandas as pd
 from playwright.sync_api import expect
 
-from eraca_dash.findings import analysis
+from eraca_dash.findings.web import running
 from eraca_dash.study.study import open_study
 from tests.browser.test_explore import drag, explore, pixel, status  # noqa: F401
 from tests.browser.test_findings import card, choose
@@ -93,16 +93,16 @@ def test_a_view_and_its_pickers_as_the_study_grows(explore, small_study):  # noq
 def test_an_overtaken_answer_is_not_shown_as_finished(page, serve, small_study, monkeypatch):
     page.goto(serve(small_study) + "#page=findings")
     expect(card(page, "typical")).to_contain_text("All metrics")
-    gates, prepare = [threading.Event(), threading.Event()], analysis.prepare
+    gates, compute = [threading.Event(), threading.Event()], running.compute_findings
     turns = iter(enumerate(gates))
 
-    def slow(*arguments, progress, **options):
+    def slow(study, state, progress):
         turn, gate = next(turns)
         progress(0.5, f"Run {turn}")
         gate.wait(30)
-        return prepare(*arguments, progress=lambda *_: None, **options)
+        return compute(study, state)
 
-    monkeypatch.setattr(analysis, "prepare", slow)
+    monkeypatch.setattr(running, "compute_findings", slow)
     for turn, metric in enumerate(("Width", "Height")):
         choose(page, "Metrics to analyse", metric)
         expect(page.get_by_role("progressbar", name=f"Run {turn}")).to_be_visible()
@@ -131,5 +131,9 @@ def test_two_editors_of_the_metrics_lose_nothing(new_page, serve, small_study):
     second.get_by_role("button", name="Save changes").click()
     expect(second.get_by_text("Not saved yet")).to_be_hidden()
     expect(first.get_by_label("Name of height")).to_have_value("Yours")
+    first.get_by_label("Name of doors").fill("Exits")
+    append_artifacts(small_study, pd.DataFrame({"participant": ["P1"], "depth": 1.0}))
+    expect(first.get_by_label("Name of depth")).to_be_visible()
+    expect(first.get_by_label("Name of doors")).to_have_value("Exits")
     width = open_study(small_study.folder).metrics["width"]
     assert (width.title, width.definition) == ("Breadth", "Wall to wall")
