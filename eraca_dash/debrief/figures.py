@@ -20,7 +20,7 @@ from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.debrief.deck import Deck, DeckPicture, Example, Place
 from eraca_dash.debrief.plan import debrief_plan
 from eraca_dash.errors import EracaError
-from eraca_dash.kinds.registry import render
+from eraca_dash.kinds.registry import FILE_KINDS, render
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import number
@@ -121,6 +121,8 @@ class Debrief:
 
     def _card(self, row: dict[Any, Any]) -> str:
         """The thing itself; where the study holds only numbers, those of the pictures."""
+        if self.study.kind in FILE_KINDS:
+            row = row | {"text": None}  # A file's name may give away its maker or the condition.
         if shown := render(self.study, row):
             return str(shown)
         metrics = dict.fromkeys(name for each in self.pictures for name in (each.x, each.y))

@@ -65,6 +65,8 @@ def test_files_are_added_corrected_and_withdrawn(tmp_path, eraca, suffix, layout
     assert now["id"][:4].tolist() == first["id"].tolist()
     assert (now[content][:4] == first[content]).tolist() == [True, True, True, False]
 
+    eraca("debrief", study.folder, "Annika", "-o", tmp_path / "debrief.html")
+    assert f"sea{suffix}" not in (tmp_path / "debrief.html").read_text("utf-8")
     eraca("export", study.folder, "--content", "-o", tmp_path / "deposit.zip")
     with zipfile.ZipFile(tmp_path / "deposit.zip") as deposit:
         assert not [name for name in deposit.namelist() if b"Annika" in deposit.read(name)]
