@@ -11,6 +11,7 @@ from eraca_dash.findings.results import Findings
 from eraca_dash.inference import TOO_FEW
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.components import Space
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 
@@ -40,6 +41,7 @@ def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True)
         "The participants were simulated." if study.is_simulated else "",
         backdrop.provenance.sentence(backdrop.rows) if backdrop else "There was no backdrop.",
         _groups(backdrop) if backdrop else "",
+        f"The vectors came from {space}." if (space := Space.of(study)) else "",
         exclusions_sentence(study, reasons) if len(study.all_artifacts) else "",
         f"The metrics were {listing(titles)}. {findings['basis_sentence']}" if titles else "",
         *(_questions(backdrop, findings) if is_asked else ()),

@@ -3,6 +3,7 @@
 from itertools import chain, permutations
 
 from eraca_dash.kinds.registry import plain_labels
+from eraca_dash.study.components import COMPONENTS
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.settings import OPENING_PAIR
 from eraca_dash.study.study import Study
@@ -20,14 +21,13 @@ def drawable_metrics(study: Study) -> list[str]:
 
 
 def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
-    """The study's own opening pair, or else the best-ranked, that has any axis already chosen."""
+    """The study's opening pair, first components or best-ranked pair that has any chosen axis."""
     if x and y:
         return x, y
     names = drawable_metrics(study)
     ranking = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
     ranked = [[pair["x"], pair["y"]] for pair in ranking]
-    if opening := study.setting(OPENING_PAIR):
-        ranked.insert(0, opening)
+    ranked.insert(0, study.setting(OPENING_PAIR) or list(COMPONENTS[:2]))
     both_ways = (way for pair in ranked for way in (pair, pair[::-1]))
     for across, up in chain(both_ways, permutations(names, 2)):
         if across in names and up in names and x in ("", across) and y in ("", up):

@@ -79,12 +79,17 @@ def register(site: Site) -> None:
         if not (search.space_of(study) or _is_quick_to_embed(study)):
             raise EracaError("Embed this study with the command `eraca measure --embed`.")
         add(study, embed=True)
-        return Done("The components are now metrics.")
+        return Done("The components are now metrics.", link=_data_tab(study))
 
     @study_action(site, "vectors/axis")
     def add_axis(study: Study, fields: Fields) -> Done:
         add(study, axes={fields["name"]: (fields["start"], fields["end"])})
-        return Done(f"“{fields['name'].strip()}” is now a metric.")
+        return Done(f"“{fields['name'].strip()}” is now a metric.", link=_data_tab(study))
+
+
+def _data_tab(study: Study) -> str:
+    """Going there again draws it with the new metrics."""
+    return ViewState(study=study.name, page="data").link()
 
 
 def _as_command(option: Option) -> str:
