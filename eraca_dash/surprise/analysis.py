@@ -3,14 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import listed
 from eraca_dash.surprise.designs import Designs
 from eraca_dash.surprise.expectation import Expectation
+from eraca_dash.surprise.firsts import Firsts
 from eraca_dash.surprise.method import FORMS, Method
+from eraca_dash.surprise.milestones import milestones
 from eraca_dash.surprise.novelty import novelty
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.timeline import Floats, Indices, Mask, make_timeline
@@ -21,12 +25,19 @@ class Analysis:
     """A design's *place* is its position in `designs.frame`, and indexes every array here."""
 
     def __init__(self, designs: Designs, method: Method) -> None:
+        if lacking := [name for name in method.given if name not in designs.titles]:
+            raise EracaError(f"There are no numbers in {listed(lacking)} to take as given.")
+        self.given_titles = [designs.titles[name] for name in method.given]
+        titles = {name: title for name, title in designs.titles.items() if name not in method.given}
+        self._all_designs, designs = designs, replace(designs, titles=titles)
         self.designs, self.method = designs, method
         self.timeline = make_timeline(designs.frame["time"], method.period)
         if not len(self.timeline.periods):
             raise EracaError(f"No {designs.noun} has a time, so there is no trend to project.")
         if not designs.attributes:
-            raise EracaError("There is no column of numbers to score, besides the time.")
+            besides = listed(["the time", *method.given])
+            raise EracaError(f"There is no column of numbers to score, besides {besides}.")
+        self._firsts: dict[str, Firsts] = {}
         self._scores: dict[str, Scores] = {}
 
     def scores(self, attribute: str) -> Scores:
@@ -43,7 +54,7 @@ class Analysis:
     @cached_property
     def one_line(self) -> "Analysis":
         """The same designs under the paper's first strategy."""
-        return Analysis(self.designs, replace(self.method, fit="all"))
+        return Analysis(self._all_designs, replace(self.method, fit="all"))
 
     def names(self, places: Indices) -> list[str]:
         names = self.designs.frame["text"].iloc[places]
@@ -92,6 +103,34 @@ class Analysis:
         """One row for each design: its most surprising attribute, and its novelty."""
         return self.most_surprising(self.designs.attributes).assign(novelty=self.novelty[0])
 
+    @cached_property
+    def milestones(self) -> list[tuple[int, str]]:
+        return milestones({name: self.scores(name) for name in self.designs.attributes})
+
+    def firsts(self, category: str) -> Firsts:
+        if category not in self._firsts:
+            values = self.designs.frame[category]
+            self._firsts[category] = Firsts(self.timeline, values, self.method)
+        return self._firsts[category]
+
+    @cached_property
+    def table_of_firsts(self) -> pd.DataFrame:
+        """One row for each first of each category, indexed by place, in input order."""
+        if not self.designs.categories:
+            raise EracaError("There is no column of categories, so nothing is first of its kind.")
+        tables = []
+        for category in self.designs.categories:
+            firsts = self.firsts(category)
+            columns = self._identities(firsts.places) | {
+                "attribute": category,
+                "value": self.designs.frame[category].iloc[firsts.places].astype("str").array,
+                "rarity": firsts.rarity,
+                "followers": firsts.follower_counts,
+                "equalled": self.timeline.times(firsts.followed),
+            }
+            tables.append(pd.DataFrame(columns, index=firsts.places))
+        return pd.concat(tables).sort_index(kind="stable")
+
     def coverage(self) -> pd.DataFrame:
         """The paper's Table 1: how many designs have each attribute, and what became of them."""
         rows = []
@@ -101,6 +140,20 @@ class Analysis:
             counts = (np.isfinite(trend.values), np.isfinite(trend.z), scores.surprising)
             rows.append((name, *(int(each.sum()) for each in counts), trend.form))
         return pd.DataFrame(rows, columns=["attribute", "designs", "scored", "surprising", "form"])
+
+    def _identities(self, places: Indices) -> dict[str, Any]:
+        frame = self.designs.frame
+        time = frame["time"]
+        if (
+            time.dtype.kind == "f"
+            and time.dropna().pipe(lambda t: (t % 1 == 0) & (t.abs() < 2**53)).all()
+        ):
+            time = time.astype("Int64" if time.hasnans else np.int64)
+        return {
+            "row": frame.index.to_numpy()[places],
+            "label": frame["text"].array.take(places),
+            "time": time.array.take(places),
+        }
 
     def _frame(self, places: Indices, attributes: Sequence[str], which: Indices) -> pd.DataFrame:
         """A row for each place, about the attribute that `which` indexes, or none if it is -1."""
@@ -112,19 +165,10 @@ class Analysis:
             values[unscored] = missing
             return values
 
-        frame = self.designs.frame
-        time = frame["time"]
-        if (
-            time.dtype.kind == "f"
-            and time.dropna().pipe(lambda t: (t % 1 == 0) & (t.abs() < 2**53)).all()
-        ):
-            time = time.astype("Int64" if time.hasnans else np.int64)
         value, expected = column(lambda s: s.trend.values), column(lambda s: s.trend.expected)
         return pd.DataFrame(
             {
-                "row": frame.index.to_numpy()[places],
-                "label": frame["text"].array.take(places),
-                "time": time.array.take(places),
+                **self._identities(places),
                 "attribute": _words(attributes, which),
                 "value": value,
                 "form": _words(FORMS, column(_form_codes, -1)),

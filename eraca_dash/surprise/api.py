@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.importing import ReadOptions, Tables, read_table
 from eraca_dash.phrases import counted, listed
 from eraca_dash.study.database import is_study
-from eraca_dash.study.study import Study, open_study
+from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.designs import Designs, from_study, from_table, gaps_of
@@ -35,6 +35,10 @@ def score_surprise(
     form: str = "auto",
     period: str | None = None,
     horizon: int | None = None,
+    given: str | Sequence[str] = (),
+    frontier: int | None = None,
+    leading: str | None = None,
+    firsts: bool = False,
     by_design: bool = False,
     keep_zeros: bool = False,
     **read_options: Any,
@@ -46,12 +50,33 @@ def score_surprise(
     its novelty. Zeros that are plainly gaps are unscored, unless you `keep_zeros`. Other keywords,
     such as `missing=0`, go to the table reader.
 
+    Attributes that are `given` join time as regressors. With `frontier=N` the line is fitted only
+    to designs that were among the N `leading` ones. With `firsts`, categories are scored instead,
+    and there is a row for each design that was the first of its kind.
+
     >>> scores = score_surprise("data/auto-mpg.csv", time="year", attribute="mpg")
     >>> scores.loc[scores["z"].idxmax(), "label"]
     'mazda glc'
     """
-    method = _method(fit, window, form, period, horizon)
-    analysis = Analysis(_designs(table, time, attribute, keep_zeros, read_options), method)
+    method = _method(
+        fit,
+        window,
+        given,
+        form=form,
+        period=period,
+        horizon=horizon,
+        frontier=frontier,
+        leading=leading,
+    )
+    if firsts:
+        if by_design or method.given or frontier:
+            raise EracaError(
+                "Firsts need only a category. Leave out by-design, given and frontier."
+            )
+        designs = _designs(table, time, [], keep_zeros, read_options | _as_labels(table, attribute))
+        return Analysis(_only(designs, attribute), method).table_of_firsts.reset_index(drop=True)
+    wanted = _wanted(attribute, method)
+    analysis = Analysis(_designs(table, time, wanted, keep_zeros, read_options), method)
     scores = analysis.by_design if by_design else analysis.table()
     _report(analysis)
     return scores
@@ -71,14 +96,17 @@ def surprise_plot(
     form: str = "auto",
     period: str | None = None,
     horizon: int | None = None,
+    given: str | Sequence[str] = (),
+    frontier: int | None = None,
+    leading: str | None = None,
     keep_zeros: bool = False,
     **read_options: Any,
 ) -> "go.Figure":
     """A plot of the Surprise tab, by default for the first attribute.
 
-    `plot` is "projection", "attributes", "heat", "novelty" or "strategies". A projection can stand
-    `at` a year or step, show `all_lines`, and `project` some periods past the data. The other
-    options are those of `score_surprise`.
+    `plot` is "projection", "attributes", "heat", "novelty", "strategies" or "firsts".
+    A projection can stand `at` a year or step, show `all_lines`, and `project` some periods past
+    the data. The other options are those of `score_surprise`.
 
         eraca.surprise_plot("data/auto-mpg.csv", "mpg", time="year", at=1980).show()
     """
@@ -90,12 +118,25 @@ def surprise_plot(
 
     if plot not in SurpriseState.PLOTS:
         raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
-    method = _method(fit, window, form, period, horizon)
+    method = _method(
+        fit,
+        window,
+        given,
+        form=form,
+        period=period,
+        horizon=horizon,
+        frontier=frontier,
+        leading=leading,
+    )
     state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
-    designs = _designs(table, time, attribute, keep_zeros, read_options)
+    if plot == "firsts":
+        read_options |= _as_labels(table, attribute)
+        designs = _only(_designs(table, time, [], keep_zeros, read_options), attribute)
+    else:
+        designs = _designs(table, time, _wanted(attribute, method), keep_zeros, read_options)
     analysis = Analysis(designs, replace(method, fit=state.method.fit))
     when = None if at is None else _period(analysis, at)
-    state = replace(state, attribute=designs.attributes[0], when=when)
+    state = replace(state, attribute=analysis.designs.attributes[0], given=method.given, when=when)
     return PrivateFigure(draw_view(AnalysisView(analysis, state), Canvas()))
 
 
@@ -111,34 +152,58 @@ def _period(analysis: Analysis, time: float) -> int:
 
 
 def _method(
-    fit: str | None, window: int | None, form: str, period: str | None, horizon: int | None
+    fit: str | None, window: int | None, given: str | Sequence[str], **options: Any
 ) -> Method:
+    options["given"] = tuple(_names(given))
     if window is None:
-        return Method(fit=fit or "past", form=form, period=period, horizon=horizon)
+        return Method(fit=fit or "past", **options)
     if fit not in (None, "window"):
         raise EracaError(f"The fit {fit!r} has no window. Choose the fit 'window', or give none.")
-    return Method(fit="window", window=window, form=form, period=period, horizon=horizon)
+    return Method(fit="window", window=window, **options)
+
+
+def _names(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+
+
+def _wanted(attribute: str | Sequence[str] | None, method: Method) -> list[str]:
+    """The columns of numbers to read; none stands for all."""
+    return _names([*_names(attribute), *method.given]) if attribute else []
+
+
+def _is_study(table: Tables | Study) -> bool:
+    is_path = isinstance(table, str | os.PathLike)
+    return isinstance(table, Study) or (is_path and is_study(Path(str(table)).expanduser()))
+
+
+def _as_labels(table: Tables | Study, categories: str | Sequence[str] | None) -> dict[str, Any]:
+    """The reader's option that makes even a column of numbers a category."""
+    return {"labels": _names(categories)} if categories and not _is_study(table) else {}
+
+
+def _only(designs: Designs, categories: str | Sequence[str] | None) -> Designs:
+    if lacking := [name for name in _names(categories) if name not in designs.categories]:
+        has = listed(designs.categories, 30) or "none"
+        raise EracaError(f"There is no category {lacking[0]!r}. The categories are: {has}.")
+    return replace(designs, categories=_names(categories) or designs.categories)
 
 
 def _designs(
     table: Tables | Study,
     time: str | None,
-    attribute: str | Sequence[str] | None,
+    wanted: list[str],
     keep_zeros: bool,
     read_options: dict[str, Any],
 ) -> Designs:
-    wanted = [attribute] if isinstance(attribute, str) else list(attribute or ())
-    if isinstance(table, Study) or (
-        isinstance(table, str | os.PathLike) and is_study(Path(table).expanduser())
-    ):
+    if _is_study(table):
         if given := [name for name, value in {"time": time, **read_options}.items() if value]:
             raise EracaError(f"A study was read when it was imported. Leave out: {listed(given)}.")
-        study = open_study(table)
+        study = open_study(cast(StudyLike, table))
         designs = from_study(study)
         titles = {name: study.metric(name).title for name in wanted}
         designs = replace(designs, titles=titles or designs.titles)
         return designs if keep_zeros else designs.without_zeros(gaps_of(study, designs))
-    frame = read_table(table, ReadOptions(time=time, metrics=wanted, **read_options))
+    frame = read_table(cast(Tables, table), ReadOptions(time=time, metrics=wanted, **read_options))
     if "time" not in frame:
         raise EracaError(
             "Name the column that says when each design appeared: --time COL (time= in Python). "

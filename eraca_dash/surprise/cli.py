@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from eraca_dash.importing import file_options
-from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS
+from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS, SIDES
 
 
 @click.command()
@@ -25,6 +25,12 @@ from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS
 @click.option("--form", type=click.Choice(FORMS), default="auto", show_default=True)
 @click.option("--period", type=click.Choice(PERIODS), help="Default: year, or step for an order.")
 @click.option("--horizon", type=int, metavar="N", help="The periods of hindsight behind a verdict.")
+@click.option("--given", metavar="A,B", default="", help="Expect from these attributes and time.")
+@click.option("--frontier", type=int, metavar="N", help="Fit only to the N leading designs so far.")
+@click.option(
+    "--leading", type=click.Choice(list(SIDES)), help="Default: as earlier periods moved."
+)
+@click.option("--firsts", is_flag=True, help="Score categories: the first design of each kind.")
 @click.option(
     "--by-design",
     is_flag=True,
@@ -32,12 +38,13 @@ from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS
 )
 @click.option("--keep-zeros", is_flag=True, help="Score even the zeros that look like gaps.")
 @file_options
-def surprise(table: Path, **options: Any) -> None:
+def surprise(table: Path, given: str, **options: Any) -> None:
     """Print, as CSV, how far each design lay from what was expected. FILE may be a study."""
     from eraca_dash.study.csv_out import write_csv
     from eraca_dash.surprise.api import score_surprise
 
-    write_csv(score_surprise(table, **options), sys.stdout)
+    names = [name.strip() for name in given.split(",") if name.strip()]
+    write_csv(score_surprise(table, given=names, **options), sys.stdout)
 
 
 COMMANDS = [surprise]

@@ -1,12 +1,13 @@
 """The table that is scored, and the ways to narrow it without touching what is stored."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from eraca_dash.kinds.registry import plain_labels
 from eraca_dash.study.metrics import title_from
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import Subject
@@ -30,6 +31,7 @@ class Designs:
     folded_into: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.int64))
     # How many zeros of each attribute were read as not known.
     gaps: Mapping[str, int] = field(default_factory=dict)
+    categories: Sequence[str] = ()
 
     @property
     def attributes(self) -> list[str]:
@@ -87,7 +89,9 @@ def from_table(frame: pd.DataFrame) -> Designs:
     attributes = [name for name in frame if name not in ROLES and frame[name].dtype.kind == "f"]
     if "text" not in frame:
         frame = frame.assign(text=pd.Series(index=frame.index, dtype="str"))
-    return Designs(frame, {str(name): title_from(str(name)) for name in attributes})
+    categories = [str(name) for name in frame if name not in (*ROLES, *attributes)]
+    titles = {str(name): title_from(str(name)) for name in attributes}
+    return Designs(frame, titles, categories=categories)
 
 
 def from_study(study: Study) -> Designs:
@@ -100,11 +104,14 @@ def from_study(study: Study) -> Designs:
         name: study.metrics[name].title for name in study.visible_metrics if frame[name].count()
     }
     if not study.subject.has_makers:
-        return Designs(frame, titles)
+        return Designs(frame, titles, categories=plain_labels(study))
     names = frame["participant"] + " #" + frame["order"].astype("str")
     names += (", " + frame["condition"]).where(frame["condition"] != "", "")
     return Designs(
-        frame.assign(time=frame["order"].astype(float), text=names), titles, study.subject
+        frame.assign(time=frame["order"].astype(float), text=names),
+        titles,
+        study.subject,
+        categories=plain_labels(study),
     )
 
 

@@ -44,7 +44,7 @@ class Scores:
     def ranked(self) -> Indices:
         """The surprising designs, largest |z| first."""
         rows = np.flatnonzero(self.surprising)
-        return rows[np.argsort(-np.abs(self.trend.z[rows]), kind="stable")]
+        return rows[np.argsort(-self.trend.reach[rows], kind="stable")]
 
     @cached_property
     def direction(self) -> int:

@@ -1,6 +1,7 @@
 """What the Surprise page remembers."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Self
@@ -9,14 +10,25 @@ import pandas as pd
 
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.view import Missing, ViewState
+from eraca_dash.study.metrics import title_from
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study, gaps_of
-from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, MIN_PERIODS, PERIODS, Method
+from eraca_dash.surprise.method import (
+    DEFAULT_WINDOW,
+    FITS,
+    FORMS,
+    MIN_PERIODS,
+    PERIODS,
+    SIDES,
+    Method,
+)
 from eraca_dash.surprise.timeline import make_timeline
 
 MOST_PROJECTED = 50
 _MOST_PERIODS = 10**12
+_MOST_VARIANTS = 10  # of a product, on average
+_PRODUCT = re.compile(r"\b(model|product|series|family)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class SurpriseState(ViewState):
         "heat": "Heat map",
         "novelty": "Novelty",
         "strategies": "Two strategies",
+        "firsts": "Firsts",
     }
     SHOWS: ClassVar = {
         "all": "All",
@@ -51,6 +64,10 @@ class SurpriseState(ViewState):
     form: str = "auto"
     period: str = ""
     horizon: int = 0  # 0 suits the data
+    given: Annotated[tuple[str, ...], Names.METRICS] = ()
+    frontier: int = 0  # how many designs lead; 0 fits the line to all
+    leading: str = ""
+    category: Annotated[str, Names.LABELS] = ""  # of the firsts; "" is every one
     all_lines: bool = False
     project: int = 3  # periods past the data
     person: Annotated[int, Names.PEOPLE] = 0  # the id of the participant whose own trend this is
@@ -69,6 +86,8 @@ class SurpriseState(ViewState):
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
         attributes, box = stored_designs(study).attributes, self.box
+        attribute = self.attribute if self.attribute in attributes else next(iter(attributes), "")
+        categories = stored_designs(study).categories
         excluded = tuple(
             each for each in dict.fromkeys(self.excluded) if each in choices.ids(study)
         )
@@ -78,6 +97,8 @@ class SurpriseState(ViewState):
             f"attribute “{self.attribute}”": self.attribute not in ("", *attributes),
             f"participant number {self.person}": self.person
             not in (0, *study.participants.values()),
+            "attribute that the link takes as given": not set(self.given) <= set(attributes),
+            f"category “{self.category}”": self.category not in ("", *categories),
             f"label “{self.fold}”": self.fold not in ("", *folds(study)),
             "design like one that the link excludes": len(excluded) < len(set(self.excluded)),
         }
@@ -87,9 +108,15 @@ class SurpriseState(ViewState):
             x=self.x,  # the pair belongs to the other pages
             y=self.y,
             plot=self.plot if self.plot in self.PLOTS else "projection",
-            attribute=self.attribute
-            if self.attribute in attributes
-            else next(iter(attributes), ""),
+            attribute=attribute,
+            given=tuple(
+                name
+                for name in dict.fromkeys(self.given)
+                if name in attributes and name != attribute
+            ),
+            frontier=min(max(self.frontier, 0), _MOST_PERIODS),
+            leading=self.leading if self.leading in SIDES else "",
+            category=self.category if self.category in categories else "",
             fit=self.fit if self.fit in FITS else "past",
             memory=min(max(self.memory, MIN_PERIODS), _MOST_PERIODS),
             form=self.form if self.form in FORMS else "auto",
@@ -125,6 +152,9 @@ class SurpriseState(ViewState):
             form=self.form,
             period=self.period or None,
             horizon=self.horizon or None,
+            given=self.given,
+            frontier=self.frontier or None,
+            leading=self.leading if self.frontier and self.leading else None,
         )
 
     @property
@@ -175,3 +205,20 @@ def makers(study: Study) -> pd.Series:
 def folds(study: Study) -> list[str]:
     """What the variants of a product may have in common."""
     return [BY_MODEL, BY_NAME, *study.labels] if not study.subject.has_makers else []
+
+
+def likely_folds(study: Study) -> list[str]:
+    """The folds that could name a product, which a maker, a place or a price could not."""
+
+    def names_products(label: str) -> bool:
+        rows = stored_designs(study).frame[[label, "text"]].dropna()
+        if rows[label].nunique() * _MOST_VARIANTS < len(rows):
+            return False
+        sample = rows.iloc[:: len(rows) // 500 + 1].astype("str").itertuples(index=False)
+        in_name = sum(value.casefold() in name.casefold() for value, name in sample)
+        return bool(_PRODUCT.search(title_from(label))) or 2 * in_name > min(len(rows), 500)
+
+    def find() -> list[str]:
+        return [by for by in folds(study) if by not in study.labels or names_products(by)]
+
+    return study.remember(likely_folds, find)

@@ -1,10 +1,15 @@
 """Scores in plain sentences, and the reasons why some designs have none."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
-from eraca_dash.phrases import counted
+from eraca_dash.phrases import counted, listed, shorten
+from eraca_dash.study.metrics import title_from
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
+from eraca_dash.surprise.timeline import Mask
 from eraca_dash.surprise.verdicts import FOLLOWER, MATCHED, ONE_OFF, TOO_RECENT, TRENDSETTER
 
 
@@ -46,13 +51,15 @@ def during(analysis: Analysis, period: float) -> str:
 def comparison(analysis: Analysis, attribute: str, when: str, value: float, expected: float) -> str:
     """Such as "Mpg: 46.6 in 1980, where earlier designs pointed to 25.2."."""
     timeline, nouns = analysis.timeline, f"{analysis.designs.noun}s"
+    nouns = f"leading {nouns}" if analysis.method.frontier else nouns
     basis = {
         "past": f"earlier {nouns} pointed to",
         "all": f"the line through all {nouns} gives",
         "window": f"the {timeline.span(analysis.method.window)} before pointed to",
     }[analysis.method.fit]
+    kind = f" for its {listed(analysis.given_titles)}" if analysis.given_titles else ""
     shown, projected = contrast(value, expected)
-    return f"{analysis.designs.titles[attribute]}: {shown} {when}, where {basis} {projected}."
+    return f"{analysis.designs.titles[attribute]}: {shown} {when}, where {basis} {projected}{kind}."
 
 
 def sentence(analysis: Analysis, attribute: str, place: int) -> str:
@@ -68,7 +75,20 @@ def sentence(analysis: Analysis, attribute: str, place: int) -> str:
     if np.isnan(period):
         return f"{title}: {contrast(value, np.nan)[0]}, unscored because it has no time."
     why = why_unscored(analysis, attribute, period, value)
+    if _lacks_given(analysis)[place]:
+        why = needs_given(analysis)
     return f"{title}: {contrast(value, np.nan)[0]}, unscored. {why}"
+
+
+def needs_given(analysis: Analysis) -> str:
+    return f"A score needs its {listed(analysis.given_titles)}."
+
+
+def _lacks_given(analysis: Analysis) -> Mask:
+    lacks = np.zeros(len(analysis.timeline.codes), bool)
+    for name in analysis.method.given:
+        lacks |= np.isnan(analysis.values(name))
+    return lacks
 
 
 def why_unscored(analysis: Analysis, attribute: str, period: float, value: float) -> str:
@@ -131,10 +151,41 @@ def lead(analysis: Analysis, attribute: str, place: int) -> str:
     return f"Ahead of its time: by {when} the median {noun} had not got there."
 
 
+def why_it_mattered(analysis: Analysis, attribute: str, place: int) -> str:
+    scores, title = analysis.scores(attribute), analysis.designs.titles[attribute]
+    value, expected = contrast(scores.trend.values[place], scores.trend.expected[place])
+    if scores.verdicts.codes[place] == TRENDSETTER:
+        after = f"{len(scores.verdicts.followers(place)):,} soon went as far"
+    elif np.isnan(period := scores.equalled[place]):
+        after = "none has equalled it"
+    else:
+        after = f"it was equalled {during(analysis, period)}"
+    return f"{title} of {value} broke the record when {expected} was expected, and {after}."
+
+
+def first(analysis: Analysis, row: Mapping[Any, Any]) -> str:
+    """A row of the table of firsts."""
+    method, noun = analysis.method, analysis.designs.noun
+    since = f" in {analysis.timeline.span(method.window)}" if method.fit == "window" else ""
+    after = f"{row['followers']:,} followed" if row["followers"] else "none followed"
+    chance = f", when a new one had a chance of {percent(row['rarity'])}"
+    return (
+        f"The first {noun}{since} with {title_from(row['attribute'])} “{shorten(row['value'])}”"
+        f"{chance if np.isfinite(row['rarity']) else ''}, and {after}."
+    )
+
+
 def table_notes(analysis: Analysis) -> list[str]:
     """What the reader should know of the table as a whole."""
     timeline, noun = analysis.timeline, analysis.designs.noun
-    notes = []
+    method, notes = analysis.method, []
+    if method.given:
+        notes.append(f"The regressors are time and {listed(analysis.given_titles)}.")
+    if method.frontier:
+        notes.append(
+            f"Lines are fitted only to {noun}s that were among the {method.frontier:,} "
+            f"{method.leading or 'leading'} when they appeared, and only a lead is a surprise."
+        )
     if timeless := int(np.sum(timeline.codes < 0)):
         notes.append(f"{counted(timeless, noun)} with no time cannot be scored.")
     if len(timeline.periods) < MIN_PERIODS + (analysis.method.fit != "all"):
@@ -154,7 +205,9 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
         notes.append(f"{counted(zeros, noun)} with 0 unscored, because 0 is read as not known.")
     if early := int(trend.usable.sum()) - len(scored):
         notes.append(f"{counted(early, noun)} unscored. {needs(analysis)}")
-    unusable = np.flatnonzero(dated & ~trend.usable)
+    if (lacking := dated & _lacks_given(analysis)).any():
+        notes.append(f"{counted(int(lacking.sum()), noun)} left out. {needs_given(analysis)}")
+    unusable = np.flatnonzero(dated & ~trend.usable & ~lacking)
     not_positive = (trend.values[unusable] <= 0) & (trend.values[unusable] > -trend.last.largest)
     for left_out in (unusable[not_positive], unusable[~not_positive]):
         if len(left_out):
@@ -176,8 +229,10 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
 def needs(analysis: Analysis) -> str:
     timeline, method = analysis.timeline, analysis.method
     where = {"past": " before", "all": "", "window": f" of the {method.window:,} before"}
-    designs = counted(MIN_DESIGNS, analysis.designs.noun)
-    return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where[method.fit]}."
+    noun = f"leading {analysis.designs.noun}" if method.frontier else analysis.designs.noun
+    designs = counted(MIN_DESIGNS + len(method.given), noun)
+    varying = ", among which what is given varies on its own" if method.given else ""
+    return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where[method.fit]}{varying}."
 
 
 def short_form(form: str) -> str:

@@ -128,12 +128,32 @@ def test_the_other_plots_in_the_dark(new_page, serve, cars, assert_accessible):
         ("All attributes", "Horsepower", "Most surprising"),
         ("Novelty", "Novelty: distance", "Novelty"),
         ("Two strategies", "Both (5)", "Flagged by"),
+        ("Firsts", "Origin: japan", "Followers"),
         ("Heat map", "+3.5 ●", "Ahead by"),
     ]:
         page.get_by_role("radio", name=name).check()
         expect(plot.get_by_text(text).first).to_be_visible()
         expect(table.get_by_role("columnheader", name=column)).to_be_visible()
     assert_accessible(page)
+
+
+def test_the_milestones_the_frontier_and_a_cars_kind(page, serve, cars):
+    page.goto(serve(cars))
+    plot, _, details = parts(page)
+    milestones = details.get_by_role("group").filter(has_text="mattered most")
+    milestones.get_by_role("button", name="mazda glc").click()
+    expect(details).to_contain_text("No later design has equalled it")
+    page.get_by_role("spinbutton", name="Frontier: the top").fill("10")
+    expect(plot.get_by_text("Record")).to_be_visible()
+    expect(details).to_contain_text("where earlier leading designs pointed to")
+    page.get_by_role("spinbutton", name="Frontier: the top").fill("")
+    page.get_by_label("Expect it from time and").first.click()
+    page.get_by_role("option", name="Weight").click()
+    expect(plot.get_by_text("Expected for 1982")).to_be_visible()
+    expect(details).to_contain_text("for its Weight")
+    for _ in range(3):
+        page.get_by_role("slider", name="Year").press("ArrowLeft")
+    expect(plot.get_by_text("Expected for 1980")).to_be_visible()
 
 
 def test_a_historian_finds_what_was_ahead_of_its_time(page, serve, tmp_path):

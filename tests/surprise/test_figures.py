@@ -163,6 +163,8 @@ def test_awkward_tables_draw_valid_figures(make_study, table, plot):
             "all_lines": True,
             "attribute": list(table)[-1],
         },
+        {"given": (list(table)[1],), "attribute": list(table)[-1], "frontier": 2, "when": 2019},
+        {"frontier": 3},
         {"period": "month", "focus": focus, "draft": ("a=-5",), "draft_time": 1e200, "sheet": 2},
     ):
         figure = draw(study, view(study, plot=plot, **fields), Canvas(vector=True))

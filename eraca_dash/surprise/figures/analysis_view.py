@@ -6,8 +6,10 @@ from math import log10
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
 from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.method import SURPRISING
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.state import SurpriseState
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
@@ -57,7 +59,7 @@ class AnalysisView:
         """Names what the plot's axes measure; "" where it has no one pair to zoom."""
         state = self.state
         measures = {
-            "projection": (state.attribute, self.analysis.timeline.unit),
+            "projection": (state.attribute, state.given[:1] or self.analysis.timeline.unit),
             "strategies": (state.attribute,),
             "novelty": (),
         }.get(state.plot)
@@ -89,6 +91,9 @@ class AnalysisView:
         trend = analysis.scores(attribute).trend
         if plot == "strategies":
             return self.one_line.trend.z, trend.z
+        if plot == "projection" and self.state.given:
+            across = np.where(trend.usable, analysis.values(self.state.given[0]), np.nan)
+            return across, np.where(trend.usable, trend.values, np.nan)
         # Designs of one period stand a little apart, so that each can be seen and picked.
         rows = analysis.designs.frame.index.to_numpy()
         codes = analysis.timeline.codes + 1
@@ -120,10 +125,30 @@ class AnalysisView:
 
     @cached_property
     def followers(self) -> Indices:
+        if self.state.plot == "firsts":
+            kinds = self.firsts_of_focus["attribute"].head(1)
+            return (
+                self.analysis.firsts(kinds.item()).followers(self.focus or 0)
+                if len(kinds)
+                else np.array([], np.intp)
+            )
         verdicts = self.scores.verdicts
         if self.focus is None or verdicts.codes[self.focus] < 0:
             return np.array([], np.intp)
         return verdicts.followers(self.focus)
+
+    @cached_property
+    def firsts(self) -> pd.DataFrame:
+        """The chosen category's firsts, by place: the surprising first, by their followers."""
+        table = self.analysis.table_of_firsts
+        if self.state.category:
+            table = table[table["attribute"] == self.state.category]
+        rarity = table["rarity"]
+        return table.iloc[np.lexsort([-table["followers"], rarity >= SURPRISING, rarity.isna()])]
+
+    @property
+    def firsts_of_focus(self) -> pd.DataFrame:
+        return self.firsts[self.firsts.index == self.focus]
 
     @cached_property
     def flagged_by(self) -> Indices:
@@ -149,7 +174,7 @@ class AnalysisView:
     @property
     def attributes(self) -> list[str]:
         """The attributes that the plot shows."""
-        if self.state.plot in ("projection", "strategies"):
+        if self.state.plot in ("projection", "strategies", "firsts"):
             return [self.state.attribute]
         if self.state.plot == "novelty":
             return self.analysis.designs.attributes

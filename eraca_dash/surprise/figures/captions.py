@@ -5,6 +5,7 @@ import numpy as np
 from eraca_dash.phrases import counted, listed
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
+from eraca_dash.surprise.method import SURPRISING
 
 _HOW_TO_READ = {
     "attributes": "Each attribute against time. Exponential and power forms have log axes.",
@@ -24,6 +25,10 @@ def _caption(view: AnalysisView) -> str:
     plot = view.state.plot
     if plot in _HOW_TO_READ:
         return _HOW_TO_READ[plot]
+    if plot == "firsts":
+        surprising = int((view.firsts["rarity"] < SURPRISING).sum())
+        firsts = counted(len(view.firsts), "first")
+        return f"{surprising:,} surprising among {firsts}: a new value then had under a 2% chance."
     if plot == "strategies":
         return _strategies(view)
     return _whole_history(view) if view.now is None else _one_period(view, view.now)
@@ -45,7 +50,7 @@ def _whole_history(view: AnalysisView) -> str:
     caption = f"{len(view.surprises):,} surprising among {scored}."
     until = timeline.periods[-1:] + view.state.project
     low, centre, high = (each[0] for each in trend.band(until, until))
-    if not view.state.project or np.isnan(centre):
+    if not view.state.project or view.state.given or np.isnan(centre):
         return caption
     band = f"{words.number(low)} to {words.number(high)}"
     return f"{caption} Projected for {timeline.name(until[0])}: {words.number(centre)} ({band})."
@@ -57,7 +62,9 @@ def _one_period(view: AnalysisView, period: float) -> str:
     if np.isnan(lines.designs[0]):
         return f"No projection for {when}. {words.needs(view.analysis)}"
     expected = words.number(trend.band(periods, periods)[1][0])
-    caption = f"{int(lines.designs[0]):,} earlier {view.nouns} pointed to {expected} for {when}."
+    nouns = f"leading {view.nouns}" if trend.side else view.nouns
+    kind = f", at their mean {listed(view.analysis.given_titles)}" if trend.given else ""
+    caption = f"{int(lines.designs[0]):,} earlier {nouns} pointed to {expected} for {when}{kind}."
     if not len(view.surprises):
         return f"{caption} No surprises."
     return f"{caption} Surprising: {listed(view.analysis.names(view.surprises), 2)}."

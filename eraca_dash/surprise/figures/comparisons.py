@@ -9,7 +9,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout
+from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout, line_entry
 from eraca_dash.surprise.figures.names import MOST_NAMES, name_tags
 from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import VERDICTS
@@ -46,11 +46,11 @@ def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
     across = f"{wrapped(view.title, 40, 1)}: z against one line for all history"
     figure = _scatter(dots, named, across, f"z against {fit}")
     if figure["data"]:
+        dotted: dict[str, str | float] = {"color": canvas.theme.muted, "width": 1, "dash": "dot"}
+        figure["data"].append(line_entry("Equal z", **dotted))
         low, high = figure["layout"]["xaxis"]["range"]
         equal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}
-        figure["layout"]["shapes"] = [
-            equal | {"line": {"color": canvas.theme.muted, "width": 1, "dash": "dot"}}
-        ]
+        figure["layout"]["shapes"] = [equal | {"line": dotted}]
     return figure
 
 

@@ -67,23 +67,31 @@ class Dots:
         ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), self._most)
         crowded, scale = len(ordinary) * self.panels > _MOST_SVG_DOTS, 0.7 if self.panels > 1 else 1
         size = scale * (4 if crowded else 6)
-        traces = [self._trace(ordinary, {"color": theme.muted, "opacity": 0.45, "size": size})]
+        traces = [self.marks(ordinary, {"color": theme.muted, "opacity": 0.45, "size": size})]
         if crowded and not self.canvas.vector:
             traces[0]["type"] = "scattergl"
         for group, style in enumerate(self.styles):
             places = np.flatnonzero(drawable & (self.groups == group))
             places = places[np.argsort(-self.strength[places])[: self._most // 20]]
             if len(places):
-                traces.append(self._trace(places, style.marker(theme, scale)))
+                traces.append(self.marks(places, style.marker(theme, scale)))
         focus = self.view.focus
         if focus is not None and drawable[focus]:
             traces.append(self.rings(np.array([focus]), "square-open", 22 * scale))
         return traces
 
+    def key(self) -> list[Trace]:
+        """The entries of the styles that are in use."""
+        used = np.unique(self.groups[self.groups >= 0])
+        return key_entries(self.canvas.theme, [self.styles[group] for group in used])
+
     def rings(self, places: Indices, symbol: str, size: float) -> Trace:
         ink = self.canvas.theme.ink
         ring = {"symbol": symbol, "size": size, "color": ink, "line": {"width": 1.3}}
-        return self._trace(_thinned(places, MOST_DOTS // 20), ring)
+        return self.some(places, ring)
+
+    def some(self, places: Indices, marker: dict[str, Any]) -> Trace:
+        return self.marks(_thinned(places, MOST_DOTS // 20), marker)
 
     def axis_title(self, title: str) -> str:
         """The title, which says so when not every design is drawn."""
@@ -98,7 +106,7 @@ class Dots:
     def _most(self) -> int:
         return min(MOST_DOTS, 2 * MOST_DOTS // self.panels)
 
-    def _trace(self, places: Indices, marker: dict[str, Any]) -> Trace:
+    def marks(self, places: Indices, marker: dict[str, Any]) -> Trace:
         analysis = self.view.analysis
         periods = analysis.timeline.of_design[places].tolist()
         when = {period: analysis.timeline.name(period) for period in set(periods)}
@@ -120,6 +128,10 @@ class Dots:
 
 def key_entries(theme: Theme, styles: Sequence[DotStyle] = VERDICT_STYLES) -> list[Trace]:
     return [key_entry(escaped(style.name), style.marker(theme)) for style in styles]
+
+
+def line_entry(name: str, **line: str | float) -> Trace:
+    return key_entry(name, {}) | {"mode": "lines", "line": line}
 
 
 def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from eraca_dash.surprise.timeline import Floats, Indices
 MOST_NAMES = 8
 _MOST_AVOIDED = 150
 # In pixels, on about the smallest plot that the page draws: on a larger one names lie wider apart.
-_WIDTH, _HEIGHT, _LETTER, _LINE = 560, 290, 6.0, 16
+_WIDTH, _HEIGHT, _LETTER, _LINE = 560, 250, 6.0, 16
 _OFFSETS = sorted(
     product((-14, 14, -44, 44), range(-4 * _LINE, 5 * _LINE, _LINE // 2)),
     key=lambda offset: abs(offset[0]) + 1.2 * abs(offset[1] + 6),

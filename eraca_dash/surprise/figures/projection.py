@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
-from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import key_entries, keyed_layout
+from eraca_dash.surprise.figures.dots import keyed_layout, line_entry
 from eraca_dash.surprise.figures.names import name_tags
-from eraca_dash.surprise.figures.ranking import ranking
+from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
+from eraca_dash.surprise.records import peaks
 from eraca_dash.surprise.timeline import Floats
 
 Shape = dict[str, Any]
@@ -43,35 +42,58 @@ class Projection:
     def figure(self) -> Figure:
         view, plot, theme = self.view, self.plot, self.theme
         traces = plot.dots.traces()
+        entries = [*self._line_entries(), *plot.dots.key()]
+        if plot.scale.side:
+            traces[1:1] = self._frontier()
         if len(view.followers):
             traces.append(plot.dots.rings(view.followers, "circle-open", 14))
-        entries = key_entries(theme)
+            entries.append(key_entry("Went as far", traces[-1]["marker"]))
         if view.can_scrub:
             if view.state.all_lines:
                 traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
+                entries.append(line_entry("Earlier lines", **traces[-1]["line"]))
             periods = np.append(plot.periods, self.end + 1 + np.arange(view.state.project))
             traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
-            entries.insert(0, key_entry("Projection", circles["marker"] | {"size": 10}))
-        swatch = {"symbol": "square", "size": 12, "color": theme.accent, "opacity": 0.2}
-        entries.insert(0, key_entry("98&#37; band", swatch))
-        form = (
-            f"{plot.trend.form} form, log scale"
-            if plot.scale.log_value
-            else f"{plot.trend.form} form"
-        )
-        if plot.far_count:
-            form += f", {counted(plot.far_count, 'far value')} outside"
-        up = f"{wrapped(plot.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
+            entries.insert(0, key_entry("Expected", circles["marker"] | {"size": 10}))
         across = plot.dots.axis_title(plot.timeline.unit.capitalize())
         zoom = repr((plot.title, self.x_range, self.y_range))
         layout = keyed_layout(
             theme,
             xaxis=plot.x_axis(self.x_range, title={"text": across, "standoff": 6}, uirevision=zoom),
-            yaxis=plot.y_axis(self.y_range, title={"text": up, "standoff": 8}, uirevision=zoom),
+            yaxis=plot.y_axis(
+                self.y_range, title={"text": plot.y_title, "standoff": 8}, uirevision=zoom
+            ),
             meta=self.far_button(),
             **self.moving(),
         )
         return {"data": [*traces, *self._draft(), *entries], "layout": layout}
+
+    def _line_entries(self) -> list[Trace]:
+        accent = self.theme.accent
+        swatch = {"symbol": "square", "size": 12, "color": accent, "opacity": 0.2}
+        entries = [
+            key_entry("98&#37; band", swatch),
+            line_entry("Fitted line", color=accent, width=2),
+        ]
+        if self.until > self.end:
+            entries.append(line_entry("Projected", color=accent, width=2, dash="dash"))
+        return entries
+
+    def _frontier(self) -> list[Trace]:
+        """The record as a staircase, and the designs that the line is fitted to."""
+        plot, ink, side = self.plot, self.theme.ink, self.plot.scale.side
+        values = np.where(plot.scale.usable, side * plot.trend.values, np.nan)
+        record = np.maximum.accumulate(peaks(plot.timeline, values))
+        steps = record > np.append(-np.inf, record[:-1])
+        x, y = (
+            np.append(plot.timeline.periods[steps], self.end),
+            np.append(record[steps], record[-1]),
+        )
+        line = {"color": ink, "width": 1.2, "shape": "hv"}
+        stairs = line_entry("Record") | {"x": x, "y": side * y, "line": line, "hoverinfo": "skip"}
+        leaders = np.flatnonzero(plot.trend.fitted & (plot.dots.groups < 0))
+        marker = {"color": ink, "size": 5}
+        return [stairs, plot.dots.some(leaders, marker), key_entry("Leaders", marker)]
 
     def far_button(self) -> dict[str, str]:
         return {"far": "Show far values"} if self.plot.far_count else {}
@@ -80,9 +102,7 @@ class Projection:
         """The parts of the layout that follow the scrubber."""
         view, plot = self.view, self.plot
         now, log = view.now, plot.scale.log_value
-        is_narrowed = view.state.search or view.state.show != "all"
-        named = ranking(view).index.to_numpy() if is_narrowed else view.surprises
-        tags = name_tags(plot.dots, named, self.x_range, self.y_range, log)
+        tags = name_tags(plot.dots, named(view), self.x_range, self.y_range, log)
         if now is None:
             shapes = self._overview()
             if not np.isfinite(plot.trend.z).any():

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.text import escaped
+from eraca_dash.plotting.text import escaped, wrapped
+from eraca_dash.plotting.theme import Theme
 from eraca_dash.study.body import body_range
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
-from eraca_dash.surprise.timeline import PER_YEAR, Floats
+from eraca_dash.surprise.timeline import PER_YEAR, Floats, Timeline
 from eraca_dash.surprise.trend import Band
 
 _MOST_PERIODS_DRAWN = 300
@@ -45,6 +47,13 @@ class TimePlot:
         self.first, self.last = held.min(), held.max()
 
     @property
+    def y_title(self) -> str:
+        form = f"{self.trend.form} form{', log scale' if self.scale.log_value else ''}"
+        if self.far_count:
+            form += f", {counted(self.far_count, 'far value')} outside"
+        return f"{wrapped(self.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
+
+    @property
     def periods(self) -> Floats:
         """The periods that get a circle: all of them, unless they would only merge."""
         periods = self.timeline.periods
@@ -66,14 +75,7 @@ class TimePlot:
         return (ends / np.log(10) if trend.log_value else trend.from_scale(ends)).tolist()
 
     def x_axis(self, span: list[float], ticks: int = 10, **more: Any) -> dict[str, Any]:
-        per_year = PER_YEAR.get(self.timeline.unit, 1)
-        years = (per_year * size * 10**power for power in range(17) for size in (1, 2, 5))
-        steps = (*(step for step in (1, 3, 6) if per_year % step == 0), *years)
-        room = ticks if per_year == 1 else ticks * 0.7
-        step = next((step for step in steps if (span[1] - span[0]) / step <= room), span[1])
-        places = np.arange(np.ceil(span[0] / step), span[1] / step) * step
-        names = [self.timeline.label(place) for place in places]
-        return self.theme.axis(range=span, tickvals=places.tolist(), ticktext=names) | more
+        return time_axis(self.theme, self.timeline, span, ticks) | more
 
     def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
         scale = {"type": "log" if self.scale.log_value else "linear", "minorloglabels": "complete"}
@@ -138,3 +140,14 @@ class TimePlot:
             "hoverinfo": "skip",
             "showlegend": False,
         }
+
+
+def time_axis(theme: Theme, timeline: Timeline, span: list[float], ticks: int) -> dict[str, Any]:
+    per_year = PER_YEAR.get(timeline.unit, 1)
+    years = (per_year * size * 10**power for power in range(17) for size in (1, 2, 5))
+    steps = (*(step for step in (1, 3, 6) if per_year % step == 0), *years)
+    room = ticks if per_year == 1 else ticks * 0.7
+    step = next((step for step in steps if (span[1] - span[0]) / step <= room), span[1])
+    places = np.arange(np.ceil(span[0] / step), span[1] / step) * step
+    names = [timeline.label(place) for place in places]
+    return theme.axis(range=span, tickvals=places.tolist(), ticktext=names)

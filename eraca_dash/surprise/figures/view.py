@@ -16,12 +16,20 @@ from eraca_dash.surprise.figures import comparisons, overviews
 from eraca_dash.surprise.figures.analyses import analysis_of
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.captions import captions
+from eraca_dash.surprise.figures.for_its_kind import for_its_kind
 from eraca_dash.surprise.figures.projection import Projection
 from eraca_dash.surprise.figures.ranking import eligible, ranking
+from eraca_dash.surprise.figures.timeline_of_firsts import timeline_of_firsts
 from eraca_dash.surprise.state import SurpriseState
 
+
+def _projection(view: AnalysisView, canvas: Canvas) -> Figure:
+    return for_its_kind(view, canvas) if view.state.given else Projection(view, canvas).figure()
+
+
 _DRAW = {
-    "projection": lambda view, canvas: Projection(view, canvas).figure(),
+    "projection": _projection,
+    "firsts": timeline_of_firsts,
     "attributes": overviews.small_multiples,
     "heat": overviews.heat_map,
     "novelty": comparisons.novelty,
@@ -45,7 +53,7 @@ def draw_view(view: AnalysisView, canvas: Canvas) -> Figure:
 def moving_parts(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
     """The part of the layout that differs between two steps of the scrubber."""
     view = AnalysisView(analysis_of(study, state), state)
-    if state.plot != "projection":
+    if state.plot != "projection" or state.given:
         return {}
     projection = Projection(view, canvas)
     return projection.moving() | {"meta": captions(view) | projection.far_button()}
@@ -55,6 +63,8 @@ def numbers(study: Study, state: SurpriseState) -> pd.DataFrame:
     """The designs that the table lists, in input order, with a row for each attribute on show."""
     view = AnalysisView(analysis_of(study, state), state)
     analysis, listed = view.analysis, ranking(view).sort_index()
+    if state.plot == "firsts":
+        return listed.reset_index(drop=True)
     if len(view.attributes) > 1 and state.plot != "novelty":
         shows = eligible(state.show)
         kept = np.column_stack([shows(analysis.scores(name)) for name in view.attributes])
@@ -75,4 +85,4 @@ def _leads(analysis: Analysis, rows: pd.DataFrame) -> dict[str, Any]:
     return {"ahead_by": pd.array(periods, "Int64"), "caught_up": pd.array(reached, "boolean")}
 
 
-VIEW = DrawablePage(SurpriseState, draw, numbers, shows=("attribute",))
+VIEW = DrawablePage(SurpriseState, draw, numbers, shows=("attribute", "given"))

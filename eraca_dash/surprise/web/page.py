@@ -72,7 +72,7 @@ def register(site: Site) -> None:
 
 def _dots_of(state: SurpriseState) -> SurpriseState:
     """The view without what only moves the line or the table."""
-    if state.plot == "heat":  # it draws the table's page
+    if state.plot in ("heat", "firsts") or state.given:  # their marks follow the table or the time
         return state
     return replace(state, when=None, search="", show="all", sort="", descending=False, rows=1)
 

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import pandas as pd
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import shorten
 from eraca_dash.plotting.paging import table_page
 from eraca_dash.shell.components import template
+from eraca_dash.study.metrics import title_from
 from eraca_dash.study.study import Study
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analyses import analysis_of
@@ -16,20 +19,21 @@ from eraca_dash.surprise.state import SurpriseState
 from eraca_dash.surprise.web.meaning import meaning
 from eraca_dash.surprise.web.reading import reading
 
-_NUMERIC = ("time", "value", "expected", "z", "z_all", "rarity", "novelty")
+_NUMERIC = ("time", "value", "expected", "z", "z_all", "rarity", "novelty", "followers")
 
 
 def render_parts(study: Study, state: SurpriseState, may_edit: bool) -> dict[str, Markup]:
     meant = meaning(study, state, may_edit)
     try:
         view = AnalysisView(analysis_of(study, state), state)
+        table = _table(view)
     except EracaError as error:
         return {"meaning": meant, "reading": Markup("<p>{}</p>").format(error)}
     analysis = view.analysis
     return {
         "meaning": meant,
         "reading": reading(study, view, may_edit),
-        "table": _table(view),
+        "table": table,
         "scrubber": template("surprise/scrubber.html", view=view, timeline=analysis.timeline),
         "coverage": template(
             "surprise/coverage.html",
@@ -46,7 +50,7 @@ def _table(view: AnalysisView) -> Markup:
     page, columns = table_page(len(table), view.state.rows, ROWS_A_PAGE), _columns(view)
     listed = table.iloc[page.rows]
     if page.number == 1 and view.focus in table.index and view.focus not in listed.index:
-        listed = table.loc[[view.focus, *listed.index]]  # picked in a plot, from far down the list
+        listed = pd.concat([table.loc[[view.focus]], listed])  # picked from far down the list
     places, rows = listed.index.to_numpy(), []
     for place, each, name, row in zip(
         places,
@@ -55,8 +59,9 @@ def _table(view: AnalysisView) -> Markup:
         listed.to_dict("records"),
         strict=True,
     ):
-        attribute = row["attribute"] if isinstance(row["attribute"], str) else view.state.attribute
-        cells = _cells(view, place, row)
+        is_scored = row["attribute"] in view.analysis.designs.titles
+        attribute = row["attribute"] if is_scored else view.state.attribute
+        cells = (_cells_of_first if view.state.plot == "firsts" else _cells)(view, place, row)
         rows.append(
             ({"focus": each, "attribute": attribute}, name, {key: cells[key] for key in columns})
         )
@@ -65,7 +70,7 @@ def _table(view: AnalysisView) -> Markup:
         view=view,
         state=view.state,
         columns=columns,
-        numeric=_NUMERIC,
+        numeric=[key for key in _NUMERIC if (key, view.state.plot) != ("value", "firsts")],
         rows=rows,
         page=page,
     )
@@ -74,6 +79,13 @@ def _table(view: AnalysisView) -> Markup:
 def _columns(view: AnalysisView) -> dict[str, str]:
     plot = view.state.plot
     columns = {"time": view.analysis.timeline.unit.capitalize()}
+    if plot == "firsts":
+        return columns | {
+            "attribute": "Category",
+            "value": "First with",
+            "rarity": "Rarity",
+            "followers": "Followers",
+        }
     if len(view.attributes) > 1:
         columns["attribute"] = "Most surprising"
     if plot == "strategies":
@@ -89,6 +101,17 @@ def _columns(view: AnalysisView) -> dict[str, str]:
     if len(view.attributes) == 1:
         columns["rarity"] = "Rarity"
     return columns | {"verdict": "Verdict", "lead": "Ahead by"}
+
+
+def _cells_of_first(view: AnalysisView, place: int, row: dict[Any, Any]) -> dict[str, str]:
+    timeline = view.analysis.timeline
+    return {
+        "time": timeline.label(timeline.of_design[place]),
+        "attribute": shorten(title_from(row["attribute"]), 18),
+        "value": shorten(row["value"], 22),
+        "rarity": words.percent(row["rarity"]),
+        "followers": f"{row['followers']:,}",
+    }
 
 
 def _cells(view: AnalysisView, place: int, row: dict[Any, Any]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from eraca_dash.study.study import Study
 from eraca_dash.study.zeros import ZEROS_ARE_GAPS
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
+from eraca_dash.surprise.method import MIN_DESIGNS, SURPRISING
 from eraca_dash.surprise.state import stored_designs
 from eraca_dash.surprise.timeline import Indices
 from eraca_dash.surprise.web.meaning import override
@@ -23,6 +24,8 @@ def reading(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
         return _design(study, view, view.focus, may_edit)
     if view.state.drafted.keys() & view.analysis.designs.titles.keys():
         return _draft(view)
+    if view.state.plot == "firsts":
+        return template("surprise/firsts.html", noun=view.analysis.designs.noun)
     return _attribute(study, view, may_edit)
 
 
@@ -38,13 +41,16 @@ def _design(study: Study, view: AnalysisView, place: int, may_edit: bool) -> Mar
         words.equalled(analysis, attribute, place),
         words.lead(analysis, attribute, place),
     ]
+    sentence = words.sentence(analysis, attribute, place)
+    if view.state.plot == "firsts" and len(firsts := view.firsts_of_focus.head(_HIGHLIGHTS)):
+        sentence, *sentences = (words.first(analysis, row) for row in firsts.to_dict("records"))
     novelty, nearest = analysis.novelty[0][place], analysis.novelty[1][[place]]
     has_a_face = study.subject.has_makers or study.kind != "text"
     return template(
         "surprise/design.html",
         title=analysis.names(np.array([place]))[0],
         itself=registry.render(study, _artifact(study, stored.at[row, "id"])) if has_a_face else "",
-        sentence=words.sentence(analysis, attribute, place),
+        sentence=sentence,
         sentences=[each for each in sentences if each],
         attributes={name: _score_of(view, name, place) for name in designs.attributes},
         followers=_links(view, view.followers),
@@ -73,16 +79,20 @@ def _draft(view: AnalysisView) -> Markup:
     when, year = words.during(analysis, period), view.state.draft_time
     if analysis.timeline.years is not None and year is not None:
         when = f"in {year:g} ({analysis.timeline.name(period)})"
+    given = [view.state.drafted.get(name, np.nan) for name in view.state.given]
     results = []
     for attribute, value in view.state.drafted.items():
         if attribute in analysis.designs.titles:
-            expected, z, rarity = analysis.scores(attribute).trial(period, value)
+            expected, z, rarity = analysis.scores(attribute).trial(period, value, given)
             if np.isfinite(z):
                 sentence = words.comparison(analysis, attribute, when, value, expected)
                 results.append((sentence, words.judgement(z, rarity)))
             else:
                 unscored = f"{analysis.designs.titles[attribute]} is unscored."
-                results.append((unscored, words.why_unscored(analysis, attribute, period, value)))
+                why = words.why_unscored(analysis, attribute, period, value)
+                results.append(
+                    (unscored, words.needs_given(analysis) if np.isnan(given).any() else why)
+                )
     return template("surprise/trial.html", results=results, noun=analysis.designs.noun)
 
 
@@ -98,6 +108,8 @@ def _attribute(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
     return template(
         "surprise/attribute.html",
         view=view,
+        milestones=_milestones(view),
+        is_opening=attribute == stored_designs(study).attributes[0] and state.plot == "projection",
         are_ahead=bool(len(ahead)),
         highlights=[
             (*link, *_score_of(view, attribute, place)[:2])
@@ -109,6 +121,29 @@ def _attribute(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
         overrides={each: override(state, attribute, each) for each in (True, False)},
         may_edit=may_edit,
     )
+
+
+def _milestones(view: AnalysisView) -> list[tuple[str, str, str, dict[str, str | None]]]:
+    """Each one's name, period and sentence, and the view that shows why."""
+    analysis = view.analysis
+    found: list[tuple[int, str, dict[str, str | None]]] = [
+        (place, words.why_it_mattered(analysis, name, place), {"attribute": name, "plot": None})
+        for place, name in analysis.milestones
+    ]
+    if analysis.designs.categories:
+        firsts = analysis.table_of_firsts
+        many = max(MIN_DESIGNS, SURPRISING * len(analysis.timeline.codes))  # no longer a rare kind
+        firsts = firsts[(firsts["rarity"] < SURPRISING) & (firsts["followers"] >= many)]
+        best = firsts.nlargest(1, "followers")
+        for place, row in zip(best.index, best.to_dict("records"), strict=True):
+            shown: dict[str, str | None] = {"plot": "firsts", "category": row["attribute"]}
+            found.append((place, words.first(analysis, row), shown))
+    found.sort(key=lambda each: analysis.timeline.codes[each[0]])
+    links = _links(view, np.array([place for place, _, _ in found], np.intp))
+    return [
+        (name, when, sentence, shown | {"focus": design, "when": None, "rows": None})
+        for (design, name, when), (_, sentence, shown) in zip(links, found, strict=True)
+    ]
 
 
 def _links(view: AnalysisView, places: Indices) -> list[tuple[str, str, str]]:

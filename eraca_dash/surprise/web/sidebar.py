@@ -6,8 +6,14 @@ from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.internals import Component
 from eraca_dash.study.study import Study
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME
-from eraca_dash.surprise.method import FORMS, MIN_DESIGNS, PERIODS
-from eraca_dash.surprise.state import MOST_PROJECTED, SurpriseState, folds, makers, stored_designs
+from eraca_dash.surprise.method import FORMS, MIN_DESIGNS, PERIODS, SIDES
+from eraca_dash.surprise.state import (
+    MOST_PROJECTED,
+    SurpriseState,
+    likely_folds,
+    makers,
+    stored_designs,
+)
 from eraca_dash.surprise.timeline import is_calendar
 
 _FOLDS = {BY_MODEL: "model number", BY_NAME: "name"}
@@ -24,11 +30,20 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
         controls.select(
             state, "attribute", "Attribute", titles, resets="rows", searchable=len(titles) > 12
         ),
+        controls.multi_select(
+            state,
+            "given",
+            "Expect it from time and",
+            titles,
+            resets="rows",
+            placeholder="Other attributes",
+        ),
         controls.segmented(state, "fit", "Fit the line to", _FITS),
         Html(
             template(
                 "surprise/method.html",
                 forms=FORMS,
+                sides=SIDES,
                 periods=PERIODS if is_calendar(time) and has_parts_of_years else (),
                 most_projected=MOST_PROJECTED,
             ),
@@ -56,7 +71,7 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
         )
     options_html = template(
         "surprise/narrowing.html",
-        folds={by: f"Same {_FOLDS.get(by, by)}" for by in folds(study)},
+        folds={by: f"Same {_FOLDS.get(by, by)}" for by in [*likely_folds(study), state.fold] if by},
         people=[] if of_designs else _people(study),
         own_trend=MIN_DESIGNS + 1,
     )
