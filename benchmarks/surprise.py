@@ -123,7 +123,8 @@ def run(scratch):
 
 
 def in_the_browser(work, folder):
-    slide = """{{ const slider = document.querySelector(".scrubber input"); slider.value = +slider.min + {};
+    slide = """{{ const slider = document.querySelector(".scrubber input");
+        slider.value = +slider.min + {};
         slider.dispatchEvent(new Event("input", {{bubbles: true}})); }}"""
     with served(folder) as url, browser_page() as page:
         page.goto(url)

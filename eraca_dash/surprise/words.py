@@ -166,13 +166,12 @@ def why_it_mattered(analysis: Analysis, attribute: str, place: int) -> str:
 def first(analysis: Analysis, row: Mapping[Any, Any]) -> str:
     """A row of the table of firsts."""
     method, noun = analysis.method, analysis.designs.noun
-    since = f" in {analysis.timeline.span(method.window)}" if method.fit == "window" else ""
+    since = f" within {analysis.timeline.span(method.window)}" if method.fit == "window" else ""
     after = f"{row['followers']:,} followed" if row["followers"] else "none followed"
-    chance = f", when a new one had a chance of {percent(row['rarity'])}"
-    return (
-        f"The first {noun}{since} with {title_from(row['attribute'])} “{shorten(row['value'])}”"
-        f"{chance if np.isfinite(row['rarity']) else ''}, and {after}."
-    )
+    chance = f"A new value had a chance of {percent(row['rarity'])}, and "
+    kind = f"{title_from(row['attribute'])} “{shorten(row['value'])}”"
+    outcome = chance + after if np.isfinite(row["rarity"]) else after.capitalize()
+    return f"No earlier {noun}{since} had {kind}. {outcome}."
 
 
 def table_notes(analysis: Analysis) -> list[str]:

@@ -176,7 +176,7 @@ def test_a_historian_finds_what_was_ahead_of_its_time(page, serve, tmp_path):
     page.get_by_label("Fold variants").select_option(label="Same model number")
     page.get_by_role("combobox", name="Show").select_option(label="Ahead of their time")
     expect(table.get_by_role("row")).to_have_count(2)
-    details.get_by_role("button", name="Beta <b>900 (+1)").click()
+    details.get_by_role("button", name="Beta <b>900 (+1)").first.click()
     expect(details).to_contain_text(
         "7 years ahead of its time: the median design got there in 2007"
     )

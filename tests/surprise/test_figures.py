@@ -260,3 +260,11 @@ def test_a_typed_year_is_a_year_when_steps_number_the_dates(make_study):
     study = make_study(artifacts={"time": dates, "a": np.arange(40.0)}, settings={"designs": True})
     state = view(study, period="step", draft=("a=3",), draft_time=2015)
     assert AnalysisView(analysis_of(study, state), state).draft_period == 21
+
+
+def test_an_address_outranks_what_the_study_says_of_zeros(make_study):
+    table = {"time": np.arange(2000.0, 2020), "a": [0, *range(100, 119)], "b": np.arange(20.0)}
+    study = make_study(artifacts=table, settings={"designs": True})
+    assert len(numbers(study, view(study))) == 19
+    assert len(numbers(study, view(study, zeros=("a",)))) == 20
+    assert len(numbers(study, view(study, attribute="b", no_zeros=("b",)))) == 19

@@ -143,8 +143,11 @@ class AnalysisView:
         table = self.analysis.table_of_firsts
         if self.state.category:
             table = table[table["attribute"] == self.state.category]
-        rarity = table["rarity"]
-        return table.iloc[np.lexsort([-table["followers"], rarity >= SURPRISING, rarity.isna()])]
+        rarity, periods = table["rarity"], self.analysis.timeline.codes[table.index]
+        # Designs that share a first come last, so that they do not crowd out other firsts.
+        shares = table.assign(period=periods).duplicated(["attribute", "value", "period"])
+        order = np.lexsort([-table["followers"], rarity >= SURPRISING, rarity.isna(), shares])
+        return table.iloc[order]
 
     @property
     def firsts_of_focus(self) -> pd.DataFrame:

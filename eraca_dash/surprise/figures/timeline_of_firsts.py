@@ -28,7 +28,10 @@ def timeline_of_firsts(view: AnalysisView, canvas: Canvas) -> Figure:
     table = table.iloc[table_page(len(table), view.state.rows, ROWS_A_PAGE).rows]
     if table.empty:
         return theme.empty_figure("No first matches. Clear the search, or choose another category.")
-    table = table.sort_values("time", kind="stable")
+    table = table.assign(period=timeline.codes[table.index])
+    table = table.drop_duplicates(["attribute", "value", "period"]).sort_values(
+        "period", kind="stable"
+    )
     places, rows = table.index.to_numpy(), table.to_dict("records")
     x, y = timeline.of_design[places], np.arange(len(rows))
     later = [
