@@ -56,7 +56,7 @@ class Trend:
 
     def x(self, periods: Floats) -> Floats:
         """The regressor: t, which is 1 in the first period, or its logarithm."""
-        t = periods - self.timeline.periods[:1] + 1
+        t = periods - (self.timeline.periods[0] - 1)
         return np.log(t) if self.log_time else t
 
     def to_scale(self, values: Floats) -> Floats:
@@ -113,8 +113,9 @@ class Trend:
 
     def from_frozen_line(self, code: int, rows: Indices, periods: Floats) -> Floats:
         """How far these designs lie from one period's line, were they of these periods."""
-        line = self.lines.take(slice(code, code + 1))
-        distance = self.y[rows] - line.at(self.x(periods))
+        lines = self.lines
+        rise = lines.slope[code] * (self.x(periods) - lines.mean_x[code])
+        distance: Floats = self.y[rows] - (lines.mean_y[code] + rise)
         if self.given:
             distance -= self._planes.shift(code, [column[rows] for column in self.given])
         return distance

@@ -76,7 +76,7 @@ class Verdicts:
         counts = []
         for part in self._around(code):
             others = np.sort(self._reach(code, side, part))
-            known = int(np.isfinite(others).sum())
+            known = int(others.searchsorted(np.inf))  # NaN sorts last
             counts.append((known - others.searchsorted(_AS_FAR * reach), known))
         before, after = counts
         unadopted = np.where(after[0] > 0, MATCHED, ONE_OFF)

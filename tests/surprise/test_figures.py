@@ -263,8 +263,8 @@ def test_a_typed_year_is_a_year_when_steps_number_the_dates(make_study):
 
 
 def test_an_address_outranks_what_the_study_says_of_zeros(make_study):
-    table = {"time": np.arange(2000.0, 2020), "a": [0, *range(100, 119)], "b": np.arange(20.0)}
+    table = {"time": np.arange(2000.0, 2020), "a": np.r_[0.0, 100:119], "b": np.arange(20.0)}
     study = make_study(artifacts=table, settings={"designs": True})
-    assert len(numbers(study, view(study))) == 19
-    assert len(numbers(study, view(study, zeros=("a",)))) == 20
+    assert len(numbers(study, view(study, attribute="a"))) == 19
+    assert len(numbers(study, view(study, attribute="a", zeros=("a",)))) == 20
     assert len(numbers(study, view(study, attribute="b", no_zeros=("b",)))) == 19

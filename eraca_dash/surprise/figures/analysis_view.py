@@ -91,15 +91,15 @@ class AnalysisView:
         trend = analysis.scores(attribute).trend
         if plot == "strategies":
             return self.one_line.trend.z, trend.z
+        up = np.where(trend.last.usable, trend.values, np.nan)  # the axis has the last form
         if plot == "projection" and self.state.given:
-            across = np.where(trend.usable, analysis.values(self.state.given[0]), np.nan)
-            return across, np.where(trend.usable, trend.values, np.nan)
+            return analysis.values(self.state.given[0]), up
         # Designs of one period stand a little apart, so that each can be seen and picked.
         rows = analysis.designs.frame.index.to_numpy()
         codes = analysis.timeline.codes + 1
         crowd = np.bincount(codes, trend.usable)[codes]
         spread = 0.5 * np.clip((crowd - 1) / 20, 0, 1) * (rows * _GOLDEN % 1 - 0.5)
-        return analysis.timeline.of_design + spread, np.where(trend.usable, trend.values, np.nan)
+        return analysis.timeline.of_design + spread, up
 
     def in_zoom(self) -> Mask:
         (left, right, bottom, top), (x, y) = self.zoom, self.spots(self.state.attribute)

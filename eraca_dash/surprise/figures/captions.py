@@ -28,7 +28,7 @@ def _caption(view: AnalysisView) -> str:
     if plot == "firsts":
         surprising = int((view.firsts["rarity"] < SURPRISING).sum())
         firsts = counted(len(view.firsts), "first")
-        return f"{surprising:,} surprising among {firsts}: a new value then had under a 2% chance."
+        return f"Of {firsts}, {surprising:,} came when a new value had under a 2% chance."
     if plot == "strategies":
         return _strategies(view)
     return _whole_history(view) if view.now is None else _one_period(view, view.now)

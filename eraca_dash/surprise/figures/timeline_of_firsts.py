@@ -18,7 +18,7 @@ from eraca_dash.surprise.method import SURPRISING
 
 _STYLES = {
     True: VERDICT_STYLES[0]._replace(name="A surprising first"),
-    False: DotStyle("Another first", "circle", 8, 0),
+    False: DotStyle("A first", "circle", 8, 0),
 }
 
 
@@ -71,9 +71,10 @@ def timeline_of_firsts(view: AnalysisView, canvas: Canvas) -> Figure:
     end = float(timeline.periods[-1])
     span = max(end - x.min(), 3)
     across = [x.min() - 0.7 * span, end + 0.02 * span]  # with room for the first name
+    ticked = time_axis(theme, timeline, [end - 1.1 * span, across[1]], 6)
     layout = keyed_layout(
         theme,
-        xaxis=time_axis(theme, timeline, across, 8) | {"fixedrange": True},
+        xaxis=ticked | {"range": across, "fixedrange": True},
         yaxis=theme.axis(
             range=[len(rows) - 0.4, -0.6],
             tickvals=y.tolist(),
