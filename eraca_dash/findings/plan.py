@@ -9,6 +9,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study import database
+from eraca_dash.study.components import COMPONENTS
 from eraca_dash.study.settings import OPENING_PAIR, Setting
 from eraca_dash.study.study import Study, StudyLike, open_study
 
@@ -31,7 +32,7 @@ class Basis(NamedTuple):
 PLANS = Setting[list[MetricPlan]]("plans", [])
 REPEATS = 0.9  # the |ρ| from which a metric would only give an earlier one a second vote
 
-_PLANE = ("component_1", "component_2")
+_PLANE = COMPONENTS[:2]
 
 
 def current_plan(study: Study) -> MetricPlan | None:

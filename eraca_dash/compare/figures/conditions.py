@@ -26,6 +26,8 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
     if "coverage" not in measures:  # with no backdrop
         measures = {"distinctness": "distinctness", **measures}
     reading = "Lines join the same participant; bars are 95% intervals of the mean"
+    if "distinctness" in measures:
+        reading += ", but for distinctness, which is only described"
     layout = theme.layout(
         margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}
     )
@@ -72,6 +74,8 @@ def _panel(
     breaks = np.flatnonzero(np.diff(people)) + 1
     tests = [mean_test(y[place == index], 0) for index in range(len(conditions))]
     mean, high = np.array([(test["mean"], test["high"]) for test in tests], float).T.copy()
+    if key == "distinctness":  # people's values share their pairs, so a t interval would be wrong
+        high = mean
     return [
         {
             "mode": "lines",

@@ -35,7 +35,7 @@ from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
-from eraca_dash.text_tables import INTERVAL, Columns, Tables, table, two_places, whole
+from eraca_dash.text_tables import CORRECTED_P, Columns, Tables, table, two_places, whole
 
 _MOST_DISTINCT = 10
 
@@ -177,9 +177,12 @@ def _tables(findings: Result) -> Tables:
     if findings["on_vectors"]:
         conditions["Similarity"] = ("similarity", "{:.3f}".format)
     ratios: Columns = {"A": ("a", str), "B": ("b", str), "B ÷ A": ("ratio", two_places)}
+    unsigned: Columns = {"95%, from": ("low", two_places), "to": ("high", two_places)}
     return {
         "Spread between people": table(_rows(findings), conditions),
-        "Spreads compared": table(findings["diversity"]["comparisons"], ratios | INTERVAL),
+        "Spreads compared": table(
+            findings["diversity"]["comparisons"], ratios | unsigned | CORRECTED_P
+        ),
     }
 
 
