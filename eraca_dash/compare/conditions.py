@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.findings import Comparison, Findings, Inputs, SeriesMeasure, unrepeated
+from eraca_dash.findings import ArtifactRow, Comparison, Findings, Inputs, SeriesMeasure, unrepeated
 from eraca_dash.inference import (
     ALPHA,
     FEWEST_PEOPLE,
@@ -18,6 +18,7 @@ from eraca_dash.inference import (
     Corrected,
     holm,
     known,
+    mean_of,
     mean_test,
     p_text,
     verdict,
@@ -88,11 +89,11 @@ def _test(inputs: Inputs, findings: Result) -> None:
     holm(tests)
     for test in tests:
         test["sentence"] = _sentence(test, findings["common_count"])
-        if test["measure"] == "typicality" and _rests_on_repeats(test, findings):
+        if test["measure"] != "convergence" and _rests_on_repeats(test, findings):
             withhold(test)
             test["sentence"] = (
-                f"No claim: typicality differs between {test['a']} and {test['b']} only with the "
-                "artifacts that repeat backdrop rows."
+                f"No claim: {test['measure']} differs between {test['a']} and {test['b']} only "
+                "with the artifacts that repeat backdrop rows."
             )
 
 
@@ -105,7 +106,10 @@ def measures_of(findings: Findings) -> dict[str, SeriesMeasure]:
 
 
 def _rests_on_repeats(test: Difference, findings: Findings) -> bool:
-    """Whether the more typical condition repeats more of the backdrop, and needs to."""
+    """Whether the higher condition repeats more of the backdrop, and needs to.
+
+    A backdrop's own row is typical of it, and always lies in a cell that it fills.
+    """
     if test["verdict"] != FOUND:
         return False
     lower, higher = (test["a"], test["b"])[:: 1 if (test["difference"] or 0) > 0 else -1]
@@ -115,16 +119,25 @@ def _rests_on_repeats(test: Difference, findings: Findings) -> bool:
     )
     if kept[higher] / made[higher] >= kept[lower] / made[lower]:
         return False
-    ranked: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for each in others:
-        if each["percentile"] is not None:
-            ranked[each["condition"]][each["participant"]].append(each["percentile"])
-    a, b = (
-        {person: float(np.mean(own)) for person, own in ranked[name].items()}
-        for name in (lower, higher)
-    )
-    without = difference(a, b)
+    values = _without_repeats(test["measure"], findings, others)
+    without = difference(values[lower], values[higher])
     return verdict(without["p"]) != FOUND or (without["difference"] or 0) < 0
+
+
+def _without_repeats(
+    measure: str, findings: Findings, others: list[ArtifactRow]
+) -> dict[str, dict[str, float]]:
+    """Typicality over the other artifacts, or the coverage of those who mostly made such."""
+    ranked = defaultdict(list)
+    for each in others:
+        ranked[each["condition"], each["participant"]].append(each["percentile"])
+    values: dict[str, dict[str, float]] = defaultdict(dict)
+    for row in findings["series"]:
+        own = ranked[row["condition"], row["participant"]]
+        cells = row["cells_at_common_count"] if len(own) >= row["artifacts"] / 2 else None
+        if (value := cells if measure == "coverage" else mean_of(own)) is not None:
+            values[row["condition"]][row["participant"]] = value
+    return values
 
 
 def named_conditions(findings: Findings) -> list[str]:

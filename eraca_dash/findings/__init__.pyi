@@ -10,6 +10,7 @@ from .question import Inputs as Inputs
 from .questions.diversity import spreads_compared as spreads_compared
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
+from .results import ArtifactRow as ArtifactRow
 from .results import Findings as Findings
 from .results import SeriesMeasure as SeriesMeasure
 from .results import unrepeated as unrepeated

@@ -58,8 +58,10 @@ def test_a_condition_that_is_the_backdrop_is_not_called_more_typical(make_study,
     made = made.assign(participant=made.index.astype(str), condition=np.repeat(["x", "y"], 60))
     found = analyze(make_study(rows, made))
     assert found["typicality"]["repeats"] == 60 and "60 of 120 artifacts repeat" in found["methods"]
-    (test,) = (each for each in found["conditions"] if each["measure"] == "typicality")
-    assert (test["verdict"], test["p"]) == ("no claim", None)
+    coverage, typicality, _ = found["conditions"]
+    assert [(each["verdict"], each["p"]) for each in (coverage, typicality)] == [
+        ("no claim", None)
+    ] * 2
 
 
 @pytest.mark.parametrize(

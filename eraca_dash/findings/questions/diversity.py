@@ -1,5 +1,7 @@
 """Do people make the same things?"""
 
+import math
+from collections import Counter, defaultdict
 from itertools import combinations
 from typing import TypedDict, cast
 
@@ -91,15 +93,28 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 
 def _backdrop_spread(inputs: Inputs) -> float | None:
-    """The same measure for two rows of the pools that the artifacts are judged against."""
+    """The same measure if each artifact were a random row of the pool that it is judged against."""
     work = inputs.work
-    each = {
-        pool: 2
-        * float((reference.points.var(0, ddof=1) * (reference.scale / inputs.scale) ** 2).sum())
-        for pool, reference in work.references.items()
-        if len(reference.points) > 1
+    pools = {name: each for name, each in work.references.items() if len(each.points) > 1}
+    means = {name: each.mean / inputs.scale for name, each in pools.items()}
+    within = {
+        name: (each.points.var(0, ddof=1) * (each.scale / inputs.scale) ** 2).sum()
+        for name, each in pools.items()
     }
-    return mean_of(sorted(each[pool] for pool in work.pools if pool in each))
+    made: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for condition, task, pool in zip(
+        inputs.artifacts["condition"], work.tasks, work.pools, strict=True
+    ):
+        if pool in pools:
+            made[condition, task][pool] += 1
+    parts = []
+    for counts in made.values():
+        centre = np.average([means[pool] for pool in counts], 0, list(counts.values()))
+        parts += [
+            count * (within[pool] + ((means[pool] - centre) ** 2).sum())
+            for pool, count in counts.items()
+        ]
+    return 2 * math.fsum(parts) / sum(map(Counter.total, made.values())) if made else None
 
 
 def _strongest_first(findings: Result) -> list[SpreadRatio]:
