@@ -27,7 +27,8 @@ def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
     names = drawable_metrics(study)
     ranking = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
     ranked = [[pair["x"], pair["y"]] for pair in ranking]
-    ranked.insert(0, study.setting(OPENING_PAIR) or list(COMPONENTS[:2]))
+    opening = study.setting(OPENING_PAIR)
+    ranked.insert(0, opening or list(COMPONENTS[:2]))
     both_ways = (way for pair in ranked for way in (pair, pair[::-1]))
     for across, up in chain(both_ways, permutations(names, 2)):
         if across in names and up in names and x in ("", across) and y in ("", up):
