@@ -15,6 +15,7 @@ from eraca_dash.debrief.scenes import Scene
 from eraca_dash.errors import EracaError
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.drafts import IS_ARTIFACT
 from eraca_dash.study.participants import withdrawn_among
 from eraca_dash.study.settings import BACKDROP_FOLDER
 from eraca_dash.study.study import Study
@@ -53,7 +54,8 @@ def list_people(study: Study) -> list[tuple[int, str, str, int]]:
     """Each participant's id, key, name and number of artifacts, newest first."""
     with study.read() as db:
         return db.execute(
-            "SELECT id, key, name, (SELECT count(*) FROM artifacts WHERE participant_id = p.id) "
+            "SELECT id, key, name, (SELECT count(*) FROM artifacts "
+            f"WHERE participant_id = p.id AND id {IS_ARTIFACT}) "
             "FROM participants p ORDER BY id DESC"
         ).fetchall()
 

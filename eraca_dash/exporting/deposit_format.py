@@ -7,6 +7,7 @@ VERSION = 1
 MANIFEST = DEPOSIT_MANIFEST
 BACKDROP = "backdrop.parquet"
 ARTIFACTS = "artifacts.parquet"
+DRAFTS = "drafts.parquet"
 FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others
@@ -15,6 +16,7 @@ SETTINGS = (
     "designs",
     "plans",
     "not_tasks",
+    "not_drafts",
     "simulated",
     "zeros",
     DERIVED.key,

@@ -68,6 +68,8 @@ _role_options = _together(
     _column("condition", "The study condition; or: file, folder, none."),
     _column("group", "The generator or setting; or: file, folder, none."),
     _column("task", "What was asked for: a prompt, topic or brief; or: none."),
+    _column("draft-of", "In an edit log, the artifact that each row is a draft of; or: none."),
+    _column("actor", "Who or what made each draft."),
     _column("text", "The artifact as text, or a design's name."),
     *(_column(name, kind.help) for name, kind in COLUMN_KINDS.items()),
     click.option("--pattern", metavar="TEXT", help='What names say: "{participant}_{task}_{}".'),

@@ -44,7 +44,7 @@ def add_metrics(
     """Add these metrics, or replace ones that were added so, all at once or not at all.
 
     `backdrop` yields the backdrop's rows in order, in blocks of any size; None leaves it as it is.
-    `artifacts` follows `study.all_artifacts`. `drop` names earlier computed metrics that go, and
+    `artifacts` follows `study.all_rows`. `drop` names earlier computed metrics that go, and
     `pooled` those of the new ones that depend on everyone's artifacts. `also` runs in the same
     transaction, once the study's setting names the new backdrop folder. `vectors` take the place of
     the backdrop's.
@@ -53,7 +53,7 @@ def add_metrics(
     if clashing := taken_names(study).intersection(names):
         raise EracaError(f"The study already has a column {listed(sorted(clashing))} of its own.")
     drop = study.setting(DERIVED).keys() & set(drop) - set(names)
-    values = pd.DataFrame(artifacts, study.all_artifacts["id"], names)
+    values = pd.DataFrame(artifacts, study.all_rows["id"], names)
     old, revision, stored = study.backdrop, study.revision, f"backdrop-{secrets.token_hex(4)}"
     with writing(study.folder), staging(study.folder / ".importing", study.name) as work:
         if old and backdrop is not None:

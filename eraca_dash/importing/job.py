@@ -16,7 +16,7 @@ from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.generation.given import RawArtifacts, RawBackdrop
 from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import Naming
-from eraca_dash.importing.reader.options import Purpose, ReadOptions
+from eraca_dash.importing.reader.options import SINGLE_ROLES, Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Place, Tables
@@ -55,7 +55,7 @@ _HOW_TO_GET_METRICS = (
     Option("tiles"),
     ".",
 )
-_IDENTIFYING = ("participant", "condition", "order", "time", "task", "text", *COLUMN_KINDS)
+_IDENTIFYING = set(SINGLE_ROLES) - {"group"}
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def add_standard_metrics(
     if made.rows:
         values = standard.values(made, files, workers, within(progress, 0, share))
     else:
-        values = np.full((len(study.all_artifacts), len(standard.names)), np.nan)
+        values = np.full((len(study.all_rows), len(standard.names)), np.nan)
 
     def remember(db: sqlite3.Connection) -> None:
         put_setting(db, kind.setting, standard.measuring)
@@ -132,7 +132,7 @@ def tiles_found(study: Study) -> list[str]:
 def _cells(study: Study) -> tuple[Cells, Cells]:
     """Of the backdrop and of the artifacts. A part that holds only numbers has none."""
     column = content_column(kind_named(study.kind))
-    backdrop, made = study.backdrop, study.all_artifacts
+    backdrop, made = study.backdrop, study.all_rows
     return (
         Cells.of(backdrop.label(column)) if backdrop and column in backdrop.labels else Cells(),
         Cells.of(made[column]) if column in made and made[column].notna().any() else Cells(),

@@ -9,6 +9,7 @@ from eraca_dash.importing.reader.options import EACH_ROW, NO_COLUMN, SINGLE_ROLE
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.table import TableReader
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.edit_logs import NOT_DRAFTS
 from eraca_dash.study.import_reports import StoredColumn
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import OWN_MAKERS, Setting
@@ -51,6 +52,8 @@ def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule
             namings = used if overrule else person | namings
         if reader.purpose == "artifacts" and (overrule or reader.has_own_makers):
             put_setting(db, OWN_MAKERS, reader.has_own_makers)
+        if reader.purpose == "artifacts" and reader.options.draft_of == NO_COLUMN:
+            put_setting(db, NOT_DRAFTS, True)
         if overrule:
             options = _lasting(reader.options)
     recipe = {"columns": list(columns.values()), "namings": namings, "options": options}

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.study.database import get_setting
-from eraca_dash.study.roles import ROLES, UNNAMED_PARTICIPANT
+from eraca_dash.study.drafts import IS_ARTIFACT
+from eraca_dash.study.roles import ACTOR, DRAFT_OF, ROLES, UNNAMED_PARTICIPANT
 from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
 from eraca_dash.study.vectors import VECTOR
@@ -95,15 +96,15 @@ def to_rows(incoming: Incoming, metrics: Sequence[str]) -> list[Row]:
 
 
 def artifact_count(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM artifacts").fetchone()[0])
+    return int(db.execute(f"SELECT count(*) FROM artifacts WHERE id {IS_ARTIFACT}").fetchone()[0])
 
 
 def included_counts(db: sqlite3.Connection) -> tuple[int, int, int]:
     """The artifacts and people that count, and all artifacts. Far quicker than loading them."""
     return db.execute(
-        """SELECT count(*), count(DISTINCT participant_id), (SELECT count(*) FROM artifacts)
-        FROM artifacts
-        WHERE id NOT IN (SELECT artifact_id FROM exclusions WHERE artifact_id NOT NULL)
+        f"""SELECT count(*), count(DISTINCT participant_id), {artifact_count(db)}
+        FROM artifacts WHERE id {IS_ARTIFACT}
+        AND id NOT IN (SELECT artifact_id FROM exclusions WHERE artifact_id NOT NULL)
         AND participant_id NOT IN
             (SELECT participant_id FROM exclusions WHERE participant_id NOT NULL)"""
     ).fetchone()
@@ -182,10 +183,28 @@ def unpack(blobs: Sequence[bytes], metrics: Sequence[str]) -> pd.DataFrame:
 def load_artifacts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
     """All artifacts, with a column for each role, each of `metrics` and each label."""
     records = db.execute(
-        'SELECT a.id, p.name, "order", time, condition, "group", text, metrics, labels '
+        'SELECT a.id, p.name, coalesce(place, "order") AS place_, time, condition, "group", text, '
+        "metrics, iif(place IS NULL, labels, json_remove(labels, ?, ?)) "
         "FROM artifacts a JOIN participants p ON p.id = participant_id "
-        'ORDER BY participant_id, condition, "order", time, a.rowid'
+        "LEFT JOIN drafts d ON d.id = a.id WHERE coalesce(artifact_id, a.id) = a.id "
+        "ORDER BY participant_id, condition, place_, time, a.rowid",
+        (f'$."{DRAFT_OF}"', f"$.{ACTOR}"),
     ).fetchall()
+    return _frame(db, records, metrics)
+
+
+def load_drafts(db: sqlite3.Connection, metrics: list[str]) -> pd.DataFrame:
+    """Each draft, the last too, indexed by its artifact's id. Its `order` is its step."""
+    records = db.execute(
+        'SELECT artifact_id, a.id, p.name, step, time, condition, "group", text, metrics, labels '
+        "FROM drafts d JOIN artifacts a ON a.id = d.id JOIN participants p "
+        "ON p.id = participant_id ORDER BY participant_id, condition, place, step"
+    ).fetchall()
+    frame = _frame(db, [record[1:] for record in records], metrics)
+    return frame.set_axis(pd.Index([record[0] for record in records], dtype="str"))
+
+
+def _frame(db: sqlite3.Connection, records: list[Any], metrics: list[str]) -> pd.DataFrame:
     *fields, blobs, label_objects = zip(*records, strict=True) if records else [()] * 9
     columns = {
         role: np.array(values, float) if role in ("order", "time") else pd.array(values, "str")

@@ -17,6 +17,7 @@ from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
 from eraca_dash.study.change_summary import ChangeSummary, differing_columns, effects_on_writing
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.derived import DERIVED, blank, forget_derived, read_values, write_values
+from eraca_dash.study.drafts import link_drafts
 from eraca_dash.study.own_makers import with_known_makers
 from eraca_dash.study.participants import (
     enrol,
@@ -25,6 +26,7 @@ from eraca_dash.study.participants import (
     withdrawn_among,
     without_trace_of,
 )
+from eraca_dash.study.roles import DRAFT_OF
 from eraca_dash.study.row_matching import grouped
 from eraca_dash.study.settings import ARTIFACT_METRICS, DESIGNS, TIME_KIND
 from eraca_dash.study.source_matching import SourceMatcher
@@ -152,6 +154,7 @@ class Change:
         if is_correction and self.metrics != self.own_metrics:
             repack_metrics(db, keep=self.own_metrics, reorder=self.options.replace)
         number_rows(db, afresh=self._series_to_renumber(people))
+        link_drafts(db)
         forget_unused_origins(db)
         self._forget_emptied_people()
         return ids
@@ -242,6 +245,8 @@ class Change:
 
     def _check_places(self) -> None:
         """A second session whose numbering restarts would otherwise interleave with the first."""
+        if DRAFT_OF in self.frame:  # Drafts may share their artifact's number.
+            return
         touched = {*self.changed.values(), *self.removed}
         staying = [row for row in self.matches.stored if row not in touched]
         taken = {(row.participant, row.condition, row.place) for row in staying}

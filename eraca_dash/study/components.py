@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.derived import remove_derived, write_values
+from eraca_dash.study.drafts import IS_ARTIFACT
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import Setting
@@ -125,7 +126,8 @@ def project_artifacts(db: sqlite3.Connection, *, fit_again: bool) -> None:
         return
     records = db.execute(
         "SELECT id, json_extract(labels, ?), NOT EXISTS (SELECT 1 FROM exclusions e "
-        "WHERE e.artifact_id = a.id OR e.participant_id = a.participant_id) FROM artifacts a",
+        "WHERE e.artifact_id = a.id OR e.participant_id = a.participant_id) "
+        f"AND id {IS_ARTIFACT} FROM artifacts a",
         (f"$.{TASK}",),
     ).fetchall()
     ids, tasks, included = zip(*records, strict=True) if records else [()] * 3

@@ -18,6 +18,7 @@ _FROM_FORMAT_1 = {
         (SELECT value FROM settings WHERE key = 'kind') = '"erasure"'
             AND json_extract(labels, '$.finished') IS NOT NULL AS composed
         FROM main.artifacts""",
+    "drafts": "SELECT '' AS id, '' AS artifact_id, 0 AS step, 0 AS place WHERE 0",
     "shown": "SELECT *, NULL AS mark FROM main.shown",
     "sources": "SELECT 0 AS id, '' AS name, '' AS digest, '' AS path_names WHERE 0",
     "vectors": "SELECT '' AS artifact_id, x'' AS vector WHERE 0",

@@ -9,6 +9,8 @@ import re
 ROLES = ("id", "participant", "order", "time", "condition", "group", "text")
 # The label that says what a person or generator was asked for. The backdrop may have it too.
 TASK = "task"
+# The labels that say of which artifact a row is a draft, and who made that draft.
+DRAFT_OF, ACTOR = "draft of", "actor"
 
 UNNAMED_PARTICIPANT = "All"
 UNNAMED_GROUP = "(no group)"

@@ -15,8 +15,9 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
-from eraca_dash.study.artifact_rows import load_artifacts
+from eraca_dash.study.artifact_rows import load_artifacts, load_drafts
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.edit_logs import NOT_DRAFTS, EditLog, edit_log
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.roles import ROLES, TASK
 from eraca_dash.study.settings import (
@@ -210,6 +211,31 @@ class Study:
         return self._made.everything
 
     @property
+    def drafts(self) -> pd.DataFrame:
+        """The drafts of `all_artifacts`, indexed by the artifact's id. `order` counts the steps.
+
+        An artifact is its own last draft. It is empty in a study without drafts.
+        """
+        return self.remember(load_drafts, self._load_drafts)
+
+    @property
+    def all_rows(self) -> pd.DataFrame:
+        """All that has metrics of its own: `all_artifacts`, and then their earlier drafts."""
+        drafts = self.drafts
+        earlier = drafts[drafts["id"] != drafts.index]
+        if earlier.empty:
+            return self.all_artifacts
+        return pd.concat([self.all_artifacts, earlier], ignore_index=True)
+
+    @property
+    def unnamed_drafts(self) -> EditLog | None:
+        """If `artifacts` look like an edit log, and the user has yet to say whether they are."""
+        if self.setting(NOT_DRAFTS) or not self.subject.has_makers:
+            return None
+        others = ~self.artifacts["id"].isin(self.drafts.index)
+        return self.remember(edit_log, lambda: edit_log(self.artifacts[others]))
+
+    @property
     def vectors(self) -> Vectors | None:
         """A row for each of `artifacts`, NaN where it has none. None in a study without vectors."""
         return self.remember(load_vectors, lambda: self.vectors_of(self.artifacts["id"].tolist()))
@@ -242,6 +268,10 @@ class Study:
     @property
     def _made(self) -> _Made:
         return self.remember(_Made, self._load_made)
+
+    def _load_drafts(self) -> pd.DataFrame:
+        with self.read() as db:
+            return load_drafts(db, list(self.metrics))
 
     def _load_made(self) -> _Made:
         with self.read() as db:

@@ -9,6 +9,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study import import_reports
 from eraca_dash.study.components import project_artifacts
 from eraca_dash.study.database import get_setting
+from eraca_dash.study.drafts import IS_ARTIFACT
 from eraca_dash.study.files import delete_unused_files, files_of_artifacts
 from eraca_dash.study.names import mentions
 from eraca_dash.study.own_makers import names_if_read_afresh
@@ -76,7 +77,7 @@ def _holdings(db: sqlite3.Connection, study: Study, person: int, name: str) -> H
         return int(db.execute(query, (person,)).fetchone()[0])
 
     return Holdings(
-        count("artifacts"),
+        count("artifacts", f"id {IS_ARTIFACT}"),
         len(files_of_artifacts(db, study.folder, person)),
         count("notes", "trim(text) != ''"),
         count("links"),

@@ -60,12 +60,12 @@ def add_vectors(
     for name, ends in axes.items():
         encoder.add_axis(*_checked(name, ends))
     encoder.workers, encoder.checkpoint = workers, checkpoint_folder(study.folder)
-    ids = study.all_artifacts["id"].tolist()
-    tasks = np.array(study.all_artifacts.get(TASK, [None] * len(ids)), object)
+    ids = study.all_rows["id"].tolist()
+    tasks = np.array(study.all_rows.get(TASK, [None] * len(ids)), object)
     with TemporaryFile(dir=study.folder) as file:
         if embed and not is_own:
             generated = _backdrop_vectors(study, encoder, file, progress)
-            texts = study.all_artifacts["text"].fillna("").tolist()
+            texts = study.all_rows["text"].fillna("").tolist()
             made = encoder.vectors(texts, lambda done: progress(0.9 * done, "Embedding artifacts"))
         else:
             generated = study.backdrop.vectors if study.backdrop else None
@@ -80,7 +80,7 @@ def add_vectors(
                 _parts(study, generated)
             )
         elif embed:
-            kept = study.all_artifacts["id"].isin(study.artifacts["id"]).to_numpy()
+            kept = study.all_rows["id"].isin(study.artifacts["id"]).to_numpy()
             encoder.space = encoder.space.fitted([(made[kept], list(tasks[kept]))])
         space = encoder.space
 

@@ -49,6 +49,8 @@ class Guesser:
             return self._artifact_time()
         if role == "order":
             return self._order()
+        if role == "actor" and "draft_of" not in self.playing:
+            return Guess()
         return Guess(self._named(role) or self._obvious(role))
 
     def _obvious(self, role: str) -> list[str]:

@@ -12,7 +12,10 @@ from eraca_dash.kinds.registry import COLUMN_KINDS, KINDS
 Purpose = Literal["backdrop", "artifacts", "designs"]
 
 # At most one column has each of these roles.
-SINGLE_ROLES = ("participant", "order", "time", "condition", "group", "task", "text", *COLUMN_KINDS)
+SINGLE_ROLES = (
+    *("participant", "order", "time", "condition", "group", "task", "draft_of", "actor", "text"),
+    *COLUMN_KINDS,
+)
 ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
 # In the order in which they are guessed.
 ROLES_OF: dict[Purpose, tuple[str, ...]] = {
@@ -24,6 +27,8 @@ ROLES_OF: dict[Purpose, tuple[str, ...]] = {
         "order",
         "group",
         "task",
+        "draft_of",
+        "actor",
         *COLUMN_KINDS,
         "text",
     ),
@@ -72,6 +77,8 @@ class ReadOptions(_KindColumns):
     condition: str | None = None
     group: str | None = None
     task: str | None = None
+    draft_of: str | None = None
+    actor: str | None = None
     text: str | None = None
     metrics: Sequence[str] = ()
     labels: Sequence[str] = ()

@@ -9,6 +9,7 @@ from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.plan import ColumnPlan
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.phrases import counted
+from eraca_dash.study.roles import DRAFT_OF
 
 
 def place_of(position: int, pieces: Sequence[Piece]) -> str:
@@ -44,6 +45,7 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -
     orders = np.concatenate([_orders(piece, [c.source for c in columns]) for piece in pieces])
     series = [role for role in ("participant", "condition") if role in frame]
     repeats = frame[series].assign(order=orders).duplicated() & ~np.isnan(orders)
+    repeats &= DRAFT_OF not in frame  # It may number the artifacts, or the steps of each.
     name = columns[0].source
     if not repeats.any() and not np.isnan(orders).all():
         if gaps := int(np.isnan(orders).sum()):

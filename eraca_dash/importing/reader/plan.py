@@ -35,7 +35,7 @@ from eraca_dash.importing.reader.vocabulary import says
 from eraca_dash.kinds.registry import COLUMN_KINDS, FILE_KINDS
 from eraca_dash.phrases import listed
 from eraca_dash.study.import_reports import StoredColumn
-from eraca_dash.study.roles import ROLES, TASK
+from eraca_dash.study.roles import DRAFT_OF, ROLES, TASK
 
 _QUESTIONS = {
     ("artifacts", "participant"): "Which column says who made each artifact?",
@@ -54,9 +54,11 @@ class Column:
     @property
     def name(self) -> str:
         """Its name in the study."""
+        if self.role == "draft_of":
+            return DRAFT_OF
         if self.role in SINGLE_ROLES:
             return COLUMN_KINDS[self.role].column if self.role in COLUMN_KINDS else self.role
-        is_taken = self.source in (*ROLES, *FILE_KINDS) or (self.source, self.role) == (
+        is_taken = self.source in (*ROLES, *FILE_KINDS, DRAFT_OF) or (self.source, self.role) == (
             TASK,
             "label",
         )

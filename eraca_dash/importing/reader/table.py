@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError, ImportQuestion, Option
+from eraca_dash.importing.reader.drafts import ask_about_drafts
 from eraca_dash.importing.reader.finding import find_sources
 from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import PATH_PARTS, Naming
@@ -129,6 +130,7 @@ class TableReader:
         if self.purpose == "artifacts":
             check_participants(frame, pieces)
             frame = with_order(frame, pieces, self.plan)
+            ask_about_drafts(frame, self.plan)
         self._finish()
         return Incoming(
             frame,

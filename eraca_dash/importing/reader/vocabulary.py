@@ -28,6 +28,8 @@ HEADERS = {
     "condition": [f"condition{_NUMBERED}", "cond|treatment|arm"],
     "group": [f"group{_NUMBERED}", f"(generator|algorithm|model|method|prompt){_NUMBERED}"],
     "task": ["task"],
+    "draft_of": ["draft of"],
+    "actor": ["actor"],
     "text": ["text", "poem|story|essay|sentence|content|artifact|output|response|caption"],
     **{name: list(kind.headers) for name, kind in COLUMN_KINDS.items()},
 }

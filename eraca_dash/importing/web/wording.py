@@ -18,6 +18,7 @@ FIELDS = {
     "participant": "Person",
     "condition": "Condition",
     "group": "Group",
+    "draft_of": "Rows are drafts",
     "embed": "Embed texts or levels",
     "model": "Model",
     "vector": "Column of your own vectors",
@@ -34,6 +35,8 @@ _CONTROLS = {
     Option("participant"): "the role Participant",
     Option("condition"): "the role Condition",
     Option("task"): "the role Task",
+    Option("draft_of"): "the role Draft of",
+    Option("draft_of", "none"): "“Rows are drafts” to “No”",
     Option("group"): "the role Group",
     Option("time"): "the role Time",
     Option("text"): "the role Text",
@@ -55,5 +58,5 @@ def _control(option: Option) -> str:
     if option in _CONTROLS:
         return _CONTROLS[option]
     if option.value and option.name in SINGLE_ROLES:
-        return f"the role {option.name.capitalize()} for “{option.value}”"
+        return f"the role {option.name.replace('_', ' ').capitalize()} for “{option.value}”"
     return f"{label} to “{option.value}”" if option.value and option.name in FIELDS else label
