@@ -1,4 +1,4 @@
-"""Generators or conditions, side by side."""
+"""The earlier states of artifacts: how far they travelled, and their paths."""
 
 import lazy_loader
 

@@ -9,8 +9,9 @@ import pandas as pd
 
 from eraca_dash.exporting.views import View
 from eraca_dash.plotting import choices, shown
+from eraca_dash.study.edit_logs import EditLog
 from eraca_dash.study.names import participant_codes, replacing
-from eraca_dash.study.roles import ROLES
+from eraca_dash.study.roles import ACTOR, ROLES
 from eraca_dash.study.study import Exclusion, Study, _Made
 from eraca_dash.study.vectors import Vectors
 from eraca_dash.study.views import Names
@@ -53,7 +54,15 @@ class CodedStudy(Study):
 
     def vectors_of(self, ids: Sequence[str]) -> Vectors | None:
         own = dict(zip(self._coded["id"], self.source.all_artifacts["id"], strict=True))
+        own |= dict(zip(self.drafts["id"], self.source.drafts["id"], strict=True))
         return self.source.vectors_of([own[each] for each in ids]) if self._has_vectors else None
+
+    @property
+    def unnamed_drafts(self) -> EditLog | None:
+        """The source's, since the doubt stands even where the text stays in the lab."""
+        if not (log := self.source.unnamed_drafts):
+            return None
+        return EditLog(None, frozenset(map(self._ids.__getitem__, log.earlier)))
 
     def translate(self, view: View) -> View:
         """The same view of this study."""
@@ -70,7 +79,7 @@ class CodedStudy(Study):
         numbers = {
             n: self.participants[self.codes[name]] for name, n in source.participants.items()
         }
-        ids = dict(zip(source.all_artifacts["id"], self._coded["id"], strict=True))
+        ids = self._ids
         recoders: dict[Names, Callable[[Any], object]] = {
             Names.PEOPLE: lambda number: numbers.get(number, 0),
             Names.ARTIFACTS: lambda artifact: ids.get(artifact, ""),
@@ -98,6 +107,31 @@ class CodedStudy(Study):
     def _coded(self) -> pd.DataFrame:
         """Every artifact, in the source's order."""
         return self.remember(CodedStudy, self._code)
+
+    @property
+    def _ids(self) -> dict[str, str]:
+        return dict(zip(self.source.all_artifacts["id"], self._coded["id"], strict=True))
+
+    def _load_drafts(self) -> pd.DataFrame:
+        """With no times: the rhythm of someone's typing could identify them."""
+        source = self.source.drafts
+        labels = [name for name in dict.fromkeys([*self._labels, ACTOR]) if name in source]
+        labels = [name for name in labels if name not in ROLES]
+        frame = source[[*ROLES, *self.metrics, *labels]].rename(index=self._ids)
+        frame["participant"] = frame["participant"].map(self.codes).astype("str")
+        for column in ("condition", "group", *labels):
+            hidden = {value: self.hide(value) for value in frame[column].dropna().unique()}
+            frame[column] = frame[column].map(hidden).astype("str")
+        if ACTOR in frame:
+            is_own = (source[ACTOR] == source["participant"]).to_numpy()
+            frame[ACTOR] = frame[ACTOR].mask(is_own, frame["participant"].to_numpy())
+        frame["id"] = [
+            f"{artifact}.{step}" if is_earlier else artifact
+            for artifact, step, is_earlier in zip(
+                frame.index, frame["order"], frame.index.duplicated(keep="last"), strict=True
+            )
+        ]
+        return frame.assign(time=None) if self._text else frame.assign(time=None, text=None)
 
     def _code(self) -> pd.DataFrame:
         source = self.source

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from eraca_dash import limits
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import deposit_format as parts
+from eraca_dash.exporting.deposit_drafts import with_drafts
 from eraca_dash.importing import Yes, check_target, create_study
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
@@ -98,6 +99,10 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
     given = dict(manifest["settings"])
     names = (*parts.SETTINGS, SPACE.key, kind_named(kind).name)
     frame, derived = _artifacts(unpacked / parts.ARTIFACTS), list(given.get(DERIVED.key, ()))
+    if frame is not None and manifest.get("has_drafts"):
+        if (drafts := _artifacts(unpacked / parts.DRAFTS)) is None:
+            raise ValueError(f"it lacks {parts.DRAFTS}")
+        frame = with_drafts(frame, drafts)
     return create_study(
         target,
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,

@@ -13,6 +13,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.exporting import deposit_format as parts
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
+from eraca_dash.exporting.deposit_drafts import drafts_table
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.templating import fill
 from eraca_dash.findings import analyze, exclusions_sentence, has_findings, methods_paragraph
@@ -76,6 +77,8 @@ def write_deposit(
                 table = table.append_column(VECTOR, to_column(study.vectors))
             put_tables(parts.ARTIFACTS, iter([table.replace_schema_metadata()]))
             put("artifacts.csv", csv_bytes(artifacts))
+        if (drafts := drafts_table(study)) is not None:
+            put_tables(parts.DRAFTS, iter([drafts]))
         methods = ""
         if has_findings(study):
             found = analyze(study, progress=lambda done, step: progress(0.5 + done / 2, step))
@@ -108,6 +111,7 @@ def _manifest(study: CodedStudy, kind: Kind) -> dict[str, Any]:
             {field: getattr(metric, field) for field in parts.METRIC_FIELDS}
             for metric in study.metrics.values()
         ],
+        **({"has_drafts": True} if study.artifacts["id"].isin(study.drafts.index).any() else {}),
         "computed": [name for name, metric in study.metrics.items() if metric.computed],
         "metrics_left_out": [study.hide(name) for name in study.withheld],
         "settings": settings,
@@ -141,7 +145,9 @@ def _files(study: Study, kind: Kind) -> list[str]:
         wanted = files_of_kind(db, study.folder)
     stored = {path.name for path in study.files.glob("*")}
     if isinstance(kind, FileKind):
-        wanted.update(stored.intersection(study.artifacts.get(kind.name, ())))
+        drafts = study.drafts[study.drafts.index.isin(study.artifacts["id"])]
+        for rows in (study.artifacts, drafts):
+            wanted.update(stored.intersection(rows.get(kind.name, ())))
         if study.backdrop and kind.name in study.backdrop.labels:
             wanted.update(files_of_backdrop(study.backdrop, kind.labels, stored))
     return sorted(wanted)

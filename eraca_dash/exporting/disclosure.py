@@ -54,9 +54,18 @@ def names_in_content(study: Study) -> list[str]:
     """A heading, and a line for each artifact whose text would publish a participant's name."""
     if study.kind in FILE_KINDS:  # its text is a file's name, which no deposit holds
         return []
-    find, texts = naming_any(study.participants), study.artifacts["text"]
+    made = study.artifacts
+    drafts = study.drafts[study.drafts.index.isin(made["id"])]
+    # A name that was typed and then deleted is still in the drafts.
+    numbered = drafts.assign(order=drafts.index.map(made.set_index("id")["order"]))
+    rows = (
+        pd.concat([made, numbered.assign(id=drafts.index)], ignore_index=True)
+        if len(drafts)
+        else made
+    )
+    find, texts = naming_any(study.participants), rows["text"]
     found = {text: name for text in texts.dropna().unique() if (name := find(text))}
-    naming = study.artifacts[texts.isin(found)]
+    naming = rows[texts.isin(found)].drop_duplicates("id")
     if naming.empty:
         return []
     lines = [f"A participant’s name is in the text of {counted(len(naming), 'artifact')}:"]

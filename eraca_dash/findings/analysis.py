@@ -1,11 +1,14 @@
 """A study's findings, whole: the numbers, the cards and the methods paragraph."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, cast
 
+import numpy as np
 import orjson
 
 from eraca_dash.backdrop.sampling import SEED
+from eraca_dash.drafts import Travel, measure_travel
 from eraca_dash.errors import EracaError
 from eraca_dash.findings.inputs import Choices, omissions, prepare
 from eraca_dash.findings.paragraph import methods_paragraph
@@ -65,6 +68,9 @@ def findings_json(
     inputs, findings = _tested(study, choices, progress)
     findings["unnamed_tasks"] = unnamed_tasks(study)
     doubts = _withhold_what_tasks_explain(study, choices, inputs, findings, progress)
+    findings["unnamed_drafts"] = study.unnamed_drafts is not None
+    doubts |= _withhold_what_drafts_explain(study, choices, inputs, findings, progress)
+    findings["drafts"] = _travel(study, inputs, findings)
     findings["cards"] = [_card(question, inputs, findings, doubts) for question in questions()]
     findings["methods"] = methods_paragraph(study, findings)
     first = {key: findings.get(key) for key in _FIRST_KEYS.split() if key in findings}
@@ -75,10 +81,19 @@ def has_findings(study: Study) -> bool:
     return study.backdrop is not None or not study.setting(DESIGNS)
 
 
-def _tested(study: Study, choices: Choices, progress: Progress) -> tuple[Inputs, Findings]:
+def _tested(
+    study: Study, choices: Choices, progress: Progress, without: Collection[str] = ()
+) -> tuple[Inputs, Findings]:
+    """`without` the artifacts of these ids."""
+    artifacts = study.artifacts
+    if without:
+        kept = ~artifacts["id"].isin(list(without)).to_numpy()
+        artifacts = artifacts[kept].reset_index(drop=True)
+        if choices.vectors is not None:
+            choices = replace(choices, vectors=choices.vectors[kept])
     inputs, findings = prepare(
         study.backdrop,
-        study.artifacts,
+        artifacts,
         choices,
         progress=lambda done, step: progress(0.6 * done, step),
     )
@@ -123,16 +138,58 @@ def _withhold_what_tasks_explain(
             continue
         _, within = _tested(study, replace(choices, task=label), lambda _, step: progress(1, step))
         why = f"No claim: {label} looks like a task, and the result does not hold within it."
-        for topic in topics:
-            explained = _found(topic, findings) - _found(topic, within)
-            for name in explained:
-                test = topic.claims(findings)[name]
-                withhold(test)
-                if "sentence" in test:
-                    cast(dict[str, str], test)["sentence"] = f"{name}. {why}"
-            if explained and not _found(topic, findings):
-                doubts[topic.key] = why
+        doubts |= _withhold_unless(within, topics, findings, why)
     return doubts
+
+
+def _withhold_what_drafts_explain(
+    study: Study, choices: Choices, inputs: Inputs, findings: Findings, progress: Progress
+) -> dict[str, str]:
+    """A claim stands only if it also holds for the rows that seem to be last drafts."""
+    if not (log := study.unnamed_drafts):
+        return {}
+    findings["notes"].append(
+        "The rows look like an edit log, so no claim is made that drafts could explain."
+    )
+    left, last = _tested(study, choices, lambda _, step: progress(1, step), log.earlier)
+    why = "No claim: the rows look like drafts, and the result does not hold for the last ones."
+    topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
+    return _withhold_unless(
+        last, topics, findings, why, [q for q in questions() if q.why_not(left)]
+    )
+
+
+def _withhold_unless(
+    check: Findings,
+    topics: list[Topic[Any]],
+    findings: Findings,
+    why: str,
+    unchecked: Collection[Topic[Any]] = (),
+) -> dict[str, str]:
+    doubts = {}
+    for topic in topics:
+        upheld = set() if topic in unchecked else _found(topic, check)
+        explained = _found(topic, findings) - upheld
+        for name in explained:
+            test = topic.claims(findings)[name]
+            withhold(test)
+            if "sentence" in test:
+                cast(dict[str, str], test)["sentence"] = f"{name}. {why}"
+        if explained and not _found(topic, findings):
+            doubts[topic.key] = why
+    return doubts
+
+
+def _travel(study: Study, inputs: Inputs, findings: Findings) -> Travel | None:
+    """In the units of the other distances: those of each artifact's own pool."""
+    if study.drafts.empty:
+        return None
+    scales = np.tile(
+        np.nan * inputs.scale if inputs.pools else inputs.scale, (len(inputs.ranked), 1)
+    )
+    for pool, reference in inputs.work.references.items():
+        scales[inputs.work.pools == pool] = reference.scale
+    return measure_travel(study, None if findings["on_vectors"] else findings["space"], scales)
 
 
 def _found(topic: Topic[Any], findings: Findings) -> set[str]:

@@ -71,10 +71,14 @@ def findings(
 @click.option("--metrics", metavar="A,B,...", help="Save these as the plan, with today's date.")
 @click.option("--drop", is_flag=True, help="Go back to all the metrics.")
 @click.option("--not-task", metavar="LABEL", help="Say that this label is not a task.")
-def plan(folder: Path, metrics: str | None, drop: bool, not_task: str | None) -> None:
+@click.option("--not-drafts", is_flag=True, help="Say that each row is a finished artifact.")
+def plan(
+    folder: Path, metrics: str | None, drop: bool, not_task: str | None, not_drafts: bool
+) -> None:
     """Show or save the metrics that the study's findings are to rest on."""
     from eraca_dash.findings.plan import basis, choose_metrics, save_plan
     from eraca_dash.findings.tasks import say_not_a_task
+    from eraca_dash.study.edit_logs import NOT_DRAFTS
     from eraca_dash.study.study import open_study
 
     if drop and metrics is not None:
@@ -82,6 +86,8 @@ def plan(folder: Path, metrics: str | None, drop: bool, not_task: str | None) ->
     study = open_study(folder)
     if not_task is not None:
         say_not_a_task(study, not_task)
+    if not_drafts:
+        study.save_setting(NOT_DRAFTS, True)
     if drop or metrics is not None:
         save_plan(study, _names(study, metrics))
     chosen = choose_metrics(study)
@@ -145,6 +151,11 @@ def _report(found: "Findings", participants: bool) -> str:
         f"not, say so: eraca plan STUDY --not-task {shlex.quote(label)}."
         for label in found["unnamed_tasks"]
     ]
+    if found["unnamed_drafts"]:
+        opening.append(
+            "If the rows are drafts, import again with --replace --draft-of COLUMN. If not, say "
+            "so: eraca plan STUDY --not-drafts."
+        )
     if not found["artifacts"]:
         opening.append("There are no artifacts to ask the questions of: see `eraca add`.")
     parts = [wrapped(f"METRICS{mark}", opening)]

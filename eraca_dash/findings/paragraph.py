@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from eraca_dash import __version__
 from eraca_dash.backdrop.group_order import ordered_groups
+from eraca_dash.drafts import travel_sentences
 from eraca_dash.findings.question import answered, comparisons
 from eraca_dash.findings.reference import PROBES
 from eraca_dash.findings.results import Findings
@@ -45,6 +46,7 @@ def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True)
         exclusions_sentence(study, reasons) if len(study.all_artifacts) else "",
         f"The metrics were {listing(titles)}. {findings['basis_sentence']}" if titles else "",
         *(_questions(backdrop, findings) if is_asked else ()),
+        travel_sentences(findings["drafts"]) if findings["drafts"] else "",
         *(each.method for each in comparisons() if each.sentences(findings)),
         *findings["notes"],
         f"Every random draw used seed {findings['seed']}.",

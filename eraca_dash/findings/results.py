@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.drafts import Travel
 from eraca_dash.inference import mean_of
 
 PersonMeasure = Literal[
@@ -105,6 +106,8 @@ class Findings(TypedDict):
     tasks: list[str]
     pooled_by_task: bool  # whether the backdrop has tasks too
     unnamed_tasks: list[str]  # labels that may be the task
+    drafts: Travel | None
+    unnamed_drafts: bool  # whether the rows may be drafts
     repeated: dict[str, str]  # metrics that were set aside, and the one that each repeats
     enumerated: bool  # whether the backdrop holds all that the generator can make
     pair: list[str]

@@ -25,4 +25,11 @@ def measures_table(findings: Findings) -> pd.DataFrame:
         | {f"tau_{metric}": tau for metric, tau in (row["tau"] or {}).items()}
         for row in findings["series"]
     ]
+    travelled = {
+        (row["participant"], row["condition"]): {"drafts": row["drafts"], "travel": row["travel"]}
+        | {f"travel_share_{actor}": share for actor, share in row["shares"].items()}
+        for row in (findings["drafts"]["series"] if findings["drafts"] else ())
+    }
+    for row, series in zip(rows, findings["series"], strict=True):
+        row |= travelled.get((series["participant"], series["condition"]), {})
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["participant", "condition"])

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -21,10 +20,10 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(frozen=True)
 class EditLog:
-    """`label` seems to name each row's artifact, and `last` marks the rows that would be final."""
+    """`label` seems to name each row's artifact, and `earlier` are the ids of seeming drafts."""
 
     label: str | None
-    last: pd.Series
+    earlier: frozenset[str]
 
 
 def edit_log(rows: pd.DataFrame) -> EditLog | None:
@@ -47,16 +46,22 @@ def edit_log(rows: pd.DataFrame) -> EditLog | None:
     is_new.iloc[steps] = ~are_edits(steps)
     label = _naming_label(rows, keys, is_new, steps)
     artifact = rows[label] if label else is_new.groupby(keys, dropna=False).cumsum()
-    return EditLog(label, ~pd.concat([*keys, artifact], axis=1).duplicated(keep="last"))
+    is_earlier = pd.concat([*keys, artifact], axis=1).duplicated(keep="last")
+    return EditLog(label, frozenset(rows["id"][is_earlier] if "id" in rows else ()))
 
 
 def _is_edit(before: str, after: str) -> bool:
     # "level 7" after "level 6" is a name.
     before, after = _DIGITS.sub("", before), _DIGITS.sub("", after)
-    start = len(commonprefix([before, after]))
-    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = _shared_start(before, after)
+    end = _shared_start(before[start:][::-1], after[start:][::-1])
     longer = max(len(before), len(after))
     return 0 < longer - start - end <= max(_SMALL_LETTERS, _SMALL_SHARE * longer) < longer
+
+
+def _shared_start(one: str, other: str) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _naming_label(

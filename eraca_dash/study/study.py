@@ -232,8 +232,8 @@ class Study:
         """If `artifacts` look like an edit log, and the user has yet to say whether they are."""
         if self.setting(NOT_DRAFTS) or not self.subject.has_makers:
             return None
-        others = ~self.artifacts["id"].isin(self.drafts.index)
-        return self.remember(edit_log, lambda: edit_log(self.artifacts[others]))
+        made = self.artifacts
+        return self.remember(edit_log, lambda: edit_log(made[~made["id"].isin(self.drafts.index)]))
 
     @property
     def vectors(self) -> Vectors | None:

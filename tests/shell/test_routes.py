@@ -52,6 +52,7 @@ WRITES = {
     "POST /findings/exclude",
     "POST /findings/include",
     "POST /findings/not-a-task",
+    "POST /findings/not-drafts",
     "POST /findings/plan",
     "POST /nudges",
     "POST /surprise/exclude",

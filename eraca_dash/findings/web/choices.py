@@ -19,6 +19,7 @@ from eraca_dash.shell.actions import Done, Fields, study_action
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, SETTLED, Html, template
 from eraca_dash.shell.site import Site
 from eraca_dash.study.artifacts import exclude, include
+from eraca_dash.study.edit_logs import NOT_DRAFTS
 from eraca_dash.study.study import Study
 
 _EVERYTHING = "*"
@@ -141,6 +142,11 @@ def register(site: Site) -> None:
     @study_action(site, "findings/not-a-task")
     def dismiss_label(study: Study, fields: Fields) -> Done:
         say_not_a_task(study, fields["label"])
+        return Done()
+
+    @study_action(site, "findings/not-drafts")
+    def dismiss_drafts(study: Study, fields: Fields) -> Done:
+        study.save_setting(NOT_DRAFTS, True)
         return Done()
 
     @study_action(site, "findings/plan")

@@ -1,0 +1,3 @@
+from .travel import Travel as Travel
+from .travel import measure_travel as measure_travel
+from .travel import travel_sentences as travel_sentences
