@@ -129,7 +129,7 @@ def _withhold_what_tasks_explain(
     The result says, for each question that has lost all its claims, why.
     """
     topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
-    doubts = {}
+    doubts: dict[str, str] = {}
     for label in findings["unnamed_tasks"]:
         findings["notes"].append(
             f"The label {label} looks like a task, so no claim is made that it could explain."

@@ -102,7 +102,7 @@ def test_a_withdrawal_deletes_drafts(tmp_path):
     study = imported(tmp_path, log := typed_log())
     text = log["text"][10].encode()
     assert text in (study.folder / "study.sqlite").read_bytes()
-    withdraw(study, "Ada")
+    withdraw(study, "Ada", lambda: True)
     assert text not in (study.folder / "study.sqlite").read_bytes()
     assert len(study.drafts) == (log["participant"] != "Ada").sum()
 
