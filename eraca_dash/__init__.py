@@ -22,6 +22,8 @@ _HOMES = {
     "write_debrief": "debrief.api",
     "save_plan": "findings.plan",
     "analyze": "findings.api",
+    "add_answers": "answers.api",
+    "relate_answers": "answers.api",
     "score_surprise": "surprise.api",
     "surprise_plot": "surprise.api",
 }

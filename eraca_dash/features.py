@@ -8,6 +8,7 @@ from types import ModuleType
 
 # Each has `COMMANDS`, and imports the heavy libraries only when one runs.
 COMMANDS = (
+    "answers.cli",
     "debrief.cli",
     "exporting.cli",
     "findings.cli",
@@ -22,6 +23,7 @@ COMMANDS = (
 
 # shell/page.py says what each has.
 PAGES = (
+    "answers.web",
     "compare.web",
     "debrief.web.page",
     "explore.web.page",
@@ -44,6 +46,7 @@ VIEWS = {
     "trajectories": "explore.figures.trajectories",
     "compare": "compare.figures.view",
     "findings": "findings.figures.view",
+    "answers": "answers.figures",
     "surprise": "surprise.figures.view",
 }
 

@@ -28,5 +28,6 @@ def withdraw(study: Study, participant: str, clear_cache: Callable[[], bool]) ->
 def in_words(study: Study, held: Holdings) -> str:
     parts = [counted(held.artifacts, "artifact")]
     parts += [counted(held.files, kind_named(study.kind).file_noun)] if held.files else []
+    parts += [counted(held.answers, "answer")] if held.answers else []
     parts += [counted(held.notes, "note"), counted(held.links, "link")]
     return f"{', '.join(parts)} and the log of what was shown"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from eraca_dash.answers import AnswersState
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting.coded import CodedStudy, labels_shown
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
@@ -31,6 +32,7 @@ _FORMATS_OF_OPTION = {
     "content": (".zip",),
     "labels": (".zip",),
     "metrics": (".csv", ".html", ".zip"),
+    "answers": (".html", ".zip"),
 }
 
 
@@ -45,6 +47,7 @@ class ExportRequest:
     content: bool = False
     labels: Sequence[str] = ()
     metrics: Sequence[str] = ()
+    answers: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.suffix not in FORMATS:
@@ -74,6 +77,7 @@ def export(
     content: bool = False,
     labels: Sequence[str] = (),
     metrics: Sequence[str] = (),
+    answers: Sequence[str] = (),
     confirm: Callable[[list[str]], None] | None = None,
     progress: Progress = quiet,
 ) -> Path:
@@ -87,7 +91,7 @@ def export(
     A view is a link from the dashboard, a saved view's name or a page's name. `names=False` puts
     participants under codes, as a report does by default and a deposit always. Under codes, a
     report, a deposit and the measures leave out the metrics that could identify someone, but for
-    those in `metrics`.
+    those in `metrics`. A coded report and a deposit hold only the questionnaire's `answers` named.
 
     Before a deposit with `content` is written, the artifacts whose text names a participant are
     logged as a warning, or else given as lines to `confirm`, which may raise to stop the export.
@@ -95,10 +99,10 @@ def export(
     >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
     """
     path = Path(file).expanduser()
-    views, kept, more = (
-        [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics)
+    views, kept, more, asked = (
+        [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics, answers)
     )
-    wanted = ExportRequest(path.suffix.lower(), views, width, names, content, kept, more)
+    wanted = ExportRequest(path.suffix.lower(), views, width, names, content, kept, more, asked)
     study = open_study(study)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
@@ -120,6 +124,8 @@ def write_export(
     study: Study, wanted: ExportRequest, out: IO[bytes], progress: Progress = quiet
 ) -> list[str]:
     """Write what is wanted, and return what its maker should know of it."""
+    if unknown := [name for name in wanted.answers if name not in study.questions]:
+        raise EracaError(f"The study has no answers to {unknown[0]!r}. `eraca answers` lists them.")
     if wanted.suffix == ".zip":
         from eraca_dash.exporting.deposit_out import write_deposit
 
@@ -130,6 +136,7 @@ def write_export(
             content=wanted.content,
             labels=wanted.labels,
             without=withheld,
+            answers=wanted.answers,
             progress=progress,
         )
         return _left_out(withheld)
@@ -174,7 +181,15 @@ def _chosen(
     withheld = withheld_metrics(study, named) if wanted.suffix == ".html" else []
     if wanted.view and len(withheld) == len(study.metrics):  # views asked for would be blank
         withheld = withheld_metrics(study, [name for view in views for name in view.pair])
-    coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld)
+    asked = [view.state.answer for view in views if isinstance(view.state, AnswersState)]
+    answers = study.questions if asked and wanted.suffix != ".html" else wanted.answers
+    notices += [
+        f"Left out the answers to {name}. To include them, tick them in the Export dialog, or "
+        "name them in the option answers."
+        for name in dict.fromkeys(asked)
+        if name and name not in answers
+    ]
+    coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld, answers=answers)
     notices += [notice for view in views for notice in _other_rows(study, view, wanted)]
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
 

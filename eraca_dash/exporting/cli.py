@@ -32,8 +32,14 @@ _VIEW_HELP = "A link from the dashboard (in quotes), a saved view's name, or a p
     multiple=True,
     help="Metrics to share that are left out by default, since they could identify someone.",
 )
+@click.option("--answers", metavar="A,B", multiple=True, help="A questionnaire's answers to share.")
 def export(
-    study: Path, output: str, labels: tuple[str, ...], metrics: tuple[str, ...], **options: Any
+    study: Path,
+    output: str,
+    labels: tuple[str, ...],
+    metrics: tuple[str, ...],
+    answers: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Write a figure, a table, a report or a deposit.
 
@@ -57,6 +63,7 @@ def export(
             output,
             labels=kept,
             metrics=more,
+            answers=names_among(answers, opened.questions),
             confirm=_confirm,
             progress=progress,
             **options,

@@ -9,9 +9,10 @@ import pandas as pd
 
 from eraca_dash.exporting.views import View
 from eraca_dash.plotting import choices, shown
+from eraca_dash.study.answers import KEYS
 from eraca_dash.study.edit_logs import EditLog
 from eraca_dash.study.names import participant_codes, replacing
-from eraca_dash.study.roles import ACTOR, ROLES
+from eraca_dash.study.roles import ACTOR, ROLES, TASK
 from eraca_dash.study.study import Exclusion, Study, _Made
 from eraca_dash.study.vectors import Vectors
 from eraca_dash.study.views import Names
@@ -23,8 +24,8 @@ _CLOCK_LIKE = 1e7
 class CodedStudy(Study):
     """Codes for names, new ids, times since each person's first artifact, and only some labels.
 
-    It lacks the metrics in `without`. A table of designs is about no person, so it keeps its
-    times and its designs' names.
+    It lacks the metrics in `without`, and every questionnaire's answer but `answers`. A table of
+    designs is about no person, so it keeps its times and its designs' names.
     """
 
     def __init__(
@@ -35,11 +36,12 @@ class CodedStudy(Study):
         labels: Sequence[str] = (),
         without: Sequence[str] = (),
         vectors: bool = True,
+        answers: Sequence[str] = (),
     ) -> None:
         vars(self).update(vars(source), _remembered={})
         self.withheld = list(without)
         self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
-        self.source = source
+        self.source, self._questions = source, list(answers)
         self.codes = participant_codes(source)
         self.hide = replacing(self.codes)
         if source.backdrop:
@@ -47,6 +49,7 @@ class CodedStudy(Study):
             self.backdrop.groups = {self.hide(g): n for g, n in source.backdrop.groups.items()}
             self.backdrop.dimensions *= vectors
         self._text, self._labels, self._has_vectors = text, list(labels), vectors
+        self._labels += [TASK] if answers else []  # they are joined and adjusted by it
 
     @property
     def name(self) -> str:
@@ -63,6 +66,15 @@ class CodedStudy(Study):
         if not (log := self.source.unnamed_drafts):
             return None
         return EditLog(None, frozenset(map(self._ids.__getitem__, log.earlier)))
+
+    def _load_answers(self) -> pd.DataFrame:
+        answers = self.source.answers[self.source.answers["question"].isin(self._questions)]
+        coded = answers.assign(
+            participant=answers["participant"].map(self.codes),
+            **{key: answers[key].map(self.hide) for key in ("condition", "task", "question")},
+        )
+        # A file's rows may be in the order of the names.
+        return coded.sort_values(["question", *KEYS], ignore_index=True)
 
     def translate(self, view: View) -> View:
         """The same view of this study."""

@@ -8,6 +8,7 @@ MANIFEST = DEPOSIT_MANIFEST
 BACKDROP = "backdrop.parquet"
 ARTIFACTS = "artifacts.parquet"
 DRAFTS = "drafts.parquet"
+ANSWERS = "answers.parquet"
 FILES = "files"
 
 METRIC_FIELDS = ("name", "title", "definition", "hidden")  # earlier readers take no others

@@ -19,6 +19,7 @@ from eraca_dash.exporting.deposit_drafts import with_drafts
 from eraca_dash.importing import Yes, check_target, create_study
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.answers import COLUMNS, store_answers
 from eraca_dash.study.columns import Provenance
 from eraca_dash.study.components import SPACE
 from eraca_dash.study.derived import DERIVED
@@ -103,7 +104,9 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
         if (drafts := _artifacts(unpacked / parts.DRAFTS)) is None:
             raise ValueError(f"it lacks {parts.DRAFTS}")
         frame = with_drafts(frame, drafts)
-    return create_study(
+    answers = unpacked / parts.ANSWERS
+    answered = pd.read_parquet(answers, columns=COLUMNS) if answers.is_file() else None
+    study = create_study(
         target,
         backdrop=_backdrop(unpacked / parts.BACKDROP, progress) if provenance else None,
         artifacts=None if frame is None else Incoming.from_frame(frame, derived),
@@ -119,6 +122,10 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
         yes=yes,
         progress=progress,
     )
+    if answered is not None:
+        with study.write() as db:
+            store_answers(db, answered)
+    return study
 
 
 def _backdrop(path: Path, progress: Progress) -> Iterator[pa.RecordBatch]:

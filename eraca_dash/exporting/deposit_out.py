@@ -36,6 +36,7 @@ def write_deposit(
     content: bool = False,
     labels: Sequence[str] = (),
     without: Sequence[str] = (),
+    answers: Sequence[str] = (),
     progress: Progress = quiet,
 ) -> None:
     """Only what is named here leaves the study: whatever else it holds or gains stays behind."""
@@ -46,7 +47,9 @@ def write_deposit(
     # A file's text is its name, which may be its maker's.
     text = content and not isinstance(kind, FileKind)
     kept = [*labels, *kind.labels, "text" if text else ""]
-    study = CodedStudy(source, text=text, labels=kept, without=without, vectors=content)
+    study = CodedStudy(
+        source, text=text, labels=kept, without=without, vectors=content, answers=answers
+    )
     artifacts = study.artifacts.drop(columns="id")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
@@ -79,6 +82,9 @@ def write_deposit(
             put("artifacts.csv", csv_bytes(artifacts))
         if (drafts := drafts_table(study)) is not None:
             put_tables(parts.DRAFTS, iter([drafts]))
+        if study.questions:
+            put(parts.ANSWERS, study.answers.to_parquet(index=False))
+            put("answers.csv", csv_bytes(study.answers))
         methods = ""
         if has_findings(study):
             found = analyze(study, progress=lambda done, step: progress(0.5 + done / 2, step))

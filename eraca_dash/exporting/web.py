@@ -98,6 +98,7 @@ def _export_request() -> ExportRequest:
         content="content" in form,
         labels=form.getlist("labels"),
         metrics=form.getlist("metrics"),
+        answers=form.getlist("answers"),
     )
 
 

@@ -8,10 +8,14 @@ from .create import check_target as check_target
 from .create import create_study as create_study
 from .generation.given import Workers as Workers
 from .reader.archives import DEPOSIT_MANIFEST as DEPOSIT_MANIFEST
+from .reader.options import NO_COLUMN as NO_COLUMN
 from .reader.options import ReadOptions as ReadOptions
 from .reader.options import rejoined as rejoined
+from .reader.plan import find_column as find_column
 from .reader.sources import Tables as Tables
 from .reader.sources import TableSource as TableSource
+from .reader.table import TableReader as TableReader
 from .reader.table import read_table as read_table
 from .reader.text_files import inspect_text as inspect_text
+from .reader.vocabulary import suggests as suggests
 from .uploads import Upload as Upload

@@ -12,6 +12,7 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.study import artifact_rows, import_reports
+from eraca_dash.study.answers import answered_work, follow_work
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.artifacts import insert_rows, number_rows, repack_metrics
 from eraca_dash.study.change_summary import ChangeSummary, differing_columns, effects_on_writing
@@ -126,6 +127,7 @@ class Change:
         self.check()
         db, is_correction = self.db, bool(self.changed or self.removed or self.options.replace)
         taken = [each for (each,) in db.execute("SELECT id FROM artifacts")] if self.new else []
+        answered = answered_work(db) if self.changed else {}
         readmit(db, self.options.readmit)
         for name in self._withdrawn_renamed:
             keep_out(db, name)
@@ -156,6 +158,7 @@ class Change:
         number_rows(db, afresh=self._series_to_renumber(people))
         link_drafts(db)
         forget_unused_origins(db)
+        follow_work(db, answered)
         self._forget_emptied_people()
         return ids
 
@@ -332,7 +335,8 @@ class Change:
         """A name that was a slip goes, so that no later withdrawal can miss it."""
         gone = {row.participant for row in self.removed}
         attached = " UNION ".join(
-            f"SELECT participant_id FROM {table}" for table in ("notes", "shown", "links")
+            f"SELECT participant_id FROM {table}"
+            for table in ("notes", "shown", "links", "answers")
         )
         for name in set(self.emptied) - gone:
             for (person,) in self.db.execute(

@@ -22,6 +22,8 @@ _FROM_FORMAT_1 = {
     "shown": "SELECT *, NULL AS mark FROM main.shown",
     "sources": "SELECT 0 AS id, '' AS name, '' AS digest, '' AS path_names WHERE 0",
     "vectors": "SELECT '' AS artifact_id, x'' AS vector WHERE 0",
+    "answers": """SELECT 0 AS rowid, 0 AS participant_id, '' AS condition, '' AS task,
+        '' AS question, 0 AS value WHERE 0""",
     "withdrawn": "SELECT '' AS name_hash WHERE 0",
 }
 

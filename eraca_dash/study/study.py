@@ -15,6 +15,7 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import database
+from eraca_dash.study.answers import about, load_answers
 from eraca_dash.study.artifact_rows import load_artifacts, load_drafts
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.edit_logs import NOT_DRAFTS, EditLog, edit_log
@@ -244,6 +245,21 @@ class Study:
         """The vectors of these artifacts, excluded or not."""
         with self.read() as db:
             return load_vectors(db, ids, self.backdrop.dimensions if self.backdrop else 0)
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A questionnaire's answers, one a row, but for those whose artifacts are all excluded."""
+        return self.remember(load_answers, self._load_answers)
+
+    @property
+    def questions(self) -> list[str]:
+        """What the answers are to, in the questionnaire's order."""
+        return list(self.answers["question"].unique())
+
+    def _load_answers(self) -> pd.DataFrame:
+        with self.read() as db:
+            answers = load_answers(db)
+        return about(answers, self.artifacts) if len(answers) else answers
 
     @property
     def participants(self) -> dict[str, int]:

@@ -28,6 +28,7 @@ class Holdings:
     notes: int
     links: int
     mentions: tuple[str, ...]  # Where text that stays may name the person.
+    answers: int = 0
 
 
 def holdings(study: Study, participant: str) -> Holdings:
@@ -45,7 +46,7 @@ def delete_participant(study: Study, participant: str, naming: NamingFields) -> 
         query = "SELECT id, source_id FROM artifacts WHERE participant_id = ?"
         sources = dict(db.execute(query, (person,)))
         names = [participant, *names_if_read_afresh(db, person)]
-        # Artifacts, exclusions, notes, the log and links all cascade from this row.
+        # Artifacts, exclusions, answers, notes, the log and links all cascade from this row.
         db.execute("DELETE FROM participants WHERE id = ?", (person,))
         for name in names:
             keep_out(db, name)
@@ -82,6 +83,7 @@ def _holdings(db: sqlite3.Connection, study: Study, person: int, name: str) -> H
         count("notes", "trim(text) != ''"),
         count("links"),
         tuple(f"{place}: “{text}”" for place, text in _prose(db, person) if mentions(name, text)),
+        count("answers"),
     )
 
 

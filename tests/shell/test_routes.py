@@ -42,6 +42,8 @@ NO_STUDY = (
     r"|/new-text|new_text\.)"
 )
 WRITES = {
+    "POST /answers/add",
+    "POST /answers/remove",
     "POST /debrief/room/notes",
     "POST /debrief/room/plan",
     "POST /debrief/room/recording",

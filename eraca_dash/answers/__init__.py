@@ -1,0 +1,5 @@
+"""Questionnaires: their answers, joined to what each participant made."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
