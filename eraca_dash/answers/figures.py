@@ -18,7 +18,7 @@ from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
-_MOST_PANELS = 12
+_ROWS_ON_SCREEN, _ROWS_ON_PAPER = 2, 4
 _HEADING = 0.24  # of a row's height
 
 
@@ -32,8 +32,9 @@ def draw(study: Study, state: AnswersState, canvas: Canvas) -> Figure:
         return theme.empty_figure("Nobody has both this answer and this measure. Choose another.")
     family = tests_of(study, state, table, canvas.cached)
     tests = [t for t in family if (t["answer"], t["measure"]) == (state.answer, state.measure)]
-    shown = every[:_MOST_PANELS]
-    down = ceil(len(shown) / (3 if canvas.standalone else 4))
+    most_down, most_across = (_ROWS_ON_PAPER, 3) if canvas.standalone else (_ROWS_ON_SCREEN, 4)
+    shown = every[: most_down * most_across]
+    down = ceil(len(shown) / most_across)
     across = ceil(len(shown) / down)
     run = sum(test["p"] is not None for test in family)
     caption = (
@@ -45,7 +46,7 @@ def draw(study: Study, state: AnswersState, canvas: Canvas) -> Figure:
     if len(every) > len(shown):
         caption += f" These are the first {len(shown)} of {len(every)} panels."
     layout = theme.layout(
-        margin={"l": 56, "r": 16, "t": 8, "b": 44},
+        margin={"l": 56, "r": 16, "t": 8, "b": 58},
         annotations=[],
         meta={"caption": caption, "aspect": 1.15 * down / across},
     )
@@ -57,7 +58,7 @@ def draw(study: Study, state: AnswersState, canvas: Canvas) -> Figure:
         change = "Difference in " if panel.minus else ""
         for axis, anchor, domain, title in (
             (x, y, domains(across, 0.08)[column], titles[state.measure]),
-            (y, x, [bottom + (0.18 / down if row < down - 1 else 0), top], state.answer),
+            (y, x, [bottom + (0.2 / down if row < down - 1 else 0), top], state.answer),
         ):
             layout[layout_key(axis)] = theme.axis(
                 domain=domain,

@@ -7,6 +7,7 @@ same requests do reach the study, and do write to it.
 import json
 import re
 import shutil
+from base64 import b64encode
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
@@ -78,6 +79,7 @@ FIELDS = {  # of an action
     **{"here": f"study={STUDY}&page=findings", "study": STUDY, "typed": "not its name/"},
     **{"person": "1", "artifact": "*", "reason": "A reason", "label": "words"},
     **{"nudge": "jump", "checked": "yes", "name": "made-in-the-walk", "text-source": TEXT},
+    **{"answer": "fun", "content": b64encode(f"who,fun\n{SECOND},3\n".encode()).decode()},
     "draft": json.dumps({"text": TEXT, "corrections": {}}),
 }
 POSTS = [{"json": BODY}, {"json": FIELDS}, {"data": FORM}]
