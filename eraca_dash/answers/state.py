@@ -19,7 +19,7 @@ FAMILIES = {"pair": "This pair", "answers": "All answers", "measures": "All meas
 @dataclass(frozen=True)
 class AnswersState(FindingsState):
     answer: Annotated[str, Names.WORDS] = ""
-    measure: str = ""
+    measure: Annotated[str, Names.WORDS] = ""
     family: str = "pair"  # what is tested beside the plotted pair
 
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:

@@ -40,8 +40,7 @@ def measure_travel(study: Study, metrics: Sequence[str] | None, scales: Floats) 
     steps = drafts[["participant", "condition"]].assign(
         artifact=drafts.index, actor=_commonest(actors_of(drafts)), length=_lengths(drafts, points)
     )
-    actors = sorted(set(steps["actor"]))
-    actors = [] if actors == [UNKNOWN] else actors
+    actors = travelling_actors(drafts)
     series: list[SeriesTravel] = []
     for (participant, condition), own in steps.groupby(["participant", "condition"], sort=False):
         mean = own.groupby("artifact")["length"].sum(min_count=1).mean()
@@ -90,6 +89,12 @@ def _lengths(drafts: pd.DataFrame, points: Floats) -> Floats:
     moved = np.linalg.norm(np.diff(points[known], axis=0), axis=1)
     lengths[known[1:]] = np.where(artifact[1:] == artifact[:-1], moved, 0)
     return lengths
+
+
+def travelling_actors(drafts: pd.DataFrame) -> list[str]:
+    """Those who have a share of the travel in the measures table."""
+    actors = sorted(set(_commonest(actors_of(drafts))))
+    return [] if actors == [UNKNOWN] else actors
 
 
 def _commonest(actors: pd.Series) -> pd.Series:

@@ -1,3 +1,4 @@
+import shutil
 from urllib.parse import urlencode
 from zipfile import ZipFile
 
@@ -89,3 +90,13 @@ def test_answers_change_nothing_on_a_participants_screen(study, survey, tmp_path
     for question in study.questions:
         remove_answers(study, question)
     assert seen() == answered
+
+
+def test_a_backup_restores_them(study, tmp_path, eraca, monkeypatch):
+    shutil.copytree(study.folder, tmp_path / "old" / "studies" / "study")
+    monkeypatch.setenv("ERACA_HOME", str(tmp_path / "old"))
+    eraca("backup", tmp_path / "backup")
+    monkeypatch.setenv("ERACA_HOME", str(tmp_path / "new"))
+    eraca("restore", tmp_path / "backup")
+    restored = eraca_dash.open_study(tmp_path / "new" / "studies" / "study")
+    pd.testing.assert_frame_equal(restored.answers, study.answers)

@@ -10,6 +10,7 @@ import eraca_dash
 from eraca_dash.answers import correlation
 from eraca_dash.answers.analysis import relations
 from eraca_dash.answers.correlation import correlate
+from eraca_dash.answers.measures import measure_titles
 
 
 def scipy_p(x, y, shuffles):
@@ -82,3 +83,8 @@ def test_one_answer_a_person_has_no_differences_and_a_constant_one_no_test(study
     eraca_dash.add_answers(study, pd.DataFrame({"who": survey["who"].unique(), "same": 3}))
     found = eraca_dash.relate_answers(study, "same", "mean_width")
     assert found["verdict"].tolist() == ["does not vary"] * 2
+
+
+def test_each_measure_on_offer_is_a_column_of_the_measures_table(study, tmp_path):
+    table = pd.read_csv(eraca_dash.export(study, tmp_path / "measures.csv"))
+    assert set(measure_titles(study)) <= set(table)

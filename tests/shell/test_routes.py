@@ -11,8 +11,10 @@ from base64 import b64encode
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
+from eraca_dash import add_answers
 from eraca_dash.redactionist.api import erasure_study
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.server.app import create_app
@@ -131,6 +133,7 @@ def lab(tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
     study = erasure_study(home / "studies" / STUDY, TEXT)
     append_artifacts(study, study.backdrop.take(range(8)).assign(participant=[FIRST, SECOND] * 4))
+    add_answers(study, pd.DataFrame({"who": [FIRST, SECOND], "fun": [1, 2]}))
     with study.write() as db:
         db.execute("UPDATE participants SET key = ? WHERE name = ?", (KEY, FIRST))
     shutil.copytree(study.folder, home / "studies" / "another")
