@@ -73,6 +73,7 @@ def home_page(url, key):
         ("view", "data"),
         ("settled", "data"),
         ("revision", "data"),
+        ("opened", "data"),
     ]
     call = {
         "output": ".." + "...".join(".".join(output) for output in outputs) + "..",

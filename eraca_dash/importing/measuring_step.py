@@ -2,12 +2,11 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +23,7 @@ from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.derived import describe_derived, remove_derived
 from eraca_dash.study.sources import Incoming
+from eraca_dash.study.spool import Spool
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +59,8 @@ class MeasuringStep:
             job.reading_share = _READING_SHARE
             folder.parent.mkdir(parents=True, exist_ok=True)
             # Beside the study, because the system's temporary folder may be small or in memory.
-            spool = _Spool(cleanup.enter_context(TemporaryFile(dir=folder.parent)), backdrop)  # noqa: SIM115
-            generated = spool.cells(column)
+            spool = Spool(backdrop, cleanup.enter_context(TemporaryFile(dir=folder.parent)))  # noqa: SIM115
+            generated = _cells(spool, column)
         made = Cells.of(frame[column]) if frame is not None and column in frame else Cells()
         taken = self._brought | (spool.columns if spool else set())
         former = job.former.measuring if job.former.kind is kind else Measuring()
@@ -110,7 +110,7 @@ class MeasuringStep:
         frame = incoming.frame.assign(**dict(zip(standard.names, values.T, strict=True)))
         return replace(incoming, frame=frame, derived=[*incoming.derived, *standard.names])
 
-    def _measured(self, spool: "_Spool", cells: Cells, standard: Standard) -> Iterator[Batch]:
+    def _measured(self, spool: Spool, cells: Cells, standard: Standard) -> Iterator[Batch]:
         if not cells.rows:
             yield from spool
             return
@@ -127,29 +127,10 @@ class MeasuringStep:
             yield pa.table(columns | dict(zip(standard.names, values.T.copy(), strict=True)))
 
 
-class _Spool:
-    """A backdrop that waits on disk, since what is counted in its first row depends on them all."""
+def _cells(spool: Spool, column: str) -> Cells:
+    def chunks() -> Iterator[pa.ChunkedArray]:
+        for table in spool:
+            has_it = column in table.column_names
+            yield table[column] if has_it else pa.chunked_array([pa.nulls(len(table))])
 
-    def __init__(self, file: IO[bytes], batches: Iterable[Batch]) -> None:
-        self._file, self._starts = file, list[int]()
-        self.columns: set[str] = set()
-        self._rows = 0
-        for batch in batches:
-            self._starts.append(file.tell())
-            self.columns.update(batch.column_names)
-            self._rows += len(batch)
-            with pa.ipc.new_stream(file, batch.schema) as writer:
-                writer.write(batch)
-
-    def __iter__(self) -> Iterator[pa.Table]:
-        for start in self._starts:
-            self._file.seek(start)
-            yield pa.ipc.open_stream(self._file).read_all()
-
-    def cells(self, column: str) -> Cells:
-        def chunks() -> Iterator[pa.ChunkedArray]:
-            for table in self:
-                has_it = column in table.column_names
-                yield table[column] if has_it else pa.chunked_array([pa.nulls(len(table))])
-
-        return Cells(self._rows, chunks) if column in self.columns else Cells()
+    return Cells(spool.rows, chunks) if column in spool.columns else Cells()

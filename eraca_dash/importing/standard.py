@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 
 from eraca_dash.importing.computed import Values, apart_from
-from eraca_dash.importing.generation.blocks import measure_blocks
 from eraca_dash.importing.generation.given import Workers
 from eraca_dash.kinds.kind import ColumnKind, FileKind, Kind
 from eraca_dash.kinds.legend import roles_of
@@ -103,6 +102,9 @@ class Standard:
         self, cells: Cells, files: Files, workers: Workers, progress: Progress = quiet
     ) -> Iterator[Values]:
         """The rows' values, in order and in blocks of any size."""
+        # The Data tab imports this module at start-up, which must not load joblib.
+        from eraca_dash.importing.generation.blocks import measure_blocks
+
         contents = (_read(files, name) for name in cells) if self._has_files else cells
         noun, done, failed = self.kind.raw_noun or "artifact", 0, 0
         for block in measure_blocks(self._measurer, contents, workers):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.drafts import IS_ARTIFACT
-from eraca_dash.study.roles import ACTOR, DRAFT_OF, ROLES, UNNAMED_PARTICIPANT
+from eraca_dash.study.roles import ACTOR, DRAFT_OF, ROLES, TASK, UNNAMED_PARTICIPANT
 from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
 from eraca_dash.study.vectors import VECTOR
@@ -44,6 +44,10 @@ class Row:
     @property
     def file(self) -> str:
         return self.origin.name if self.origin else ""
+
+    @property
+    def task(self) -> str | None:
+        return json.loads(self.labels).get(TASK) if TASK in self.labels else None
 
     @property
     def content(self) -> tuple[object, ...]:

@@ -252,9 +252,9 @@ class Change:
             return
         touched = {*self.changed.values(), *self.removed}
         staying = [row for row in self.matches.stored if row not in touched]
-        taken = {(row.participant, row.condition, row.place) for row in staying}
+        taken = {(row.participant, row.condition, row.task, row.place) for row in staying}
         for row in (*self.new, *self.changed) if self._has_order else ():
-            if (row.participant, row.condition, row.order) in taken:
+            if (row.participant, row.condition, row.task, row.order) in taken:
                 raise EracaError(
                     f"{row.participant} already has an artifact of order {row.order:g}, with other "
                     "values, so nothing was added. To correct a file, add it under the name that "

@@ -22,6 +22,7 @@ from eraca_dash.study.components import COMPONENTS, Space, forget_space, project
 from eraca_dash.study.derived import describe_derived
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.sources import Incoming
+from eraca_dash.study.spool import Spool
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import (
     VECTOR,
@@ -34,7 +35,6 @@ from eraca_dash.study.vectors import (
     unpack_vectors,
 )
 from eraca_dash.vectors.encoder import Encoder
-from eraca_dash.vectors.spool import Spool
 
 if TYPE_CHECKING:
     from eraca_dash.importing import ReadOptions, Workers

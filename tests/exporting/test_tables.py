@@ -17,7 +17,12 @@ def test_measures_has_a_row_for_each_included_person_and_condition(lab, eraca, t
     assert row["code"] == participant_codes(lab)["private-person-2"]
     assert row["mean_width"] == pytest.approx(own["width"].mean())
     assert row["tau_width"] == pytest.approx(own["width"].corr(own["order"], "kendall"))
-    assert table[["typicality", "spread_ratio", "home_percentile", "cells"]].notna().all(axis=None)
+    assert "cells" not in table  # It mostly counted artifacts.
+    assert (
+        table[["typicality", "spread_ratio", "home_percentile", "cells_at_common_count"]]
+        .notna()
+        .all(axis=None)
+    )
 
 
 def test_a_views_numbers_follow_its_link(small_study, eraca, tmp_path):

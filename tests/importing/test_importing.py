@@ -270,3 +270,10 @@ def test_the_task_is_a_label_of_both_tables_and_lasts(files, tmp_path):
     assert study.backdrop.label("task").to_pylist() == ["1", "2"]
     plain = import_study(tmp_path / "t", artifacts=files(P3="task,x\na,1\n"), labels="task")
     assert (plain.has_tasks, plain.labels) == (False, ["task (column)"])
+
+
+def test_a_named_order_may_start_again_with_each_task(files, tmp_path):
+    made, more = files(a="user,task,n,x\nP1,a,1,1\nP1,b,1,2\n", b="user,task,n,x\nP1,c,1,3\n")
+    study = import_study(tmp_path / "s", artifacts=made, order="n")
+    add_artifacts(study, more)
+    assert rows(study, "task", "order") == [("a", 1), ("b", 1), ("c", 1)]

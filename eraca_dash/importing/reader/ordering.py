@@ -9,7 +9,7 @@ from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.plan import ColumnPlan
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.phrases import counted
-from eraca_dash.study.roles import DRAFT_OF
+from eraca_dash.study.roles import DRAFT_OF, TASK
 
 
 def place_of(position: int, pieces: Sequence[Piece]) -> str:
@@ -44,6 +44,8 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -
         return frame
     orders = np.concatenate([_orders(piece, [c.source for c in columns]) for piece in pieces])
     series = [role for role in ("participant", "condition") if role in frame]
+    if TASK in frame and (plan.was_named(columns[0]) or columns[0] in plan.known):
+        series.append(TASK)  # It may start again with each task.
     repeats = frame[series].assign(order=orders).duplicated() & ~np.isnan(orders)
     repeats &= DRAFT_OF not in frame  # It may number the artifacts, or the steps of each.
     name = columns[0].source

@@ -12,18 +12,19 @@ _ROWS = 8192
 
 class Spool:
     def __init__(self, batches: Iterable[Batch], file: IO[bytes]) -> None:
-        self._file, self._tables, self.rows = file, 0, 0
+        self._file, self._starts, self.rows = file, list[int](), 0
         self.columns: set[str] = set()
         for table in _evenly(batches):
+            self._starts.append(file.tell())
             with pa.ipc.new_stream(file, table.schema) as stream:
                 stream.write_table(table)
-            self._tables += 1
             self.rows += len(table)
             self.columns.update(table.column_names)
 
     def __iter__(self) -> Iterator[pa.Table]:
-        self._file.seek(0)
-        return (pa.ipc.open_stream(self._file).read_all() for _ in range(self._tables))
+        for start in self._starts:
+            self._file.seek(start)
+            yield pa.ipc.open_stream(self._file).read_all()
 
 
 def _evenly(batches: Iterable[Batch]) -> Iterator[pa.Table]:
