@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
+from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.study.columns import Backdrop
 
 Integers = NDArray[np.int64]
@@ -41,15 +42,23 @@ class Counts:
 
 
 def count_afresh(
-    backdrop: Backdrop, grids: Sequence[Grid], groups: Collection[str] = ()
+    backdrop: Backdrop,
+    grids: Sequence[Grid],
+    groups: Collection[str] = (),
+    tasks: Collection[str] = (),
 ) -> list[Counts]:
-    """Bin several grids in one pass, over the named groups or over all rows."""
+    """Bin several grids in one pass, over the named groups and tasks or over all rows."""
     from eraca_dash.backdrop.kernel import tally
 
-    layers = None
+    layers = codes = None
     if groups and backdrop.groups:
         layers = np.array([name not in groups for name in backdrop.groups], np.int32)
-    tables = tally(backdrop, grids, layer_of_group=layers)
+    if tasks:
+        codes = (~in_tasks(backdrop, tasks)).astype(np.int32)
+        if layers is not None:
+            codes |= layers[backdrop.group_codes]
+        layers = np.arange(2, dtype=np.int32)
+    tables = tally(backdrop, grids, layer_of_group=layers, group_codes=codes)
     return [_fold(grid, table[0]) for grid, table in zip(grids, tables, strict=True)]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
+from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.study.columns import Backdrop
 
 _BLOCK_ROWS = 1 << 18
@@ -17,6 +18,7 @@ def rows_in_hexagon(
     hexagon: tuple[int, int],
     count: int,
     groups: Collection[str] = (),
+    tasks: Collection[str] = (),
 ) -> NDArray[np.int64]:
     """Up to `count` rows that lie in a hexagon: always the same, and not just the first."""
     random = np.random.default_rng(0)
@@ -26,6 +28,7 @@ def rows_in_hexagon(
     left, right = max(left, grid.x.low), min(right, grid.x.high)
     bottom, top = max(bottom, grid.y.low), min(top, grid.y.high)
     wanted = np.array([name in groups for name in backdrop.groups])
+    on_task = in_tasks(backdrop, tasks) if tasks else None
 
     found = np.empty(0, np.int64)
     for start in random.permutation(np.arange(0, backdrop.rows, _BLOCK_ROWS)):
@@ -33,6 +36,8 @@ def rows_in_hexagon(
         near = start + np.flatnonzero((xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top))
         if groups:
             near = near[wanted[backdrop.group_codes[near]]]
+        if on_task is not None:
+            near = near[on_task[near]]
         column, row = grid.locate(x[near], y[near])
         found = np.append(found, near[(column == hexagon[0]) & (row == hexagon[1])])
         if len(found) >= count:

@@ -30,11 +30,16 @@ _ROOT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
 
 
 def tally(
-    backdrop: Backdrop, grids: Sequence[Grid], *, layer_of_group: NDArray[np.int32] | None = None
+    backdrop: Backdrop,
+    grids: Sequence[Grid],
+    *,
+    layer_of_group: NDArray[np.int32] | None = None,
+    group_codes: NDArray[np.int32] | None = None,
 ) -> list[NDArray[np.int64]]:
     """For each grid, rows counted by [layer, x slot, y slot, nearer to the odd hexagon].
 
     There is one layer, unless `layer_of_group` sorts the backdrop's groups into several.
+    `group_codes` groups the rows in another way than the backdrop does.
     """
     axes = {axis: None for grid in grids for axis in (grid.x, grid.y)}
     place = {axis: index for index, axis in enumerate(axes)}
@@ -59,7 +64,9 @@ def tally(
 
     grouped = layer_of_group is not None
     layer_of = np.zeros(1, np.int32) if layer_of_group is None else layer_of_group
-    codes = np.asarray(backdrop.group_codes if grouped else (), np.int32).view()
+    if group_codes is None:
+        group_codes = backdrop.group_codes if grouped else np.empty(0, np.int32)
+    codes = np.asarray(group_codes, np.int32).view()
     codes.flags.writeable = False  # one compiled signature, grouped or not
     shapes = [
         (int(layer_of.max()) + 1, 2 * g.x.cells + FIRST, 2 * g.y.cells + FIRST, 2) for g in grids

@@ -1,5 +1,6 @@
 """A backdrop divided into pools: the rows of one group on one task."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from eraca_dash.backdrop.sampling import WHOLE, Indices, sample_parts, shuffled
 from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.roles import TASK
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ class Pools:
             return {WHOLE: shuffled(self.backdrop.rows, size, seed)}
         sizes = {name: pool.rows for name, pool in self.named.items()}
         return sample_parts(sizes, self.codes, size, seed)
+
+
+def in_tasks(backdrop: Backdrop, tasks: Collection[str]) -> NDArray[np.bool_]:
+    """Which rows were generated for any of these tasks."""
+    column = backdrop.label(TASK)
+    return np.asarray(pc.is_in(column, pa.array(list(tasks), column.type)).to_numpy(), bool)
 
 
 def pool_name(group: str, task: str) -> str:

@@ -37,12 +37,15 @@ def precompute(backdrop: Backdrop) -> None:
 
 
 def counts_for(
-    backdrop: Backdrop, grids: Sequence[Grid], groups: Collection[str] = ()
+    backdrop: Backdrop,
+    grids: Sequence[Grid],
+    groups: Collection[str] = (),
+    tasks: Collection[str] = (),
 ) -> list[Counts]:
     """The counts on these grids: stored ones where they are whole, the rest binned in one pass."""
-    found = {} if groups else _stored(backdrop, grids)
+    found = {} if groups or tasks else _stored(backdrop, grids)
     if lacking := [grid for grid in dict.fromkeys(grids) if grid not in found]:
-        found.update(zip(lacking, count_afresh(backdrop, lacking, groups), strict=True))
+        found.update(zip(lacking, count_afresh(backdrop, lacking, groups, tasks), strict=True))
     return [found[grid] for grid in grids]
 
 

@@ -23,11 +23,13 @@ from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import FILE_KINDS, render
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.tasks import tasks_behind
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import body_range
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.derived import personal_metrics
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 MOST_ARTIFACTS = 5_000
@@ -77,9 +79,12 @@ class Debrief:
         self.artifacts = _own_artifacts(study, participant)
         self.ids: list[str] = self.artifacts["id"].tolist()
         self.sets = pd.factorize(self.artifacts["condition"])[0]
+        made_on = self.artifacts.reindex(columns=[TASK])[TASK]
+        self.task_codes = pd.factorize(made_on)[0]
         used = set(self.artifacts["group"].fillna(""))
         known = study.backdrop.groups if study.backdrop else {}
         self.groups = tuple(sorted(used)) if used < set(known) else ()
+        self.tasks = tasks_behind(study, made_on)
         self.backdrop_hash = study.backdrop.hash if study.backdrop else ""
         self.pictures = [self._picture(x, y) for x, y in self._pairs()]
 
@@ -158,7 +163,8 @@ class Debrief:
     def _picture(self, x: str, y: str) -> Picture:
         state = ViewState(x=x, y=y, groups=self.groups)
         grid = pair_grid(self.study, state)
-        panels = paint_backdrop(self.study, [grid] if grid else [], state, Canvas())["panels"]
+        grids = [grid] if grid else []
+        panels = paint_backdrop(self.study, grids, state, Canvas(), [self.tasks])["panels"]
         points = self.artifacts[[x, y]].to_numpy(float)
         if not grid or not panels or not panels[0]["drawn"]:
             return Picture(x, y, points, None)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from eraca_dash import findings
 from eraca_dash.backdrop.examples import rows_in_hexagon
@@ -67,7 +68,9 @@ def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     limit = np.minimum(scale, LARGEST / _FARTHEST) * _FARTHEST
     near = replace(picture, points=picture.points.clip(-limit, limit))
     points = near.points / scale
-    series = [rows[debrief.sets[rows] == each] for each in np.unique(debrief.sets[rows])]
+    # A move from one task to the next is no jump of the person's own.
+    keys = np.column_stack([debrief.sets, debrief.task_codes])[rows]
+    series = [rows[(keys == each).all(1)] for each in np.unique(keys, axis=0)]
     reasons: dict[int, list[tuple[str, str]]] = {}
     for at, heading, sentence in (
         *_most_unusual(debrief, near, scale, rows),
@@ -93,7 +96,8 @@ def _scale(debrief: Debrief, picture: Picture, rows: Indices) -> Floats:
 
 def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Indices) -> Reasons:
     points, backdrop = picture.points[rows], debrief.study.backdrop
-    apart = np.linalg.norm((points - points.mean(0)) / scale, axis=1)
+    centres = pd.DataFrame(points).groupby(debrief.task_codes[rows]).transform("mean").to_numpy()
+    apart = np.linalg.norm((points - centres) / scale, axis=1)
     typicality = np.full(len(rows), np.nan)
     if backdrop and picture.hexagons:
         own = debrief.artifacts.iloc[rows]
@@ -103,7 +107,7 @@ def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Indic
         share = min(int(100 * (1 - typicality[rarest])), 99)
         sentence = f"It lies in a sparser place than {share}% of what the tool makes."
         yield int(rows[rarest]), "Most unusual", sentence
-    elif len(rows) > 2 and np.ptp(points, axis=0).any():
+    elif len(rows) > 2 and np.ptp(points, axis=0).any() and apart.any():
         yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
 
 
@@ -150,7 +154,7 @@ def _never_made(
     if not backdrop or not picture.hexagons:
         return
     grid = picture.hexagons.grid
-    (counts,) = counts_for(backdrop, [grid], debrief.groups)
+    (counts,) = counts_for(backdrop, [grid], debrief.groups, debrief.tasks)
     columns, lines = np.nonzero(counts.hexagons)
     centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
     nearest = np.full(len(centres), np.inf)
@@ -163,6 +167,6 @@ def _never_made(
     clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
     fullest = (counts.hexagons[columns, lines] * clear).argmax()
     cell = (int(columns[fullest]), int(lines[fullest]))
-    for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups):
+    for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups, debrief.tasks):
         sentence = "Of the places far from all their work, the tool makes the most here."
         yield Question(example=int(row), reasons=(("Never made", sentence),))

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from eraca_dash.errors import EracaError, Option
+from eraca_dash import findings
+from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.generation.given import RawArtifacts, RawBackdrop
 from eraca_dash.importing.reader.images import ImageStore
 from eraca_dash.importing.reader.naming import Naming
-from eraca_dash.importing.reader.options import SINGLE_ROLES, Purpose, ReadOptions
+from eraca_dash.importing.reader.options import NO_COLUMN, SINGLE_ROLES, Purpose, ReadOptions
 from eraca_dash.importing.reader.plan import Column
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import Place, Tables
@@ -32,10 +33,11 @@ from eraca_dash.study import import_reports
 from eraca_dash.study.artifact_rows import participant_names
 from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
-from eraca_dash.study.columns import Provenance
+from eraca_dash.study.columns import Backdrop, Provenance
 from eraca_dash.study.database import put_setting
 from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric, title_from
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import ARTIFACT_METRICS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study, open_study
@@ -104,6 +106,7 @@ class ImportJob:
         self.vectors = VectorJob(options, self.report.note, progress)
         self.readers: list[TableReader] = []
         self._backdrop: TableReader | None = None
+        self._kept_backdrop: Backdrop | None = None
         self._known = [Column(name, "metric") for name in (own.functions if own else ())]
         self._namings: dict[str, Naming] = {}
         self._groups: set[str] = set()
@@ -267,6 +270,8 @@ class ImportJob:
         if not self._staying.has_artifacts:
             put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
         import_recipe.remember(db, self.readers, overrule=not self._staying.has_artifacts)
+        if self.options.task == NO_COLUMN:
+            put_setting(db, findings.NOT_TASKS, self._labels("artifacts"))
         self.vectors.record(db, change)
         import_reports.record(db, self.report.to_json(), action, change.all_rows if change else ())
 
@@ -292,6 +297,8 @@ class ImportJob:
             self._note_misfits(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
         elif artifacts is not None:
             self._check_fit(artifacts, self._staying.metrics)
+        if artifacts is not None:
+            self._ask_about_tasks(artifacts)
 
     def described_metrics(self) -> Iterator[Metric]:
         """Lazy, since a backdrop's last file may still bring a column."""
@@ -303,7 +310,37 @@ class ImportJob:
         for name, definition in self.own.definitions().items() if self.own else ():
             yield Metric(name, title_from(name), definition, computed=True)
 
+    def _labels(self, purpose: Purpose) -> list[str]:
+        readers = [reader for reader in self.readers if reader.purpose == purpose]
+        return [column.name for reader in readers for column in reader.plan.with_role("label")]
+
+    def _ask_about_tasks(self, artifacts: pd.DataFrame) -> None:
+        if self.options.task or TASK in artifacts or "participant" not in artifacts:
+            return
+        labels = [label for label in self._labels("artifacts") if label in artifacts]
+        if self._backdrop:
+            labels = [label for label in labels if label in self._labels("backdrop")]
+        if not (likely := findings.likely_tasks(artifacts, labels, self._kept_backdrop)):
+            return
+        headers = {column.name: column.source for column in self.readers[-1].columns}
+        names = [headers.get(label, label) for label in likely]
+        asked = f"Is {' or '.join(f'“{name}”' for name in names)} the task that people were set?"
+        choices = {name: f"“{name}” is the task" for name in names} | {
+            NO_COLUMN: "There is no task"
+        }
+        self.report.ask(
+            ImportQuestion(asked, "task", choices),
+            (
+                f"{asked} If so, import with ",
+                Option("task", names[0]),
+                "; if not, with ",
+                Option("task", NO_COLUMN),
+                ". Until then, Findings make no claim that it could explain.",
+            ),
+        )
+
     def _stand_beside_backdrop(self, study: Study) -> None:
+        self._kept_backdrop = study.backdrop
         self._groups = set(study.backdrop.groups if study.backdrop else ())
         if (kind := kind_named(study.kind)).can_measure:
             self._measuring = study

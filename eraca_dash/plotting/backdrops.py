@@ -12,6 +12,7 @@ from eraca_dash.backdrop.grid import Axis, Grid, make_grid, view_grid
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.plotting import hexagons
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.database import FORMAT_VERSION
@@ -71,31 +72,37 @@ def pair_grid(study: Study, state: ViewState) -> Grid | None:
 
 
 def paint_backdrop(
-    study: Study, grids: Sequence[Grid], state: ViewState, canvas: Canvas
+    study: Study, grids: Sequence[Grid], state: ViewState, canvas: Canvas, parts: Sequence[Tasks]
 ) -> Painted:
+    """A panel for each grid, for each part of the backdrop in turn."""
     backdrop = study.backdrop
     if backdrop is None or not grids:
         return {"panels": [], "starts": [1], "most": 0}
 
     def compute() -> Painted:
-        counted = counts_for(backdrop, grids, state.groups)
+        counted = [
+            each for tasks in parts for each in counts_for(backdrop, grids, state.groups, tasks)
+        ]
         # A metric against itself is asked for only for its histogram.
         pairs = [each for each in counted if each.grid.x.metric != each.grid.y.metric] or counted
         most = max(int(each.hexagons.max()) for each in pairs)
         starts = hexagons.level_starts(most, log=not state.linear_colour)
-        panels = [_panel(each, starts, canvas, hover=len(grids) == 1) for each in counted]
+        panels = [_panel(each, starts, canvas, hover=len(counted) == 1) for each in counted]
         return {"panels": panels, "starts": starts, "most": most}
 
     depends_on = (FORMAT_VERSION, backdrop.hash, grids, sorted(state.groups), state.linear_colour)
     painted: Painted = canvas.cached(
-        repr(("backdrop", depends_on, canvas.theme, canvas.vector)), compute
+        repr(("backdrop", depends_on, list(parts), canvas.theme, canvas.vector)), compute
     )
     return painted
 
 
-def hexagon_table(study: Study, grids: Sequence[Grid], state: ViewState) -> list[pd.DataFrame]:
+def hexagon_table(
+    study: Study, grids: Sequence[Grid], state: ViewState, tasks: Tasks
+) -> list[pd.DataFrame]:
     """For each grid, its occupied hexagons, with centres under their metrics' names."""
-    counted = counts_for(study.backdrop, grids, state.groups) if study.backdrop and grids else []
+    backdrop = study.backdrop
+    counted = counts_for(backdrop, grids, state.groups, tasks) if backdrop and grids else []
     return [
         pd.DataFrame(
             {

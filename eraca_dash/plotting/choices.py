@@ -3,14 +3,16 @@
 from itertools import chain, permutations
 
 from eraca_dash.kinds.registry import plain_labels
+from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.study.components import COMPONENTS
-from eraca_dash.study.roles import natural_key
-from eraca_dash.study.settings import OPENING_PAIR
+from eraca_dash.study.roles import TASK, natural_key
+from eraca_dash.study.settings import OPENING_PAIR, OWN_MAKERS
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
 CORNER_METRICS = 7
 MOST_FILTER_VALUES = 500
+NO_SPLIT = "-"  # one panel, in a study that opens with one for each task
 
 
 def drawable_metrics(study: Study) -> list[str]:
@@ -46,6 +48,18 @@ def facets(study: Study) -> list[str]:
         return ["participant", *roles, *plain_labels(study)]
 
     return study.remember(facets, find)
+
+
+def colours(study: Study) -> list[str]:
+    """What may colour the artifacts, the usual first. Makers of one artifact each say nothing."""
+    names = facets(study)
+    return names[1:] if study.setting(OWN_MAKERS) and "condition" in names else names
+
+
+def usual_split(study: Study) -> str:
+    """Where each task has a backdrop of its own, each has a panel."""
+    has_several = TASK in facets(study) and len(facet_values(study, TASK)) > 1
+    return TASK if has_several and any(backdrop_tasks(study)) else ""
 
 
 def facet_values(study: Study, column: str) -> list[str]:

@@ -1,11 +1,15 @@
 """The one set of artifacts behind a plot, the line under it, its table and its export."""
 
+from functools import cached_property
+
 import numpy as np
 
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.paging import table_page
+from eraca_dash.plotting.tasks import Tasks, backdrop_tasks, tasks_behind
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 PANELS_A_SHEET = 12
@@ -39,6 +43,32 @@ class InView:
             left, right, bottom, top = state.zoom
             self.rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
 
+    @cached_property
+    def tasks(self) -> Tasks:
+        """Those whose backdrop the view shows."""
+        filters = [choices.filters(self.study)[entry] for entry in self.state.where]
+        asked = [value for column, value in filters if column == TASK]
+        return tasks_behind(self.study, self._made_on(self.chosen) or asked)
+
+    @cached_property
+    def panel_tasks(self) -> list[Tasks]:
+        """Those whose backdrop each panel shows."""
+        return [tasks_behind(self.study, made_on) for made_on in self._in_panels] or [self.tasks]
+
+    @cached_property
+    def _in_panels(self) -> list[list[str]]:
+        return [
+            self._made_on(self.chosen & (shown.codes(self.study, self.split) == panel))
+            for panel in self.panels
+        ]
+
+    def _made_on(self, chosen: shown.Mask) -> list[str]:
+        """The tasks of these artifacts, where the backdrop has tasks too."""
+        if not (backdrop_tasks(self.study) and self.study.has_tasks):
+            return []
+        names = choices.facet_values(self.study, TASK)
+        return [names[code] for code in np.unique(shown.codes(self.study, TASK)[chosen])]
+
     @property
     def labels(self) -> list[str]:
         """The columns that the view colours, splits or filters by."""
@@ -48,4 +78,7 @@ class InView:
     @property
     def omissions(self) -> list[str]:
         undated = f"{counted(self._undated, 'artifact')} left out (no timestamp)"
-        return [undated] if self._undated else []
+        said = [undated] if self._undated else []
+        if max(map(len, self._in_panels or [self._made_on(self.chosen)])) > 1:
+            said.append("Tasks are pooled: show only one to compare with the backdrop")
+        return said

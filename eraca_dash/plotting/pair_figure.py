@@ -1,6 +1,7 @@
 """What every view of one metric pair shares: its backdrop, its axes and what it says of itself."""
 
 import zlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."
@@ -24,10 +26,14 @@ class PairFigure:
         study, state = in_view.study, in_view.state
         self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
         self.grid = backdrops.pair_grid(study, state)
-        self.painted = backdrops.paint_backdrop(
-            study, [self.grid] if self.grid else [], state, canvas
+        paint = partial(
+            backdrops.paint_backdrop, study, [self.grid] if self.grid else [], state, canvas
         )
+        self.painted = paint([in_view.tasks])
         self.backdrop = self.painted["panels"][0] if self.grid else None
+        self._parts = sorted(set(in_view.panel_tasks))
+        if self._parts != [in_view.tasks]:
+            self.painted = paint(self._parts)
         self.marks = Marks(in_view, canvas)
         self.rows = self.drawable(in_view.rows)
         self._left_out = len(in_view.on_sheet) - len(self.drawable(in_view.on_sheet))
@@ -59,13 +65,18 @@ class PairFigure:
             self.study, name, theme, log=log, zoom=zoom, whole=whole, grid_axis=along, **more
         )
 
-    def lay_backdrop(self, xref: str = "x", yref: str = "y") -> None:
+    def behind(self, place: int) -> backdrops.Panel | None:
+        """The backdrop of the panel at this place on the sheet."""
+        part = self._parts.index(self.in_view.panel_tasks[place])
+        return self.painted["panels"][part] if self.grid else None
+
+    def lay_backdrop(self, xref: str = "x", yref: str = "y", place: int = 0) -> None:
         """Put the hexagons on a panel, with any region or hexagon that the view points to."""
         state = self.state
         shapes: list[Figure] = []
         line = {"color": self.canvas.theme.accent, "width": 2}
-        if self.backdrop:
-            hexagons.placed(self.layout, self.backdrop["layers"], xref, yref)
+        if behind := self.behind(place):
+            hexagons.placed(self.layout, behind["layers"], xref, yref)
         if self.grid and state.spot:
             path = hexagons.outline(self.grid, *self.grid.locate(state.spot[:1], state.spot[1:]))
             shapes.append({"type": "path", "path": path, "line": line})
@@ -84,7 +95,8 @@ class PairFigure:
                     self.painted["starts"], self.painted["most"], theme, **bar_placing
                 )
             )
-            layout["meta"]["hexagons"] = backdrop["hover"]
+            if len(self._parts) == 1:  # the read-out cannot tell one panel from another
+                layout["meta"]["hexagons"] = self.painted["panels"][0]["hover"]
         elif not len(self.rows) and not layout["annotations"]:
             layout["annotations"].append(
                 theme.message("Nothing to draw here.<br>Reset the zoom, or turn off a log axis.")
@@ -190,7 +202,12 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
 def pair_numbers(in_view: InView) -> pd.DataFrame:
     study, state = in_view.study, in_view.state
     grid = backdrops.pair_grid(study, state)
-    counts = backdrops.hexagon_table(study, [grid] if grid else [], state)
+    parts = sorted(set(in_view.panel_tasks))
+    counts = [
+        table.assign(**{TASK: "; ".join(tasks) or "(all)"}) if any(parts) else table
+        for tasks in parts
+        for table in backdrops.hexagon_table(study, [grid] if grid else [], state, tasks)
+    ]
     return view_numbers(in_view, [state.x, state.y] if state.x else [], counts)
 
 

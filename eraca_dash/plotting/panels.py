@@ -60,8 +60,8 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
     for place, code in enumerate(present):
         row, col = divmod(place, across)
         axes = {"xaxis": axis_name("x", col), "yaxis": axis_name("y", row)}
-        pair.lay_backdrop(axes["xaxis"], axes["yaxis"])
-        if not (pair.backdrop and pair.backdrop["drawn"]):
+        pair.lay_backdrop(axes["xaxis"], axes["yaxis"], place)
+        if not ((behind := pair.behind(place)) and behind["drawn"]):
             layout["shapes"].append(frame(lefts[col], tops[row], pair.canvas.theme))
         layout["annotations"].append(
             {

@@ -50,7 +50,7 @@ class ViewState:
     where: Annotated[tuple[str, ...], Names.FILTERS] = ()
     groups: Annotated[tuple[str, ...], Names.GROUPS] = ()
     colour: Annotated[str, Names.LABELS] = "participant"
-    split: Annotated[str, Names.LABELS] = ""
+    split: Annotated[str, Names.LABELS] = ""  # empty for the study's usual, or `NO_SPLIT`
     sheet: int = 1  # of panels, when there are too many for one
     clock: str = "order"  # or "time"
     step: int = 0  # which moment is now, from 1; 0 is the last
@@ -141,7 +141,9 @@ class ViewState:
         lassoed = tuple(name for region in regions.values() for name in (region.x, region.y))
         lassoed = known("lassoed metric", lassoed, study.metrics)
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
-        facets = known("label", (self.colour, self.split), choices.facets(study))
+        unsplit = [choices.NO_SPLIT] if choices.usual_split(study) else []
+        facets = known("label", (self.colour, self.split), [*choices.facets(study), *unsplit])
+        colours = choices.colours(study)
         same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
         people = set(study.participants.values())
         hidden = tuple(sorted(people.difference(self.only))) if self.only else self.hidden
@@ -157,7 +159,7 @@ class ViewState:
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
             lasso=tuple(text for text, it in regions.items() if {it.x, it.y} <= set(lassoed)),
-            colour=self.colour if self.colour in facets else "participant",
+            colour=self.colour if self.colour in colours else colours[0],
             split=self.split if self.split in facets else "",
             clock=self.clock if has_clock else "order",
             time_from=self.time_from if has_clock else "",

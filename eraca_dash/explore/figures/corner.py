@@ -45,7 +45,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     marks = Marks(in_view(study, state), canvas, copies=count * (count - 1) // 2)
     rows = marks.thinned(marks.rows, _MOST_ARTIFACTS)
     grids = _grids(study, state, names)
-    painted = paint_backdrop(study, list(grids.values()), state, canvas)
+    painted = paint_backdrop(study, list(grids.values()), state, canvas, [marks.in_view.tasks])
     panels = dict(zip(grids, painted["panels"], strict=True))
     layout = explore_layout(study, state, canvas, marks, names) | _axes(
         study, state, names, grids, canvas
@@ -106,7 +106,8 @@ def numbers(study: Study, state: ViewState) -> pd.DataFrame:
     names = chosen_metrics(study, state)
     grids = _grids(study, state, names)
     pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
-    return view_numbers(in_view(study, state), names, hexagon_table(study, pairs, state))
+    shown = in_view(study, state)
+    return view_numbers(shown, names, hexagon_table(study, pairs, state, shown.tasks))
 
 
 def _grids(study: Study, state: ViewState, names: list[str]) -> dict[tuple[str, str], Grid]:

@@ -7,6 +7,7 @@ from eraca_dash.backdrop.grid import from_scale
 from eraca_dash.plotting.backdrops import histogram
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
+from eraca_dash.plotting.choices import NO_SPLIT, usual_split
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
@@ -20,7 +21,8 @@ _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
 def in_view(study: Study, state: ViewState) -> InView:
-    return InView(study, state, split=state.split)
+    split = state.split or usual_split(study)
+    return InView(study, state, split="" if split == NO_SPLIT else split)
 
 
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
@@ -31,7 +33,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not canvas.standalone:
         pair.thin(_MOST_MARKS)
     traces = []
-    if state.split:
+    if pair.in_view.split:
         for rows, axes in lay_panels(pair):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
         return pair.figure(traces, key=marks.legend())

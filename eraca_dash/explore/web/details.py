@@ -13,9 +13,8 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import beyond
 from eraca_dash.plotting.regions import Region
-from eraca_dash.plotting.view import ViewState
+from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.shell.components import template
-from eraca_dash.study.study import Study
 
 _EXAMPLES = 5
 _MOST_TWINS = 50
@@ -26,7 +25,7 @@ def details(in_view: InView, canvas: Canvas) -> Markup:
     focused = np.flatnonzero(shown.values(study, "id") == state.focus)
     if len(focused):
         return _artifact(in_view, int(focused[0]))
-    if state.spot and (hexagon := _hexagon(study, state, canvas)):
+    if state.spot and (hexagon := _hexagon(in_view, canvas)):
         return hexagon
     return template("explore/how_to_read.html", study=study, state=state)
 
@@ -71,12 +70,13 @@ def _artifact(in_view: InView, place: int) -> Markup:
     )
 
 
-def _hexagon(study: Study, state: ViewState, canvas: Canvas) -> Markup | None:
+def _hexagon(in_view: InView, canvas: Canvas) -> Markup | None:
+    study, state = in_view.study, in_view.state
     grid = pair_grid(study, state)
     if grid is None or study.backdrop is None:
         return None
     column, row = (int(index) for index in grid.locate(*state.spot))
-    panel = paint_backdrop(study, [grid], state, canvas)["panels"][0]
+    panel = paint_backdrop(study, [grid], state, canvas, [in_view.tasks])["panels"][0]
     counts = np.array(json.loads(panel["hover"])["counts"])
     count = (
         int(counts[column, row]) if 0 <= column < grid.shape[0] and 0 <= row < grid.shape[1] else 0
@@ -84,12 +84,13 @@ def _hexagon(study: Study, state: ViewState, canvas: Canvas) -> Markup | None:
     examples = []
     if count:
         rows = rows_in_hexagon(
-            study.backdrop, grid, (column, row), min(count, _EXAMPLES), state.groups
+            study.backdrop, grid, (column, row), min(count, _EXAMPLES), state.groups, in_view.tasks
         )
         examples = study.backdrop.take(rows).to_dict("records")
     return template(
         "explore/hexagon.html",
         count=count,
+        pooled=len(in_view.tasks or backdrop_tasks(study)) > 1,
         examples=[(example, registry.render(study, example)) for example in examples],
         metrics=[study.metrics[name] for name in dict.fromkeys((state.x, state.y))],
     )

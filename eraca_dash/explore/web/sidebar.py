@@ -91,7 +91,12 @@ def participants(study: Study) -> Markup:
     people = [
         (name, number, sizes[name]) for name, number in study.participants.items() if name in sizes
     ]
-    return template("explore/participants.html", people=people, study=study)
+    return template(
+        "explore/participants.html",
+        people=people,
+        study=study,
+        coloured="participant" in choices.colours(study),
+    )
 
 
 def _facets(study: Study, state: ViewState) -> list[Component]:
@@ -102,11 +107,15 @@ def _facets(study: Study, state: ViewState) -> list[Component]:
     parts: list[Component] = []
     if len(facets) > 1:
         mark = "Shape by" if state.page == "trajectories" else "Colour by"
-        parts.append(controls.select(state, "colour", mark, facets))
+        colours = {name: facets[name] for name in choices.colours(study)}
+        parts.append(controls.select(state, "colour", mark, colours))
     if state.page == "pair" and study.participants:
-        parts.append(
-            controls.select(state, "split", "Split by", {"": "Nothing"} | facets, resets="sheet")
-        )
+        splits = {"": "Nothing"} | facets
+        if usual := choices.usual_split(study):
+            splits = {"": facets[usual], choices.NO_SPLIT: "Nothing"} | facets
+            del splits[usual]
+            state = replace(state, split="") if state.split == usual else state
+        parts.append(controls.select(state, "split", "Split by", splits, resets="sheet"))
     if filters := choices.filters(study):
         options = {entry: entry for entry in filters}
         parts.append(

@@ -1,0 +1,108 @@
+"""Views and debriefs of a study with tasks, against studies that hold one task alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eraca_dash
+from eraca_dash.debrief.figures import debrief_of
+from eraca_dash.debrief.questions import questions
+from eraca_dash.explore.figures import corner, pair, trajectories
+from eraca_dash.findings import unnamed_tasks
+from eraca_dash.importing.preview import preview_import
+from eraca_dash.importing.reader.options import ReadOptions
+from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.view import ViewState
+
+CENTRES = {"near": 0, "far": 100}
+
+
+def on(tasks, seed):
+    random, centres = np.random.default_rng(seed), np.array([CENTRES[task] for task in tasks])
+    return pd.DataFrame({"task": tasks, **{name: random.normal(centres) for name in "ab"}})
+
+
+@pytest.fixture
+def rows():
+    return on(["near"] * 300 + ["far"] * 500, 0).assign(group=["g", "h"] * 400)
+
+
+@pytest.fixture
+def made():
+    return on(["near"] * 8 + ["far"] * 8, 1).assign(participant=np.repeat(list("PQRS"), 4))
+
+
+@pytest.fixture
+def study(make_study, rows, made):
+    return make_study(rows.to_dict("list"), made)
+
+
+def view(study, **fields):
+    state, notices = ViewState(x="a", y="b", **fields).resolve(study)
+    assert not notices
+    return state
+
+
+def hexagons(page, study, **fields):
+    return page.numbers(study, view(study, **fields)).query("layer == 'hexagon'")
+
+
+@pytest.mark.parametrize("page", [pair, corner, trajectories])
+@pytest.mark.parametrize(("groups", "count"), [((), 300), (("g",), 150)])
+def test_showing_one_task_narrows_the_backdrop(study, page, groups, count):
+    found = hexagons(page, study, where=("task: near",), groups=groups)
+    assert found["hexagon count"].sum() == count and found["a"].max() < 50
+
+
+@pytest.mark.parametrize(("page", "panels"), [(pair, 2), (trajectories, 4)])
+def test_each_panel_opens_over_its_own_tasks_backdrop(study, page, panels):
+    totals = hexagons(page, study).groupby("task")["hexagon count"].sum()
+    assert totals.to_dict() == {"near": 300, "far": 500}
+    layout = page.draw(study, view(study), Canvas())["layout"]
+    images = [image["source"] for image in layout["images"]]
+    assert (len(images), len(set(images))) == (panels, 2)
+    assert "pooled" not in layout["meta"]["caption"]
+
+
+def test_a_view_that_pools_tasks_says_so(study):
+    for page, state in ((pair, view(study, split="-")), (corner, view(study))):
+        assert "Tasks are pooled" in page.draw(study, state, Canvas())["layout"]["meta"]["caption"]
+
+
+def test_a_debrief_keeps_to_the_persons_tasks_whoever_else_took_part(make_study, study, rows, made):
+    debrief = debrief_of(study, "P")
+    (example,) = [each.example for each in questions(debrief, 0) if each.example >= 0]
+    assert rows["task"][example] == "near"
+    assert debrief.pictures[0].hexagons.image != debrief_of(study, "S").pictures[0].hexagons.image
+    alone = make_study(rows.to_dict("list"), made[:4], name="alone")
+    assert debrief_of(alone, "P").deck == debrief.deck
+
+
+def test_a_change_of_task_is_no_jump(make_study, rows, made):
+    study = make_study(rows.to_dict("list"), made.assign(participant="P"))
+    asked = questions(debrief_of(study, "P"), 0)
+    (jump,) = [each.at for each in asked if "Biggest jump" in dict(each.reasons)]
+    assert jump != 8
+
+
+def test_the_import_asks_about_a_label_that_looks_like_a_task(tmp_path, rows, made):
+    files = {name: tmp_path / f"{name}.csv" for name in ("backdrop", "artifacts")}
+    for frame, file in zip((rows, made), files.values(), strict=True):
+        frame.rename(columns={"task": "Stimulus set"}).to_csv(file, index=False)
+    (question,) = preview_import(files, ReadOptions()).questions
+    yes, no = question.choices
+
+    def answered(**answer):
+        assert not answer or not preview_import(files, ReadOptions(**answer)).questions
+        return eraca_dash.import_study(tmp_path / "s", **files, replace=True, yes=True, **answer)
+
+    assert len(unnamed_tasks(answered())) == 1
+    denied = answered(task=no)
+    assert not (denied.has_tasks or unnamed_tasks(denied))
+    assert hexagons(pair, answered(task=yes))["task"].nunique() == 2
+
+
+def test_makers_of_one_artifact_each_are_coloured_by_condition(tmp_path, made):
+    made = made.drop(columns="participant").assign(condition=["solo", "helped"] * 8)
+    study = eraca_dash.import_study(tmp_path / "s", artifacts=made, participant="row")
+    assert view(study).colour == "condition"
