@@ -34,7 +34,8 @@ def page(page):
 
 
 def is_about_a_request(problem):
-    return "Failed to load resource" in problem or "Callback " in problem
+    # Dash reads the body of a 401 twice.
+    return any(each in problem for each in ("Failed to load resource", "Callback ", "body stream"))
 
 
 def enter(page, address, person=1):
