@@ -10,6 +10,7 @@ import pandas as pd
 
 from eraca_dash.answers.correlation import FEWEST, SHUFFLES, Correlation, correlate
 from eraca_dash.answers.measures import MEAN
+from eraca_dash.findings import unnamed_tasks
 from eraca_dash.inference import Corrected, holm, p_text
 from eraca_dash.phrases import signed
 from eraca_dash.study.answers import KEYS, places_of
@@ -65,7 +66,7 @@ def panels(study: Study, answer: str, measure: str, table: MeasuresTable) -> lis
     # A task counts once in someone's answer, however much they made on it.
     answered = work.drop_duplicates(KEYS).groupby(SERIES)["answer"].mean()
     both = pd.DataFrame({"measure": measured, "answer": answered}, dtype=float).dropna()
-    shares = work.groupby(SERIES)[TASK].value_counts(normalize=True).unstack(fill_value=0)
+    shares = _shares_of_tasks(study, work)
     between = []
     for condition in sorted(both.index.unique("condition"), key=natural_key):
         own = both[both.index.get_level_values("condition") == condition]
@@ -142,6 +143,13 @@ def _asked_apart(study: Study, question: str, between: list[Panel]) -> list[Pane
     own = study.answers[study.answers["question"] == question]
     is_apart = (own[["condition", TASK]] != "").any(axis=None)
     return [panel for panel in between if panel.condition and is_apart]
+
+
+def _shares_of_tasks(study: Study, work: pd.DataFrame) -> pd.DataFrame:
+    """A label that looks like a task counts as one, until someone says that it is not."""
+    labels = [] if study.has_tasks else unnamed_tasks(study)
+    tasks = study.artifacts[labels].loc[work.index].assign(**{TASK: work[TASK]})
+    return pd.get_dummies(tasks, dtype=float).groupby([work[key] for key in SERIES]).mean()
 
 
 def _less_tasks(measure: pd.Series, shares: pd.DataFrame) -> pd.Series | None:

@@ -14,6 +14,7 @@ from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
 from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
+from eraca_dash.findings import unnamed_tasks
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.names import participant_codes
@@ -182,6 +183,7 @@ def _chosen(
     if wanted.view and len(withheld) == len(study.metrics):  # views asked for would be blank
         withheld = withheld_metrics(study, [name for view in views for name in view.pair])
     asked = [view.state.answer for view in views if isinstance(view.state, AnswersState)]
+    labels = labels_shown(study, views) + (unnamed_tasks(study) if asked else [])
     answers = study.questions if asked and wanted.suffix != ".html" else wanted.answers
     notices += [
         f"Left out the answers to {name}. To include them, tick them in the Export dialog, or "
@@ -189,7 +191,7 @@ def _chosen(
         for name in dict.fromkeys(asked)
         if name and name not in answers
     ]
-    coded = CodedStudy(study, labels=labels_shown(study, views), without=withheld, answers=answers)
+    coded = CodedStudy(study, labels=labels, without=withheld, answers=answers)
     notices += [notice for view in views for notice in _other_rows(study, view, wanted)]
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
 

@@ -11,6 +11,7 @@ from eraca_dash.answers import correlation
 from eraca_dash.answers.analysis import relations
 from eraca_dash.answers.correlation import correlate
 from eraca_dash.answers.measures import measure_titles
+from eraca_dash.findings import say_not_a_task
 
 
 def scipy_p(x, y, shuffles):
@@ -68,7 +69,7 @@ def null_study(random, people=16):
         return own + 2 * condition + 1.5 * task
 
     answers = places.assign(question="q", value=drawn().round())
-    return SimpleNamespace(artifacts=places.assign(a=drawn()), answers=answers)
+    return SimpleNamespace(artifacts=places.assign(a=drawn()), answers=answers, has_tasks=True)
 
 
 def test_about_one_null_study_in_twenty_fires(monkeypatch):
@@ -88,3 +89,14 @@ def test_one_answer_a_person_has_no_differences_and_a_constant_one_no_test(study
 def test_each_measure_on_offer_is_a_column_of_the_measures_table(study, tmp_path):
     table = pd.read_csv(eraca_dash.export(study, tmp_path / "measures.csv"))
     assert set(measure_titles(study)) <= set(table)
+
+
+def test_a_label_that_looks_like_a_task_explains_no_claim(make_study):
+    random, prompt = np.random.default_rng(0), np.arange(30) % 3
+    who = [f"P{number}" for number in range(30)]
+    made = {"participant": who, "prompt": prompt.astype(str), "a": 9 * prompt + random.random(30)}
+    study = make_study(artifacts=made)
+    eraca_dash.add_answers(study, pd.DataFrame({"who": who, "ease": prompt}))
+    assert eraca_dash.relate_answers(study, "ease", "mean_a")["verdict"][0] == "no evidence"
+    say_not_a_task(study, "prompt")
+    assert eraca_dash.relate_answers(study, "ease", "mean_a")["verdict"][0] == "evidence"
