@@ -1,5 +1,6 @@
 """Match a questionnaire's rows to the study's participants, conditions and tasks."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -18,6 +19,9 @@ from eraca_dash.study.import_reports import REPORTS
 from eraca_dash.study.participants import withdrawn_among
 from eraca_dash.study.study import Study
 
+# A point of a scale with its label, as in "5 - Agree" or "1 (not at all)".
+_LABELLED = r"([-+]?\d+)\s*[-–—=:(.]\s*[^\W\d].*"
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -34,6 +38,7 @@ class _Table:
     words: pd.DataFrame
     numbers: pd.DataFrame
     notes: list[str]
+    partly_labelled: list[str]  # columns of numbers that lost such cells
 
 
 def join(study: Study, file: Tables, options: ReadOptions) -> Joined:
@@ -49,7 +54,9 @@ def join(study: Study, file: Tables, options: ReadOptions) -> Joined:
     worked = made[list(columns)].drop_duplicates()
     rows = places.assign(row=places.index)[~gone].merge(worked)["row"].to_numpy()
     unmatched = [
-        _why_not(given.loc[row].tolist(), places["participant"][row] in study.participants)
+        _why_not(
+            given[list(columns)].loc[row].tolist(), places["participant"][row] in study.participants
+        )
         if not gone[row]
         else f"{given['participant'][row]} (has withdrawn)"
         for row in places.index.difference(pd.Index(rows))
@@ -63,7 +70,7 @@ def join(study: Study, file: Tables, options: ReadOptions) -> Joined:
     answers, averaged = _one_for_each_place(study, table, places.loc[rows])
     notes = [*table.notes, *averaged]
     if words := [name for name in table.words if name not in columns.values()]:
-        notes.append(f"Left out, as they are not numbers: {listed(words, 20)}.")
+        notes.append(f"Left out, as they hold words or ids: {listed(words, 20)}.")
     return Joined(answers, columns, list(dict.fromkeys(unmatched)), notes)
 
 
@@ -81,7 +88,22 @@ def _read(file: Tables, options: ReadOptions, as_words: Iterable[str]) -> _Table
     if count := reader.report.ruined.total():
         cells = ["row {row}, {column}: {value!r}".format(**cell) for cell in reader.report.cells]
         notes.append(f"Read {counted(count, 'cell')} as missing: {listed(cells, 5)}.")
-    return _Table(frame.drop(columns=numbers), frame[numbers], notes)
+    labelled = [c["column"] for c in reader.report.cells if re.fullmatch(_LABELLED, c["value"])]
+    return _Table(frame.drop(columns=numbers), frame[numbers], notes, labelled)
+
+
+def _with_labelled_scales(table: _Table, keys: Collection[str]) -> _Table:
+    """To read only a scale's bare numbers would drop just its ends."""
+    scales, notes = {}, []
+    for name in (str(name) for name in table.words if name not in keys):
+        cells = table.words[name].dropna()
+        points = pd.to_numeric(cells.str.replace(f"^{_LABELLED}$", r"\1", regex=True), "coerce")
+        if cells.str.fullmatch(_LABELLED).any() and points.notna().mean() > 0.5:
+            scales[name] = points.astype(float)
+            if unread := list(cells[points.isna()].unique()):
+                notes.append(f"Read as missing in {name}: {listed(unread, 5)}.")
+    words, numbers = table.words.drop(columns=list(scales)), table.numbers.assign(**scales)
+    return _Table(words, numbers, [*table.notes, *notes], [])
 
 
 def _read_with_keys(
@@ -91,8 +113,9 @@ def _read_with_keys(
     headers = [*table.words, *table.numbers]
     named = {role: _named_for(study, role, getattr(options, role), headers) for role in KEYS}
     # Ids such as 007 are names. No other column of numbers is: ratings of 1 to 5 would match them.
-    if numeric := [name for names in named.values() for name in names if name in table.numbers]:
-        table = _read(file, options, numeric)
+    ids = [name for names in named.values() for name in names if name in table.numbers]
+    if as_words := dict.fromkeys([*ids, *table.partly_labelled]):
+        table = _read(file, options, as_words)
     columns: dict[str, str] = {}
     for role in KEYS:
         known, wanted = set(made[role]) - {""}, getattr(options, role)
@@ -108,6 +131,7 @@ def _read_with_keys(
             f"The columns are {listed(headers, 30)}. Name it with ",
             *(Option("participant"), "."),
         )
+    table = _with_labelled_scales(table, columns.values())
     if table.numbers.empty:
         raise EracaError(
             "The file has no column of numbers, so nothing was added. Export the questionnaire "
@@ -162,7 +186,7 @@ def _why_not(place: list[str], is_known: bool) -> str:
     name, *where = place
     if not is_known:
         return f"{name} (not in the study)" if name else "a row with no participant"
-    return f"{name} (made nothing under {', '.join(filter(None, where)) or 'a blank'})"
+    return f"{name} (made nothing under {', '.join(each or 'a blank' for each in where)})"
 
 
 def _one_for_each_place(

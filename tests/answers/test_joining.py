@@ -75,3 +75,13 @@ def test_metaphors(samples, tmp_path, roles, keys, rows):
     ease = study.answers.query("question == 'ease'")["value"]
     expected = pd.read_csv(file).groupby(keys, sort=False)["ease"].mean()
     assert ease.tolist() == pytest.approx(expected.tolist())
+
+
+@pytest.mark.parametrize(
+    "cells", [["1 - Never", "2", "3", "4", "5 (très)"], [f"{n} = Label" for n in range(1, 6)]]
+)
+def test_a_scale_with_labels_keeps_its_ends(study, files, cells):
+    rows = "".join(f"Person{n},{cell}\n" for n, cell in enumerate([*cells, "dunno"], 1))
+    added = add_answers(study, *files(scale=f"who,fun\n{rows}"))
+    assert study.answers["value"].tolist()[28:] == [1, 2, 3, 4, 5]
+    assert "dunno" in str(added)
