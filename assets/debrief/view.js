@@ -2,8 +2,10 @@
 // `load` gives it a deck, `show` a scene; `change` makes a change here and announces it.
 (() => {
   const PLAY_MILLISECONDS = 3000;
+  const REPLAY_MILLISECONDS = 400;
+  const REPLAY_FRAMES = 40;
   const MOST_NUMBERED = 40;
-  const OPENING = { pair: 0, at: 0, backdrop: false, path: false, question: -1, prompt: "", example: null };
+  const OPENING = { pair: 0, at: 0, backdrop: false, path: false, draft: 0, question: -1, prompt: "", example: null };
   const NO_QUESTION = { question: -1, prompt: "", example: null };
   const MARKUP = `
     <p class="dv-notice" role="status">Loading…</p>
@@ -19,6 +21,7 @@
               <g></g>
             </svg>
             <div class="dv-dots"></div>
+            <svg class="dv-trail" aria-hidden="true"></svg>
             <i class="dv-now"></i>
           </div>
           <div class="dv-axis dv-across"><span>lower</span><b></b><span>higher</span></div>
@@ -30,6 +33,11 @@
         <p class="dv-prompt"></p>
         <p class="dv-count"></p>
         <div class="dv-card" tabindex="0" role="group" aria-label="The one on show"></div>
+        <div class="dv-bar dv-drafts" hidden>
+          <button type="button" name="drafts" aria-pressed="false">How it was made</button>
+          <input type="range" min="1" aria-label="Draft">
+          <button type="button" name="replay">Replay</button>
+        </div>
       </div>
       <div class="dv-bar">
         <button type="button" name="previous">Previous</button>
@@ -67,13 +75,25 @@
         document.addEventListener("keydown", (event) => this.key(event));
       }
       this.button("full").hidden = !alone || !document.fullscreenEnabled;
-      this.part("bar").onclick = (event) => event.target.name && this[event.target.name]();
+      for (const bar of this.querySelectorAll(".dv-bar")) {
+        bar.onclick = (event) => event.target.name && this[event.target.name]();
+      }
+      this.scrubber.oninput = () => this.change({ draft: +this.scrubber.value });
       this.part("dots").onclick = (event) => event.target.dataset.at && this.pick(+event.target.dataset.at);
       new ResizeObserver(() => this.fit()).observe(this.part("card"));
     }
 
     disconnectedCallback() {
+      clearInterval(this.replaying);
       clearInterval(this.playing);
+    }
+
+    get scrubber() {
+      return this.querySelector(".dv-drafts input");
+    }
+
+    get ownDrafts() {
+      return this.deck?.drafts?.[this.scene.at] ?? [];
     }
 
     part(name) {
@@ -90,6 +110,7 @@
 
     // Nothing may stay on the screen of a link that has ended.
     close(text) {
+      clearInterval(this.replaying);
       clearInterval(this.playing);
       this.deck = null;
       this.part("stage")?.remove();
@@ -98,6 +119,7 @@
 
     // Their artifacts have left the study, but others may come.
     unload() {
+      this.stopReplay();
       this.pause();
       this.deck = null;
       this.part("stage").hidden = true;
@@ -121,13 +143,14 @@
 
     change(patch) {
       if (!this.deck) return;
+      if (this.scene.draft && ("at" in patch || patch.example)) patch = { ...patch, draft: 0 };
       this.show({ ...this.scene, ...patch });
       this.dispatchEvent(new CustomEvent("scenechange", { detail: patch }));
     }
 
     key(event) {
       const action = { ArrowLeft: "previous", ArrowRight: "next", PageUp: "less", PageDown: "more" }[event.key];
-      if (!action || !this.deck || event.altKey) return;
+      if (!action || !this.deck || event.altKey || event.target === this.scrubber) return;
       event.preventDefault();
       this[action]();
     }
@@ -170,6 +193,28 @@
     pause() {
       this.playing = clearInterval(this.playing);
       this.button("play").textContent = "Play";
+    }
+
+    drafts() {
+      this.change({ draft: this.scene.draft ? 0 : this.ownDrafts.length });
+    }
+
+    replay() {
+      if (this.replaying) return this.stopReplay();
+      const last = this.ownDrafts.length;
+      const advance = (draft) => {
+        this.replayed = Math.min(draft, last);
+        this.change({ draft: this.replayed });
+        if (draft >= last) this.stopReplay();
+      };
+      this.button("replay").textContent = "Stop";
+      this.replaying = setInterval(() => advance(this.replayed + Math.ceil(last / REPLAY_FRAMES)), REPLAY_MILLISECONDS);
+      advance(this.scene.draft < last ? this.scene.draft : 1);
+    }
+
+    stopReplay() {
+      this.replaying = clearInterval(this.replaying);
+      this.button("replay").textContent = "Replay";
     }
 
     asking(index) {
@@ -227,13 +272,20 @@
       const { artifacts, pictures, sets, simulated } = this.deck;
       const picture = pictures[scene.pair];
       if (this.playing && (scene.at !== this.played || scene.example)) this.pause();
+      if (this.replaying && scene.draft !== this.replayed) this.stopReplay();
+      const drafts = this.ownDrafts, draft = drafts[scene.draft - 1];
+      const made = draft ? ` · draft ${scene.draft} of ${drafts.length}${draft.by && `, by ${draft.by}`}` : "";
+      this.part("drafts").hidden = drafts.length < 2 || Boolean(scene.example);
+      this.button("drafts").setAttribute("aria-pressed", Boolean(draft));
+      this.scrubber.hidden = this.button("replay").hidden = !draft;
+      Object.assign(this.scrubber, { max: drafts.length, value: scene.draft });
       if (picture) this.draw(picture, scene);
       const set = sets.at(-1) ? ` · set ${sets[scene.at] + 1}` : "";
       const absent = picture && !picture.places[scene.at] ? " · not in this picture" : "";
-      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${absent}${simulated ? " · simulated" : ""}`;
+      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${made}${absent}${simulated ? " · simulated" : ""}`;
       this.write("count", "textContent", scene.example ? "Made by the tool" : count);
       this.write("prompt", "textContent", scene.prompt);
-      this.write("card", "innerHTML", scene.example?.html ?? artifacts[scene.at]);
+      this.write("card", "innerHTML", scene.example?.html ?? draft?.html ?? artifacts[scene.at]);
       this.fit();
       if (this.questions) {
         this.button("more").setAttribute("aria-disabled", !this.further());
@@ -263,11 +315,14 @@
       const backdrop = Boolean(scene.backdrop && picture.backdrop);
       plot.querySelector("img").hidden = !backdrop;
       plot.classList.toggle("dv-with-path", scene.path);
-      for (const step of plot.querySelectorAll("line")) step.classList.toggle("dv-later", step.to > scene.at);
+      for (const step of plot.querySelectorAll("g line")) step.classList.toggle("dv-later", step.to > scene.at);
 
       for (const dot of this.part("dots").children) dot.classList.toggle("dv-current", +dot.dataset.at === scene.at);
 
-      const now = scene.example ? scene.example.place : picture.places[scene.at];
+      const trail = scene.draft ? (picture.drafts?.[scene.at] ?? []).slice(0, scene.draft) : [];
+      const makers = this.drawTrail(trail);
+      const own = trail.length ? trail.at(-1) : picture.places[scene.at];
+      const now = scene.example ? scene.example.place : own;
       this.part("now").hidden = !now;
       this.part("now").classList.toggle("dv-generated", Boolean(scene.example));
       if (now) place(this.part("now"), now);
@@ -275,9 +330,27 @@
         "Each dot is something you made.",
         scene.example ? "The diamond is the one on show." : "The ring marks the one on show.",
         backdrop && "Grey is what the tool can make: darker means the tool makes more like these.",
-        scene.path && "The arrows follow the order you made them in.",
+        trail.length && `The line follows its drafts${makers}.`,
+        scene.path && !trail.length && "The arrows follow the order you made them in.",
       ];
       this.write("explanation", "textContent", sentences.filter(Boolean).join(" "));
+    }
+
+    // It returns the words that say whose steps look how.
+    drawTrail(trail) {
+      const drafts = this.ownDrafts;
+      const lookOf = (by) => (by === "the tool" ? "dashed" : by.startsWith("maker") ? "dotted" : "solid");
+      const known = trail.flatMap((to, at) => (to ? [{ to, by: drafts[at].by }] : []));
+      const steps = known.flatMap(({ to, by }, at) => {
+        const dot = line(to, to), step = line(known[at - 1]?.to ?? to, to);
+        step.setAttribute("class", `dv-${lookOf(by)}`);
+        dot.setAttribute("class", `dv-${lookOf(by)} dv-draft`);
+        return [step, dot];
+      });
+      this.part("trail").replaceChildren(...steps);
+      this.part("plot").classList.toggle("dv-with-trail", trail.length > 0);
+      const makers = [...new Set(drafts.map(({ by }) => by))].filter(Boolean);
+      return makers.length ? `: ${makers.map((by) => `${lookOf(by)} by ${by}`).join(", ")}` : "";
     }
 
     lay(picture) {

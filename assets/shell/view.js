@@ -34,6 +34,7 @@
   eraca.meta = {};
 
   function write(changes) {
+    if ("focus" in changes) view.delete("edit");
     for (const [field, value] of Object.entries(changes)) {
       const values = [value].flat().filter((each) => each !== null && each !== false && each !== "");
       if (values.length === 1) view.set(field, values[0] === true ? 1 : values[0]);

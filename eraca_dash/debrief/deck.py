@@ -1,6 +1,6 @@
 """What a participant's screen is sent. assets/debrief/view.js reads these keys."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 # Across and down, in per cent of the picture. What lacks a value has no place.
 Place = list[float] | None
@@ -17,10 +17,17 @@ class DeckPicture(TypedDict):
     places: list[Place]
     values: list[list[str]]
     backdrop: BackdropImage | None
+    drafts: NotRequired[list[list[Place]]]
+
+
+class Draft(TypedDict):
+    html: str
+    by: str
 
 
 class Deck(TypedDict, total=False):
     artifacts: list[str]  # as HTML
+    drafts: list[list[Draft]]  # of each artifact, if any has some
     sets: list[int]
     simulated: bool
     pictures: list[DeckPicture]

@@ -19,6 +19,7 @@ from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.debrief.deck import Deck, DeckPicture, Example, Place
 from eraca_dash.debrief.plan import debrief_plan
+from eraca_dash.drafts import own_drafts
 from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import FILE_KINDS, render
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
@@ -29,7 +30,7 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import body_range
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.derived import personal_metrics
-from eraca_dash.study.roles import TASK
+from eraca_dash.study.roles import ACTOR, TASK
 from eraca_dash.study.study import Study
 
 MOST_ARTIFACTS = 5_000
@@ -78,6 +79,7 @@ class Debrief:
         self.plan = debrief_plan(study)
         self.artifacts = _own_artifacts(study, participant)
         self.ids: list[str] = self.artifacts["id"].tolist()
+        self.drafts = own_drafts(study, self.ids)
         self.sets = pd.factorize(self.artifacts["condition"])[0]
         made_on = self.artifacts.reindex(columns=[TASK])[TASK]
         self.task_codes = pd.factorize(made_on)[0]
@@ -91,6 +93,9 @@ class Debrief:
     def title(self, metric: str) -> str:
         return self.plan.names.get(metric) or self.study.metrics[metric].title
 
+    def draft_count(self, at: int) -> int:
+        return len(self.drafts[at]) if self.drafts else 0
+
     @cached_property
     def deck(self) -> Deck:
         """All that the participant's screen is given, but for the questions."""
@@ -100,6 +105,14 @@ class Debrief:
             "simulated": self.study.is_simulated and "simulated" in self.participant,
             "pictures": [self._for_deck(picture) for picture in self.pictures],
         }
+        if self.drafts:
+            deck["drafts"] = [
+                [{"html": self._card(row), "by": row[ACTOR]} for row in own.to_dict("records")]
+                for own in self.drafts
+            ]
+            for picture, sent in zip(self.pictures, deck["pictures"], strict=True):
+                points = (own[[picture.x, picture.y]].to_numpy(float) for own in self.drafts)
+                sent["drafts"] = list(map(picture.places, points))
         content = json.dumps([deck, self.plan.prompts, self.backdrop_hash]).encode()
         return deck | {"version": hashlib.sha256(content).hexdigest()[:16]}
 

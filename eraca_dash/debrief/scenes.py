@@ -16,6 +16,7 @@ class Scene:
     y: str = ""
     backdrop: bool = False
     path: bool = False
+    draft: int = 0  # which of the artifact's drafts, from 1; with 0 they are not shown
     question: int = -1  # its place among the questions on offer
     prompt: str = ""
     example: int = -1  # a row of the backdrop that is shown in the artifact's place

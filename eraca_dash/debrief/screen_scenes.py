@@ -13,6 +13,7 @@ class _Controls(TypedDict, total=False):
     pair: int
     backdrop: bool
     path: bool
+    draft: int
     question: int
     prompt: str
 
@@ -33,6 +34,7 @@ def on_screen(debrief: Debrief, scene: Scene) -> ScreenScene:
         "pair": pair,
         "backdrop": scene.backdrop,
         "path": scene.path,
+        "draft": min(scene.draft, debrief.draft_count(at)),
         "question": scene.question,
         "prompt": scene.prompt,
         "example": debrief.example(pictures[pair], row) if pictures else None,
@@ -46,12 +48,14 @@ def changed_scene(debrief: Debrief, scene: Scene, changes: SceneChanges) -> Scen
     if debrief.pictures:
         picture = debrief.pictures[changes.get("pair", pair) % len(debrief.pictures)]
         scene = replace(scene, x=picture.x, y=picture.y)
+    draft = changes.get("draft", scene.draft if debrief.ids[at] == scene.artifact else 0)
     return replace(
         scene,
         artifact=debrief.ids[at],
         number=at + 1,
         backdrop=changes.get("backdrop", scene.backdrop),
         path=changes.get("path", scene.path),
+        draft=max(0, min(draft, debrief.draft_count(at))),
         question=changes.get("question", scene.question),
         prompt=changes.get("prompt", scene.prompt),
         example=row,

@@ -70,6 +70,7 @@ class ViewState:
     search: Annotated[str, Names.WORDS] = ""  # picks out the artifacts that hold these words
     by_meaning: bool = False  # or those nearest to them
     focus: Annotated[str, Names.ARTIFACTS] = ""  # the artifact being read
+    edit: int = 0  # which of its drafts, from 1; 0 is the last
     spot: tuple[float, ...] = ()  # a point in the hexagon being read
     outline: tuple[float, ...] = ()  # x0, x1, y0, y1 of a region that a finding points to
     table: bool = False

@@ -107,7 +107,7 @@ def _may_embed(study: Study) -> bool:
 
 def _is_quick_to_embed(study: Study) -> bool:
     """A page waits for its action, and cannot show how far it is."""
-    letters = study.all_artifacts["text"].str.len().sum()
+    letters = study.all_rows["text"].str.len().sum()
     if study.backdrop and "text" in study.backdrop.labels:
         letters += study.backdrop.label("text").nbytes
     return _may_embed(study) and letters <= _MOST_LETTERS[study.kind]

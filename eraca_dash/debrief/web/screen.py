@@ -23,6 +23,7 @@ class _Step(TypedDict, total=False):
     """A participant steps through their own work, and can reveal nothing."""
 
     at: int
+    draft: int
 
 
 class _Opening(TypedDict, total=False):
@@ -51,7 +52,7 @@ def screen_routes(site: Site) -> Blueprint:
                 "There is nothing to show yet. This page will update by itself.", 409
             )
         step = sent_fields(_Step)
-        changes: SceneChanges = {"at": step["at"], "example": -1} if step else {}
+        changes: SceneChanges = {**step, "example": -1} if step else {}
         return answer(debrief, link.participant_id, changes, who="participant", link_id=link.id)
 
     return routes

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import from_scale
+from eraca_dash.drafts import add_path
 from eraca_dash.plotting.backdrops import histogram
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
@@ -36,11 +37,12 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if pair.in_view.split:
         for rows, axes in lay_panels(pair):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
-        return pair.figure(traces, key=marks.legend())
+        return pair.figure(traces, key=add_path(pair, traces) or marks.legend())
     pair.layout |= {"xaxis": pair.axis("x", domain=_MAIN), "yaxis": pair.axis("y", domain=_MAIN)}
     pair.lay_backdrop()
     traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
-    return pair.figure(traces, key=marks.legend(), len=_MAIN[1], y=0, yanchor="bottom")
+    key = add_path(pair, traces) or marks.legend()
+    return pair.figure(traces, key=key, len=_MAIN[1], y=0, yanchor="bottom")
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from eraca_dash.backdrop.examples import rows_in_hexagon
+from eraca_dash.drafts import in_focus
 from eraca_dash.kinds import registry
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
@@ -39,6 +40,14 @@ def kind_panel(in_view: InView) -> Markup:
 def _artifact(in_view: InView, place: int) -> Markup:
     study, state = in_view.study, in_view.state
     row = study.artifacts.iloc[place].to_dict()
+    if (replay := in_focus(study, state)) and replay.step < len(replay.drafts):
+        return template(
+            "explore/draft.html",
+            row=row,
+            replay=replay,
+            itself=registry.render(study, replay.now.to_dict()),
+            metrics=[study.metrics[name] for name in study.visible_metrics],
+        )
     rows = in_view.rows[in_view.rows != place]
     for name in filter(None, (state.x, state.y)):
         rows = rows[shown.values(study, name)[rows] == row[name]]

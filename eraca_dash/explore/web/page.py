@@ -6,6 +6,7 @@ from dash import Input, Output, State, html
 from markupsafe import Markup
 
 from eraca_dash import vectors
+from eraca_dash.drafts import in_focus
 from eraca_dash.explore.web.details import details, kind_panel
 from eraca_dash.explore.web.sidebar import participants, sidebar
 from eraca_dash.explore.web.table import artifact_table
@@ -104,6 +105,8 @@ def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
 
 
 def _timeline(study: Study, state: ViewState) -> Markup:
+    if replay := in_focus(study, state):
+        return template("explore/draft_scrubber.html", stops=len(replay.drafts))
     stops = len(shown.moments(study, state.clock)[1])
     return template("explore/timeline.html", stops=stops, clocks=choices.clocks(study))
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import eraca_dash as eraca
+from eraca_dash.debrief.figures import debrief_of
 from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.exporting.deposit_out import write_deposit
 from eraca_dash.exporting.disclosure import names_in_content
@@ -158,3 +159,14 @@ def test_metaphors(tmp_path, samples):
     found = analyze(study)
     assert (found["drafts"]["drafts"], len(found["artifacts"])) == (46_789, 750)
     assert [test["verdict"] for test in found["trends"]] != ["evidence"]
+
+
+def test_a_debrief_rests_on_nobody_elses_drafts_and_names_no_actor(tmp_path):
+    log = typed_log()
+    log.loc[log["participant"] != "Bo", "by"] = "aardvark"
+    log.loc[(log["participant"] == "Bo") & (log["by"] == "api"), "by"] = "Cyd"
+    (tmp_path / "alone").mkdir()
+    alone = imported(tmp_path / "alone", log[log["participant"] == "Bo"])
+    deck = debrief_of(imported(tmp_path, log), "Bo").deck
+    assert deck == debrief_of(alone, "Bo").deck
+    assert {draft["by"] for own in deck["drafts"] for draft in own} == {"you", "maker 1"}
