@@ -35,8 +35,9 @@ def notes_and_log(study: Study, participant: str | None = None) -> pd.DataFrame:
     participant's first line.
     """
     lines = logged_lines(study, participant)
+    columns = COLUMNS if study.drafts.empty else [*COLUMNS, "draft"]
     if not lines:
-        return pd.DataFrame(columns=COLUMNS)
+        return pd.DataFrame(columns=columns)
     log = pd.DataFrame(lines, columns=["participant", "time", "event", "by", "note", "scene"])
     scenes = [Scene.from_json(scene) for scene in log["scene"]]
     log = log.join(pd.DataFrame(map(vars, scenes)))
@@ -47,6 +48,7 @@ def notes_and_log(study: Study, participant: str | None = None) -> pd.DataFrame:
     generated = log["example"] >= 0
     log["backdrop_row"] = log["example"].astype("Int64").where(generated & there)
     log["number"] = log["number"].astype("Int64").mask(generated)
+    log["draft"] = log["draft"].astype("Int64").where(log["draft"] > 0)
     log["artifact"] = log["artifact"].mask(generated | ~there)
     about = study.all_artifacts.set_index("id")[["condition", "order", "text"]]
     log = log.join(about.convert_dtypes(), on="artifact")
@@ -61,7 +63,7 @@ def notes_and_log(study: Study, participant: str | None = None) -> pd.DataFrame:
         f"{s // 3600}:{s // 60 % 60:02}:{s % 60:02}" for s in map(int, log["seconds"])
     ]
     moments = pd.to_datetime(log["time"], unit="s").dt.strftime("%Y-%m-%dT%H:%M:%S.%f")
-    return log.assign(time=moments.str[:-3] + "Z")[COLUMNS]
+    return log.assign(time=moments.str[:-3] + "Z")[columns]
 
 
 def notes_csv(study: Study, participant: str | None) -> str:

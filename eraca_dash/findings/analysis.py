@@ -154,9 +154,10 @@ def _withhold_what_drafts_explain(
     left, last = _tested(study, choices, lambda _, step: progress(1, step), log.earlier)
     why = "No claim: the rows look like drafts, and the result does not hold for the last ones."
     topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
-    return _withhold_unless(
-        last, topics, findings, why, [q for q in questions() if q.why_not(left)]
-    )
+    unchecked = [question for question in questions() if question.why_not(left)]
+    # Coverage has no test to withhold, but its baseline takes each row for a separate draw.
+    uncounted = "No claim: the rows look like drafts, which would each count as a separate draw."
+    return _withhold_unless(last, topics, findings, why, unchecked) | {"coverage": uncounted}
 
 
 def _withhold_unless(

@@ -137,6 +137,7 @@ def test_an_edit_log_is_asked_about_and_gives_no_trend(tmp_path):
 
     study = eraca.import_study(tmp_path / "asked", BACKDROP, tmp_path / "log.csv")
     assert trend(study) == "no claim"
+    assert {c["key"]: c["verdict"] for c in analyze(study)["cards"]}["coverage"] == "no claim"
     study = eraca.import_study(tmp_path / "told", BACKDROP, tmp_path / "log.csv", draft_of="none")
     assert study.setting(NOT_DRAFTS)
     assert trend(study) == "evidence"
