@@ -57,7 +57,7 @@ def add_path(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
         return []
     for trace in traces:
         trace["opacity"] = 0.2
-    drafts, axes = replay.drafts, {name: home[name] for name in ("xaxis", "yaxis") if name in home}
+    drafts, axes = replay.drafts, {name: home[name] for name in home.keys() & {"xaxis", "yaxis"}}
     x, y = (drafts[name].to_numpy(float) for name in (state.x, state.y))
     _make_room(pair, x, y)
     actors = actors_of(drafts).to_numpy()

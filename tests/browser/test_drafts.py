@@ -39,3 +39,19 @@ def test_drafts_are_replayed_in_pair_and_in_the_debrief(page, serve, tmp_path):
     page.get_by_role("button", name="Next").click()
     expect(card).to_have_text("Snow listens")
     expect(page.get_by_role("slider", name="Draft")).to_be_hidden()
+
+
+def test_the_import_page_asks_about_an_edit_log(page, serve, tmp_path):
+    texts = {"a": "The tide keeps its own time", "b": "Snow listens to everyone"}
+    rows = [("P1", key, text[:n], n) for key, text in texts.items() for n in range(3, 25)]
+    pd.DataFrame(rows, columns=["participant", "piece", "text", "x"]).to_csv(tmp_path / "log.csv")
+    (tmp_path / "studies").mkdir()
+    page.goto(serve(tmp_path / "studies") + "import")
+    page.get_by_label("Choose files: artifacts").set_input_files(tmp_path / "log.csv")
+    question = page.get_by_role("group", name="Are these rows drafts?")
+    question.get_by_role("button", name="Yes").click()
+    expect(page.get_by_label("Role of piece")).to_have_value("draft_of")
+    expect(question).to_be_hidden()
+    page.get_by_label("Role of piece").select_option("Label")
+    question.get_by_role("button", name="No:").click()
+    expect(question).to_be_hidden()

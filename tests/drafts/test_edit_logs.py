@@ -129,8 +129,13 @@ def test_a_deposit_gives_the_same_travel(tmp_path, content):
 
 def test_an_edit_log_is_asked_about_and_gives_no_trend(tmp_path):
     typed_log(pieces=2).to_csv(tmp_path / "log.csv", index=False)
-    (question,) = preview_import({"artifacts": tmp_path / "log.csv"}, ReadOptions()).questions
-    assert (question.option, list(question.choices)) == ("draft_of", ["piece", "none"])
+
+    def asked(**options):
+        preview = preview_import({"artifacts": tmp_path / "log.csv"}, ReadOptions(**options))
+        return {question.option: list(question.choices) for question in preview.questions}
+
+    assert asked()["draft_of"] == ["piece", "none"]
+    assert asked(draft_of="piece", actor="by") == {}
 
     def trend(study):
         return next(test["verdict"] for test in analyze(study)["trends"] if test["metric"] == "a")
