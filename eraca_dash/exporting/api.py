@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -192,22 +192,19 @@ def _chosen(
         if name and name not in answers
     ]
     coded = CodedStudy(study, labels=labels, without=withheld, answers=answers)
-    notices += [notice for view in views for notice in _other_rows(study, view, wanted)]
+    if wanted.suffix != ".html":  # A report has every sheet.
+        views = [_on_its_sheet(study, view, notices) for view in views]
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices
 
 
-def _other_rows(study: Study, view: View, wanted: ExportRequest) -> list[str]:
-    """Why a view under codes may hold other artifacts than on the screen."""
-    state, reasons = view.state, []
-    in_view = view.page.in_view(study, state)
-    if state.clock == "time" and (state.step or state.window or state.time_to):
-        reasons.append("times count from each participant’s start")
-    if in_view.split == "participant" and in_view.sheet.pages > 1 and wanted.suffix != ".html":
-        reasons.append("sheets follow the order of the codes")
-    return [
-        f"{view.title}: under codes, {reason}, so it may hold other artifacts than the screen."
-        for reason in reasons
-    ]
+def _on_its_sheet(study: Study, view: View, notices: list[str]) -> View:
+    """Hide the people of other sheets, since under codes they would be dealt out anew."""
+    in_view = view.page.in_view(study, view.state)
+    if in_view.split != "participant" or in_view.sheet.pages == 1:
+        return view
+    notices.append(f"{view.title} has {in_view.sheet.pages} sheets. This holds one, as on screen.")
+    others = tuple(n for n in study.participants.values() if n - 1 not in in_view.panels)
+    return replace(view, state=replace(view.state, hidden=others, only=(), sheet=1))
 
 
 def _left_out(withheld: list[str]) -> list[str]:

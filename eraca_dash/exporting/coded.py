@@ -79,10 +79,14 @@ class CodedStudy(Study):
     def translate(self, view: View) -> View:
         """The same view of this study."""
         source, state = self.source, view.state
-        if state.clock == "time" and (state.time_from or state.time_to):
-            # A real time could identify someone, so only its position stays.
-            step = shown.pinned_time(source, state).get("step") or 0
-            state = replace(state, step=int(step), time_from="", time_to="")
+        if state.clock == "time" and source.subject.has_makers:
+            # A real time could identify someone, so the scrubber counts the source's moments.
+            places, stops = shown.moments(source, "time")
+            first, last = shown.shown_places(state, stops)
+            own = pd.Series(places, source.artifacts["id"].map(self._ids))[self.artifacts["id"]]
+            counted = own.to_numpy(), pd.Index(range(1, len(stops) + 1), float)
+            self._remembered[shown.moments, "time"] = counted
+            state = replace(state, step=0, time_from=str(first + 1), time_to=str(last + 1))
         # Either may rest on what stays in the lab: the text, or a withheld metric.
         is_described = state.pick or state.lasso or state.search
         if is_described and (picked := shown.selection(source, state)) is not None:

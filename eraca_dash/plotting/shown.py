@@ -81,7 +81,7 @@ def pinned_time(study: Study, state: ViewState) -> dict[str, str | int | None]:
     if not len(stops) or not (state.time_to or 0 < state.step < len(stops)):
         return {}
     first, last = _span(state, stops)
-    step = max(_places(state, stops)[1] + 1, 1)
+    step = max(shown_places(state, stops)[1] + 1, 1)
     return {
         "step": step if step < len(stops) else None,
         "time_from": str(first).removesuffix(".0") if state.window > 0 else None,
@@ -106,7 +106,7 @@ def chosen(study: Study, state: ViewState) -> Mask:
 def shown(study: Study, state: ViewState) -> Rows:
     keep = chosen(study, state)
     places, stops = moments(study, state.clock)
-    first, last = _places(state, stops)
+    first, last = shown_places(state, stops)
     if first > 0 or last < len(stops) - 1:
         keep &= (places >= first) & (places <= last)
     return np.flatnonzero(keep)
@@ -142,7 +142,7 @@ def _span(state: ViewState, stops: pd.Index) -> tuple[Moment, Moment]:
     return start, end
 
 
-def _places(state: ViewState, stops: pd.Index) -> tuple[int, int]:
+def shown_places(state: ViewState, stops: pd.Index) -> tuple[int, int]:
     """The first and last stops that show."""
     if not len(stops):
         return 0, -1

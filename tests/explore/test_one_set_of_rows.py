@@ -85,9 +85,19 @@ def test_marks_count_table_and_export_hold_the_same_rows(study, tmp_path, fields
 def test_the_numbers_of_one_sheet_say_that_there_are_others(study, tmp_path, caplog):
     eraca.export(study, tmp_path / "view.csv", "trajectories")
     assert "sheet 1 of 2" in caplog.text
-    assert "under codes" not in caplog.text
-    eraca.export(study, tmp_path / "view.csv", "#page=trajectories&clock=time&step=9", names=False)
-    assert caplog.text.count("other artifacts than the screen") == 2
+
+
+@pytest.mark.parametrize(
+    "link", ["page=trajectories&sheet=2", "clock=time&step=9", "clock=time&step=20&window=5"]
+)
+def test_a_view_holds_the_same_artifacts_under_codes(study, tmp_path, link):
+    named, coded = (
+        pd.read_csv(eraca.export(study, tmp_path / "view.csv", link, names=names))
+        .query("layer == 'artifact'")
+        .loc[:, next(iter(study.metrics))]
+        for names in (True, False)
+    )
+    assert 0 < len(named) < len(study.artifacts) and sorted(named) == sorted(coded)
 
 
 @pytest.mark.parametrize(

@@ -29,4 +29,4 @@ def test_a_coded_view_keeps_no_real_time(lab):
     times = sorted(set(lab.artifacts["time"].dropna()))
     state = ViewState(clock="time", window=2, time_from=str(times[1]), time_to=str(times[2]))
     coded = CodedStudy(lab).translate(View(state, "", "")).state
-    assert (coded.step, coded.time_from, coded.time_to) == (3, "", "")
+    assert (coded.step, coded.time_from, coded.time_to) == (0, "2", "3")
