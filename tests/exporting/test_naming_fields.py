@@ -10,7 +10,7 @@ from eraca_dash.plotting.view import ViewState
 NAME_NO_ONE = {
     *("time_from", "time_to"),  # a coded export makes positions of them
     *("study", "page", "clock", "pick", "lasso", "sort", "card", "subject", "mode"),
-    *("plot", "fit", "form", "period", "draft", "show", "box_on", "family"),
+    *("plot", "fit", "form", "period", "draft", "show", "box_on", "leading", "family"),
 }
 
 
