@@ -1,6 +1,5 @@
 """The tests that a view of Compare shows, on the screen and in a report alike."""
 
-from collections.abc import Sequence
 from typing import cast
 
 from eraca_dash.compare import conditions, groups
@@ -13,11 +12,9 @@ from eraca_dash.study.study import Study
 def chosen_sentences(
     study: Study, state: CompareState, findings: Findings, cached: Cached
 ) -> list[str]:
-    tests: Sequence[groups.GroupTest | conditions.Difference]
-    if state.subject == "groups":
-        tests = chosen_pair(study, state, cast(groups.Result, findings), cached)
-    else:
-        tests = cast(conditions.Result, findings)["conditions"]
+    if state.subject != "groups":
+        return conditions.sentences_of(cast(conditions.Result, findings)["conditions"])
+    tests = chosen_pair(study, state, cast(groups.Result, findings), cached)
     return [test["sentence"] for test in tests]
 
 

@@ -1,21 +1,37 @@
 """Interface conditions compared, with the participant as the unit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import comb
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.findings import ArtifactRow, Comparison, Findings, Inputs, SeriesMeasure, unrepeated
+from eraca_dash.compare.figures.forest import forest, is_sized
+from eraca_dash.findings import (
+    Answer,
+    ArtifactRow,
+    Comparison,
+    Findings,
+    Inputs,
+    Plot,
+    SeriesMeasure,
+    judged,
+    unrepeated,
+)
 from eraca_dash.inference import (
     ALPHA,
     FEWEST_PEOPLE,
     FOUND,
     MOST_CONDITIONS,
+    NO_CLAIM,
+    NO_EVIDENCE,
+    TOO_FEW,
     Corrected,
+    Tested,
     holm,
     known,
     mean_of,
@@ -24,7 +40,7 @@ from eraca_dash.inference import (
     verdict,
     withhold,
 )
-from eraca_dash.phrases import signed
+from eraca_dash.phrases import counted, listing, signed
 from eraca_dash.text_tables import (
     INTERVAL,
     Columns,
@@ -42,6 +58,7 @@ MEASURES: dict[str, SeriesMeasure] = {
     "convergence": "log_spread_ratio",
 }
 
+_MOST_SPELT_OUT = len(MEASURES)  # as two conditions have
 _UNITS = {
     "coverage": (1, "cells"),
     "typicality": (100, "percentile points"),
@@ -63,6 +80,7 @@ class Difference(Corrected, total=False):
     low: float | None
     high: float | None
     effect_size: float | None
+    unit: float | None  # the difference that has an effect size of 1
     sentence: str
 
 
@@ -166,6 +184,7 @@ def difference(a: Mapping[str, float], b: Mapping[str, float]) -> Difference:
         "low": None,
         "high": None,
         "effect_size": None,
+        "unit": None,
         "p": None,
     }
     if not len(first) or not len(second):
@@ -178,13 +197,15 @@ def difference(a: Mapping[str, float], b: Mapping[str, float]) -> Difference:
         test = mean_test(changes, 0.0)
         result |= {"low": test["low"], "high": test["high"], "p": test["p"]}
         if test["low"] is not None:
-            result["effect_size"] = float(gap / changes.std(ddof=1))
+            result["unit"] = float(changes.std(ddof=1))
     elif max(np.ptp(first), np.ptp(second)) < 1e-12:
         # With no spread, only the chance of so clean a split is left to judge by.
         result["p"] = 1.0 if abs(gap) < 1e-12 else 2 / comb(len(first) + len(second), len(first))
     else:
         result["p"], result["low"], result["high"] = _welch(first, second)
-        result["effect_size"] = _hedges_g(first, second)
+        result["unit"] = _hedges_unit(first, second)
+    if result["unit"]:
+        result["effect_size"] = gap / result["unit"]
     return result
 
 
@@ -198,10 +219,10 @@ def _welch(first: Floats, second: Floats) -> tuple[float, float, float]:
     return float(test.pvalue), float(low), float(high)
 
 
-def _hedges_g(first: Floats, second: Floats) -> float:
+def _hedges_unit(first: Floats, second: Floats) -> float:
     df = len(first) + len(second) - 2
     pooled = (first.var(ddof=1) * (len(first) - 1) + second.var(ddof=1) * (len(second) - 1)) / df
-    return float((second.mean() - first.mean()) / np.sqrt(pooled) * (1 - 3 / (4 * df - 1)))
+    return float(np.sqrt(pooled) / (1 - 3 / (4 * df - 1)))
 
 
 def _in_stated_units(test: Difference) -> Difference:
@@ -237,6 +258,48 @@ def _sentence(test: Difference, common_count: int) -> str:
     return f"{what.capitalize()} is {side} in {b} than in {a} ({numbers})."
 
 
+def _answer(findings: Result) -> Answer | None:
+    if not (tests := findings["conditions"]):
+        return None
+    run = sorted((test for test in tests if test["p"] is not None), key=lambda test: test["p"] or 0)
+    found = [test for test in run if test["verdict"] == FOUND]
+    withheld = [test for test in tests if test["verdict"] == NO_CLAIM]
+    first = _in_stated_units((found or withheld or run or tests)[0])
+    effect = f"{len(found)} of {counted(len(run), 'comparison')}"
+    if first["difference"] is not None:
+        effect += (
+            f"; {'clearest' if found else 'nearest'} is {first['measure']}, {first['b']} − "
+            f"{first['a']} = {signed(first['difference'])}"
+        )
+        if first["low"] is not None and first["high"] is not None:
+            effect += f" [{signed(first['low'])}, {signed(first['high'])}]"
+        effect += f" {_UNITS[first['measure']][1]}, corrected {p_text(first['p_holm'] or 0)}"
+    people = first["people_a"] + (0 if first["paired"] else first["people_b"])
+    best = Tested(people=people, p=first["p"], verdict=first["verdict"])
+    return judged(best, " ".join(sentences_of(tests)), effect=effect)
+
+
+def sentences_of(tests: Sequence[Difference]) -> list[str]:
+    """A sentence for each difference that was found or withheld, and one for all the rest."""
+    if len(tests) <= _MOST_SPELT_OUT:
+        return [test["sentence"] for test in tests]
+    said = [test["sentence"] for test in tests if test["verdict"] in (FOUND, NO_CLAIM)]
+    if rest := [test for test in tests if test["verdict"] == NO_EVIDENCE]:
+        measures = listing(list(dict.fromkeys(test["measure"] for test in rest)))
+        which = counted(len(rest), "other comparison" if said else "comparison")
+        said.append(f"No evidence of a difference in {which} of {measures}.")
+    if untested := sum(test["verdict"] == TOO_FEW for test in tests):
+        said.append(
+            f"Too few to tell in {counted(untested, 'comparison')}: each needs {FEWEST_PEOPLE} "
+            "participants in both conditions."
+        )
+    return said
+
+
+def has_forest(findings: Findings) -> bool:
+    return any(map(is_sized, cast(Result, findings)["conditions"]))
+
+
 def _tables(findings: Result) -> Tables:
     columns: Columns = {
         "Measure": ("measure", str),
@@ -269,6 +332,12 @@ def participants_table(findings: Findings) -> pd.DataFrame:
     return table(findings["series"], columns | {"Distinctness": ("distinctness", two_places)})
 
 
+FOREST: Plot[Result] = Plot(
+    "Differences between conditions",
+    lambda study, findings, canvas: forest(findings["conditions"], canvas.theme),
+    lambda findings: pd.DataFrame(findings["conditions"]).drop(columns="sentence"),
+)
+
 COMPARISON: Comparison[Result] = Comparison(
     key="conditions",
     text="Do the conditions differ?",
@@ -284,6 +353,8 @@ COMPARISON: Comparison[Result] = Comparison(
         f"{test['measure'].capitalize()} in {test['a']} and {test['b']}": test
         for test in findings["conditions"]
     },
-    sentences=lambda findings: [test["sentence"] for test in findings["conditions"]],
+    sentences=lambda findings: sentences_of(findings["conditions"]),
+    answer=_answer,
+    plots={"conditions": FOREST},
     tables=_tables,
 )

@@ -17,15 +17,16 @@ from eraca_dash.explore import pair_pickers
 from eraca_dash.findings import (
     fill_when_ready,
     findings_for,
+    framed,
     metric_choices,
     progress_area,
     spreads_compared,
 )
-from eraca_dash.inference import Corrected
+from eraca_dash.inference import FOUND, NO_CLAIM, Corrected
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.shell import controls
-from eraca_dash.shell.components import REVISION, SETTLED, Html, keep_drawn, plot, template
+from eraca_dash.shell.components import REVISION, SETTLED, THEME, Html, keep_drawn, plot, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
@@ -67,13 +68,14 @@ def register(site: Site) -> None:
 
     keep_drawn(site, "compare-plot", draw)
 
-    @fill_when_ready(site, "compare-tests", SETTLED, REVISION)
-    def show_tests(fragment: str, _: str) -> Html:
+    @fill_when_ready(site, "compare-tests", SETTLED, REVISION, THEME)
+    def show_tests(fragment: str, _: str, theme: str) -> list[Component]:
         study, state = site.view(fragment, CompareState)
         if not state.subject:
             raise PreventUpdate
         findings = findings_for(site, study, state)
         tests: Sequence[Corrected]
+        drawn, rest = None, []
         if state.subject == "groups":
             by_group = cast(groups.Result, findings)
             tests = chosen = chosen_pair(study, state, by_group, site.cache)
@@ -87,10 +89,17 @@ def register(site: Site) -> None:
             tests, tables = by_condition["conditions"], conditions.COMPARISON.tables(by_condition)
             ratios, spreads, on_spreads = spreads_compared(findings)
             tests, tables = [*ratios, *tests], spreads | tables
+            drawn = conditions.FOREST.draw(study, by_condition, site.canvas(theme))
+            if len(conditions.named_conditions(findings)) > 2:
+                rest = [test for test in tests if test["verdict"] not in (FOUND, NO_CLAIM)]
             tables["By participant"] = conditions.participants_table(findings)
             method = f"{on_spreads} {conditions.COMPARISON.method}"
         shown = {"tests": tests, "tables": tables, "method": method, "subject": state.subject}
-        return Html(template("compare/compare.html", findings=findings, **shown))
+        return [
+            Html(template("compare/compare.html", findings=findings, rest=rest, **shown)),
+            *([framed(drawn, conditions.FOREST.title)] if drawn else []),
+            Html(template("compare/numbers.html", findings=findings, **shown)),
+        ]
 
 
 def _group_controls(study: Study, state: CompareState) -> Component:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import pandas as pd
 from markupsafe import Markup
 
-from eraca_dash.compare import CompareState, chosen_sentences, subjects
+from eraca_dash.compare import CompareState, chosen_sentences, has_forest, subjects
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
@@ -25,6 +25,7 @@ from eraca_dash.findings import (
     has_findings,
     methods_paragraph,
     question_sections,
+    summary,
 )
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
@@ -91,6 +92,9 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
             if not chosen:
                 views.append(replace(overview, name="The findings at a glance"))
         sections += comparison_sections(findings)
+        if not chosen and has_forest(findings):
+            differences = replace(state, card="conditions")
+            views.append(replace(overview, state=differences, name="The conditions’ differences"))
     figures = [figure for view in views for figure in _figures(study, view, canvas)]
     surprises = [_surprises(study, view) for view in views if view.state.page == "surprise"]
     return fill(
@@ -102,6 +106,7 @@ def report(study: Study, views: Sequence[View], progress: Progress) -> str:
         sheets=_in_script(to_json([figure.sheet for figure in figures]).decode()),
         findings=findings,
         sections=sections,
+        answers=summary(findings) if findings and sections and findings["artifacts"] else None,
         tabled=_table,
         methods=methods_paragraph(study, findings, reasons=False)
         if findings

@@ -1,15 +1,23 @@
 # All that other features may use. Each name loads on first use.
 from .analysis import has_findings as has_findings
 from .api import analyze as analyze
+from .figures.parts import estimates as estimates
+from .figures.parts import row_axis as row_axis
+from .figures.parts import rule as rule
+from .figures.parts import small_figure as small_figure
+from .figures.parts import titled as titled
 from .figures.view import marked as marked
 from .paragraph import exclusions_sentence as exclusions_sentence
 from .paragraph import methods_paragraph as methods_paragraph
 from .plan import current_plan as current_plan
+from .question import Answer as Answer
 from .question import Comparison as Comparison
 from .question import Inputs as Inputs
+from .question import Plot as Plot
 from .questions.diversity import spreads_compared as spreads_compared
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
+from .report import summary as summary
 from .results import ArtifactRow as ArtifactRow
 from .results import Findings as Findings
 from .results import SeriesMeasure as SeriesMeasure
@@ -24,7 +32,9 @@ from .tasks import likely_tasks as likely_tasks
 from .tasks import say_not_a_task as say_not_a_task
 from .tasks import unnamed_tasks as unnamed_tasks
 from .typicality import percentiles as percentiles
+from .web.cards import framed as framed
 from .web.choices import metric_choices as metric_choices
 from .web.running import fill_when_ready as fill_when_ready
 from .web.running import findings_for as findings_for
 from .web.running import progress_area as progress_area
+from .wording import judged as judged

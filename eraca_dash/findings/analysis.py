@@ -212,6 +212,7 @@ def _card(
         "aside": answer.aside,
         "verdict": answer.verdict,
         "sentence": answer.sentence,
+        "effect": answer.effect,
         "caution": answer.caution,
         "exploratory": findings["exploratory"],
         "basis": findings["basis"],

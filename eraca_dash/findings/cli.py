@@ -137,7 +137,7 @@ def _names(study: "Study", metrics: str | None) -> list[str] | None:
 
 def _report(found: "Findings", participants: bool) -> str:
     from eraca_dash.findings.inputs import NO_GROUP
-    from eraca_dash.findings.report import comparison_sections, question_sections
+    from eraca_dash.findings.report import comparison_sections, question_sections, summary
 
     def wrapped(heading: str, lines: list[str]) -> str:
         return "\n".join([heading, *(textwrap.fill(line, _WIDTH) for line in lines if line)])
@@ -158,7 +158,18 @@ def _report(found: "Findings", participants: bool) -> str:
         )
     if not found["artifacts"]:
         opening.append("There are no artifacts to ask the questions of: see `eraca add`.")
-    parts = [wrapped(f"METRICS{mark}", opening)]
+    parts, brief = [], summary(found)
+    if found["artifacts"]:
+        answers = [
+            f"{line.question}\n"
+            + textwrap.indent(
+                textwrap.fill(f"{line.verdict.capitalize()}. {line.effect}", _WIDTH - 2), "  "
+            )
+            for line in brief.lines
+        ]
+        heading = "\n".join([f"ANSWERS{mark}", *answers])
+        parts.append(wrapped(heading, [brief.caveats, brief.left_open]))
+    parts.append(wrapped(f"METRICS{mark}", opening))
     asked = question_sections(found) if found["artifacts"] else []
     for section in asked + comparison_sections(found):
         heading = section.key.replace("_", " ").upper() + mark
@@ -168,6 +179,9 @@ def _report(found: "Findings", participants: bool) -> str:
         for title, table in section.tables.items():
             if participants or "Participant" not in table:
                 parts.append(textwrap.indent(f"{title}\n{table.to_string(index=False)}", "  "))
+    if found["artifacts"] and brief.reasons:
+        reasons = [f"{line.question} {line.effect}" for line in brief.reasons]
+        parts.append(wrapped("NOT ANSWERED", reasons))
     if found["artifacts"] and not participants:
         parts.append("--participants adds each participant's numbers.")
     return "\n\n".join(parts)

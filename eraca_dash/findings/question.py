@@ -57,6 +57,7 @@ class Answer:
     sentence: str
     caution: str = ""  # what to keep in mind when reading it
     aside: str = ""  # description that has no test
+    effect: str = ""  # in a few words, with its interval; without one, the sentence stands in
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Topic(Generic[Result]):
     method: str  # its line of the methods paragraph
     test: Callable[[Inputs, Result], None]  # adds its result, and any notes, to the findings
     tables: Callable[[Result], Tables] = lambda findings: {}
+    plots: dict[str, Plot[Result]] = field(default_factory=dict)  # the main one first
     # Its tests, by name. One that an unnamed task could explain is withheld.
     claims: Callable[[Result], Mapping[str, Claim]] = lambda findings: {}
 
@@ -97,7 +99,6 @@ class Question(Topic[Result]):
 
     answer: Callable[[Result], Answer]
     why_not: Callable[[Inputs], str] = lambda inputs: ""
-    plots: dict[str, Plot[Result]] = field(default_factory=dict)  # the main one first
     links: Callable[[Result, Links], dict[str, str]] = lambda findings, links: links.everything
     examples: Callable[[Result, Links], list[Examples]] = lambda findings, links: []
     method_detail: Callable[[Result], str] = lambda findings: ""  # for this study alone
@@ -105,9 +106,10 @@ class Question(Topic[Result]):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Topic[Result]):
-    """A family of tests with a sentence each. A study with nothing to compare has none."""
+    """A family of tests. A study with nothing to compare has no sentences."""
 
     sentences: Callable[[Result], list[str]]
+    answer: Callable[[Result], Answer | None] = lambda findings: None  # its line of the summary
     appendix: Callable[[Result], Tables] = lambda findings: {}  # for the HTML report alone
 
 
@@ -122,3 +124,12 @@ def comparisons() -> list[Comparison[Any]]:
 def answered(findings: Findings) -> list[tuple[Question[Findings], Card]]:
     pairs = zip(questions(), findings["cards"], strict=True)
     return [(question, card) for question, card in pairs if card["verdict"] != UNANSWERABLE]
+
+
+def plotted(findings: Findings) -> dict[str, tuple[Topic[Findings], str]]:
+    """By key, what has a result to draw, with the sentence that captions it."""
+    asked: list[tuple[Topic[Findings], str]] = [
+        (question, card["sentence"]) for question, card in answered(findings)
+    ]
+    asked += [(each, it.sentence) for each in comparisons() if (it := each.answer(findings))]
+    return {topic.key: (topic, sentence) for topic, sentence in asked}

@@ -1,10 +1,33 @@
-"""The findings as sections, which the command, the page and the HTML report all show."""
+"""The findings as a summary and sections, which the command, the page and the report all show."""
 
 from dataclasses import dataclass, field
 
-from eraca_dash.findings.question import answered, comparisons
-from eraca_dash.findings.results import Findings
+from eraca_dash.findings.question import UNANSWERABLE, answered, comparisons
+from eraca_dash.findings.results import Card, Findings
+from eraca_dash.findings.wording import NOT_ABSENCE, SMALL
+from eraca_dash.inference import TOO_FEW
+from eraca_dash.phrases import listing
 from eraca_dash.text_tables import Tables
+
+_BRACKETS = "Brackets hold 95% intervals, which are not corrected for several comparisons."
+_SAID_ONCE = (NOT_ABSENCE, SMALL)
+
+
+@dataclass(frozen=True)
+class Line:
+    question: str
+    verdict: str
+    effect: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`left_open` names the questions that the study cannot answer, and `reasons` says why."""
+
+    lines: list[Line]
+    caveats: str
+    left_open: str
+    reasons: list[Line]
 
 
 @dataclass(frozen=True)
@@ -19,30 +42,71 @@ class Section:
     appendix: Tables = field(default_factory=dict)
 
 
+def summary(findings: Findings) -> Summary:
+    cards = [card for card in findings["cards"] if not _is_left_open(card, findings)]
+    lines = [
+        Line(card["question"], card["verdict"], card["effect"] or card["sentence"])
+        for card in cards
+    ]
+    cautions = [card["caution"] for card in cards]
+    for each in comparisons():
+        if answer := each.answer(findings):
+            lines.append(Line(each.text, answer.verdict, answer.effect or answer.sentence))
+            cautions.append(answer.caution)
+    caveats = [_BRACKETS] * any("]" in line.effect for line in lines)
+    caveats += [caveat for caveat in _SAID_ONCE if caveat in " ".join(cautions)]
+    folded = [card for card in findings["cards"] if _is_left_open(card, findings)]
+    names = [card["key"].replace("_", " ") for card in folded]
+    return Summary(
+        lines,
+        " ".join(caveats),
+        f"This study says nothing about {listing(names)}." if names else "",
+        [Line(card["question"], card["verdict"], card["sentence"]) for card in folded],
+    )
+
+
 def question_sections(findings: Findings) -> list[Section]:
-    tables = {question.key: question.tables(findings) for question, _ in answered(findings)}
     return [
         Section(
             card["key"],
             card["question"],
             [card["sentence"]],
-            _filled(tables.get(card["key"], {})),
+            _filled(question.tables(findings)),
             card["verdict"],
             card["aside"],
-            card["caution"],
+            _own_caution(card),
         )
-        for card in findings["cards"]
+        for question, card in answered(findings)
+        if not _is_left_open(card, findings)
     ]
 
 
 def comparison_sections(findings: Findings) -> list[Section]:
     return [
         Section(
-            each.key, each.text, sentences, each.tables(findings), appendix=each.appendix(findings)
+            each.key,
+            each.text,
+            sentences,
+            each.tables(findings),
+            answer.verdict if (answer := each.answer(findings)) else "",
+            appendix=each.appendix(findings),
         )
         for each in comparisons()
         if (sentences := each.sentences(findings))
     ]
+
+
+def _is_left_open(card: Card, findings: Findings) -> bool:
+    """With one artifact a person, more people would not help, and there is nothing to describe."""
+    one_each = len(findings["artifacts"]) == len(findings["participants"])
+    return card["verdict"] == UNANSWERABLE or (card["verdict"] == TOO_FEW and one_each)
+
+
+def _own_caution(card: Card) -> str:
+    caution = card["caution"]
+    for caveat in _SAID_ONCE:
+        caution = caution.replace(caveat, "")
+    return caution.strip()
 
 
 def _filled(tables: Tables) -> Tables:

@@ -90,6 +90,7 @@ class Card(TypedDict):
     aside: str
     verdict: str
     sentence: str
+    effect: str
     caution: str
     exploratory: bool
     basis: str

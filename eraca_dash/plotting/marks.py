@@ -1,5 +1,6 @@
 """Artifacts as markers. One trace holds every participant, which draws far faster than one each."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ Trace = dict[str, Any]
 _MOST_SVG_MARKERS = 1_500
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
+_MOST_PILES = 40  # more counts than this hide the marks and one another
 _MOST_TICKS = 200
 _NEAR_THE_END = 0.8  # of an axis
 
@@ -126,7 +128,8 @@ class Marks:
                 )
         if not self.crowded:
             spots, sizes = np.unique(xs + 1j * ys, return_counts=True)
-            if (piled := sizes > 1).any():
+            piled = sizes > 1
+            if 0 < piled.sum() <= _MOST_PILES / math.sqrt(len(self.in_view.panels) or 1):
                 traces.append(base | self._piles(spots[piled], sizes[piled], x))
         return traces
 

@@ -103,9 +103,10 @@ def test_a_new_question_gets_a_card(page, serve, small_study, toy_question):
 def test_a_question_without_an_answer_says_why(page, serve, make_study, toy_question):
     rows = {"a": [1.0, 2.0, 3.0], "b": [2.0, 1.0, 4.0]}
     page.goto(serve(make_study(rows, rows | {"participant": list("xxx")})) + "#page=findings")
-    added = page.get_by_role("region", name="Who made the most?")
-    expect(added).to_contain_text("It takes two to compete.")
-    expect(added.get_by_role("figure")).to_have_count(0)
+    answers = page.get_by_role("region", name="The answers")
+    answers.get_by_text("This study says nothing about").click()
+    expect(answers.get_by_text("It takes two to compete.")).to_be_visible()
+    expect(page.get_by_role("region", name="Who made the most?")).to_have_count(0)
 
 
 def test_a_long_run_shows_progress_and_runs_once(page, serve, small_study, monkeypatch):

@@ -147,8 +147,9 @@ def test_coverage_counts_cells_as_numpy_does(find, people, random):
     def inside(points, outline):
         return ((points >= outline[::2]) & (points <= outline[1::2])).all(1)
 
-    assert len(found["unvisited"]) == 3
+    assert found["unvisited"]
     for region in found["unvisited"]:
+        assert stats.binom.pmf(0, len(made), region["share"]) < 0.05
         assert not inside(made, region["outline"]).any()
         assert inside(backdrop, region["outline"]).mean() == approx(region["share"], abs=1e-3)
         assert region["examples"] and inside(backdrop[region["examples"]], region["outline"]).all()

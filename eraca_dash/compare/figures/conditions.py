@@ -31,6 +31,8 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
     layout = theme.layout(
         margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}
     )
+    # Wide enough that no ordinary word is broken.
+    width = min(max([14, *map(len, " ".join(conditions).split())]), 24)
     traces: list[Trace] = []
     for index, ((measure, key), domain) in enumerate(
         zip(measures.items(), domains(len(measures), 0.1), strict=True)
@@ -42,7 +44,7 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
             anchor=y,
             range=[-0.5, len(conditions) - 0.5],
             tickvals=list(range(len(conditions))),
-            ticktext=[wrapped(name, 14, 2) for name in conditions],
+            ticktext=[wrapped(name, width, 2) for name in conditions],
             **still,
         )
         form = ".0%" if measure == "typicality" else "~g"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from eraca_dash.findings.question import answered
+from eraca_dash.findings.question import answered, plotted
 from eraca_dash.findings.results import Findings
 from eraca_dash.findings.state import FindingsState, findings_of
 from eraca_dash.findings.tables import measures_table
@@ -17,18 +17,18 @@ _TOO_FEW = "Too few artifacts to draw this."
 
 def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
     findings = findings_of(study, state, canvas)
-    for question, card in answered(findings):
-        if plot := question.plots.get(state.card):
+    for topic, sentence in plotted(findings).values():
+        if plot := topic.plots.get(state.card):
             figure = plot.draw(study, findings, canvas) or canvas.theme.empty_figure(_TOO_FEW)
-            figure["layout"]["meta"] = {"caption": card["sentence"]}
+            figure["layout"].setdefault("meta", {})["caption"] = sentence
             return marked(figure, findings, canvas)
     return marked(_sheet(study, findings, canvas), findings, canvas)
 
 
 def numbers(study: Study, state: FindingsState) -> pd.DataFrame:
     findings = findings_of(study, state, Canvas())
-    for question, _ in answered(findings):
-        if plot := question.plots.get(state.card):
+    for topic, _ in plotted(findings).values():
+        if plot := topic.plots.get(state.card):
             return plot.numbers(findings)
     return measures_table(findings)
 

@@ -12,7 +12,7 @@ from eraca_dash.findings.question import Answer, Inputs, Plot, Question
 from eraca_dash.findings.results import Findings, by_person
 from eraca_dash.findings.series import OrderedArtifacts, Series, ends
 from eraca_dash.findings.tables import series_columns
-from eraca_dash.findings.wording import interval, judged, too_few
+from eraca_dash.findings.wording import estimate, interval, judged, too_few
 from eraca_dash.inference import FOUND, Tested, mean_of, mean_test, p_text, squared_distances
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
@@ -95,7 +95,9 @@ def _mean_distance(points: Floats) -> float:
 
 
 def _answer(findings: Result) -> Answer:
-    return judged(findings["convergence"], _sentence(findings["convergence"]))
+    test = findings["convergence"]
+    ratio = estimate(test["ratio"], test["low"], test["high"], ".2f")
+    return judged(test, _sentence(test), effect=f"Later work is {ratio} times as spread out")
 
 
 def _sentence(test: ConvergenceTest) -> str:

@@ -48,6 +48,9 @@ from eraca_dash.text_tables import Columns, Tables, table, whole
 
 _CURVE_POINTS = 50
 
+# Where random draws would put this many artifacts, they put none less than one time in twenty.
+_SURELY_REACHED = 3
+
 
 class Reach(TypedDict):
     artifacts: int
@@ -179,6 +182,7 @@ def _reach_together(
         each
         for pool in grids
         for each in unvisited(grids[pool], values[own[pool]], pools.named[pool])
+        if each["expected"] >= _SURELY_REACHED
     ]
     findings["unvisited"] = sorted(regions, key=lambda region: -region["share"])[:MOST_REGIONS]
 
@@ -209,14 +213,19 @@ def _answer(findings: Result) -> Answer:
     )
     beyond = findings["beyond"]
     sentences = [reach, _beyond_sentence(beyond)]
+    effects = [f"{reached:,} of {grid['occupied']:,} cells, against {low:,} to {high:,} by chance"]
+    if beyond["artifacts"]:
+        effects.append(f"{beyond['artifacts']:,} of {beyond['of']:,} artifacts beyond the range")
     # Where most work lies outside the range, few cells are reached for that very reason.
     if beyond["artifacts"] - beyond["at_the_edge"] > beyond["of"] / 2:
         sentences.reverse()
+        effects.reverse()
     return Answer(
         DESCRIPTION,
         " ".join(filter(None, sentences)),
         f"On a {MAIN_GRID} × {MAIN_GRID} grid of {x} by {y}{each}. "
         "Not visited does not mean unreachable.",
+        effect="; ".join(effects),
     )
 
 

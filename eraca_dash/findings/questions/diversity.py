@@ -20,7 +20,7 @@ from eraca_dash.findings.links import Links
 from eraca_dash.findings.question import DESCRIPTION, Answer, Inputs, Plot, Question
 from eraca_dash.findings.results import Findings, with_none
 from eraca_dash.findings.spread import SpreadRatio, distinctness, overall, spread_ratio, spreads
-from eraca_dash.findings.wording import interval, judged
+from eraca_dash.findings.wording import estimate, interval, judged
 from eraca_dash.inference import (
     FEWEST_PEOPLE,
     FOUND,
@@ -143,7 +143,13 @@ def _answer(findings: Result) -> Answer:
         pair = f"{rest[0]['a']} and {rest[0]['b']}"
         pairs = pair if len(rest) == 1 else f"the other {len(rest)} pairs"
         sentences.append(f"There is no evidence that {pairs} differ.")
-    return judged(best, " ".join(sentences), _description(findings))
+    first = tested[0]
+    ratio = estimate(first["ratio"], first["low"], first["high"], ".2f")
+    effect = f"The spread in {first['b']} is {ratio} times that in {first['a']}"
+    if len(tested) > 1:
+        effect += f", corrected {p_text(first['p_holm'] or 0)}"
+        effect += f"; {len(found)} of {len(tested)} pairs differ"
+    return judged(best, " ".join(sentences), _description(findings), effect)
 
 
 def _sentence(test: SpreadRatio) -> str:
@@ -222,8 +228,8 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     trace["marker"]["symbol"] = [
         "diamond" if test["verdict"] == FOUND else "circle-open" for test in tests
     ]
-    x = titled("Ratio of spreads: more alike ← → less", rangemode="tozero")
-    figure = small_figure(theme, [trace], x, row_axis([wrapped(name, 22, 2) for name in names]))
+    x = titled("Ratio of spreads: more alike ← → less")
+    figure = small_figure(theme, [trace], x, row_axis([wrapped(name, 40, 1) for name in names]))
     rule(figure, 1, "the same", {"color": theme.muted, "width": 1, "dash": "dot"})
     return figure
 

@@ -18,7 +18,7 @@ from eraca_dash.findings.results import Findings, by_person
 from eraca_dash.findings.series import OrderedArtifacts, Series
 from eraca_dash.findings.tables import series_columns
 from eraca_dash.findings.typicality import usable
-from eraca_dash.findings.wording import judged, no_claim, too_few
+from eraca_dash.findings.wording import estimate, judged, no_claim, too_few
 from eraca_dash.inference import (
     FOUND,
     NO_CLAIM,
@@ -44,6 +44,7 @@ RANDOM_SETS = 1000
 
 _BLOCK = 1 << 18
 _MOST_PAIRS = 1 << 22
+_SHORT_NAME = 3  # such as P12, of which a row of the key holds them all
 _MOST_REGIONS = 4
 
 Baselines = dict[str, dict[int, Floats]]
@@ -200,7 +201,13 @@ def _answer(findings: Result) -> Answer:
     if radii := [home["radius"] for home in findings["homes"]]:
         span = " to ".join(dict.fromkeys(f"{radius:.2f}" for radius in (min(radii), max(radii))))
         aside = f"On the pair, the regions' radius is {span} standard deviations."
-    return judged(findings["home_regions"], _sentence(findings["home_regions"]), aside)
+    test = findings["home_regions"]
+    ends = test["mean"], test["high"], test["low"]
+    mean, low, high = (None if end is None else 1 - end for end in ends)
+    effect = f"Nearer than {estimate(mean, low, high, '.0%')} of random sets, against 50% by chance"
+    if test["p"] is not None:
+        effect += f", one-sided {p_text(test['p'])}"
+    return judged(test, _sentence(test), aside, effect)
 
 
 def _sentence(test: HomeTest) -> str:
@@ -277,8 +284,9 @@ def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         "xanchor": "right",
         "y": 1,
         "yanchor": "bottom",
-        "entrywidth": 22,
     }
+    if max(map(len, lines), default=0) <= _SHORT_NAME:
+        key["entrywidth"] = 22
     figure["layout"] |= {"showlegend": True, "legend": key | {"itemclick": False}}
     return figure
 

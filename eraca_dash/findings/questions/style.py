@@ -235,7 +235,13 @@ def _answer(findings: Result) -> Answer:
             f"{test['r2']:.0%} of the variance lies between people; independent draws would give "
             f"{test['r2_by_chance']:.0%}."
         )
-    return judged(test, _sentence(test, bool(findings["tasks"])), aside)
+    effect = ""
+    if test["p"] is not None and test["distance"] is not None and test["chance_mean"]:
+        effect = (
+            f"Squared distance from own early work is {test['distance'] / test['chance_mean']:.2f} "
+            f"times that by chance, {p_text(test['p'])}"
+        )
+    return judged(test, _sentence(test, bool(findings["tasks"])), aside, effect)
 
 
 def _sentence(test: StyleTest, has_tasks: bool) -> str:

@@ -24,7 +24,7 @@ from eraca_dash.findings.results import Findings, by_person, with_none
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import series_columns
 from eraca_dash.findings.typicality import RARE, rare_artifacts
-from eraca_dash.findings.wording import judged
+from eraca_dash.findings.wording import estimate, judged
 from eraca_dash.inference import (
     FEWEST_PEOPLE,
     FOUND,
@@ -160,9 +160,17 @@ def _strongest_first(findings: Result) -> list[Trend]:
 def _answer(findings: Result) -> Answer:
     tested = [test for test in _strongest_first(findings) if test["p"] is not None]
     best = Tested(people=0, p=None, verdict=TOO_FEW)
+    effect = ""
     if tested:
-        best = Tested(people=tested[0]["people"], p=tested[0]["p"], verdict=tested[0]["verdict"])
-    return judged(best, _sentence(tested, findings["titles"]), _trips(findings))
+        first, found = tested[0], sum(test["verdict"] == FOUND for test in tested)
+        best = Tested(people=first["people"], p=first["p"], verdict=first["verdict"])
+        tau = estimate(first["tau"], first["low"], first["high"], "+.2f").replace("-", "−")
+        effect = (
+            f"{found} of {counted(len(tested), 'metric')}; {'clearest' if found else 'nearest'} is "
+            f"{findings['titles'][first['metric']]}, τ = {tau}, "
+            f"corrected {p_text(first['p_holm'] or 0)}"
+        )
+    return judged(best, _sentence(tested, findings["titles"]), _trips(findings), effect)
 
 
 def _sentence(tested: list[Trend], titles: dict[str, str]) -> str:

@@ -15,7 +15,7 @@ from eraca_dash.findings.results import Findings, Quartiles, by_person, unrepeat
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import PERSON
 from eraca_dash.findings.typicality import RARE, rare_artifacts
-from eraca_dash.findings.wording import interval, judged, too_few
+from eraca_dash.findings.wording import estimate, interval, judged, too_few
 from eraca_dash.inference import (
     FOUND,
     NO_CLAIM,
@@ -104,7 +104,12 @@ def typicality_test(
 
 
 def _answer(findings: Result) -> Answer:
-    return judged(findings["typicality"], _sentence(findings["typicality"]), _repeats(findings))
+    test = findings["typicality"]
+    mean = estimate(test["mean"], test["low"], test["high"], ".1%")
+    side = "More typical" if (test["mean"] or 0) > 0.5 else "More unusual"
+    opening = f"{side}: mean" if test["verdict"] == FOUND else "Mean"
+    effect = f"{opening} percentile {mean}, against 50% by chance"
+    return judged(test, _sentence(test), _repeats(findings), effect)
 
 
 def _repeats(findings: Result) -> str:

@@ -8,15 +8,17 @@ from markupsafe import Markup
 
 from eraca_dash.findings.inputs import INCOMPLETE, NO_GROUP
 from eraca_dash.findings.links import Links
-from eraca_dash.findings.question import answered
-from eraca_dash.findings.report import question_sections
+from eraca_dash.findings.question import Question, plotted
+from eraca_dash.findings.report import comparison_sections, question_sections, summary
 from eraca_dash.findings.results import Findings
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.kinds import registry
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.theme import Figure
 from eraca_dash.shell.components import Html, Plot, template
 from eraca_dash.study.study import Study
 
+_ROW_PIXELS = 20
 _REMEDIES = {
     NO_GROUP: "To include them, choose a group to judge them against, on the left.",
     INCOMPLETE: "To include more artifacts, leave out the metrics that they lack.",
@@ -28,40 +30,48 @@ def cards(
 ) -> list[Component]:
     reasons = {each["unranked"] for each in findings["artifacts"]}
     remedies = [remedy for reason, remedy in _REMEDIES.items() if reason in reasons]
-    shown: list[Component] = [
-        Html(template("findings/head.html", findings=findings, remedies=remedies))
-    ]
-    asked = {question.key: question for question, _ in answered(findings)}
-    links = Links(state, findings)
-    for section in question_sections(findings):
-        question = asked.get(section.key)
-        evidence = question.links(findings, links) if question else {}
+    head = template(
+        "findings/head.html", findings=findings, remedies=remedies, summary=summary(findings)
+    )
+    shown: list[Component] = [Html(head)]
+    topics, links = plotted(findings), Links(state, findings)
+    compared = [section for section in comparison_sections(findings) if section.verdict]
+    for section in question_sections(findings) + compared:
+        topic, _ = topics[section.key]
+        evidence, examples = {}, []
+        if isinstance(topic, Question):
+            evidence, examples = topic.links(findings, links), topic.examples(findings, links)
         answer = template("findings/card.html", section=section, links=evidence, findings=findings)
-        parts: list[Component] = [Html(answer, className="answer")]
-        if question:
-            graphs = [
-                html.Div(
-                    Plot({"displayModeBar": False}, figure=figure),
-                    className="plot",
-                    role="figure",
-                    **_labelled(plot.title),
-                )
-                for plot in question.plots.values()
-                if (figure := plot.draw(study, findings, canvas))
-            ]
-            regions = [
-                (each, _rendered(study, each.rows)) for each in question.examples(findings, links)
-            ]
-            more = template(
-                "findings/more.html", section=section, method=question.method, regions=regions
-            )
-            parts += [html.Div(graphs, className="plots"), Html(more, className="more")]
+        graphs = [
+            framed(figure, plot.title)
+            for plot in topic.plots.values()
+            if (figure := plot.draw(study, findings, canvas))
+        ]
+        regions = [(each, _rendered(study, each.rows)) for each in examples]
+        more = template("findings/more.html", section=section, method=topic.method, regions=regions)
+        parts = [
+            Html(answer, className="answer"),
+            html.Div(graphs, className="plots"),
+            Html(more, className="more"),
+        ]
         shown.append(
             html.Section(
                 parts, className=f"card finding {section.key}", **_labelled(section.heading)
             )
         )
     return shown
+
+
+def framed(figure: Figure, title: str) -> html.Div:
+    """A still plot. One with many rows says how many, and gets the room for them."""
+    rows = figure["layout"].get("meta", {}).get("rows")
+    return html.Div(
+        Plot({"displayModeBar": False}, figure=figure),
+        className="plot",
+        role="figure",
+        style={"height": 80 + _ROW_PIXELS * rows} if rows else None,
+        **_labelled(title),
+    )
 
 
 def _rendered(study: Study, rows: list[int]) -> list[Markup]:

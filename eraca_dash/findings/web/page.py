@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from eraca_dash.findings.analysis import has_findings
-from eraca_dash.findings.question import questions
+from eraca_dash.findings.question import comparisons, questions
 from eraca_dash.findings.state import FindingsState
 from eraca_dash.findings.web import choices
 from eraca_dash.findings.web.cards import cards
@@ -20,7 +20,8 @@ from eraca_dash.study.study import Study
 
 def layout(site: Site, study: Study, state: FindingsState) -> html.Div:
     plots = {"": "One for each question"}
-    plots |= {name: plot.title for each in questions() for name, plot in each.plots.items()}
+    topics = (*questions(), *comparisons())
+    plots |= {name: plot.title for each in topics for name, plot in each.plots.items()}
     export = controls.section("Export", controls.select(state, "card", "Plot to export", plots))
     stage = html.Div(progress_area("findings-cards"), className="findings")
     return controls.workbench([*choices.sidebar(site, study, state), export], [stage])
