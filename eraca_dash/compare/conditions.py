@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import comb
 from typing import cast
@@ -276,7 +277,8 @@ def _answer(findings: Result) -> Answer | None:
         effect += f" {_UNITS[first['measure']][1]}, corrected {p_text(first['p_holm'] or 0)}"
     people = first["people_a"] + (0 if first["paired"] else first["people_b"])
     best = Tested(people=people, p=first["p"], verdict=first["verdict"])
-    return judged(best, " ".join(sentences_of(tests)), effect=effect)
+    answer = judged(best, " ".join(sentences_of(tests)), effect=effect)
+    return replace(answer, effect=answer.effect or first["sentence"])
 
 
 def sentences_of(tests: Sequence[Difference]) -> list[str]:

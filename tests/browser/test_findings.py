@@ -126,7 +126,9 @@ def test_a_long_run_shows_progress_and_runs_once(page, serve, small_study, monke
     expect(card(page, "typical")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden()
     page.get_by_role("link", name="Compare").click()
-    expect(page.get_by_text("Too few to tell: comparing typicality")).to_be_visible()
+    expect(
+        page.locator(".compare").get_by_text("Too few to tell: comparing typicality")
+    ).to_be_visible()
     assert len(runs) == 1
 
 
@@ -152,7 +154,7 @@ def settings(make_study):
 
 def test_compare(page, serve, settings, assert_accessible):
     page.goto(serve(settings) + "#page=compare")
-    figure = page.get_by_role("figure")
+    figure = page.get_by_role("figure", name="compared")
     expect(figure).to_contain_text("heat=2 · 200")
     page.get_by_role("slider", name="Parameter of group B").press("ArrowRight")
     expect(figure).to_contain_text("heat=10 · 200")

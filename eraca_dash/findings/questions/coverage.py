@@ -43,6 +43,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 from eraca_dash.text_tables import Columns, Tables, table, whole
 
@@ -282,8 +283,9 @@ def _examples(findings: Result, links: Links) -> list[Examples]:
     examples = []
     for region in findings["unvisited"]:
         group, outline = region["group"], region["outline"]
+        on_task = (f"{TASK}: {region['task']}",) if region["task"] else ()
         link = replace(
-            links.view(), outline=tuple(outline), groups=(group,) if group else ()
+            links.view(), outline=tuple(outline), groups=(group,) if group else (), where=on_task
         ).link()
         examples.append(
             Examples(
