@@ -32,6 +32,7 @@ class Reference:
     points: Floats
     mean: Floats
     scale: Floats
+    probes: int = PROBES  # How many of the rows an artifact is ranked among.
 
     @classmethod
     def of(cls, values: Floats, mean: Floats, scale: Floats) -> "Reference":
@@ -52,7 +53,7 @@ class Reference:
     @cached_property
     def probed(self) -> Floats:
         """How sparse it is around each of a sample of the rows, sorted."""
-        return np.sort(self._sparseness(self.points[:PROBES]))
+        return np.sort(self._sparseness(self.points[: self.probes]))
 
     def _sparseness(self, points: Floats) -> Floats:
         """The squared distance to the k-th nearest row.
@@ -62,7 +63,9 @@ class Reference:
         k = self.k
         if self.points.shape[1] <= _TREE_METRICS:
             spots, spot = np.unique(points, axis=0, return_inverse=True)
-            nearest, kth, after = (self._tree.query(spots, [1, k, k + 1])[0] ** 2)[spot].T
+            nearest, kth, after = (self._tree.query(spots, [1, k, k + 1], workers=-1)[0] ** 2)[
+                spot
+            ].T
         else:
             nearest, kth, after = self._measure_all(points, k)
         return np.where(nearest < 1e-12, after, kth)

@@ -1,6 +1,7 @@
 """Each artifact's typicality: how dense the backdrop is where it lies."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from eraca_dash.study.roles import TASK
 
 RARE = 0.05
 _BATCH = 2000
+_QUICK_PROBES = 1000  # Good to about 3 points, which will do for a prompt in an interview.
 
 
 def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> Floats:
@@ -37,9 +39,9 @@ def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[s
     pools, tasks = pools_of(backdrop, label), tasks_of(artifacts, label)
     own = pools_for(pools, groups_of(backdrop, artifacts), tasks)
     values = artifacts[metrics].to_numpy(float)
-    return rank_artifacts(
-        arrange(artifacts, values, own, tasks, references(pools, metrics, own, SEED))
-    )
+    made = references(pools, metrics, own, SEED)
+    quick = {pool: replace(each, probes=_QUICK_PROBES) for pool, each in made.items()}
+    return rank_artifacts(arrange(artifacts, values, own, tasks, quick))
 
 
 def rank_artifacts(work: OrderedArtifacts, progress: Progress = quiet) -> Floats:
