@@ -108,10 +108,18 @@ def thinned(items: NDArray, most: int) -> NDArray:
     return items[np.linspace(0, len(items) - 1, most).round().astype(int)]
 
 
-def out_of_range(backdrop: Backdrop, metric: str, values: Floats) -> NDArray[np.bool_]:
+def out_of_range(
+    backdrop: Backdrop, metric: str, values: Floats, among: NDArray[np.bool_] | None = None
+) -> NDArray[np.bool_]:
+    """`among` picks the rows whose range counts, if they have one."""
     stats = backdrop.stats.get(metric)
     if not stats or stats.min is None or stats.max is None:
         return np.zeros(len(values), bool)
     body = backdrop.body(metric)
     slack = ROUNDING * (body.max or 0) - ROUNDING * (body.min or 0)
-    return (values < stats.min - slack) | (values > stats.max + slack)
+    low, high = stats.min, stats.max
+    if among is not None:
+        picked = backdrop.column(metric)[among]
+        if len(picked := picked[np.isfinite(picked)]):
+            low, high = picked.min(), picked.max()
+    return (values < low - slack) | (values > high + slack)

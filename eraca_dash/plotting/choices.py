@@ -45,7 +45,8 @@ def facets(study: Study) -> list[str]:
     def find() -> list[str]:
         artifacts = study.all_artifacts
         roles = [role for role in ("condition", "group") if artifacts[role].fillna("").ne("").any()]
-        return ["participant", *roles, *plain_labels(study)]
+        # The task comes early, since a picker lists only its first entries.
+        return ["participant", *roles, *sorted(plain_labels(study), key=lambda name: name != TASK)]
 
     return study.remember(facets, find)
 

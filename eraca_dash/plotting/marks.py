@@ -1,12 +1,14 @@
 """Artifacts as markers. One trace holds every participant, which draws far faster than one each."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import to_scale
+from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import shown
@@ -14,8 +16,10 @@ from eraca_dash.plotting.axes import axis_range
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.shown import Mask, Rows, values
+from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 Trace = dict[str, Any]
@@ -215,9 +219,20 @@ def key_entry(name: str, marker: Figure) -> Trace:
 def beyond(study: Study, rows: Rows, *metrics: str) -> Mask:
     """Which artifacts lie outside the backdrop's range on any of these metrics."""
     outside = np.zeros(len(rows), bool)
-    if study.backdrop:
-        for name in metrics:
-            outside |= out_of_range(study.backdrop, name, values(study, name)[rows])
+    for name in metrics:
+        outside |= study.remember((beyond, name), partial(_beyond_own_task, study, name))[rows]
+    return outside
+
+
+def _beyond_own_task(study: Study, metric: str) -> Mask:
+    backdrop = study.backdrop
+    if backdrop is None or metric not in backdrop.stats:
+        return np.zeros(len(study.artifacts), bool)
+    made = values(study, metric)
+    outside = out_of_range(backdrop, metric, made)
+    for task in filter(None, backdrop_tasks(study) if study.has_tasks else ()):
+        if (own := study.artifacts[TASK].eq(task).to_numpy(bool, na_value=False)).any():
+            outside[own] = out_of_range(backdrop, metric, made[own], in_tasks(backdrop, [task]))
     return outside
 
 

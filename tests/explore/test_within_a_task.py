@@ -12,6 +12,7 @@ from eraca_dash.findings import unnamed_tasks
 from eraca_dash.importing.preview import preview_import
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import beyond
 from eraca_dash.plotting.view import ViewState
 
 CENTRES = {"near": 0, "far": 100}
@@ -67,6 +68,12 @@ def test_each_panel_opens_over_its_own_tasks_backdrop(study, page, panels):
 def test_a_view_that_pools_tasks_says_so(study):
     for page, state in ((pair, view(study, split="-")), (corner, view(study))):
         assert "Tasks are pooled" in page.draw(study, state, Canvas())["layout"]["meta"]["caption"]
+
+
+def test_a_ring_marks_what_only_another_tasks_backdrop_reaches(make_study, rows, made):
+    made.loc[0, "a"] = 100
+    study = make_study(rows.to_dict("list"), made)
+    assert np.flatnonzero(beyond(study, np.arange(len(made)), "a")).tolist() == [0]
 
 
 def test_a_debrief_keeps_to_the_persons_tasks_whoever_else_took_part(make_study, study, rows, made):
