@@ -49,7 +49,7 @@ class CodedStudy(Study):
             self.backdrop.groups = {self.hide(g): n for g, n in source.backdrop.groups.items()}
             self.backdrop.dimensions *= vectors
         self._text, self._labels, self._has_vectors = text, list(labels), vectors
-        self._labels += [TASK] if answers else []  # they are joined and adjusted by it
+        self._labels += [TASK]  # without it, a task would pass for a style
 
     @property
     def name(self) -> str:

@@ -22,6 +22,7 @@ from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.components import SPACE, Space
 from eraca_dash.study.files import files_of_backdrop, files_of_kind
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import Setting
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import VECTOR, to_column
@@ -46,7 +47,7 @@ def write_deposit(
     kind = kind_named(source.kind if content else "text")
     # A file's text is its name, which may be its maker's.
     text = content and not isinstance(kind, FileKind)
-    kept = [*labels, *kind.labels, "text" if text else ""]
+    kept = [*labels, TASK, *kind.labels, "text" if text else ""]
     study = CodedStudy(
         source, text=text, labels=kept, without=without, vectors=content, answers=answers
     )

@@ -76,6 +76,16 @@ def test_a_ring_marks_what_only_another_tasks_backdrop_reaches(make_study, rows,
     assert np.flatnonzero(beyond(study, np.arange(len(made)), "a")).tolist() == [0]
 
 
+def test_a_report_and_a_deposit_keep_the_task(study, tmp_path):
+    report = eraca_dash.export(study, tmp_path / "report.html").read_text("utf-8")
+    (coverage, *_) = eraca_dash.analyze(study)["cards"]
+    assert coverage["effect"] in report and "<td>near</td>" in report
+    deposit = eraca_dash.export(study, tmp_path / "deposit.zip")
+    again = eraca_dash.import_study(tmp_path / "again", deposit=deposit)
+    totals = hexagons(pair, again).groupby("task")["hexagon count"].sum()
+    assert totals.to_dict() == {"near": 300, "far": 500}
+
+
 def test_a_debrief_keeps_to_the_persons_tasks_whoever_else_took_part(make_study, study, rows, made):
     debrief = debrief_of(study, "P")
     (example,) = [each.example for each in questions(debrief, 0) if each.example >= 0]
