@@ -1,15 +1,17 @@
 """A study as it may leave the lab, held in memory. Any page or finding can be made from it."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from eraca_dash.exporting.views import View
 from eraca_dash.plotting import choices, shown
 from eraca_dash.study.answers import KEYS
+from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.edit_logs import EditLog
 from eraca_dash.study.names import participant_codes, replacing
 from eraca_dash.study.roles import ACTOR, ROLES, TASK
@@ -19,6 +21,23 @@ from eraca_dash.study.views import Names
 
 # An order this large is a clock's reading, which would say when someone took part.
 _CLOCK_LIKE = 1e7
+
+
+class _CodedBackdrop(Backdrop):
+    """A name in a group or a task is replaced as it is in the artifacts', so that they match."""
+
+    def __init__(self, source: Backdrop, hide: Callable[[str], str]) -> None:
+        vars(self).update(vars(source))
+        self.groups = {hide(group): rows for group, rows in source.groups.items()}
+        self._hide = hide
+
+    def label(self, name: str) -> pa.ChunkedArray:
+        column = super().label(name)
+        if name != TASK:
+            return column
+        tasks = column.unique().drop_null()
+        hidden = pa.array(list(map(self._hide, tasks.to_pylist())), column.type)
+        return pc.take(hidden, pc.index_in(column, tasks))
 
 
 class CodedStudy(Study):
@@ -45,8 +64,7 @@ class CodedStudy(Study):
         self.codes = participant_codes(source)
         self.hide = replacing(self.codes)
         if source.backdrop:
-            self.backdrop = copy(source.backdrop)
-            self.backdrop.groups = {self.hide(g): n for g, n in source.backdrop.groups.items()}
+            self.backdrop = _CodedBackdrop(source.backdrop, self.hide)
             self.backdrop.dimensions *= vectors
         self._text, self._labels, self._has_vectors = text, list(labels), vectors
         self._labels += [TASK]  # without it, a task would pass for a style

@@ -86,6 +86,15 @@ def test_a_report_and_a_deposit_keep_the_task(study, tmp_path):
     assert totals.to_dict() == {"near": 300, "far": 500}
 
 
+def test_a_name_in_a_task_is_coded_in_the_backdrop_too(make_study, rows, made, tmp_path):
+    named = {"task": {"near": "Zelda's house"}, "participant": {"P": "Zelda"}}
+    study = make_study(rows.replace(named).to_dict("list"), made.replace(named))
+    deposit = eraca_dash.export(study, tmp_path / "deposit.zip")
+    again = eraca_dash.import_study(tmp_path / "again", deposit=deposit)
+    tasks = set(again.backdrop.label("task").to_pylist())
+    assert tasks == set(again.artifacts["task"]) and "Zelda" not in str(tasks)
+
+
 def test_a_debrief_keeps_to_the_persons_tasks_whoever_else_took_part(make_study, study, rows, made):
     debrief = debrief_of(study, "P")
     (example,) = [each.example for each in questions(debrief, 0) if each.example >= 0]
