@@ -21,6 +21,7 @@ from eraca_dash.kinds.kind import FileKind, Kind
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.components import SPACE, Space
+from eraca_dash.study.edit_logs import SEEMING_DRAFT
 from eraca_dash.study.files import files_of_backdrop, files_of_kind
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import Setting
@@ -52,6 +53,9 @@ def write_deposit(
         source, text=text, labels=kept, without=without, vectors=content, answers=answers
     )
     artifacts = study.artifacts.drop(columns="id")
+    if log := study.unnamed_drafts:
+        is_earlier = study.artifacts["id"].isin(log.earlier)
+        artifacts[SEEMING_DRAFT] = is_earlier.map({True: "yes"}).astype("str")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
     if content and (space := Space.of(source)):

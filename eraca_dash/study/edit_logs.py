@@ -10,6 +10,8 @@ from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import Setting
 
 NOT_DRAFTS = Setting("not_drafts", False)
+# A deposit without text cannot be recognised as a log, so it marks its rows with this label.
+SEEMING_DRAFT = "seeming_draft"
 
 _FEWEST_STEPS = 20
 _MOST_SAMPLED = 300
@@ -27,6 +29,15 @@ class EditLog:
 
 
 def edit_log(rows: pd.DataFrame) -> EditLog | None:
+    """If the rows' texts say so, or said so before a deposit left them out."""
+    log = _read_from_texts(rows)
+    if SEEMING_DRAFT not in rows or not (marked := rows[SEEMING_DRAFT].notna()).any():
+        return log
+    log = log or EditLog(None, frozenset())
+    return EditLog(log.label, log.earlier.union(rows["id"][marked] if "id" in rows else ()))
+
+
+def _read_from_texts(rows: pd.DataFrame) -> EditLog | None:
     """If most of a person's texts are a small edit of their text before. `rows` are in order."""
     if "text" not in rows or len(rows) <= _FEWEST_STEPS:
         return None

@@ -148,6 +148,20 @@ def test_an_edit_log_is_asked_about_and_gives_no_trend(tmp_path):
     assert trend(study) == "evidence"
 
 
+def test_a_deposit_without_text_keeps_the_doubt(tmp_path):
+    study = eraca.import_study(tmp_path / "first", BACKDROP, typed_log(pieces=2))
+    for name in ("second", "third"):
+        with (tmp_path / f"{name}.zip").open("wb") as file:
+            write_deposit(study, file)
+        study = eraca.import_study(tmp_path / name, deposit=file.name)
+        last = study.artifacts[~study.artifacts["id"].isin(study.unnamed_drafts.earlier)]
+        assert sorted(last["a"]) == sorted(map(len, last_texts(typed_log(pieces=2))))
+    found = analyze(study)
+    assert (found["trends"][0]["verdict"], found["unnamed_tasks"]) == ("no claim", [])
+    study.save_setting(NOT_DRAFTS, True)
+    assert analyze(study)["trends"][0]["verdict"] == "evidence"
+
+
 def test_numbered_names_are_no_edit_log():
     assert edit_log(pd.DataFrame({"text": [f"a long name, number {n}" for n in range(99)]})) is None
 
