@@ -76,9 +76,14 @@ class InView:
         return list(dict.fromkeys(filter(None, [self.state.colour, self.split, *filtered])))
 
     @property
+    def pools_tasks(self) -> bool:
+        """Whether a panel draws work on several tasks over one backdrop."""
+        return max(map(len, self._in_panels or [self._made_on(self.chosen)])) > 1
+
+    @property
     def omissions(self) -> list[str]:
         undated = f"{counted(self._undated, 'artifact')} left out (no timestamp)"
         said = [undated] if self._undated else []
-        if max(map(len, self._in_panels or [self._made_on(self.chosen)])) > 1:
+        if self.pools_tasks:
             said.append("Tasks are pooled: show only one to compare with the backdrop")
         return said

@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
+from eraca_dash.plotting.in_view import InView
+from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.components import Space
@@ -60,7 +62,9 @@ def among_artifacts(study: Study, state: ViewState) -> Found:
 
 
 def in_backdrop(study: Study, state: ViewState, most: int) -> Found:
-    return _recalled(study, _in_backdrop, *_query(study, state), state.groups, most)
+    """Among the rows of the groups and the tasks that the view draws."""
+    tasks = InView(study, state, zooms=False).tasks
+    return _recalled(study, _in_backdrop, *_query(study, state), state.groups, tasks, most)
 
 
 def nearest_generated(study: Study, place: int, most: int) -> Found:
@@ -94,15 +98,18 @@ def _among_artifacts(study: Study, query: str, by_meaning: bool) -> Found:
 
 
 def _in_backdrop(
-    study: Study, query: str, by_meaning: bool, groups: tuple[str, ...], most: int
+    study: Study, query: str, by_meaning: bool, groups: tuple[str, ...], tasks: Tasks, most: int
 ) -> Found:
     backdrop = study.backdrop
-    if backdrop and by_meaning and backdrop.vectors is not None:
-        similarities = _cosines(study, "backdrop", backdrop.vectors, _meaning(study, query))
-        return _best(np.where(_in_groups(backdrop, groups), similarities, np.nan), most)
-    if not backdrop or by_meaning or "text" not in backdrop.labels:
+    if not backdrop:
         return Found(np.empty(0, np.intp))
-    rows = np.flatnonzero(_holding(backdrop.label("text"), query) & _in_groups(backdrop, groups))
+    drawn = _in_groups(backdrop, groups) & _in_tasks(backdrop, tasks)
+    if by_meaning and backdrop.vectors is not None:
+        similarities = _cosines(study, "backdrop", backdrop.vectors, _meaning(study, query))
+        return _best(np.where(drawn, similarities, np.nan), most)
+    if by_meaning or "text" not in backdrop.labels:
+        return Found(np.empty(0, np.intp))
+    rows = np.flatnonzero(_holding(backdrop.label("text"), query) & drawn)
     return Found(rows[:most].copy(), count=len(rows))
 
 
@@ -112,7 +119,7 @@ def _nearest_generated(study: Study, place: int, most: int) -> Found:
         return Found(np.empty(0, np.intp))
     alike = _in_groups(backdrop, (row["group"],))
     if isinstance(task := row.get(TASK), str) and TASK in backdrop.labels:
-        alike &= pc.equal(backdrop.label(TASK), task).fill_null(False).to_numpy()
+        alike &= _in_tasks(backdrop, (task,))
     similarities = _cosines(study, "backdrop", backdrop.vectors, study.vectors[place])
     return _best(np.where(alike, similarities, np.nan), most)
 
@@ -146,3 +153,9 @@ def _in_groups(backdrop: Backdrop, groups: tuple[str, ...]) -> Mask:
     """All rows, where none of the groups is the backdrop's."""
     codes = [code for code, name in enumerate(backdrop.groups) if name in groups]
     return np.isin(backdrop.group_codes, codes) if codes else np.ones(backdrop.rows, bool)
+
+
+def _in_tasks(backdrop: Backdrop, tasks: Tasks) -> Mask:
+    if not tasks:
+        return np.ones(backdrop.rows, bool)
+    return np.asarray(pc.is_in(backdrop.label(TASK), pa.array(tasks)).to_numpy())

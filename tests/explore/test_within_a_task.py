@@ -7,13 +7,17 @@ import pytest
 import eraca_dash
 from eraca_dash.debrief.figures import debrief_of
 from eraca_dash.debrief.questions import questions
+from eraca_dash.debrief.web.page import pools_tasks
 from eraca_dash.explore.figures import corner, pair, trajectories
 from eraca_dash.findings import unnamed_tasks
+from eraca_dash.findings.figures.parts import backdrop_map
 from eraca_dash.importing.preview import preview_import
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import beyond
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.artifacts import exclude
+from eraca_dash.vectors.search import in_backdrop
 
 CENTRES = {"near": 0, "far": 100}
 
@@ -68,6 +72,30 @@ def test_each_panel_opens_over_its_own_tasks_backdrop(study, page, panels):
 def test_a_view_that_pools_tasks_says_so(study):
     for page, state in ((pair, view(study, split="-")), (corner, view(study))):
         assert "Tasks are pooled" in page.draw(study, state, Canvas())["layout"]["meta"]["caption"]
+
+
+def test_a_small_map_says_when_it_pools_tasks(study):
+    def notes(*where):
+        figure = backdrop_map(study, {"pair": ["a", "b"]}, Canvas(), ViewState(where=where))
+        return [note["text"] for note in figure["layout"]["annotations"]]
+
+    assert (notes(), notes("task: near")) == (["Tasks are pooled in this map"], [])
+
+
+def test_the_room_says_when_a_persons_tasks_are_pooled(make_study, rows, made):
+    made.loc[15, "participant"] = "P"
+    study = make_study(rows.to_dict("list"), made)
+    assert [pools_tasks(study, name) for name in "PQ"] == [True, False]
+    (other,) = study.artifacts.query("participant == 'P' and task == 'far'")["id"]
+    exclude(study, artifact=other, reason="Off topic")
+    assert not pools_tasks(study, "P")
+
+
+def test_a_search_of_the_backdrop_keeps_to_the_task_on_show(make_study, rows, made):
+    study = make_study(rows.assign(text="a word").to_dict("list"), made.assign(text="a word"))
+    assert in_backdrop(study, view(study, search="word"), 5).count == 800
+    found = in_backdrop(study, view(study, search="word", where=("task: far",)), 5)
+    assert (found.count, set(rows["task"][found.rows])) == (500, {"far"})
 
 
 def test_a_ring_marks_what_only_another_tasks_backdrop_reaches(make_study, rows, made):

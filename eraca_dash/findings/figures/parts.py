@@ -93,8 +93,8 @@ def note_sample(figure: Figure, drawn: int, total: int, theme: Theme) -> None:
         _corner_note(figure, 1, f"{drawn} of {total:,} drawn", theme)
 
 
-def _corner_note(figure: Figure, x: int, text: str, theme: Theme) -> None:
-    place = {"xref": "x domain", "yref": "y domain", "x": x, "y": 1, "showarrow": False}
+def _corner_note(figure: Figure, x: int, text: str, theme: Theme, y: int = 1) -> None:
+    place = {"xref": "x domain", "yref": "y domain", "x": x, "y": y, "showarrow": False}
     style = {"font": {"size": 10, "color": theme.muted}, "bgcolor": theme.paper}
     figure["layout"]["annotations"].append(place | style | {"text": text})
 
@@ -140,7 +140,8 @@ def people_plot(
 
 def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewState) -> Figure:
     x, y = findings["pair"]
-    pair = PairFigure(InView(study, replace(view, x=x, y=y, columns=_MAP_COLUMNS)), canvas)
+    in_view = InView(study, replace(view, x=x, y=y, columns=_MAP_COLUMNS))
+    pair = PairFigure(in_view, canvas)
     rows = some_of(pair.rows)
     points = pair.marks.points(rows, x, y, size=5) | {"type": "scatter"}
     pair.lay_backdrop()
@@ -155,4 +156,6 @@ def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewSta
     note_sample(figure, len(rows), len(pair.rows), canvas.theme)
     if pair.far_count:
         _corner_note(figure, 0, f"{pair.far_count:,} far outside", canvas.theme)
+    if in_view.pools_tasks:
+        _corner_note(figure, 1, "Tasks are pooled in this map", canvas.theme, y=0)
     return figure
