@@ -136,7 +136,7 @@ def _names(study: "Study", metrics: str | None) -> list[str] | None:
 
 
 def _report(found: "Findings", participants: bool) -> str:
-    from eraca_dash.findings.inputs import NO_GROUP
+    from eraca_dash.findings.inputs import NO_GROUP, NO_VECTOR, TO_EMBED
     from eraca_dash.findings.report import comparison_sections, question_sections, summary
 
     def wrapped(heading: str, lines: list[str]) -> str:
@@ -146,6 +146,8 @@ def _report(found: "Findings", participants: bool) -> str:
     opening = [", ".join(found["titles"].values()), found["basis_sentence"], *found["notes"]]
     if any(each["unranked"] == NO_GROUP for each in found["artifacts"]):
         opening.append("To include them, name a group to judge them against: --against GROUP.")
+    if any(each["unranked"] == NO_VECTOR for each in found["artifacts"]):
+        opening.append(TO_EMBED)
     opening += [
         f"If {label} is the task, import again with --replace --task {shlex.quote(label)}. If "
         f"not, say so: eraca plan STUDY --not-task {shlex.quote(label)}."

@@ -37,6 +37,10 @@ INCOMPLETE = "missing a value of one of the metrics"
 NO_VECTOR = "without a vector"
 SMALL_GROUP = f"fewer than {FEWEST_ROWS} complete backdrop rows to compare with"
 NO_METRIC = "no chosen metric varies in the backdrop"
+TO_EMBED = (
+    "Artifacts without a vector, such as new poems from Compose, are left out of every distance. "
+    "Where a model made the vectors, “eraca measure STUDY --embed” gives them one."
+)
 
 _TOO_LARGE = "too large to compute with (beyond ±1e300)"
 

@@ -108,9 +108,13 @@ def _test(inputs: Inputs, findings: Result) -> None:
 
 def _count_beyond(work: OrderedArtifacts, pools: Pools, findings: Result) -> Beyond:
     outside = [each["beyond"] for each in findings["artifacts"]]
-    judged = [row for each in work.series for row in each.rows]
+    # An artifact with no value yet lies neither within the range nor beyond it.
+    has_value = np.asarray(~np.isnan(work.points).all(1))
+    judged = []
     for summary, each in zip(findings["series"], work.series, strict=True):
-        summary["beyond_share"] = mean_of(bool(outside[row]) for row in each.rows)
+        rows = [row for row in each.rows if has_value[row] or outside[row]]
+        summary["beyond_share"] = mean_of(bool(outside[row]) for row in rows)
+        judged += rows
     chance = beyond_by_chance(pools, work.references)
     beyond = [row for row in judged if outside[row]]
     return {

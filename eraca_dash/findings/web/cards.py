@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from eraca_dash.findings.inputs import INCOMPLETE, NO_GROUP
+from eraca_dash.findings.inputs import INCOMPLETE, NO_GROUP, NO_VECTOR, TO_EMBED
 from eraca_dash.findings.links import Links
 from eraca_dash.findings.question import Question, plotted
 from eraca_dash.findings.report import comparison_sections, question_sections, summary
@@ -22,6 +22,7 @@ _ROW_PIXELS = 20
 _REMEDIES = {
     NO_GROUP: "To include them, choose a group to judge them against, on the left.",
     INCOMPLETE: "To include more artifacts, leave out the metrics that they lack.",
+    NO_VECTOR: TO_EMBED,
 }
 
 
