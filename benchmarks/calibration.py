@@ -5,12 +5,16 @@ Run `python -m benchmarks.calibration [STUDIES]`. Every draw is seeded.
 
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import partial
+from io import StringIO
 from itertools import product
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from eraca_dash import analyze, import_study
 from eraca_dash.backdrop.sampling import WHOLE
 from eraca_dash.findings.questions import convergence, home_regions, style, trends, typicality
 from eraca_dash.findings.reference import Reference
@@ -18,6 +22,7 @@ from eraca_dash.findings.series import arrange
 from eraca_dash.findings.spread import spread_ratio, spreads
 from eraca_dash.findings.typicality import rank_artifacts
 from eraca_dash.inference import FOUND, verdict
+from eraca_dash.study.edit_logs import NOT_DRAFTS
 
 TESTS = {
     "typicality": "Typicality",
@@ -135,6 +140,40 @@ def design_verdicts(design, people, planted, studies) -> Iterator[dict[str, bool
         yield _fired(work, returns, study)
 
 
+def simulated_log(random, people=12, each=6) -> pd.DataFrame:
+    """Last drafts are the generator's own. Before each, `a` grows and `b` wanders to its value."""
+    rows, work = [], simulated_work(random, people, each, 0.3)
+    for person, piece in product(range(people), range(each)):
+        drafts, (a, b) = random.integers(4, 13), work[person, piece]
+        text = "".join(random.choice(list("abcdefghij"), 40))
+        wander = np.cumsum([0, *random.normal(0, 0.2, drafts - 1)])
+        rows += [
+            (f"P{person}", f"piece {piece}", text[: 40 - 2 * left], a - left / 4, b + wander[left])
+            for left in reversed(range(drafts))
+        ]
+    return pd.DataFrame(rows, columns=["participant", "piece", "text", *METRICS])
+
+
+def draft_rates(studies: int) -> pd.DataFrame:
+    """How often each card claims evidence on an edit log, imported as a user would."""
+    random, fired = np.random.default_rng(0), []
+
+    def note(answer, study) -> None:
+        cards = {card["key"]: card["verdict"] == FOUND for card in analyze(study)["cards"]}
+        fired.append({"The rows are": answer} | {test: cards[test] for test in TESTS})
+
+    for _ in range(studies):
+        rows = pd.DataFrame(random.standard_normal((_BACKDROP_ROWS // 5, 2)), columns=METRICS)
+        log = simulated_log(random)
+        with TemporaryDirectory() as folder, redirect_stderr(StringIO()):
+            note("named as drafts", import_study(f"{folder}/named", rows, log, draft_of="piece"))
+            study = import_study(f"{folder}/open", rows, log.drop(columns="piece"))
+            note("in question", study)
+            study.save_setting(NOT_DRAFTS, True)
+            note("wrongly called no drafts", study)
+    return pd.DataFrame(fired).groupby("The rows are", sort=False).mean()
+
+
 def diversity_rate(shape, people, each, paired, narrower, studies) -> float:
     """How often two conditions' spreads differ. Everyone has a style, and one of two tasks."""
     random = np.random.default_rng([len(shape), people, each, paired, round(100 * narrower)])
@@ -207,6 +246,7 @@ def main(studies: int) -> None:
     }
     show("Power", pd.DataFrame(power), "{:.0%}")
     design_tables(studies)
+    show("False positives with drafts", draft_rates(3 * studies))
     diversity_tables(studies)
 
 

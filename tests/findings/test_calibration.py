@@ -3,7 +3,14 @@
 import pandas as pd
 import pytest
 
-from benchmarks.calibration import CARRY_OVERS, TESTS, design_verdicts, diversity_rate, simulate
+from benchmarks.calibration import (
+    CARRY_OVERS,
+    TESTS,
+    design_verdicts,
+    diversity_rate,
+    draft_rates,
+    simulate,
+)
 from eraca_dash.compare.groups import energy_test
 
 
@@ -20,6 +27,11 @@ def test_a_planted_effect_is_found(test):
 def test_a_narrow_task_given_last_is_no_finding():
     rates = pd.DataFrame(design_verdicts("tasks", 12, None, 40)).mean()
     assert (rates <= 0.15).all(), rates
+
+
+def test_drafts_pass_for_findings_only_where_they_are_denied():
+    named, in_question, denied = draft_rates(4)["typicality"]
+    assert max(named, in_question) <= 0.25 and denied >= 0.75
 
 
 def test_diversity_differs_only_where_it_was_made_to():
