@@ -32,12 +32,12 @@
   const DOUBLE_CLICK_MS = 300; // Plotly's own
   const isSelecting = () => ["lasso", "select"].includes(plot().layout.dragmode);
   const clearing = () => document.querySelector("[data-when~=selected]:not([hidden]) [data-view]");
-  let lastClick;
+  let lastClick, lastDoubleAt;
   const clickJustBefore = (at) => (at - lastClick?.at < 3 * DOUBLE_CLICK_MS ? lastClick : null);
 
   // Its first click has acted already, so that a single one need not wait, and is taken back.
   function doubleClicked({ at }) {
-    const first = clickJustBefore(at);
+    const first = clickJustBefore((lastDoubleAt = at));
     clearTimeout(first?.leaving);
     const reset = isSelecting() && clearing() ? JSON.parse(clearing().dataset.view) : eraca.meta.corner ? {} : { zoom: null };
     eraca.update({ ...first?.before, ...reset }, first);
@@ -47,6 +47,7 @@
     clicked(click) {
       if (!click) return;
       if (click.double) return doubleClicked(click);
+      if (click.at - lastDoubleAt < DOUBLE_CLICK_MS) return; // the third of a run picks nothing
       lastClick = { at: click.at, before: { focus: eraca.get("focus"), spot: eraca.getAll("spot") } };
       const artifact = click.points.find((point) => point.customdata)?.customdata;
       const { corner } = eraca.meta;

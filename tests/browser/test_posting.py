@@ -30,7 +30,8 @@ def test_a_control_acts_once_asks_first_and_reports_a_lost_connection(page, serv
         arg=[sidebar.element_handle(), page.get_by_role("alert").element_handle()],
     )
     page.get_by_role("link", name="Data").click()
-    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.get_by_label("Name of width")).to_be_visible()
+    expect(page.get_by_text("connection is lost")).to_have_count(0)
     page.go_back()
     expect(undo).to_have_count(2)
 

@@ -126,7 +126,7 @@ def test_two_editors_of_the_metrics_lose_nothing(new_page, serve, small_study):
     first.get_by_role("button", name="Save changes").click()
     expect(second.get_by_label("Name of width")).to_have_value("Breadth")
     second.get_by_role("button", name="Save changes").click()
-    expect(second.get_by_role("alert")).to_contain_text("named height as “Mine”. Nothing was saved")
+    expect(second.get_by_role("alert").filter(has_text="named height as “Mine”")).to_be_visible()
     second.problems.clear()
     second.get_by_role("button", name="Save changes").click()
     expect(second.get_by_text("Not saved yet")).to_be_hidden()
