@@ -93,7 +93,7 @@ def tally(
     cuts = np.linspace(0, backdrop.rows, threads + 1).astype(int).tolist()
     with ThreadPoolExecutor(threads) as pool:
         others = pool.map(count, cuts[1:-1], cuts[2:])
-        total: Any = sum(others, count(0, cuts[1]).astype(np.int64))
+        total: np.ndarray = sum(others, count(0, cuts[1]).astype(np.int64))
     return [
         part.reshape(shape)
         for part, shape in zip(np.split(total, starts[1:-1]), shapes, strict=True)

@@ -163,10 +163,7 @@ def _report(found: "Findings", participants: bool) -> str:
     parts, brief = [], summary(found)
     if found["artifacts"]:
         answers = [
-            f"{line.question}\n"
-            + textwrap.indent(
-                textwrap.fill(f"{line.verdict.capitalize()}. {line.effect}", _WIDTH - 2), "  "
-            )
+            f"{line.question}\n" + textwrap.indent(textwrap.fill(line.worded, _WIDTH - 2), "  ")
             for line in brief.lines
         ]
         heading = "\n".join([f"ANSWERS{mark}", *answers])

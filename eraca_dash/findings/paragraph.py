@@ -116,7 +116,9 @@ def _questions(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
     if backdrop is None:
         return
     rows = max(findings["reference_rows"].values())
-    parts = ["group"] * bool(backdrop.groups) + ["task"] * findings["pooled_by_task"]
+    parts = ["group"] if backdrop.groups else []
+    if findings["pooled_by_task"]:
+        parts.append("task")
     if parts:
         sample = (
             f"up to {rows:,} complete rows of each {listing(parts)}, at random where it had more"

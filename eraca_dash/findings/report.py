@@ -19,6 +19,15 @@ class Line:
     verdict: str
     effect: str
 
+    @property
+    def worded(self) -> str:
+        """Where there are too few to tell, the sentence begins by saying so."""
+        return (
+            self.effect
+            if self.verdict == TOO_FEW
+            else f"{self.verdict.capitalize()}. {self.effect}"
+        )
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -53,7 +62,7 @@ def summary(findings: Findings) -> Summary:
         if answer := each.answer(findings):
             lines.append(Line(each.text, answer.verdict, answer.effect or answer.sentence))
             cautions.append(answer.caution)
-    caveats = [_BRACKETS] * any("]" in line.effect for line in lines)
+    caveats = [_BRACKETS] if any("]" in line.effect for line in lines) else []
     caveats += [caveat for caveat in _SAID_ONCE if caveat in " ".join(cautions)]
     folded = [card for card in findings["cards"] if _is_left_open(card, findings)]
     names = [card["key"].replace("_", " ") for card in folded]

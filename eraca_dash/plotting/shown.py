@@ -1,7 +1,7 @@
 """Which artifacts a view shows, and which of them are selected."""
 
 import math
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ Rows = NDArray[np.intp]
 Moment: TypeAlias = pd.Timestamp | float
 
 
-def values(study: Study, column: str) -> NDArray[Any]:
+def values(study: Study, column: str) -> np.ndarray:
     """A column of the artifacts, kept as an array because every redraw reads it."""
     return study.remember((values, column), lambda: study.artifacts[column].to_numpy())
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +27,9 @@ from eraca_dash.study.columns import (
 )
 from eraca_dash.study.roles import ROLES, UNNAMED_GROUP
 from eraca_dash.study.vectors import VECTOR, Vectors, from_column
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
 
 Batch: TypeAlias = pa.Table | pa.RecordBatch
 
@@ -160,7 +163,7 @@ class _Appender(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
-    def write(self, content: Any) -> int:
+    def write(self, content: "Buffer") -> int:
         with self._path.open("ab") as file:
             return file.write(content)
 

@@ -207,8 +207,9 @@ def _answer(findings: Result) -> Answer:
         return Answer(TOO_FEW, f"Too few to tell: coverage needs {lack}.")
     reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
     against = "more than" if reached > high else "fewer than" if reached < low else "within"
-    parts = ["group"] * any(each["group"] for each in findings["artifacts"])
-    parts += ["task"] * findings["pooled_by_task"]
+    parts = ["group"] if any(each["group"] for each in findings["artifacts"]) else []
+    if findings["pooled_by_task"]:
+        parts.append("task")
     each = f" for each {listing(parts)}" if len(findings["reference_rows"]) > 1 else ""
     x, y = (findings["titles"][name] for name in findings["pair"])
     reach = (
