@@ -191,30 +191,39 @@ def test_a_killed_process_changes_nothing(tmp_path):
     assert digest == backdrop_hash(tmp_path / "here")
 
 
-def test_a_dask_cluster_makes_the_same_study_also_when_a_worker_is_killed(tmp_path):
+@pytest.fixture
+def client():
     distributed = pytest.importorskip("distributed")
+    cluster = distributed.LocalCluster(
+        n_workers=3, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    )
+    client = distributed.Client(cluster)
+    yield client
+    # Closing a cluster while it restarts a killed worker can wait for ever.
+    with suppress(TimeoutError):
+        client.wait_for_workers(3, timeout=20)
+    for part in (client, cluster):
+        with suppress(TimeoutError):
+            part.close(timeout=20)
+
+
+def test_a_dask_cluster_makes_the_same_study_also_when_a_worker_is_killed(tmp_path, client):
     expected = backdrop_hash(tmp_path / "here")
-    with (
-        distributed.LocalCluster(
-            n_workers=3, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
-        ) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        assert backdrop_hash(tmp_path / "calm", client=client) == expected
-        killer = dies_once(tmp_path / "died")
-        assert backdrop_hash(tmp_path / "killed", killer, client=client) == expected
-        assert (tmp_path / "died").exists()
-        with pytest.raises(KeyboardInterrupt):
-            backdrop_hash(tmp_path / "cut", client=client, progress=stop_at(0.3))
-        done, digest = first_progress(tmp_path / "cut", client=client)
-        assert done >= 0.3
-        assert digest == expected
-        values, problems = measured(tmp_path, stalls, workers=client, time_limit=0.3)
-        assert values == [0, 1, -1, -1, 4]
-        assert "failed on 2 of the 5 backdrop artifacts (no. 3, 4) with TimeLimit" in problems[0]
-        values, problems = measured(tmp_path, dies_at_three, workers=client)
-        assert values == [0, 1, 2, -1, 4]
-        assert "(no. 4) with a crash" in problems[0]
+    assert backdrop_hash(tmp_path / "calm", client=client) == expected
+    killer = dies_once(tmp_path / "died")
+    assert backdrop_hash(tmp_path / "killed", killer, client=client) == expected
+    assert (tmp_path / "died").exists()
+    with pytest.raises(KeyboardInterrupt):
+        backdrop_hash(tmp_path / "cut", client=client, progress=stop_at(0.3))
+    done, digest = first_progress(tmp_path / "cut", client=client)
+    assert done >= 0.3
+    assert digest == expected
+    values, problems = measured(tmp_path, stalls, workers=client, time_limit=0.3)
+    assert values == [0, 1, -1, -1, 4]
+    assert "failed on 2 of the 5 backdrop artifacts (no. 3, 4) with TimeLimit" in problems[0]
+    values, problems = measured(tmp_path, dies_at_three, workers=client)
+    assert values == [0, 1, 2, -1, 4]
+    assert "(no. 4) with a crash" in problems[0]
 
 
 def measured(folder, metric, **options):
