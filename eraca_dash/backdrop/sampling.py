@@ -27,13 +27,6 @@ def shuffled(rows: int, size: int, seed: int) -> Indices:
     return np.random.default_rng(seed).choice(rows, min(size, rows), replace=False)
 
 
-def sample_groups(backdrop: Backdrop, size: int, seed: int) -> dict[str, Indices]:
-    """A sample of each group's rows, or of the `WHOLE`."""
-    if not backdrop.groups:
-        return {WHOLE: shuffled(backdrop.rows, size, seed)}
-    return sample_parts(backdrop.groups, backdrop.group_codes, size, seed)
-
-
 def sample_parts(
     sizes: Mapping[str, int], part_of: NDArray[np.int32], size: int, seed: int
 ) -> dict[str, Indices]:

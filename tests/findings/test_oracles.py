@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 from statsmodels.stats.multitest import multipletests
 
-from eraca_dash.backdrop.sampling import sample_groups
+from eraca_dash.backdrop.pools import pools_of
 from eraca_dash.findings import cells
 from eraca_dash.findings.questions import home_regions, style
 from eraca_dash.findings.typicality import percentiles
@@ -169,7 +169,7 @@ def test_random_reach_is_that_of_drawing_rows(random):
 def test_groups_are_sampled_from_their_own_rows(make_study, random):
     groups = random.choice(["few", "some", "most"], 300_000, p=[0.0001, 0.1, 0.8999])
     backdrop = make_study({"a": random.random(len(groups)), "group": groups}).backdrop
-    for name, rows in sample_groups(backdrop, 500, 0).items():
+    for name, rows in pools_of(backdrop).sample(500, 0).items():
         assert set(groups[rows]) == {name}
         assert len(set(rows)) == min(500, backdrop.groups[name])
         assert stats.kstest(rows / len(groups), "uniform").pvalue > 0.001
