@@ -39,7 +39,8 @@ SMALL_GROUP = f"fewer than {FEWEST_ROWS} complete backdrop rows to compare with"
 NO_METRIC = "no chosen metric varies in the backdrop"
 TO_EMBED = (
     "Artifacts without a vector, such as new poems from Compose, are left out of every distance. "
-    "Where a model made the vectors, “eraca measure STUDY --embed” gives them one."
+    "Where a model made the vectors, “eraca measure STUDY --embed” gives one to each "
+    "that is not empty."
 )
 
 _TOO_LARGE = "too large to compute with (beyond ±1e300)"
