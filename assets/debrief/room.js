@@ -1,4 +1,4 @@
-// The researcher's Debrief tab: web/templates/debrief/.
+// The researcher's Debrief tab: debrief/templates/.
 (() => {
   const AGAIN_MILLISECONDS = 1500;
   const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
