@@ -26,3 +26,9 @@ def names_among(lists: Iterable[str], known: Collection[str]) -> list[str]:
             name = ",".join(run)
             names.append(name if name in known else spelled.get(key(name), name))
     return names
+
+
+def starting_with(pattern: str, known: Iterable[str]) -> list[str]:
+    """The names that `gene_*` stands for. A pattern with no final star stands for none."""
+    start = pattern.removesuffix("*").casefold()
+    return [name for name in known if pattern.endswith("*") and name.casefold().startswith(start)]

@@ -16,6 +16,7 @@ EXCLUDED = "excluded_before_deposit"
 SETTINGS = (
     "designs",
     "plans",
+    "parameters",
     "not_tasks",
     "not_drafts",
     "simulated",

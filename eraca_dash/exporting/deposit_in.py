@@ -24,6 +24,7 @@ from eraca_dash.study.columns import Provenance
 from eraca_dash.study.components import SPACE
 from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric
+from eraca_dash.study.settings import PARAMETERS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import VECTOR, from_column, pack_vectors
@@ -116,7 +117,8 @@ def _create(target: Path, unpacked: Path, replace: bool, yes: Yes, progress: Pro
             for metric in manifest["metrics"]
         ],
         kind=kind,
-        settings={SPACE.key: None} | {name: given[name] for name in names if name in given},
+        settings={SPACE.key: None, PARAMETERS.key: []}
+        | {name: given[name] for name in names if name in given},
         files={file.name: file for file in (unpacked / parts.FILES).glob("*") if file.is_file()},
         replace=replace,
         yes=yes,

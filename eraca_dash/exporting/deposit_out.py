@@ -24,7 +24,7 @@ from eraca_dash.study.components import SPACE, Space
 from eraca_dash.study.edit_logs import SEEMING_DRAFT
 from eraca_dash.study.files import files_of_backdrop, files_of_kind
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.settings import Setting
+from eraca_dash.study.settings import PARAMETERS, Setting
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import VECTOR, to_column
 
@@ -48,7 +48,10 @@ def write_deposit(
     kind = kind_named(source.kind if content else "text")
     # A file's text is its name, which may be its maker's.
     text = content and not isinstance(kind, FileKind)
-    kept = [*labels, TASK, *kind.labels, "text" if text else ""]
+    settings = [
+        name for name in source.parameters if name in getattr(source.backdrop, "labels", ())
+    ]
+    kept = [*labels, TASK, *settings, *kind.labels, "text" if text else ""]
     study = CodedStudy(
         source, text=text, labels=kept, without=without, vectors=content, answers=answers
     )
@@ -112,6 +115,8 @@ def _manifest(study: CodedStudy, kind: Kind) -> dict[str, Any]:
     names = (*parts.SETTINGS, kind.name)
     stored = {name: study.setting(Setting[object](name, None)) for name in names}
     settings = {name: value for name, value in stored.items() if value is not None}
+    if PARAMETERS.key in settings:  # Not the name of one that stays behind.
+        settings[PARAMETERS.key] = study.parameters
     if study.exclusions:
         settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
     return {

@@ -174,6 +174,8 @@ def add_artifacts(
     study = open_study(study)
     study.refresh()
     job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    if job.options.names_parameters:
+        raise EracaError("An addition marks no parameters. Use the Data page or `eraca mark`.")
     measuring = MeasuringStep(job, client or workers)
     job.vectors.folder, job.vectors.workers = study.folder, client or workers
     incoming = measuring.measure_additions(job.read_additions(study, artifacts))

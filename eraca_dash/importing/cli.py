@@ -110,6 +110,7 @@ file_options = _together(
 _LEGEND = click.option(
     "--legend", metavar="FILE", help="JSON that marks tiles solid, enemy, reward or hazard."
 )
+_PARAMETERS = _columns("parameters", "The generator's settings; or: PREFIX*, none.")
 _READMIT = click.option(
     "--readmit", metavar="NAME", multiple=True, help="Take in someone who has withdrawn."
 )
@@ -141,6 +142,7 @@ YES = click.option(
 @click.option("--designs", metavar="FILE...", multiple=True, help="A table to score for surprise.")
 @click.option("--deposit", metavar="FILE", help="A .zip that `eraca export` wrote.")
 @_role_options
+@_PARAMETERS
 @file_options
 @_LEGEND
 @_EMBED

@@ -38,7 +38,7 @@ from eraca_dash.study.database import put_setting
 from eraca_dash.study.derived import DERIVED
 from eraca_dash.study.metrics import Metric, title_from
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.settings import ARTIFACT_METRICS
+from eraca_dash.study.settings import ARTIFACT_METRICS, PARAMETERS
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.study import Study, open_study
 from eraca_dash.vectors import VectorJob
@@ -108,6 +108,7 @@ class ImportJob:
         self._backdrop: TableReader | None = None
         self._kept_backdrop: Backdrop | None = None
         self._known = [Column(name, "metric") for name in (own.functions if own else ())]
+        self._parameters: list[Column] = []  # Those that no option of this job names.
         self._namings: dict[str, Naming] = {}
         self._groups: set[str] = set()
         self._beside_groups = Naming()
@@ -125,6 +126,11 @@ class ImportJob:
         return next((kind for kind in COLUMN_KINDS if kind in roles), self._made_kind)
 
     @property
+    def parameters(self) -> list[str]:
+        read = (column for reader in self.readers for column in reader.plan.columns.values())
+        return list(dict.fromkeys(c.name for c in chain(self._parameters, read) if c.is_parameter))
+
+    @property
     def kind_to_measure(self) -> Kind:
         is_settled = self.former.stays and self.former.columns
         return self.former.kind if is_settled else kind_named(self.kind)
@@ -140,7 +146,7 @@ class ImportJob:
         are_names = kind.is_prose and any(reader.purpose == "designs" for reader in self.readers)
         if self.own or are_names or not (kind.has_standard_metrics and hold_it and all(hold_it)):
             return False
-        own = [{each.name for each in reader.plan.with_role("metric")} for reader in self.readers]
+        own = [set(reader.plan.measures) for reader in self.readers]
         was_measured = kind is self.former.kind and self.former.columns
         return bool(asked or was_measured or not set.intersection(*own))
 
@@ -196,6 +202,7 @@ class ImportJob:
         self.options = import_recipe.with_lasting_options(study, as_typed)
         self.options = self.vectors.join(study, self.options, keeps_rows=True)
         self._known = import_recipe.known_columns(study) + self._known
+        self._parameters = import_recipe.known_parameters(study)
         self._namings = import_recipe.known_namings(study)
         self._stand_beside_backdrop(study)
         read = self.read_artifacts if study.subject.has_makers else self.read_designs
@@ -248,6 +255,9 @@ class ImportJob:
             kind = study.kind if keeps_artifacts else "text"
             self._staying = _Staying(keeps_artifacts, study.setting(ARTIFACT_METRICS), kind)
         self._known += [column for column in known if column.name in self._staying.metrics]
+        if not self.options.names_parameters:
+            # Else a parameter would slip into every distance, for want of an option typed again.
+            self._parameters = import_recipe.known_parameters(study)
 
     def checked(
         self, backdrop: Iterator[Batch] | None, artifacts: pd.DataFrame | None
@@ -270,6 +280,7 @@ class ImportJob:
         if not self._staying.has_artifacts:
             put_setting(db, import_recipe.RECIPE, import_recipe.Recipe())
         import_recipe.remember(db, self.readers, overrule=not self._staying.has_artifacts)
+        put_setting(db, PARAMETERS, self.parameters)
         if self.options.task == NO_COLUMN:
             put_setting(db, findings.NOT_TASKS, self._labels("artifacts"))
         self.vectors.record(db, change)
@@ -281,7 +292,7 @@ class ImportJob:
             check_named_columns(self.readers)
         is_measured = self.own or self._measuring or self.is_to_be_measured(artifacts)
         for reader in self.readers:
-            if not (is_measured or self.vectors.is_wanted or reader.plan.with_role("metric")):
+            if not (is_measured or self.vectors.is_wanted or reader.plan.measures):
                 files = listed([source.label for source in reader.sources], 3)
                 causes = [
                     part
@@ -294,7 +305,7 @@ class ImportJob:
                     *(causes or _HOW_TO_GET_METRICS),
                 )
         if self._backdrop and artifacts is not None:
-            self._note_misfits(artifacts, [c.name for c in self._backdrop.plan.with_role("metric")])
+            self._note_misfits(artifacts, self._backdrop.plan.measures)
         elif artifacts is not None:
             self._check_fit(artifacts, self._staying.metrics)
         if artifacts is not None:
@@ -318,6 +329,7 @@ class ImportJob:
         if self.options.task or TASK in artifacts or "participant" not in artifacts:
             return
         labels = [label for label in self._labels("artifacts") if label in artifacts]
+        labels = [label for label in labels if label not in self.parameters]
         if self._backdrop:
             labels = [label for label in labels if label in self._labels("backdrop")]
         if not (likely := findings.likely_tasks(artifacts, labels, self._kept_backdrop)):
@@ -371,7 +383,11 @@ class ImportJob:
             purpose,
             self.options,
             self.report,
-            known=[*self._known, *(() if purpose == "backdrop" else self._staying.identifying)],
+            known=[
+                *self._parameters,
+                *self._known,
+                *(() if purpose == "backdrop" else self._staying.identifying),
+            ],
             groups=sorted(self._groups),
             namings=self._namings,
             images=self.images,
@@ -397,10 +413,12 @@ class ImportJob:
 
     def _note_misfits(self, artifacts: pd.DataFrame, metrics: Sequence[str]) -> None:
         """Say where the artifacts do not fit the backdrop: it is usually a slip in a header."""
-        given = {*artifacts, *self.former.derived}
+        given = {*artifacts, *self.former.derived, *self.parameters}
         if lacking := [name for name in metrics if name not in given]:
             self.report.note(f"The artifacts have no column for {listed(lacking)}.")
-        own = artifacts.select_dtypes(float).columns.difference([*metrics, "order", "time"])
+        own = artifacts.select_dtypes(float).columns.difference(
+            [*metrics, *self.parameters, "order", "time"]
+        )
         if metrics and len(own):
             self.report.note(
                 f"Only the artifacts have {listed(list(own))}: drawn with no backdrop."

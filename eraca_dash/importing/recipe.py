@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
 from eraca_dash.importing.reader.naming import Naming
@@ -43,7 +44,8 @@ def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule
     for reader in readers:
         is_backdrop = reader.purpose == "backdrop"
         read = shared_columns(reader) if is_backdrop else reader.columns
-        decided = {column.source: column.stored() for column in read}
+        # Which are parameters is a setting of its own, since it may change without any file.
+        decided = {column.source: replace(column, is_parameter=False).stored() for column in read}
         columns = columns | decided if overrule else decided | columns
         if not is_backdrop:
             used = {role: _stored(naming) for role, naming in reader.namings_used.items()}
@@ -62,7 +64,7 @@ def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule
 
 def shared_columns(backdrop: TableReader) -> list[Column]:
     """The backdrop's columns that mean the same in the artifacts' files."""
-    return [column for column in backdrop.columns if column.role not in ("label", "ignore")]
+    return [c for c in backdrop.columns if c.is_parameter or c.role not in ("label", "ignore")]
 
 
 def known_columns(study: Study) -> list[Column]:
@@ -72,6 +74,12 @@ def known_columns(study: Study) -> list[Column]:
         columns[columns.index(Column(TASK, "label"))] = Column(TASK, TASK)
     names = {column.name for column in columns}
     return columns + [Column(name, "metric") for name in study.metrics if name not in names]
+
+
+def known_parameters(study: Study) -> list[Column]:
+    read = {column.name: column for column in known_columns(study)}
+    columns = (read.get(name, Column(name, "label")) for name in study.parameters)
+    return [replace(column, is_parameter=True) for column in columns]
 
 
 def known_namings(study: Study) -> dict[str, Naming]:

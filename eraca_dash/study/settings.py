@@ -41,6 +41,8 @@ SIMULATED = Setting("simulated", False)
 OWN_MAKERS = Setting("own_makers", False)
 BACKDROP_FOLDER = Setting[str | None]("backdrop", None)
 ARTIFACT_METRICS = Setting[list[str]]("artifact_metrics", [])
+# The columns that say what the generator was given. One that has gone since stays listed.
+PARAMETERS = Setting[list[str]]("parameters", [])
 TIME_KIND = Setting[Literal["date", "number"] | None]("time_kind", None)
 OPENING_PAIR = Setting[list[str] | None]("pair", None)
 # Participants' links carry the name that the study had when they were made.

@@ -27,6 +27,7 @@ from eraca_dash.study.settings import (
     DESIGNS,
     IDENTITY,
     KIND,
+    PARAMETERS,
     REVISION,
     SIMULATED,
     Setting,
@@ -195,7 +196,24 @@ class Study:
         return self.folder / "files"
 
     @property
+    def parameters(self) -> list[str]:
+        """The generator's settings. A numeric one is also in `metrics`, and another is a label."""
+        labels = self.backdrop.labels if self.backdrop else ()
+        return [
+            name
+            for name in self.setting(PARAMETERS)
+            if name in self.metrics or name in labels or name in self.labels
+        ]
+
+    @property
     def visible_metrics(self) -> list[str]:
+        """What is drawn and analysed unless others are asked for. A parameter is a cause."""
+        parameters = self.setting(PARAMETERS)
+        return [name for name in self.visible_columns if name not in parameters]
+
+    @property
+    def visible_columns(self) -> list[str]:
+        """What may be put on an axis: `visible_metrics` and the numeric parameters."""
         return [name for name, metric in self.metrics.items() if not metric.hidden]
 
     @property

@@ -47,6 +47,7 @@ def summarize(study: Study) -> dict[str, object]:
         "participants": _rows_by(study, "participant"),
         "conditions": _rows_by(study, "condition"),
         "labels": study.labels,
+        "parameters": study.parameters,
         "metrics": metrics,
     }
 
@@ -66,6 +67,8 @@ def summary_text(study: Study) -> str:
             lines.append(f"{part}: {', '.join(f'{name} ({n:,})' for name, n in counts.items())}")
     if study.labels:
         lines.append(f"Labels: {', '.join(study.labels)}")
+    if study.parameters:
+        lines.append(f"Parameters: {', '.join(study.parameters)}")
 
     width = max(map(len, ["Metric", *study.metrics]))
     lines += ["", f"{'Metric':{width}}  {'Min':>11}  {'Max':>11}  {'Missing':>9}"]

@@ -16,7 +16,7 @@ SINGLE_ROLES = (
     *("participant", "order", "time", "condition", "group", "task", "draft_of", "actor", "text"),
     *COLUMN_KINDS,
 )
-ROLES = (*SINGLE_ROLES, "metric", "label", "ignore")
+ROLES = (*SINGLE_ROLES, "metric", "parameter", "label", "ignore")
 # In the order in which they are guessed.
 ROLES_OF: dict[Purpose, tuple[str, ...]] = {
     "backdrop": ("group", "task", *COLUMN_KINDS, "text"),
@@ -81,6 +81,7 @@ class ReadOptions(_KindColumns):
     actor: str | None = None
     text: str | None = None
     metrics: Sequence[str] = ()
+    parameters: Sequence[str] = ()
     labels: Sequence[str] = ()
     ignore: Sequence[str] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -99,7 +100,7 @@ class ReadOptions(_KindColumns):
     vector: "str | ArrayLike | Mapping[str, ArrayLike] | None" = None
 
     def __post_init__(self) -> None:
-        for name in ("metrics", "labels", "ignore", "missing", "names"):
+        for name in ("metrics", "parameters", "labels", "ignore", "missing", "names"):
             if isinstance(value := getattr(self, name), str | int | float):
                 object.__setattr__(self, name, (value,))
         object.__setattr__(self, "model", str(self.model) if self.model else None)  # Or a Path.
@@ -113,11 +114,17 @@ class ReadOptions(_KindColumns):
         """(column, role) for every column that the user named."""
         named = [(getattr(self, role), role) for role in SINGLE_ROLES]
         named = [each for each in named if each != (EACH_ROW, "participant")]
+        named += [(column, "parameter") for column in self.parameters]
         named += [(column, "metric") for column in self.metrics]
         named += [(column, "label") for column in self.labels]
         named += [(column, "ignore") for column in self.ignore]
         named += self.roles.items()
         return [(str(column), role) for column, role in named if column not in (None, NO_COLUMN)]
+
+    @property
+    def names_parameters(self) -> bool:
+        """Has the user said which the parameters are, or that there are none?"""
+        return bool(self.parameters) or "parameter" in self.roles.values()
 
     def missing_rules(self) -> list[tuple[str | None, str]]:
         """(column, or None for every metric; value) for each `VALUE` or `COLUMN=VALUE`."""

@@ -33,6 +33,7 @@ from eraca_dash.importing.reader.options import (
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.vocabulary import says
 from eraca_dash.kinds.registry import COLUMN_KINDS, FILE_KINDS
+from eraca_dash.name_lists import starting_with
 from eraca_dash.phrases import listed
 from eraca_dash.study.import_reports import StoredColumn
 from eraca_dash.study.roles import DRAFT_OF, ROLES, TASK
@@ -50,6 +51,7 @@ class Column:
     source: str
     role: str
     unit: str = ""
+    is_parameter: bool = False  # It is stored as the metric or the label that its cells make it.
 
     @property
     def name(self) -> str:
@@ -65,7 +67,8 @@ class Column:
         return f"{self.source} (column)" if is_taken else self.source
 
     def stored(self) -> StoredColumn:
-        return {"source": self.source, "role": self.role, "unit": self.unit}
+        role = "parameter" if self.is_parameter else self.role
+        return {"source": self.source, "role": role, "unit": self.unit}
 
 
 @dataclass
@@ -136,6 +139,11 @@ class ColumnPlan:
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns.values() if column.role == role]
 
+    @property
+    def measures(self) -> list[str]:
+        """The names of the metrics that are no parameters."""
+        return [column.name for column in self.with_role("metric") if not column.is_parameter]
+
     def was_named(self, column: Column) -> bool:
         return column.source in self.named.values()
 
@@ -146,6 +154,10 @@ class ColumnPlan:
                 if name := find_column(",".join(parts), names):
                     self.named |= dict.fromkeys(parts, name)
                     self._add(name, role, contents[name])
+                elif role == "parameter":
+                    for name in starting_with(parts[0], names):
+                        self.named[parts[0]] = name
+                        self._add(name, role, contents[name])
 
     def _is_refused(self, role: str) -> bool:
         """Has the user turned the role off, or given it to the files' or folders' names?"""
@@ -159,9 +171,11 @@ class ColumnPlan:
             return
         if role in SINGLE_ROLES and role not in ROLES_OF[self.purpose]:
             role = "label"
+        if is_parameter := role == "parameter":
+            role = "metric" if contents.verdict.is_metric else "label"
         units = {column.source: column.unit for column in self.known if column.role == "metric"}
         unit = units.get(name, contents.verdict.unit) if role == "metric" else ""
-        self.columns[name] = Column(name, role, unit)
+        self.columns[name] = Column(name, role, unit, is_parameter)
 
     def _can_wait(self, name: str, evidence: Evidence) -> bool:
         """Artifacts need no time, so unclear dates under another header stop no import."""

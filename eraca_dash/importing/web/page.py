@@ -85,6 +85,7 @@ def register(site: Site) -> None:
             roles=ROLES_OF,
             role_titles=_ROLE_TITLES,
             wishes=wishes,
+            is_addition=study is not None,
         )
         options = found.error.message.options if found.error else []
         # Raw files' names are often all that says who made them, so that field must not be missed.

@@ -42,6 +42,7 @@ _CONTROLS = {
     Option("text"): "the role Text",
     Option("tiles"): "the role Tile map",
     Option("metrics"): "the role Metric",
+    Option("parameters"): "the role Parameter",
     Option("labels"): "the role Label",
     Option("images"): "a folder that holds the table and its pictures",
     Option("yes"): "“Make this change”",
