@@ -8,13 +8,14 @@ pairs share that work, and one tally gives both the hexagons and the marginal hi
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
+from eraca_dash.backdrop.selection import Region, Shape
 from eraca_dash.study.columns import Backdrop
 
 # An axis's slots: rows that cannot be drawn, rows outside the range, then its half spacings.
@@ -22,9 +23,12 @@ UNDRAWABLE, OUTSIDE, FIRST = 0, 1, 2
 
 Integers = NDArray[np.integer]
 Floats = NDArray[np.float64]
+Words = NDArray[np.uint64]
+Result = TypeVar("Result")
 
 _BLOCK_ROWS = 2048
 _LANES = 4
+_BANDS = 512
 _ROWS_FOR_A_THREAD = 100_000
 _ROOT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
 
@@ -89,18 +93,51 @@ def tally(
         _count(addresses, scales, pairs, codes, layer_of, first, last, table)
         return table.sum(axis=0, dtype=np.uint32)
 
-    threads = max(1, min(os.cpu_count() or 1, 16, backdrop.rows // _ROWS_FOR_A_THREAD))
-    cuts = np.linspace(0, backdrop.rows, threads + 1).astype(int).tolist()
-    with ThreadPoolExecutor(threads) as pool:
-        others = pool.map(count, cuts[1:-1], cuts[2:])
-        total: np.ndarray = sum(others, count(0, cuts[1]).astype(np.int64))
+    total = np.sum(_in_threads(count, backdrop.rows), axis=0, dtype=np.int64)
     return [
         part.reshape(shape)
         for part, shape in zip(np.split(total, starts[1:-1]), shapes, strict=True)
     ]
 
 
-def _compiled(function: Callable[..., None]) -> Callable[..., None]:
+def sift(backdrop: Backdrop, shape: Shape) -> Words:
+    """The rows inside a shape, as the words of a `RowSet`."""
+    xs, ys = (backdrop.column(shape.metrics[side]) for side in (0, -1))
+    bounds = np.array([*shape.bounds[0], *shape.bounds[-1]], float)
+    words = np.empty(-(-backdrop.rows // 64), np.uint64)
+    polygon = _banded(shape) if isinstance(shape, Region) and not shape.is_box else None
+
+    def work(first: int, last: int) -> None:
+        _sift_box(xs, ys, bounds, first, last, words)
+        if polygon:
+            _sift_polygon(xs, ys, *polygon, first, last, words)
+
+    _in_threads(work, backdrop.rows)
+    return words
+
+
+def _banded(region: Region) -> tuple[Floats, Integers, Floats]:
+    """A polygon's edges, listed by the level bands that they cross, so that a row meets few."""
+    edges = region.edges()
+    heights = edges[:, 1::2]
+    bottom, bands_a_unit = heights.min(), _BANDS / max(np.ptp(heights), 1e-300)
+    ends = ((heights - bottom) * bands_a_unit).astype(int)
+    bands = np.arange(_BANDS + 1)[:, None]
+    band, edge = np.nonzero((ends.min(axis=1) <= bands) & (bands <= ends.max(axis=1)))
+    scale = np.array([bottom, bands_a_unit, "x" in region.logs, "y" in region.logs], float)
+    return edges[edge], np.searchsorted(band, np.arange(_BANDS + 2)), scale
+
+
+def _in_threads(work: Callable[[int, int], Result], rows: int) -> list[Result]:
+    """Share the rows among the cores. No two threads get rows of one word."""
+    threads = max(1, min(os.cpu_count() or 1, 16, rows // _ROWS_FOR_A_THREAD))
+    cuts = [rows * thread // threads // 64 * 64 for thread in range(threads)] + [rows]
+    with ThreadPoolExecutor(threads) as pool:
+        others = pool.map(work, cuts[1:-1], cuts[2:])
+        return [work(0, cuts[1]), *others]
+
+
+def _compiled(function: Callable[..., Result]) -> Callable[..., Result]:
     """A service's user may have nowhere to write numba's cache. Each process then compiles."""
     try:
         return numba.njit(function, nogil=True, error_model="numpy", cache=True)
@@ -116,6 +153,75 @@ def _pointer(typing_context: object, address: numba.types.Type) -> tuple[object,
         return builder.inttoptr(arguments[0], context.get_value_type(pointer))
 
     return pointer(address), generate
+
+
+@numba.extending.intrinsic
+def _lowest_bit(typing_context: object, word: numba.types.Type) -> tuple[object, object]:
+    def generate(context: Any, builder: Any, signature: object, arguments: list[object]) -> object:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(word), generate
+
+
+@_compiled
+def _list_rows(words: Words, start: int, last: int, rows: Integers) -> tuple[int, int]:
+    """Fill `rows` with the set's rows from `start`. Gives how many, and where to go on."""
+    size = 0
+    while start < last and size + 64 <= len(rows):
+        word = words[np.uint64(start >> 6)]
+        while word:
+            rows[np.uint64(size)] = start + _lowest_bit(word)  # type: ignore[call-arg, operator]
+            word &= word - np.uint64(1)
+            size += 1
+        start += 64
+    return size, start
+
+
+@_compiled
+def _sift_box(xs: Floats, ys: Floats, bounds: Floats, first: int, last: int, words: Words) -> None:
+    left, right, bottom, top = bounds
+    flags = np.empty(_BLOCK_ROWS, np.uint8)
+    eights = flags.view(np.uint64)
+    for start in range(first, last, _BLOCK_ROWS):
+        size = min(_BLOCK_ROWS, last - start)
+        x, y = xs[start : start + size], ys[start : start + size]
+        for row in range(size):
+            flags[row] = (x[row] >= left) & (x[row] <= right) & (y[row] >= bottom) & (y[row] <= top)
+        flags[size:] = 0
+        packed = words[start >> 6 : (start + size + 63) >> 6].view(np.uint8)
+        for place in range(len(packed)):  # the product's top byte holds a bit of each flag
+            packed[place] = (eights[place] * np.uint64(0x0102040810204080)) >> np.uint64(56)
+
+
+@_compiled
+def _sift_polygon(
+    xs: Floats,
+    ys: Floats,
+    edges: Floats,
+    band_starts: Integers,
+    scale: Floats,
+    first: int,
+    last: int,
+    words: Words,
+) -> None:
+    """Drop the rows that lie outside the polygon, by the rule of `Region.holds`."""
+    bottom, bands_a_unit, x_log, y_log = scale
+    rows = np.empty(_BLOCK_ROWS, np.uint64)
+    while first < last:
+        size, first = _list_rows(words, first, last, rows)
+        across, up = xs[rows[:size]], ys[rows[:size]]
+        if x_log:
+            _log10(across.copy(), across)
+        if y_log:
+            _log10(up.copy(), up)
+        for place in range(size):
+            x, y, outside = across[place], up[place], True
+            band = np.uint64(min(max((y - bottom) * bands_a_unit, 0), _BANDS))
+            for edge in range(band_starts[band], band_starts[band + np.uint64(1)]):
+                x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+                outside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) / (y1 - y0) * (x1 - x0))
+            row = rows[place]
+            words[row >> np.uint64(6)] ^= np.uint64(outside) << (row & np.uint64(63))
 
 
 @_compiled

@@ -2,8 +2,10 @@
 
 from itertools import chain, permutations
 
+from eraca_dash.backdrop.pairs import rank_pairs
 from eraca_dash.kinds.registry import plain_labels
 from eraca_dash.plotting.tasks import backdrop_tasks
+from eraca_dash.study.columns import PairRanking
 from eraca_dash.study.components import COMPONENTS
 from eraca_dash.study.roles import TASK, natural_key
 from eraca_dash.study.settings import OPENING_PAIR, OWN_MAKERS
@@ -22,12 +24,23 @@ def drawable_metrics(study: Study) -> list[str]:
     return varying if len(varying) > 1 else list(dict.fromkeys(varying + visible))
 
 
+def pair_ranking(study: Study) -> PairRanking:
+    """The backdrop's pairs of metrics. The ranking from the import may count parameters too."""
+    backdrop = study.backdrop
+    if backdrop is None:
+        return {"pairs": [], "constant": [], "repeats": {}, "rows": 0, "seed": 0}
+    metrics = [name for name in backdrop.stats if name not in study.parameters]
+    if len(metrics) == len(backdrop.stats):
+        return backdrop.pair_ranking
+    return study.remember(pair_ranking, lambda: rank_pairs(backdrop, metrics))
+
+
 def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
     """The study's opening pair, first components or best-ranked pair that has any chosen axis."""
     if x and y:
         return x, y
     names = drawable_metrics(study)
-    ranking = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    ranking = pair_ranking(study)["pairs"]
     ranked = [[pair["x"], pair["y"]] for pair in ranking]
     opening = study.setting(OPENING_PAIR)
     ranked.insert(0, opening or list(COMPONENTS[:2]))

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash import features
+from eraca_dash.backdrop.selection import Selection
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices
-from eraca_dash.plotting.regions import Region
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
@@ -120,10 +120,8 @@ def selection(study: Study, state: ViewState) -> Mask | None:
     if state.pick:
         picked = kind_named(study.kind).picked(study, study.artifacts, state.pick)
         return None if picked is None else np.array(picked, bool)
-    parts = [
-        region.holds(values(study, region.x), values(study, region.y))
-        for region in filter(None, map(Region.parse, state.lasso))
-    ]
+    lassoed = Selection.parse(state.lasso)
+    parts = [lassoed.holds(lambda name: values(study, name))] if lassoed else []
     if state.selected:
         parts.append(study.artifacts["id"].isin(state.selected).to_numpy())
     return np.logical_or.reduce(parts) if parts else None

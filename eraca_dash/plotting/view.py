@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self, TypeVar, cast, get_args, get_origin, ge
 from urllib.parse import parse_qs, urlencode
 
 from eraca_dash.backdrop.grid import MOST_COLUMNS
+from eraca_dash.backdrop.selection import Selection
 from eraca_dash.plotting import choices
-from eraca_dash.plotting.regions import Region
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 
@@ -65,7 +65,7 @@ class ViewState:
     linear_colour: bool = False
     columns: int = 0  # hexagons across; 0 suits the backdrop
     selected: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()
-    lasso: tuple[str, ...] = ()  # each a `Region`, whose artifacts are selected too
+    lasso: tuple[str, ...] = ()  # the shapes of a `Selection`
     pick: str = ""  # a selection made in the panel of the study's kind
     search: Annotated[str, Names.WORDS] = ""  # picks out the artifacts that hold these words
     by_meaning: bool = False  # or those nearest to them
@@ -121,7 +121,7 @@ class ViewState:
 
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         """Fill in the study's defaults. What it lacks is dropped, with a notice for each."""
-        return self.resolve_among(study, study.visible_metrics or study.metrics)
+        return self.resolve_among(study, study.visible_columns or study.metrics)
 
     def resolve_among(self, study: Study, metrics: Container[str]) -> tuple[Self, list[Missing]]:
         """`resolve`, where only these metrics may be drawn."""
@@ -138,9 +138,8 @@ class ViewState:
 
         named = known("metric", (self.x, self.y, *self.metrics), study.metrics)
         named = known("visible metric", named, metrics)
-        regions = {text: region for text in self.lasso if (region := Region.parse(text))}
-        lassoed = tuple(name for region in regions.values() for name in (region.x, region.y))
-        lassoed = known("lassoed metric", lassoed, study.metrics)
+        selection = Selection.parse(self.lasso)
+        lassoed = set(known("lassoed metric", selection.metrics, study.metrics))
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         unsplit = [choices.NO_SPLIT] if choices.usual_split(study) else []
         facets = known("label", (self.colour, self.split), [*choices.facets(study), *unsplit])
@@ -159,7 +158,7 @@ class ViewState:
             where=known("filter", self.where, choices.filters(study) if self.where else ()),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
-            lasso=tuple(text for text, it in regions.items() if {it.x, it.y} <= set(lassoed)),
+            lasso=selection.keeping(lambda shape: lassoed.issuperset(shape.metrics)).texts(),
             colour=self.colour if self.colour in colours else colours[0],
             split=self.split if self.split in facets else "",
             clock=self.clock if has_clock else "order",

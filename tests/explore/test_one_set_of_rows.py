@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from matplotlib.path import Path
 
 import eraca_dash as eraca
+from eraca_dash.backdrop.selection import Region, Selection
 from eraca_dash.explore.web.details import details
 from eraca_dash.explore.web.sidebar import metric_options
 from eraca_dash.explore.web.table import artifact_table
 from eraca_dash.exporting.views import find_view
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.regions import Region
 from eraca_dash.plotting.text import number, wrapped
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.server.app import create_app
@@ -125,7 +125,9 @@ def test_a_region_holds_what_matplotlib_says(seed, corners, logs):
     polygon = polygon[np.argsort(np.arctan2(*(polygon - polygon.mean(0)).T))]
     logged = [letter in logs for letter in "xy"]
     in_units, spots = (np.where(logged, 10 ** (3 * each), each) for each in (polygon, points))
-    region = Region.parse(str(Region("a,b", '"c"', logs, tuple(in_units.ravel().tolist()))))
+    ((region,),) = Selection.parse(
+        [str(Region("a,b", '"c"', logs, tuple(in_units.ravel().tolist())))]
+    ).parts
     assert (region.x, region.y) == ("a,b", '"c"')
     assert region.holds(*spots.T).tolist() == Path(polygon).contains_points(points).tolist()
 

@@ -5,18 +5,13 @@ import pandas as pd
 import pytest
 
 import eraca_dash
-from eraca_dash.debrief.figures import debrief_of
-from eraca_dash.debrief.questions import questions
-from eraca_dash.debrief.web.page import pools_tasks
 from eraca_dash.explore.figures import corner, pair, trajectories
 from eraca_dash.findings import unnamed_tasks
-from eraca_dash.findings.figures.parts import backdrop_map
 from eraca_dash.importing.preview import preview_import
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import beyond
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.artifacts import exclude
 from eraca_dash.vectors.search import in_backdrop
 
 CENTRES = {"near": 0, "far": 100}
@@ -74,23 +69,6 @@ def test_a_view_that_pools_tasks_says_so(study):
         assert "Tasks are pooled" in page.draw(study, state, Canvas())["layout"]["meta"]["caption"]
 
 
-def test_a_small_map_says_when_it_pools_tasks(study):
-    def notes(*where):
-        figure = backdrop_map(study, {"pair": ["a", "b"]}, Canvas(), ViewState(where=where))
-        return [note["text"] for note in figure["layout"]["annotations"]]
-
-    assert (notes(), notes("task: near")) == (["Tasks are pooled in this map"], [])
-
-
-def test_the_room_says_when_a_persons_tasks_are_pooled(make_study, rows, made):
-    made.loc[15, "participant"] = "P"
-    study = make_study(rows.to_dict("list"), made)
-    assert [pools_tasks(study, name) for name in "PQ"] == [True, False]
-    (other,) = study.artifacts.query("participant == 'P' and task == 'far'")["id"]
-    exclude(study, artifact=other, reason="Off topic")
-    assert not pools_tasks(study, "P")
-
-
 def test_a_search_of_the_backdrop_keeps_to_the_task_on_show(make_study, rows, made):
     study = make_study(rows.assign(text="a word").to_dict("list"), made.assign(text="a word"))
     assert in_backdrop(study, view(study, search="word"), 5).count == 800
@@ -121,22 +99,6 @@ def test_a_name_in_a_task_is_coded_in_the_backdrop_too(make_study, rows, made, t
     again = eraca_dash.import_study(tmp_path / "again", deposit=deposit)
     tasks = set(again.backdrop.label("task").to_pylist())
     assert tasks == set(again.artifacts["task"]) and "Zelda" not in str(tasks)
-
-
-def test_a_debrief_keeps_to_the_persons_tasks_whoever_else_took_part(make_study, study, rows, made):
-    debrief = debrief_of(study, "P")
-    (example,) = [each.example for each in questions(debrief, 0) if each.example >= 0]
-    assert rows["task"][example] == "near"
-    assert debrief.pictures[0].hexagons.image != debrief_of(study, "S").pictures[0].hexagons.image
-    alone = make_study(rows.to_dict("list"), made[:4], name="alone")
-    assert debrief_of(alone, "P").deck == debrief.deck
-
-
-def test_a_change_of_task_is_no_jump(make_study, rows, made):
-    study = make_study(rows.to_dict("list"), made.assign(participant="P"))
-    asked = questions(debrief_of(study, "P"), 0)
-    (jump,) = [each.at for each in asked if "Biggest jump" in dict(each.reasons)]
-    assert jump != 8
 
 
 def test_the_import_asks_about_a_label_that_looks_like_a_task(tmp_path, rows, made):

@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from eraca_dash.backdrop.examples import rows_in_hexagon
+from eraca_dash.backdrop.selection import Region
 from eraca_dash.drafts import in_focus
 from eraca_dash.kinds import registry
 from eraca_dash.plotting import shown
@@ -13,7 +14,6 @@ from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import beyond
-from eraca_dash.plotting.regions import Region
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.shell.components import template
 

@@ -33,7 +33,7 @@ def sidebar(study: Study, state: ViewState) -> list[Component]:
 
 def pair_pickers(study: Study, state: ViewState) -> list[Component]:
     options = metric_options(study, state.x, state.y)
-    ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+    ranked = choices.pair_ranking(study)["pairs"]
     visible = set(study.visible_metrics)
     ranked = [pair for pair in ranked if {pair["x"], pair["y"]} <= visible][:_RANKED_PAIRS]
     search = {
@@ -71,13 +71,15 @@ def corner_picker(study: Study, state: ViewState) -> Component:
 
 def metric_options(study: Study, *in_use: str) -> dict[str, str]:
     """Titles, with a word on any metric that will make a poor axis."""
-    repeats = study.backdrop.pair_ranking["repeats"] if study.backdrop else {}
+    repeats = choices.pair_ranking(study)["repeats"]
     options = {}
-    for name, metric in study.metrics.items():
+    for name, metric in sorted(study.metrics.items(), key=lambda it: it[0] in study.parameters):
         if metric.hidden and name not in in_use:
             continue
         options[name] = metric.title
-        if metric_stats(study, name).constant:
+        if name in study.parameters:
+            options[name] += " (parameter)"
+        elif metric_stats(study, name).constant:
             options[name] += " (constant)"
         elif name in repeats:
             options[name] += f" (repeats {study.metrics[repeats[name]].title})"
