@@ -15,6 +15,7 @@ from eraca_dash.importing.confirming import Yes, agree
 from eraca_dash.importing.create import check_target, create_study
 from eraca_dash.importing.generation.given import (
     MetricFunctions,
+    ParameterRanges,
     RawArtifacts,
     RawBackdrop,
     Workers,
@@ -22,7 +23,7 @@ from eraca_dash.importing.generation.given import (
 from eraca_dash.importing.job import ImportJob
 from eraca_dash.importing.measuring import measure
 from eraca_dash.importing.measuring_step import MeasuringStep
-from eraca_dash.importing.reader.options import ReadOptions
+from eraca_dash.importing.reader.options import NO_COLUMN, ReadOptions
 from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.kinds.legend import GivenLegend
 from eraca_dash.progress import Progress, quiet
@@ -58,6 +59,7 @@ def import_study(
     deposit: Place | None = None,
     metrics: Metrics = None,
     generator: RawBackdrop | None = None,
+    parameters: Sequence[str] | ParameterRanges = (),
     count: int | None = None,
     seed: int = 0,
     workers: Workers = None,
@@ -78,7 +80,13 @@ def import_study(
 
     `metrics` names the columns to take, or maps names to functions of one artifact. With
     functions, `artifacts` and `backdrop` may be raw artifacts, or a `generator` makes `count`
-    of them, on `workers` processes or a Dask `client`. `method` says whether a backdrop table
+    of them, on `workers` processes or a Dask `client`. `parameters` names the columns that hold
+    a generator's settings, or gives the ranges and choices to call `generator` with:
+
+    >>> import_study("sweep", generator=make, metrics={"gaps": gaps}, count=10_000,
+    ...              parameters={"hills": (0, 0.6), "theme": ["cave", "sky"]})
+
+    `method` says whether a backdrop table
     was "enumerated" or "sampled". `deposit` is a .zip from `eraca export`. `replace` swaps
     the parts that are given, and needs `yes` if that would lose a note or an exclusion. Texts,
     levels and pictures that share no metric get their standard ones, and `legend` says what a
@@ -102,7 +110,9 @@ def import_study(
         raise EracaError(f'The method is "enumerated", "sampled" or "unknown", not {method!r}.')
     target = Path(folder).expanduser().resolve()
     is_there = check_target(target, replace=replace, designs=designs is not None)
-    job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    ranges = _ranges(parameters, backdrop)
+    options["parameters"] = list(ranges) or parameters or ()
+    job = _job(options, metrics, images, progress, seed, client or workers, time_limit, ranges)
     measuring = MeasuringStep(job, client or workers, legend)
     job.vectors.folder, job.vectors.workers = target, client or workers
 
@@ -202,6 +212,23 @@ def add_artifacts(
     return Added(ids, summary.unchanged, summary.changed, summary.removed)
 
 
+def _ranges(parameters: Sequence[str] | ParameterRanges, backdrop: object) -> ParameterRanges:
+    """A generator's parameters come with their values, and a table's as names."""
+    are_generators = list(
+        map(callable, backdrop.values() if isinstance(backdrop, Mapping) else [backdrop])
+    )
+    if not isinstance(parameters, Mapping):
+        if parameters and parameters != NO_COLUMN and any(are_generators):
+            raise EracaError('A generator needs values, as in parameters={"hills": (0, 0.6)}.')
+        return {}
+    if parameters and not all(are_generators):
+        raise EracaError(
+            "Ranges of parameters need a generator. For a table, name its columns, as in "
+            f"parameters={list(parameters)}."
+        )
+    return parameters
+
+
 def _names(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 
@@ -230,6 +257,7 @@ def _job(
     seed: int,
     workers: Workers,
     time_limit: float | None,
+    ranges: ParameterRanges | None = None,
 ) -> ImportJob:
     if unknown := options.keys() - {option.name for option in fields(ReadOptions)}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -237,6 +265,6 @@ def _job(
     if isinstance(metrics, Mapping):
         from eraca_dash.importing.generation.api import OwnMetrics
 
-        own = OwnMetrics(metrics, seed, workers, time_limit)
+        own = OwnMetrics(metrics, seed, workers, time_limit, ranges or {})
     folder = Path(images).expanduser() if images else None
     return ImportJob(ReadOptions(metrics=chosen, **options), folder, own, progress)

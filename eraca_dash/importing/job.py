@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+import pyarrow as pa
 
 from eraca_dash import findings
 from eraca_dash.errors import EracaError, ImportQuestion, Option
@@ -444,7 +445,19 @@ class ImportJob:
         first = next(tables)
         if "group" in first.column_names:
             self._known.append(Column("group", "group"))
+        if not self._backdrop:
+            self._take_parameters(first)
         return self._noting_groups(first, tables), made.provenance
+
+    def _take_parameters(self, made: Batch) -> None:
+        """From rows that no reader has seen. The artifacts need not have these columns."""
+        for name in self.options.parameters:
+            if name in made.column_names:
+                role = "metric" if pa.types.is_floating(made[name].type) else "label"
+                self._parameters.append(Column(name, role, is_parameter=True))
+            elif name != NO_COLUMN:
+                raise EracaError(f"The backdrop has no column {name!r} to be a parameter.")
+        self.options = replace(self.options, parameters=())
 
     def _measure(self, given: RawArtifacts, column: str | None, own: "OwnMetrics") -> pd.DataFrame:
         measured = own.measure(given, column)

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -17,12 +17,14 @@ from eraca_dash.errors import EracaError
 from eraca_dash.importing.generation import checkpoint
 from eraca_dash.importing.generation.given import (
     MetricFunctions,
+    ParameterRanges,
     RawArtifacts,
     RawBackdrop,
     Workers,
 )
 from eraca_dash.importing.generation.runner import Finished, Runner
 from eraca_dash.importing.generation.sources import artifact_source, backdrop_sources, check_metrics
+from eraca_dash.importing.generation.sweep import checked_parameters
 from eraca_dash.importing.generation.task import Batch
 from eraca_dash.kinds.registry import COLUMN_KINDS
 from eraca_dash.progress import Progress, quiet
@@ -70,6 +72,8 @@ class Generated:
             for name, cells in group.source.beside[batch.span.start : batch.span.stop].items():
                 is_metric = pd.api.types.is_numeric_dtype(cells) and name != "group"
                 columns[str(name)] = pa.array(cells.astype("float64" if is_metric else "str"))
+        for at, parameter in enumerate(group.source.parameters, len(self.metrics)):
+            columns[parameter.name] = pa.array(parameter.cells(batch.values[:, at]))
         columns |= _measures(batch, self.metrics)
         if group.source.group:
             columns["group"] = pa.repeat(group.source.group, len(batch.texts))
@@ -84,6 +88,7 @@ class OwnMetrics:
     seed: int = 0
     workers: Workers = None
     time_limit: float | None = None
+    parameters: ParameterRanges = field(default_factory=dict)
 
     def definitions(self) -> dict[str, str]:
         """The first paragraph of each function's docstring."""
@@ -111,7 +116,8 @@ class OwnMetrics:
     ) -> Iterator[Generated]:
         """Finished work waits beside `folder` until the block ends cleanly, so a rerun resumes."""
         runner = self._runner(progress)
-        sources = backdrop_sources(backdrop, count, runner.seed)
+        parameters = checked_parameters(self.parameters, self.functions)
+        sources = backdrop_sources(backdrop, count, runner.seed, parameters)
         place = folder.with_name(f".{folder.name}.generating")
         try:
             place.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -119,7 +125,8 @@ class OwnMetrics:
                 groups = runner.run(db, sources, "backdrop artifacts")
                 problems = [problem for group in groups for problem in group.problems]
                 batches = (batch for group in groups for batch in group.checkpoint.batches())
-                if not any(np.isfinite(batch.values).any() for batch in batches):
+                values = (batch.values[:, : len(self.functions)] for batch in batches)
+                if not any(np.isfinite(each).any() for each in values):
                     reason = problems[0] if problems else "Each must return a number."
                     raise EracaError(f"No metric gave a value for any artifact. {reason}")
                 provenance = _provenance(groups, runner.seed)
@@ -162,7 +169,8 @@ def _provenance(groups: list[Finished], seed: int) -> Provenance:
 
 
 def _measures(batch: Batch, metrics: list[str]) -> dict[str, pa.Array]:
-    columns: dict[str, pa.Array] = dict(zip(metrics, batch.values.T.copy(), strict=True))
+    values = batch.values[:, : len(metrics)].T.copy()
+    columns: dict[str, pa.Array] = dict(zip(metrics, values, strict=True))
     if any(text is not None for text in batch.texts):
         columns["text"] = pa.array(batch.texts, pa.large_string())
     return columns

@@ -1,6 +1,6 @@
 """The types of the code and the raw artifacts that users hand over. Importing them is cheap."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
@@ -11,6 +11,9 @@ MetricFunctions = Mapping[str, Callable[[Any], float | None]]
 
 ArtifactGenerator = Callable[..., object]
 """Takes `rng`, `seed` or nothing, and returns one artifact or yields many."""
+
+ParameterRanges = Mapping[str, tuple[float, float] | Sequence[object]]
+"""For each further keyword of a generator, a range of numbers or a list of choices."""
 
 RawArtifacts = Iterable[object] | Mapping[str, Iterable[object]]
 """A list, a DataFrame with a column of them, or a list for each participant."""

@@ -14,7 +14,7 @@ from eraca_dash.importing.generation.pools import Pool, Processes, pool_for
 from eraca_dash.importing.generation.schedule import Schedule
 from eraca_dash.importing.generation.shipping import fingerprint
 from eraca_dash.importing.generation.sources import ArtifactGroup
-from eraca_dash.importing.generation.task import PROCESS, Batch, GroupRecipe, probe
+from eraca_dash.importing.generation.task import PROBES, PROCESS, Batch, GroupRecipe, probe
 from eraca_dash.progress import Progress, progress_bar, quiet
 
 log = logging.getLogger(__name__)
@@ -61,12 +61,14 @@ class Runner:
     def _run_group(
         self, db: sqlite3.Connection, pool: Pool, source: ArtifactGroup, noun: str
     ) -> Finished:
-        recipe = GroupRecipe(source.generator, dict(self.metrics), self.seed, source.group)
+        recipe = GroupRecipe(
+            source.generator, dict(self.metrics), self.seed, source.group, source.parameters
+        )
         try:
             run = fingerprint([recipe, source.count, source.given])
         except Exception as error:  # pickling runs the user's code, which may raise anything
             run, pool = secrets.token_hex(), self._unsendable(error)
-        seeded, first = self._probe(pool, recipe) if source.generator else (True, None)
+        seeded, first = self._probe(pool, recipe, source) if source.generator else (True, None)
         checkpoint = Checkpoint(db, run)
         checkpoint.begin(unseeded_first=None if seeded else first)
         of = f"the {source.count:,} {noun}" + (source.group and f" of {source.group}")
@@ -118,10 +120,13 @@ class Runner:
     def _report(self) -> None:
         self.progress(self._done / self._total, f"Measured {self._done:,} of {self._total:,}")
 
-    def _probe(self, pool: Pool, recipe: GroupRecipe) -> tuple[bool, str | None]:
+    def _probe(
+        self, pool: Pool, recipe: GroupRecipe, source: ArtifactGroup
+    ) -> tuple[bool, str | None]:
         self._report()
         try:
-            return pool.submit(probe, pool.send(recipe), self.time_limit).result()
+            first = source.given[0:PROBES]
+            return pool.submit(probe, pool.send(recipe), first, self.time_limit).result()
         except pool.lost:
             return True, None  # The run itself finds and reports the artifact that crashes.
 

@@ -11,6 +11,7 @@ from joblib import Parallel, ParallelBackendBase
 from joblib.parallel import AutoBatchingMixin
 
 from eraca_dash.importing.generation.pools import Pool
+from eraca_dash.importing.generation.sweep import Sweep
 from eraca_dash.importing.generation.task import PROCESS, Batch, Failure, GroupRecipe, run_batches
 
 Save = Callable[[list[Batch]], None]
@@ -32,7 +33,11 @@ class Schedule(AutoBatchingMixin, ParallelBackendBase):
     MAX_IDEAL_BATCH_DURATION = 3.0
 
     def __init__(
-        self, pool: Pool, recipe: GroupRecipe, given: Sequence[object], time_limit: float | None
+        self,
+        pool: Pool,
+        recipe: GroupRecipe,
+        given: Sequence[object] | Sweep,
+        time_limit: float | None,
     ) -> None:
         super().__init__(nesting_level=0)
         self._pool, self._recipe, self._given, self._time_limit = pool, recipe, given, time_limit

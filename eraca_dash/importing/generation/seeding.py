@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -53,25 +53,30 @@ def borrowed_generators() -> Iterator[None]:
             np.random.set_state(numpy)
 
 
-def with_randomness(generator: ArtifactGenerator) -> Callable[[int], object]:
+def with_randomness(
+    generator: ArtifactGenerator, parameters: Iterable[str] = ()
+) -> Callable[..., object]:
     """Call a generator with what it asks for: `rng`, `seed`, one other argument, or nothing.
 
-    Raises TypeError if it needs more.
+    The result takes the seed, and `parameters` as keywords. Raises TypeError if it needs more.
     """
-    rng = GENERATORS[np.random.Generator]
+    rng, keywords = GENERATORS[np.random.Generator], dict.fromkeys(parameters)
     try:
         signature = inspect.signature(generator)
     except ValueError:  # a built-in that does not say
-        return lambda seed: generator()
+        return lambda seed, /, **setting: generator(**setting)
     names = signature.parameters
     if "rng" in names:
         generator = partial(generator, rng=rng)
     if "seed" in names:
-        inspect.signature(generator).bind(seed=0)
-        return lambda seed: generator(seed=seed)
+        inspect.signature(generator).bind(seed=0, **keywords)
+        return lambda seed, /, **setting: generator(seed=seed, **setting)
     try:
-        inspect.signature(generator).bind()
-    except TypeError:
-        inspect.signature(generator).bind(rng)
-        return lambda seed: generator(rng)
-    return lambda seed: generator()
+        inspect.signature(generator).bind(**keywords)
+    except TypeError as unfit:
+        try:
+            inspect.signature(generator).bind(rng, **keywords)
+        except TypeError as still_unfit:
+            raise (unfit if keywords else still_unfit) from None
+        return lambda seed, /, **setting: generator(rng, **setting)
+    return lambda seed, /, **setting: generator(**setting)

@@ -17,6 +17,7 @@ from eraca_dash.importing.generation.given import (
     RawBackdrop,
 )
 from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
+from eraca_dash.importing.generation.sweep import Parameter, Sweep
 from eraca_dash.limits import MAX_ROWS_IN_MEMORY
 from eraca_dash.study.roles import ROLES
 
@@ -30,9 +31,14 @@ class ArtifactGroup:
     group: str
     count: int
     generator: ArtifactGenerator | None = None
-    given: list[object] = field(default_factory=list)
+    given: list[object] | Sweep = field(default_factory=list)
+    """The artifacts, or the generator's settings."""
     beside: pd.DataFrame | None = None
     """The other columns of the table that held the given artifacts."""
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.given.parameters if isinstance(self.given, Sweep) else ()
 
 
 def check_metrics(metrics: MetricFunctions) -> None:
@@ -47,13 +53,17 @@ def check_metrics(metrics: MetricFunctions) -> None:
             )
 
 
-def backdrop_sources(backdrop: RawBackdrop, count: int | None, seed: int) -> list[ArtifactGroup]:
+def backdrop_sources(
+    backdrop: RawBackdrop, count: int | None, seed: int, parameters: tuple[Parameter, ...] = ()
+) -> list[ArtifactGroup]:
     if count is not None and (not isinstance(count, Integral) or count < 1):
         raise EracaError(f"count is {count!r}. Give a whole number of artifacts, such as 10_000.")
     groups = backdrop if isinstance(backdrop, Mapping) else {"": backdrop}
     if not groups:
         raise EracaError("backdrop is an empty dict. Give a generator for each group's name.")
-    return [_source(str(group), source, count, seed) for group, source in groups.items()]
+    return [
+        _source(str(group), source, count, seed, parameters) for group, source in groups.items()
+    ]
 
 
 def artifact_source(artifacts: RawArtifacts, column: str | None) -> ArtifactGroup:
@@ -66,24 +76,29 @@ def artifact_source(artifacts: RawArtifacts, column: str | None) -> ArtifactGrou
     return _given("", _listed(artifacts))
 
 
-def _source(group: str, source: RawBackdrop, count: int | None, seed: int) -> ArtifactGroup:
+def _source(
+    group: str, source: RawBackdrop, count: int | None, seed: int, parameters: tuple[Parameter, ...]
+) -> ArtifactGroup:
     if isinstance(source, pd.DataFrame):
         return _from_table(group, source.iloc[:count], None)
     if not callable(source):
         return _given(group, _listed(source, count))
     try:
-        generate = with_randomness(source)
+        generate = with_randomness(source, [parameter.name for parameter in parameters])
     except TypeError as error:
         raise EracaError(
-            f"The generator cannot be called: {error}. It may take `rng`, `seed` or nothing; "
+            f"The generator cannot be called: {error}. It may take `rng`, `seed` or nothing"
+            f"{', and each of the parameters' if parameters else ''}; "
             "fix its other arguments with functools.partial."
         ) from None
     if inspect.isgeneratorfunction(source):
+        if parameters:
+            raise EracaError("With parameters, a generator must return one artifact, not yield.")
         with borrowed_generators():
             return _given(group, _listed(generate(reseed(seed, group)), count))
     if count is None:
         raise EracaError("Say how many artifacts the generator should make, as in count=10_000.")
-    return ArtifactGroup(group, int(count), generator=source)
+    return ArtifactGroup(group, int(count), source, Sweep(parameters, seed) if parameters else [])
 
 
 def _from_table(group: str, table: pd.DataFrame, column: str | None) -> ArtifactGroup:

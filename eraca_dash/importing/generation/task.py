@@ -4,8 +4,8 @@ import time
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,17 @@ from eraca_dash.importing.generation.as_text import as_text
 from eraca_dash.importing.generation.given import ArtifactGenerator, MetricFunctions
 from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
 from eraca_dash.importing.generation.shipping import unpack
+from eraca_dash.importing.generation.sweep import Parameter
 from eraca_dash.importing.generation.time_limit import TimeLimit, TimeLimitReached
 
-Parts = list[tuple[range, Sequence[object]]]
-"""Runs of positions, each with its artifacts if they are given."""
+Given = Sequence[Any] | NDArray[np.float64]
+"""For each position, its artifact, or the numbers of its generator's setting; or else nothing."""
+Parts = list[tuple[range, Given]]
 
 GENERATOR = "The generator"
 PROCESS = "The worker process"
 _FAILURES = (Exception, SystemExit, TimeLimitReached)
-_PROBES = 8
+PROBES = 8
 _PROBE_SECONDS = 0.5
 
 
@@ -34,6 +36,7 @@ class GroupRecipe:
     metrics: MetricFunctions
     seed: int
     group: str
+    parameters: tuple[Parameter, ...] = ()
 
 
 class Failure(NamedTuple):
@@ -47,7 +50,7 @@ class Failure(NamedTuple):
 class Batch:
     span: range
     values: NDArray[np.float64]
-    """A row for each artifact that exists, and a column for each metric."""
+    """A row for each artifact that exists, and a column for each metric and then each parameter."""
     texts: list[str | None]
     failures: list[Failure] = field(default_factory=list)
     seconds: float = 0.0
@@ -61,19 +64,24 @@ def run_batches(
     return [_run_batch(loaded, span, artifacts, time_limit) for span, artifacts in given]
 
 
-def _run_batch(
-    recipe: GroupRecipe, span: range, given: Sequence[object], time_limit: float | None
-) -> Batch:
+def _run_batch(recipe: GroupRecipe, span: range, given: Given, time_limit: float | None) -> Batch:
     failures: list[Failure] = []
     rows, texts = [], []
     started = time.perf_counter()
     with borrowed_generators(), TimeLimit(time_limit) as limit:
-        generate = recipe.generator and limit.on(with_randomness(recipe.generator))
+        names = [parameter.name for parameter in recipe.parameters]
+        generate = recipe.generator and with_randomness(recipe.generator, names)
         metrics = {name: limit.on(metric) for name, metric in recipe.metrics.items()}
         for position in span:
+            numbers = given[position - span.start].tolist() if names else []
             if generate:
+                setting = {
+                    parameter.name: parameter.argument(number)
+                    for parameter, number in zip(recipe.parameters, numbers, strict=True)
+                }
                 try:
-                    artifact = generate(reseed(recipe.seed, recipe.group, position))
+                    make = limit.on(partial(generate, **setting))
+                    artifact = make(reseed(recipe.seed, recipe.group, position))
                     if artifact is None:
                         raise TypeError("it returned None instead of an artifact")
                 except _FAILURES as error:
@@ -85,17 +93,18 @@ def _run_batch(
             if not generate:
                 # By content, so that an artifact measures the same whenever it is added.
                 reseed(recipe.seed, texts[-1] or position)
-            rows.append(_measure(artifact, metrics, position, failures))
-    values = np.array(rows, np.float64).reshape(len(rows), len(recipe.metrics))
+            rows.append(_measure(artifact, metrics, position, failures) + numbers)
+    values = np.array(rows, np.float64).reshape(len(rows), len(recipe.metrics) + len(names))
     return Batch(span, values, texts, failures, time.perf_counter() - started)
 
 
-def probe(recipe: GroupRecipe | bytes, time_limit: float | None) -> tuple[bool, str]:
+def probe(recipe: GroupRecipe | bytes, given: Given, time_limit: float | None) -> tuple[bool, str]:
     """Make the first artifacts twice: whether the seed settles them, and what the first was."""
     loaded = unpack(recipe) if isinstance(recipe, bytes) else recipe
     deadline, seen = time.perf_counter() + _PROBE_SECONDS, []
-    for position in range(_PROBES):
-        pair = [_run_batch(loaded, range(position, position + 1), (), time_limit) for _ in range(2)]
+    for position in range(PROBES):
+        span = range(position, position + 1)
+        pair = [_run_batch(loaded, span, given[position:], time_limit) for _ in range(2)]
         first, again = (
             repr(made.texts if any(made.texts) else made.values.tolist()) for made in pair
         )
