@@ -96,6 +96,11 @@
       return this.deck?.drafts?.[this.scene.at] ?? [];
     }
 
+    // A picture shows one task at a time: that of whatever is on show.
+    get task() {
+      return this.scene.example?.task ?? this.deck.tasks[this.scene.at];
+    }
+
     part(name) {
       return this.querySelector(`.dv-${name}`);
     }
@@ -170,9 +175,9 @@
 
     // Tapping a pile of dots again goes to the next one in it.
     pick(at) {
-      const { places } = this.deck.pictures[this.scene.pair];
+      const { places } = this.deck.pictures[this.scene.pair], { tasks } = this.deck;
       const near = (other) => other && Math.hypot(other[0] - places[at][0], other[1] - places[at][1]) < 1;
-      const pile = places.flatMap((other, index) => (near(other) ? [index] : []));
+      const pile = places.flatMap((other, index) => (near(other) && tasks[index] === tasks[at] ? [index] : []));
       const now = pile.indexOf(this.scene.at);
       this.step(now < 0 ? at : pile[(now + 1) % pile.length]);
     }
@@ -269,7 +274,7 @@
 
     show(scene) {
       this.scene = scene;
-      const { artifacts, pictures, sets, simulated } = this.deck;
+      const { artifacts, pictures, sets, tasks, simulated } = this.deck;
       const picture = pictures[scene.pair];
       if (this.playing && (scene.at !== this.played || scene.example)) this.pause();
       if (this.replaying && scene.draft !== this.replayed) this.stopReplay();
@@ -281,9 +286,10 @@
       Object.assign(this.scrubber, { max: drafts.length, value: scene.draft });
       if (picture) this.draw(picture, scene);
       const set = sets.at(-1) ? ` · set ${sets[scene.at] + 1}` : "";
+      const task = tasks.some(Boolean) ? ` · task ${this.task + 1}` : "";
       const absent = picture && !picture.places[scene.at] ? " · not in this picture" : "";
-      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${made}${absent}${simulated ? " · simulated" : ""}`;
-      this.write("count", "textContent", scene.example ? "Made by the tool" : count);
+      const count = `Number ${scene.at + 1} of ${artifacts.length}${set}${task}${made}${absent}${simulated ? " · simulated" : ""}`;
+      this.write("count", "textContent", scene.example ? `Made by the tool${scene.example.task === null ? "" : task}` : count);
       this.write("prompt", "textContent", scene.prompt);
       this.write("card", "innerHTML", scene.example?.html ?? draft?.html ?? artifacts[scene.at]);
       this.fit();
@@ -312,12 +318,20 @@
     draw(picture, scene) {
       if (this.drawn !== picture) this.lay(picture);
       const plot = this.part("plot");
-      const backdrop = Boolean(scene.backdrop && picture.backdrop);
-      plot.querySelector("img").hidden = !backdrop;
+      const { tasks } = this.deck, image = plot.querySelector("img");
+      const backdrop = scene.backdrop && picture.backdrop?.images[picture.backdrop.of_task[this.task]];
+      if (backdrop && image.src !== backdrop) image.src = backdrop;
+      image.hidden = !backdrop;
       plot.classList.toggle("dv-with-path", scene.path);
-      for (const step of plot.querySelectorAll("g line")) step.classList.toggle("dv-later", step.to > scene.at);
-
-      for (const dot of this.part("dots").children) dot.classList.toggle("dv-current", +dot.dataset.at === scene.at);
+      plot.classList.toggle("dv-one-task", scene.backdrop);
+      for (const step of plot.querySelectorAll("g line")) {
+        step.classList.toggle("dv-later", step.to > scene.at);
+        step.classList.toggle("dv-other-task", tasks[step.to] !== this.task);
+      }
+      for (const dot of this.part("dots").children) {
+        dot.classList.toggle("dv-current", +dot.dataset.at === scene.at);
+        dot.classList.toggle("dv-other-task", tasks[dot.dataset.at] !== this.task);
+      }
 
       const trail = scene.draft ? (picture.drafts?.[scene.at] ?? []).slice(0, scene.draft) : [];
       const makers = this.drawTrail(trail);
@@ -326,10 +340,13 @@
       this.part("now").hidden = !now;
       this.part("now").classList.toggle("dv-generated", Boolean(scene.example));
       if (now) place(this.part("now"), now);
+      const several = tasks.some(Boolean);
       const sentences = [
-        "Each dot is something you made.",
+        several && scene.backdrop ? "Each dot is something you made for this task." : "Each dot is something you made.",
+        several && !scene.backdrop && "Faint ones were for other tasks.",
         scene.example ? "The diamond is the one on show." : "The ring marks the one on show.",
         backdrop && "Grey is what the tool can make: darker means the tool makes more like these.",
+        scene.backdrop && picture.backdrop && !backdrop && "The tool made nothing for this task.",
         trail.length && `The line follows its drafts${makers}.`,
         scene.path && !trail.length && "The arrows follow the order you made them in.",
       ];
@@ -364,24 +381,23 @@
         const [[left, top], [right, bottom]] = backdrop.corners;
         const image = place(plot.querySelector("img"), [left, top]);
         Object.assign(image.style, { width: `${right - left}%`, height: `${bottom - top}%` });
-        image.src = backdrop.image;
       }
 
-      const dots = [], lines = [];
-      let before = null;
+      const dots = [], lines = [], { sets, tasks } = this.deck, lastOnTask = new Map();
       places.forEach((to, at) => {
         if (!to) return;
         const dot = place(document.createElement("i"), to);
         dot.dataset.at = at;
         dot.textContent = places.length <= MOST_NUMBERED ? at + 1 : "";
         dots.push(dot);
-        if (before !== null && this.deck.sets[before] === this.deck.sets[at]) {
+        const before = lastOnTask.get(tasks[at]);
+        if (sets[before] === sets[at]) {
           const from = places[before], middle = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
           const halves = [line(from, middle), line(middle, to)];
           if (Math.hypot(to[0] - from[0], to[1] - from[1]) > 5) halves[0].setAttribute("marker-end", "url(#dv-arrow)");
           lines.push(...halves.map((half) => Object.assign(half, { to: at })));
         }
-        before = at;
+        lastOnTask.set(tasks[at], at);
       });
       plot.classList.toggle("dv-crowded", places.length > MOST_NUMBERED);
       this.part("dots").replaceChildren(...dots);

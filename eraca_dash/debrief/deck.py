@@ -7,7 +7,8 @@ Place = list[float] | None
 
 
 class BackdropImage(TypedDict):
-    image: str
+    images: list[str]
+    of_task: list[int | None]  # each task's place in `images`, if the tool made anything for it
     corners: list[Place]
 
 
@@ -29,6 +30,7 @@ class Deck(TypedDict, total=False):
     artifacts: list[str]  # as HTML
     drafts: list[list[Draft]]  # of each artifact, if any has some
     sets: list[int]
+    tasks: list[int]
     simulated: bool
     pictures: list[DeckPicture]
     version: str
@@ -38,6 +40,7 @@ class Example(TypedDict):
     row: int
     html: str
     place: Place
+    task: int | None
 
 
 class ScreenQuestion(TypedDict):

@@ -17,14 +17,14 @@ from markupsafe import Markup
 
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.debrief.deck import Deck, DeckPicture, Example, Place
+from eraca_dash.debrief.deck import BackdropImage, Deck, DeckPicture, Example, Place
 from eraca_dash.debrief.plan import debrief_plan
 from eraca_dash.drafts import own_drafts
 from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import FILE_KINDS, render
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.tasks import tasks_behind
+from eraca_dash.plotting.tasks import Tasks, tasks_behind
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import body_range
@@ -37,9 +37,16 @@ MOST_ARTIFACTS = 5_000
 _MARGIN = 0.04
 
 
+class BackdropPart(NamedTuple):
+    """The rows that a person's work on one task is drawn over. With no groups, it is all."""
+
+    groups: tuple[str, ...]
+    tasks: Tasks
+
+
 class Hexagons(NamedTuple):
     grid: Grid
-    image: str
+    images: list[str | None]  # for each of the person's tasks, if the backdrop has rows for it
     corners: Floats  # the top left and the bottom right, in data units
 
 
@@ -81,12 +88,13 @@ class Debrief:
         self.ids: list[str] = self.artifacts["id"].tolist()
         self.drafts = own_drafts(study, self.ids)
         self.sets = pd.factorize(self.artifacts["condition"])[0]
-        made_on = self.artifacts.reindex(columns=[TASK])[TASK]
-        self.task_codes = pd.factorize(made_on)[0]
-        used = set(self.artifacts["group"].fillna(""))
-        known = study.backdrop.groups if study.backdrop else {}
-        self.groups = tuple(sorted(used)) if used < set(known) else ()
-        self.tasks = tasks_behind(study, made_on)
+        made_on = self.artifacts.reindex(columns=[TASK])[TASK].astype("str").fillna("")
+        self.task_codes, names = pd.factorize(made_on)
+        self._task_names = names.tolist()
+        self.parts = [
+            _backdrop_part(study, self.artifacts["group"][self.task_codes == code], name)
+            for code, name in enumerate(names)
+        ]
         self.backdrop_hash = study.backdrop.hash if study.backdrop else ""
         self.pictures = [self._picture(x, y) for x, y in self._pairs()]
 
@@ -102,6 +110,7 @@ class Debrief:
         deck: Deck = {
             "artifacts": [self._card(row) for row in self.artifacts.to_dict("records")],
             "sets": self.sets.tolist(),
+            "tasks": self.task_codes.tolist(),
             "simulated": self.study.is_simulated and "simulated" in self.participant,
             "pictures": [self._for_deck(picture) for picture in self.pictures],
         }
@@ -123,7 +132,9 @@ class Debrief:
             return None
         taken = backdrop.take([row])
         (place,) = picture.places(taken[[picture.x, picture.y]].to_numpy(float))
-        return {"row": row, "html": self._card(taken.to_dict("records")[0]), "place": place}
+        cells = taken.to_dict("records")[0]
+        task = self._task_names.index(cells[TASK]) if cells.get(TASK) in self._task_names else None
+        return {"row": row, "html": self._card(cells), "place": place, "task": task}
 
     def _for_deck(self, picture: Picture) -> DeckPicture:
         behind = picture.hexagons
@@ -132,7 +143,7 @@ class Debrief:
             "y": self.title(picture.y),
             "places": picture.places(picture.points),
             "values": [list(map(number, point)) for point in picture.points.tolist()],
-            "backdrop": {"image": behind.image, "corners": picture.places(behind.corners)}
+            "backdrop": _for_screen(behind.images, picture.places(behind.corners))
             if behind
             else None,
         }
@@ -174,17 +185,36 @@ class Debrief:
         return []
 
     def _picture(self, x: str, y: str) -> Picture:
-        state = ViewState(x=x, y=y, groups=self.groups)
-        grid = pair_grid(self.study, state)
-        grids = [grid] if grid else []
-        panels = paint_backdrop(self.study, grids, state, Canvas(), [self.tasks])["panels"]
         points = self.artifacts[[x, y]].to_numpy(float)
-        if not grid or not panels or not panels[0]["drawn"]:
+        grid = pair_grid(self.study, ViewState(x=x, y=y))
+        if not grid:
             return Picture(x, y, points, None)
-        image = panels[0]["layers"]["images"][0]
+        painted = {}
+        for part in dict.fromkeys(self.parts):
+            state = ViewState(x=x, y=y, groups=part.groups)
+            (panel,) = paint_backdrop(self.study, [grid], state, Canvas(), [part.tasks])["panels"]
+            if panel["drawn"]:
+                painted[part] = image = panel["layers"]["images"][0]
+        if not painted:
+            return Picture(x, y, points, None)
+        # Every task's image covers the whole grid, so that the axes stay still between tasks.
         left, top = image["x"], image["y"]
         corners = np.array([[left, top], [left + image["sizex"], top - image["sizey"]]])
-        return Picture(x, y, points, Hexagons(grid, image["source"], corners))
+        images = [painted[part]["source"] if part in painted else None for part in self.parts]
+        return Picture(x, y, points, Hexagons(grid, images, corners))
+
+
+def _backdrop_part(study: Study, groups: pd.Series, task: str) -> BackdropPart:
+    used = set(groups.fillna(""))
+    known = set(study.backdrop.groups if study.backdrop else ())
+    return BackdropPart(tuple(sorted(used)) if used < known else (), tasks_behind(study, [task]))
+
+
+def _for_screen(images: list[str | None], corners: list[Place]) -> BackdropImage:
+    """An image that several tasks share is sent once."""
+    distinct = list(dict.fromkeys(filter(None, images)))
+    of_task = [distinct.index(image) if image else None for image in images]
+    return {"images": distinct, "of_task": of_task, "corners": corners}
 
 
 def debrief_of(study: Study, participant: str) -> Debrief:

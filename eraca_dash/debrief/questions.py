@@ -1,7 +1,9 @@
 """What is worth asking a participant about. The reasons are for the researcher alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.backdrop.sampling import Floats, Indices
 from eraca_dash.debrief.deck import ScreenQuestion
-from eraca_dash.debrief.figures import Debrief, Picture
+from eraca_dash.debrief.figures import BackdropPart, Debrief, Picture
 from eraca_dash.plotting.text import number
 from eraca_dash.study.column_stats import LARGEST, describe
 
@@ -22,6 +24,7 @@ _LEAST_EXCURSION = 0.5
 _RETURN_SHARE = 1 / 3  # of the way out
 _CLEAR_OF_THEIR_WORK = 1.0
 _FARTHEST = 1e100
+_MOST_TASKS_ASKED = 4
 
 Reasons = Iterator[tuple[int, str, str]]  # an artifact's position, a heading and a sentence
 
@@ -149,12 +152,22 @@ def _clearest_return(points: Floats, series: list[Indices]) -> Reasons:
 def _never_made(
     debrief: Debrief, picture: Picture, scale: Floats, rows: Indices
 ) -> Iterator[Question]:
-    """A row from the fullest hexagon that is well clear of all their artifacts."""
+    """For the first few tasks, a row from the fullest hexagon that is well clear of their work."""
+    on_part = defaultdict(list)
+    for row in rows:
+        on_part[debrief.parts[debrief.task_codes[row]]].append(row)
+    for part, own in islice(on_part.items(), _MOST_TASKS_ASKED):
+        yield from _never_made_on(debrief, part, picture, scale, np.array(own))
+
+
+def _never_made_on(
+    debrief: Debrief, part: BackdropPart, picture: Picture, scale: Floats, rows: Indices
+) -> Iterator[Question]:
     backdrop = debrief.study.backdrop
     if not backdrop or not picture.hexagons:
         return
     grid = picture.hexagons.grid
-    (counts,) = counts_for(backdrop, [grid], debrief.groups, debrief.tasks)
+    (counts,) = counts_for(backdrop, [grid], *part)
     columns, lines = np.nonzero(counts.hexagons)
     centres = np.column_stack([grid.x.at(columns), grid.y.at(lines)])
     nearest = np.full(len(centres), np.inf)
@@ -167,6 +180,7 @@ def _never_made(
     clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
     fullest = (counts.hexagons[columns, lines] * clear).argmax()
     cell = (int(columns[fullest]), int(lines[fullest]))
-    for row in rows_in_hexagon(backdrop, grid, cell, 1, debrief.groups, debrief.tasks):
-        sentence = "Of the places far from all their work, the tool makes the most here."
+    for row in rows_in_hexagon(backdrop, grid, cell, 1, *part):
+        work = f"work on task {debrief.task_codes[rows[0]] + 1}" if part.tasks else "work"
+        sentence = f"Of the places far from all their {work}, the tool makes the most here."
         yield Question(example=int(row), reasons=(("Never made", sentence),))

@@ -21,9 +21,10 @@ _LEFT = Markup("""<div class="dv-left"><div class="dv-chart">
  aria-label="What you made, placed by {x} across and {y} upwards">
 <div class="dv-dots">{dots}</div>{ring}</div>
 <div class="dv-axis dv-across"><span>lower</span><b>{x}</b><span>higher</span></div></div>
-<p class="dv-explanation">Each dot is something you made. The ring marks the one on show.</p>
+<p class="dv-explanation">Each dot is something you made.{faint}
+The ring marks the one on show.</p>
 </div>""")
-_DOT = Markup('<i style="left:{}%;top:{}%"></i>')
+_DOT = Markup('<i class="{}" style="left:{}%;top:{}%"></i>')
 _RING = Markup('<i class="dv-now" style="left:{}%;top:{}%"></i>')
 
 
@@ -38,7 +39,12 @@ def opening_still(debrief: Debrief) -> Markup:
             x=picture["x"],
             y=picture["y"],
             crowded="dv-crowded" if len(places) > _MOST_LARGE_DOTS else "",
-            dots=Markup().join(_DOT.format(*place) for place in places if place),
+            dots=Markup().join(
+                _DOT.format("dv-other-task" if task else "", *place)
+                for place, task in zip(places, deck["tasks"], strict=True)
+                if place
+            ),
+            faint=" Faint ones were for other tasks." if any(deck["tasks"]) else "",
             ring=_RING.format(*places[0]) if places[0] else "",
         )
     count += " · simulated" if deck["simulated"] else ""

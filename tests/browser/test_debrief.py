@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from eraca_dash.debrief.api import write_debrief
 from eraca_dash.debrief.scenes import Scene
 from eraca_dash.debrief.storage import Note, list_notes, save_note
-from tests.studies import append_artifacts
+from tests.studies import append_artifacts, on_tasks
 
 GREY = "darker means the tool makes more like these"
 ARROWS = "The arrows follow"
@@ -59,6 +59,24 @@ def test_the_offline_file_reveals_in_turn_by_keyboard(
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         expect(page.get_by_role("button", name="Full screen")).to_be_in_viewport(ratio=1)
         assert card.evaluate("card => parseFloat(getComputedStyle(card).fontSize)") >= 24
+
+
+def test_a_picture_shows_one_task_at_a_time(page, make_study, tmp_path):
+    made = on_tasks(["near", "far", "near", "near"], 1).assign(participant="P")
+    study = make_study(on_tasks(["near", "far"] * 200, 0).to_dict("list"), made)
+    page.goto(write_debrief(study, "P", tmp_path / "p.html").as_uri())
+    picture = page.get_by_role("img", name="What you made")
+    dots, backdrop = picture.locator("[data-at]:visible"), picture.locator("img")
+    expect(dots).to_have_count(4)
+    press(page, "Show more")
+    expect(dots).to_have_text(["1", "3", "4"])
+    first = backdrop.get_attribute("src")
+    press(page, "Next")
+    expect(page.get_by_text("Number 2 of 4 · task 2")).to_be_visible()
+    expect(dots).to_have_text(["2"])
+    expect(backdrop).not_to_have_attribute("src", first)
+    press(page, "Next")
+    expect(backdrop).to_have_attribute("src", first)
 
 
 def test_the_offline_file_shows_its_opening_without_scripts(new_page, small_study, tmp_path):

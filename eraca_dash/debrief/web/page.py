@@ -17,7 +17,6 @@ from eraca_dash.shell.components import REVISION, VIEW, Html, template
 from eraca_dash.shell.page import PEOPLE, Page, about_people
 from eraca_dash.shell.site import Site
 from eraca_dash.study.derived import personal_metrics
-from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 
@@ -82,18 +81,9 @@ def _people_and_room(site: Site, study: Study, state: State) -> tuple[Markup, Ma
         key=key,
         user=site.access.user_name or "",
         links=links_markup(site, study, "debrief", name),
-        pools_tasks=pools_tasks(study, name),
         light=LIGHT,
         longest=LONGEST_NOTE,
     )
-
-
-def pools_tasks(study: Study, name: str) -> bool:
-    if not study.has_tasks:
-        return False
-    rows = study.all_artifacts
-    excluded = rows["id"].isin([each.artifact for each in study.exclusions])
-    return bool(rows[TASK][(rows["participant"] == name) & ~excluded].nunique() > 1)
 
 
 def _shared(site: Site, study: Study) -> dict[str, object]:
