@@ -63,7 +63,7 @@ QUESTIONS = (
 )
 
 # Each has a `COMPARISON`, which is tested after the questions.
-COMPARISONS = ("compare.conditions", "compare.groups")
+COMPARISONS = ("compare.ranking", "compare.conditions", "compare.groups")
 
 # Each has a `KIND`. A table's columns are tried against them in this order.
 KINDS = (

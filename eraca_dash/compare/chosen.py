@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from eraca_dash.compare import conditions, groups
+from eraca_dash.compare import conditions, corpus, groups, ranking
 from eraca_dash.compare.state import CompareState
 from eraca_dash.findings import Findings
 from eraca_dash.plotting.canvas import Cached
@@ -12,6 +12,8 @@ from eraca_dash.study.study import Study
 def chosen_sentences(
     study: Study, state: CompareState, findings: Findings, cached: Cached
 ) -> list[str]:
+    if state.subject == "corpus":
+        return ranking.sentences(cast(corpus.Result, findings))
     if state.subject != "groups":
         return conditions.sentences_of(cast(conditions.Result, findings)["conditions"])
     tests = chosen_pair(study, state, cast(groups.Result, findings), cached)
@@ -24,15 +26,19 @@ def chosen_pair(
     """The test of A against B: a planned one, or else one made on request."""
     backdrop, pair = study.backdrop, (state.a, state.b)
     planned = [test for test in findings["groups"] if {test["a"], test["b"]} == set(pair)]
-    if planned or state.a == state.b or backdrop is None:
-        return [test if test["a"] == state.a else _turned(test) for test in planned]
+    planned = [test if test["a"] == state.a else _turned(test) for test in planned]
+    if any(test["metrics"] for test in planned) or state.a == state.b or backdrop is None:
+        return planned
     metrics = findings["metrics"]
     tests = cached(
         repr(("group test", backdrop.hash, metrics, pair)),
         lambda: groups.compare_groups(backdrop, metrics, [pair], findings["seed"]),
     )
+    if planned and tests:  # one of many, which has its corrected p but not yet its metrics
+        tests = [planned[0] | {"metrics": tests[0]["metrics"]}]
+    titles = findings["titles"]
     return [
-        test | {"sentence": groups.group_sentence(test, findings["titles"], planned=False)}
+        test | {"sentence": groups.group_sentence(test, titles, planned=bool(planned))}
         for test in tests
     ]
 

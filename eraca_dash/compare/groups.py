@@ -1,7 +1,7 @@
 """A backdrop's groups compared: generators, parameter settings or prompts."""
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,13 @@ from eraca_dash.text_tables import CORRECTED_P, Columns, Tables, short, table, t
 
 SAMPLE = 500
 PERMUTATIONS = 999
-EVERY_PAIR_UP_TO = 6  # groups; with more, each is compared with the next
-MOST_COMPARISONS = 40  # past this, Holm's correction would leave no p that can pass
+MOST_GROUPS = 48  # that are compared in every pair
+FEW_PAIRS = 15  # with more, a pair gets its sentence and its metrics only on request
 
 _FEWEST_ROWS = 5
+_ALL_SAMPLES = 6_000  # many groups get smaller samples
+_BATCH, _MOST_BATCHES = 100, 20
+_ENOUGH_AS_FAR = 10  # shuffles, after which more could not make the result significant
 
 
 class MetricTest(Corrected):
@@ -54,8 +57,8 @@ def _test(inputs: Inputs, findings: Result) -> None:
     if inputs.backdrop is None:
         return
     names = ordered_groups(inputs.backdrop)
-    pairs = list(combinations(names, 2) if len(names) <= EVERY_PAIR_UP_TO else pairwise(names))
-    if len(pairs) > MOST_COMPARISONS:
+    pairs = list(combinations(names, 2))
+    if len(names) > MOST_GROUPS:
         findings["notes"].append(
             "There are too many groups to compare all: pick two on the Compare tab."
         )
@@ -85,22 +88,25 @@ def compare_groups(
     if not pairs or not metrics:
         return []
     pools = pools_of(backdrop, task)
-    samples = pools.sample(SAMPLE, seed)
+    size = min(SAMPLE, _ALL_SAMPLES // len({name for pair in pairs for name in pair}))
+    samples = pools.sample(size, seed)
     mean = np.array([backdrop.body(name).mean for name in metrics], float)
     scale = np.array([backdrop.body(name).std for name in metrics], float)
     tests: list[GroupTest] = []
     for done, pair in enumerate(pairs):
         progress(done / len(pairs), "Comparing the groups")
-        a, b = (values_at(backdrop, metrics, rows) for rows in _like_for_like(pools, samples, pair))
+        rows = _like_for_like(pools, samples, pair, size)
+        a, b = (values_at(backdrop, metrics, each) for each in rows)
         if not len(a):
             tests.append({"a": pair[0], "b": pair[1], **energy_test(a, b, seed), "metrics": []})
             continue
         # A metric that one of the two mostly lacks would leave no complete row.
         shared = (np.isfinite(a).mean(0) >= 0.5) & (np.isfinite(b).mean(0) >= 0.5)
-        test = energy_test(((a - mean) / scale)[:, shared], ((b - mean) / scale)[:, shared], seed)
+        first, second = (((each - mean) / scale)[:, shared] for each in (a, b))
+        test = energy_test(first, second, seed, family=len(pairs))
         each = [
             _metric_test(name, a[:, column], b[:, column], scale[column])
-            for column, name in enumerate(metrics)
+            for column, name in enumerate(metrics if len(pairs) <= FEW_PAIRS else [])
         ]
         holm(each)
         tests.append({"a": pair[0], "b": pair[1], **test, "metrics": each})
@@ -109,7 +115,7 @@ def compare_groups(
 
 
 def _like_for_like(
-    pools: Pools, samples: dict[str, Indices], pair: tuple[str, str]
+    pools: Pools, samples: dict[str, Indices], pair: tuple[str, str], most: int
 ) -> list[Indices]:
     """Rows of two groups. With tasks, as many from each on every task that they share."""
     if not pools.by_task:
@@ -118,32 +124,51 @@ def _like_for_like(
         {pool.task: samples[name] for name, pool in pools.named.items() if pool.group == group}
         for group in pair
     )
-    shared = [task for task in a if task in b][:SAMPLE]
-    sizes = {task: min(len(a[task]), len(b[task]), SAMPLE // len(shared)) for task in shared}
+    shared = [task for task in a if task in b][:most]
+    sizes = {task: min(len(a[task]), len(b[task]), most // len(shared)) for task in shared}
     return [
         np.array([row for task, size in sizes.items() for row in own[task][:size]], np.intp)
         for own in (a, b)
     ]
 
 
-def energy_test(a: Floats, b: Floats, seed: int) -> GroupTest:
-    """2 E|a − b| − E|a − a′| − E|b − b′| on complete rows, and the same with shuffled labels."""
+def energy_test(a: Floats, b: Floats, seed: int, family: int = 1) -> GroupTest:
+    """2 E|a − b| − E|a − a′| − E|b − b′| on complete rows, and the same with shuffled labels.
+
+    One of a large `family` of tests needs a smaller p, and is shuffled only until that is settled.
+    """
+    from scipy.special import chdtrc
+
     a, b = (points[np.isfinite(points).all(1)] for points in (a, b))
     if min(len(a), len(b)) < _FEWEST_ROWS or not a.size:
         return GroupTest(
             rows_a=len(a), rows_b=len(b), energy=None, chance_mean=None, chance_high=None, p=None
         )
     distances = np.sqrt(squared_distances(np.concatenate([a, b])))
-    weights = np.tile(np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)]), (PERMUTATIONS + 1, 1))
-    np.random.default_rng(seed).permuted(weights[1:], axis=1, out=weights[1:])
-    energy = np.maximum(-((weights @ distances) * weights).sum(1), 0)
+    labels = np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)])
+    random = np.random.default_rng(seed)
+
+    def shuffle(times: int) -> Floats:
+        weights = random.permuted(np.tile(labels, (times, 1)), axis=1)
+        return np.maximum(-((weights @ distances) * weights).sum(1), 0)
+
+    energy = max(float(-labels @ distances @ labels), 0.0)
+    chance = shuffle(PERMUTATIONS if family <= FEW_PAIRS else _BATCH)
+    # Chance gives a weighted sum of χ², whose tail is no heavier than that of a single χ².
+    bound = float(chdtrc(1, energy / chance.mean())) if chance.any() else 1.0
+    as_far = int((chance >= energy - 1e-12).sum())
+    if family > FEW_PAIRS and bound * family >= ALPHA:
+        while as_far < _ENOUGH_AS_FAR and len(chance) < _BATCH * _MOST_BATCHES:
+            chance = np.append(chance, shuffle(_BATCH))
+            as_far = int((chance >= energy - 1e-12).sum())
+    p = (as_far + 1) / (len(chance) + 1)
     return {
         "rows_a": len(a),
         "rows_b": len(b),
-        "energy": float(energy[0]),
-        "chance_mean": float(energy[1:].mean()),
-        "chance_high": float(np.quantile(energy[1:], 1 - ALPHA)),
-        "p": float((energy >= energy[0] - 1e-12).mean()),
+        "energy": energy,
+        "chance_mean": float(chance.mean()),
+        "chance_high": float(np.quantile(chance, 1 - ALPHA)),
+        "p": min(p, bound) if family > FEW_PAIRS and not as_far else p,
     }
 
 
@@ -183,6 +208,19 @@ def group_sentence(test: GroupTest, titles: dict[str, str], *, planned: bool = T
     return f"{pair} differ ({numbers}){most}."
 
 
+def _sentences(findings: Result) -> list[str]:
+    tests = findings["groups"]
+    if len(tests) <= FEW_PAIRS:
+        return [test["sentence"] for test in tests]
+    measured = sorted((t for t in tests if t["energy"] is not None), key=lambda t: t["energy"] or 0)
+    differ = sum(test["verdict"] == FOUND for test in tests)
+    ends = zip(("The most alike", "The least alike"), measured[:1] + measured[-1:], strict=False)
+    return [
+        f"{differ:,} of the {len(tests):,} pairs of groups differ.",
+        *(f"{which}: {test['sentence']}" for which, test in ends),
+    ]
+
+
 def _largest_first(test: GroupTest) -> list[MetricTest]:
     return sorted(test["metrics"], key=lambda each: -(each["gap"] or 0))
 
@@ -203,7 +241,26 @@ def _tables(findings: Result) -> Tables:
         **CORRECTED_P,
         "Metrics that differ": ("metrics", differing),
     }
+    if len(findings["groups"]) > FEW_PAIRS:
+        return {"Energy distance between the groups (≈ no evidence)": _matrix(findings["groups"])}
     return {"Groups": table(findings["groups"], columns)} if findings["groups"] else {}
+
+
+def _matrix(tests: list[GroupTest]) -> pd.DataFrame:
+    """The columns are numbered, since so many names would not fit across."""
+    names = list(dict.fromkeys(name for test in tests for name in (test["a"], test["b"])))
+    cells = {(test["b"], test["a"]): distance_text(test) for test in tests}
+    rows = [
+        [f"{place}. {name}", *(cells.get((name, other), "") for other in names[:-1])]
+        for place, name in enumerate(names, 1)
+    ]
+    return pd.DataFrame(rows, columns=["Group", *map(str, range(1, len(names)))], dtype=object)
+
+
+def distance_text(test: GroupTest) -> str:
+    if test["energy"] is None:
+        return "–"
+    return f"{'' if test['verdict'] == FOUND else '≈'}{test['energy']:.2f}"
 
 
 def metric_differences(test: GroupTest, titles: dict[str, str]) -> pd.DataFrame:
@@ -220,6 +277,12 @@ def metric_differences(test: GroupTest, titles: dict[str, str]) -> pd.DataFrame:
     return table(_largest_first(test), columns)
 
 
+_MANY = (
+    f"With so many pairs, each was instead shuffled {_BATCH} to {_BATCH * _MOST_BATCHES:,} times, "
+    "until its verdict was settled; where no shuffle went as far, p was at most the χ² bound on "
+    "the distance ÷ its mean by chance."
+)
+
 COMPARISON: Comparison[Result] = Comparison(
     key="groups",
     text="Do the backdrop’s groups differ?",
@@ -231,10 +294,12 @@ COMPARISON: Comparison[Result] = Comparison(
     ),
     test=_test,
     claims=lambda findings: {f"{test['a']} and {test['b']}": test for test in findings["groups"]},
-    sentences=lambda findings: [test["sentence"] for test in findings["groups"]],
+    sentences=_sentences,
     tables=_tables,
     appendix=lambda findings: {
         f"{test['a']} and {test['b']}": metric_differences(test, findings["titles"])
         for test in findings["groups"]
+        if test["metrics"]
     },
+    method_detail=lambda findings: _MANY if len(findings["groups"]) > FEW_PAIRS else "",
 )

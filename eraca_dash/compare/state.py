@@ -7,6 +7,7 @@ from eraca_dash.backdrop.group_order import ordered_groups, parameter_values
 from eraca_dash.findings import FindingsState, has_findings
 from eraca_dash.inference import MOST_CONDITIONS
 from eraca_dash.plotting.view import Missing
+from eraca_dash.study.corpus import has_corpus
 from eraca_dash.study.study import Study
 from eraca_dash.study.views import Names
 
@@ -15,12 +16,13 @@ MODES = {
     "single": "One at a time",
     "contours": "Contours",
     "difference": "Difference",
+    "matrix": "Every pair",
 }
 
 
 @dataclass(frozen=True)
 class CompareState(FindingsState):
-    subject: str = ""  # "groups" or "conditions"
+    subject: str = ""  # "corpus", "groups" or "conditions"
     mode: str = ""
     a: Annotated[str, Names.GROUPS] = ""
     b: Annotated[str, Names.GROUPS] = ""
@@ -36,9 +38,11 @@ class CompareState(FindingsState):
         a = self.a if self.a in groups else next(iter(groups), "")
         b = self.b if self.b in groups else next((name for name in groups if name != a), a)
         offered = subjects(study)
+        # An address that says how to show the groups is about them.
+        asked = self.subject or ("groups" if self.mode or self.a or self.b else "")
         return replace(
             state,
-            subject=self.subject if self.subject in offered else next(iter(offered), ""),
+            subject=asked if asked in offered else next(iter(offered), ""),
             mode=self.mode
             if self.mode in MODES
             else "single"
@@ -55,6 +59,7 @@ def subjects(study: Study) -> list[str]:
         return []
     conditions = len(set(study.artifacts["condition"].unique()) - {""})
     offered = {
+        "corpus": has_corpus(study),
         "groups": study.backdrop is not None and len(study.backdrop.groups) > 1,
         "conditions": 1 < conditions <= MOST_CONDITIONS,
     }

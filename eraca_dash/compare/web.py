@@ -6,9 +6,10 @@ from typing import cast
 from dash import html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
+from markupsafe import Markup
 
 from eraca_dash.backdrop.group_order import ordered_groups, parameter_values
-from eraca_dash.compare import conditions, groups
+from eraca_dash.compare import conditions, corpus, groups, ranking
 from eraca_dash.compare.chosen import chosen_pair
 from eraca_dash.compare.conditions import MOST_CONDITIONS
 from eraca_dash.compare.figures import view as compare
@@ -23,13 +24,18 @@ from eraca_dash.findings import (
     spreads_compared,
 )
 from eraca_dash.inference import FOUND, NO_CLAIM, Corrected
+from eraca_dash.kinds.kind import Row
+from eraca_dash.kinds.registry import render
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure
+from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import REVISION, SETTLED, THEME, Html, keep_drawn, plot, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
 from eraca_dash.study.study import Study
+
+_MOST_CARDS = 12
 
 
 def layout(site: Site, study: Study, state: CompareState) -> html.Div:
@@ -62,7 +68,7 @@ def layout(site: Site, study: Study, state: CompareState) -> html.Div:
 def register(site: Site) -> None:
     def draw(fragment: str, canvas: Canvas) -> Figure:
         study, state = site.view(fragment, CompareState)
-        if state.subject == "conditions":
+        if state.subject != "groups" or state.mode == "matrix":
             findings_for(site, study, state)  # so that the wait shows its progress
         return compare.draw(study, state, canvas)
 
@@ -74,6 +80,8 @@ def register(site: Site) -> None:
         if not state.subject:
             raise PreventUpdate
         findings = findings_for(site, study, state)
+        if state.subject == "corpus":
+            return [Html(_about_the_corpus(study, state, cast(corpus.Result, findings)))]
         tests: Sequence[Corrected]
         drawn, rest = None, []
         if state.subject == "groups":
@@ -83,7 +91,7 @@ def register(site: Site) -> None:
             if chosen:
                 differences = groups.metric_differences(chosen[0], findings["titles"])
                 tables = {"Which metrics differ": differences} | tables
-            method = groups.COMPARISON.method
+            method = f"{groups.COMPARISON.method} {groups.COMPARISON.method_detail(by_group)}"
         else:
             by_condition = cast(conditions.Result, findings)
             tests, tables = by_condition["conditions"], conditions.COMPARISON.tables(by_condition)
@@ -100,6 +108,36 @@ def register(site: Site) -> None:
             *([framed(drawn, conditions.FOREST.title)] if drawn else []),
             Html(template("compare/numbers.html", findings=findings, **shown)),
         ]
+
+
+def _about_the_corpus(study: Study, state: CompareState, findings: corpus.Result) -> Markup:
+    assert study.backdrop is not None
+    facts, artifacts = findings["corpus"], study.artifacts.set_index("id", drop=False)
+    unreached, copied = (facts["unreached"], facts["copied"]) if facts else ([], [])
+
+    def card(artifact: str) -> tuple[str, str, Markup]:
+        row = cast(Row, artifacts.loc[artifact].to_dict())
+        link = ViewState(state.study, "pair", selected=(artifact,), focus=artifact).link()
+        return f"{row['participant']} · {row['order']:g}", link, render(study, row)
+
+    twins = study.backdrop.take([each["row"] for each in copied[:_MOST_CARDS]]).to_dict("records")
+    compared = ranking.COMPARISON
+    return template(
+        "compare/corpus.html",
+        findings=findings,
+        question=compared.text,
+        sentences=compared.sentences(findings),
+        tables=compared.tables(findings),
+        method=f"{compared.method} {compared.method_detail(findings)}",
+        unreached=unreached,
+        unreached_cards=list(map(card, unreached[:_MOST_CARDS])),
+        unreached_link=ViewState(state.study, "pair", selected=tuple(unreached), table=True).link(),
+        copied=copied,
+        copied_cards=[
+            (card(each["id"]), each["groups"], render(study, twin))
+            for each, twin in zip(copied, twins, strict=False)
+        ],
+    )
 
 
 def _group_controls(study: Study, state: CompareState) -> Component:

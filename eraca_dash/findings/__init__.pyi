@@ -1,6 +1,7 @@
 # All that other features may use. Each name loads on first use.
 from .analysis import has_findings as has_findings
 from .api import analyze as analyze
+from .beyond import rows_that_repeat as rows_that_repeat
 from .figures.parts import estimates as estimates
 from .figures.parts import row_axis as row_axis
 from .figures.parts import rule as rule
@@ -10,11 +11,14 @@ from .figures.view import marked as marked
 from .paragraph import exclusions_sentence as exclusions_sentence
 from .paragraph import methods_paragraph as methods_paragraph
 from .plan import current_plan as current_plan
+from .question import DESCRIPTION as DESCRIPTION
 from .question import Answer as Answer
 from .question import Comparison as Comparison
 from .question import Inputs as Inputs
 from .question import Plot as Plot
 from .questions.diversity import spreads_compared as spreads_compared
+from .reference import FEWEST_ROWS as FEWEST_ROWS
+from .reference import Reference as Reference
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
 from .report import summary as summary
@@ -31,10 +35,12 @@ from .tasks import NOT_TASKS as NOT_TASKS
 from .tasks import likely_tasks as likely_tasks
 from .tasks import say_not_a_task as say_not_a_task
 from .tasks import unnamed_tasks as unnamed_tasks
+from .typicality import RARE as RARE
 from .typicality import percentiles as percentiles
 from .web.cards import framed as framed
 from .web.choices import metric_choices as metric_choices
 from .web.running import fill_when_ready as fill_when_ready
 from .web.running import findings_for as findings_for
 from .web.running import progress_area as progress_area
+from .wording import estimate as estimate
 from .wording import judged as judged

@@ -27,6 +27,7 @@ from eraca_dash.findings.tasks import unnamed_tasks
 from eraca_dash.inference import FOUND, NO_CLAIM, withhold
 from eraca_dash.phrases import listing
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.corpus import has_corpus
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import DESIGNS
 from eraca_dash.study.study import Study
@@ -63,6 +64,7 @@ def findings_json(
         task=TASK if study.has_tasks else None,
         pair=usual_pair(study, metrics),
         against=against,
+        is_corpus=has_corpus(study),
         seed=seed,
     )
     inputs, findings = _tested(study, choices, progress)
@@ -185,9 +187,8 @@ def _travel(study: Study, inputs: Inputs, findings: Findings) -> Travel | None:
     """In the units of the other distances: those of each artifact's own pool."""
     if study.drafts.empty:
         return None
-    scales = np.tile(
-        np.nan * inputs.scale if inputs.pools else inputs.scale, (len(inputs.ranked), 1)
-    )
+    by_pool = inputs.pools and not inputs.lacks_group
+    scales = np.tile(np.nan * inputs.scale if by_pool else inputs.scale, (len(inputs.ranked), 1))
     for pool, reference in inputs.work.references.items():
         scales[inputs.work.pools == pool] = reference.scale
     return measure_travel(study, None if findings["on_vectors"] else findings["space"], scales)

@@ -1,6 +1,6 @@
 """Artifacts that lie beyond the backdrop's range, and those that repeat one of its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -83,13 +83,24 @@ def copies_in(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str
     """
     if not metrics or artifacts.empty:
         return np.zeros(len(artifacts), np.intp)
-    own = digests(artifacts[list(metrics)].to_numpy(float))
-    distinct, place = np.unique(own, return_inverse=True)
+    distinct, place = np.unique(
+        digests(artifacts[list(metrics)].to_numpy(float)), return_inverse=True
+    )
     counts = np.zeros(len(distinct), np.intp)
+    for _, matched in rows_that_repeat(backdrop, artifacts, metrics):
+        counts += np.bincount(place[matched], minlength=len(distinct))
+    return counts[place]
+
+
+def rows_that_repeat(
+    backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]
+) -> Iterator[tuple[Indices, Indices]]:
+    """A chunk at a time, backdrop rows and the first artifact that each equals in the metrics."""
+    own = digests(artifacts[list(metrics)].to_numpy(float))
+    distinct, first_with = np.unique(own, return_index=True)
     first = artifacts[metrics[0]].dropna().unique()
     for chunk in chunks(backdrop.rows):
         rows = np.flatnonzero(pd.Series(backdrop.column(metrics[0])[chunk], copy=False).isin(first))
         values = np.array([backdrop.column(name)[chunk][rows] for name in metrics])
         matched = pd.Index(distinct).get_indexer(pd.Index(digests(values.T)))
-        counts += np.bincount(matched[matched >= 0], minlength=len(distinct))
-    return counts[place]
+        yield chunk.start + rows[matched >= 0], first_with[matched[matched >= 0]]

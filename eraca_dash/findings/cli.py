@@ -145,7 +145,8 @@ def _report(found: "Findings", participants: bool) -> str:
     mark = " [exploratory]" if found["exploratory"] else ""
     opening = [", ".join(found["titles"].values()), found["basis_sentence"], *found["notes"]]
     if any(each["unranked"] == NO_GROUP for each in found["artifacts"]):
-        opening.append("To include them, name a group to judge them against: --against GROUP.")
+        aim = "For coverage and typicality" if found["is_corpus"] else "To include them"
+        opening.append(f"{aim}, name a group to judge the artifacts against: --against GROUP.")
     if any(each["unranked"] == NO_VECTOR for each in found["artifacts"]):
         opening.append(TO_EMBED)
     opening += [

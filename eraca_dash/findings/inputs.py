@@ -55,6 +55,7 @@ class Choices:
     task: str | None = None  # the label that names it
     pair: Sequence[str] = ()  # for coverage, if not the best-ranked
     against: str | None = None
+    is_corpus: bool = False
     seed: int = SEED
 
 
@@ -91,6 +92,7 @@ def prepare(
         "pair_was_ranked": len(space) > 2 and pair != list(choices.pair),
         "seed": choices.seed,
         "against": choices.against,
+        "is_corpus": choices.is_corpus,
         "on_vectors": choices.vectors is not None,
         "tasks": sorted(set(work.tasks) - {""}),
         "pooled_by_task": bool(inputs.pools and inputs.pools.by_task),
@@ -114,25 +116,26 @@ def _over_backdrop(
     pools, tasks = pools_of(backdrop, choices.task), tasks_of(artifacts, choices.task)
     own = pools_for(pools, groups_of(backdrop, artifacts, choices.against), tasks)
     values = artifacts[space].to_numpy(float)
-    work = on_metrics = arrange(
-        artifacts, values, own, tasks, references(pools, space, own, choices.seed)
-    )
-    if choices.vectors is None:
-        mean = np.array([backdrop.body(name).mean for name in space], float)
-        scale = np.array([backdrop.body(name).std for name in space], float)
-        points = standardised(values, mean, scale)
+    mean = np.array([backdrop.body(name).mean for name in space], float)
+    scale = np.array([backdrop.body(name).std for name in space], float)
+    points = standardised(values, mean, scale)
+    # A corpus can still be asked whatever needs no backdrop.
+    lacks_group = choices.is_corpus and choices.against is None
+    if lacks_group:
+        work = arrange(artifacts, less_task_means(points, tasks), own, tasks, None)
     else:
+        work = arrange(artifacts, values, own, tasks, references(pools, space, own, choices.seed))
+    on_metrics = work
+    if choices.vectors is not None:
         points, scale = choices.vectors.astype(float), np.ones(choices.vectors.shape[1])
-        work = arrange(artifacts, points, own, tasks, vector_references(pools, own, choices.seed))
+        if lacks_group:
+            work = arrange(artifacts, less_task_means(points, tasks), own, tasks, None)
+        else:
+            made = vector_references(pools, own, choices.seed)
+            work = arrange(artifacts, points, own, tasks, made)
+    ranked = rank_artifacts(work, progress)
     return Inputs(
-        pools,
-        artifacts,
-        work,
-        on_metrics,
-        points,
-        scale,
-        rank_artifacts(work, progress),
-        choices.task,
+        pools, artifacts, work, on_metrics, points, scale, ranked, choices.task, lacks_group
     )
 
 
@@ -169,6 +172,8 @@ def omissions(findings: Findings, *, has_backdrop: bool) -> list[str]:
         for name, rows in findings["far"].items()
     ]
     reasons = Counter(each["unranked"] for each in findings["artifacts"] if each["unranked"])
+    if findings["is_corpus"]:  # having no group is what makes them one
+        del reasons[NO_GROUP]
     lines += [
         f"{counted(n, 'artifact')} could not be {'ranked' if has_backdrop else 'used'}: {why}."
         for why, n in sorted(reasons.items())

@@ -9,7 +9,7 @@ from eraca_dash.drafts import travel_sentences
 from eraca_dash.findings.question import answered, comparisons
 from eraca_dash.findings.reference import PROBES
 from eraca_dash.findings.results import Findings
-from eraca_dash.inference import TOO_FEW
+from eraca_dash.inference import FEWEST_PEOPLE, TOO_FEW
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.components import Space
@@ -31,14 +31,15 @@ def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True)
     """What was done, for a paper. It names no participant; an exclusion's `reasons` might."""
     backdrop = study.backdrop
     made, people = len(findings["artifacts"]), len(findings["participants"])
-    analysed = (
-        f"{counted(made, 'artifact')} by {counted(people, 'participant')}" if made else "a backdrop"
-    )
+    by = f" by {counted(people, 'participant')}" if people > 1 or not findings["is_corpus"] else ""
+    analysed = f"{'a corpus of ' if findings['is_corpus'] else ''}{counted(made, 'artifact')}{by}"
     titles = list(findings["titles"].values())
     is_asked = findings["reference_rows"] if backdrop else made
+    if findings["is_corpus"] and not findings["against"]:
+        is_asked = people >= FEWEST_PEOPLE
     parts = [
-        f"We analysed {analysed} with expressive range coverage analysis (Kreminski et al., 2022; "
-        f"after Smith and Whitehead, 2010), in eraca_dash {__version__}.",
+        f"We analysed {analysed if made else 'a backdrop'} with expressive range coverage analysis "
+        f"(Kreminski et al., 2022; after Smith and Whitehead, 2010), in eraca_dash {__version__}.",
         "The participants were simulated." if study.is_simulated else "",
         backdrop.provenance.sentence(backdrop.rows) if backdrop else "There was no backdrop.",
         _groups(backdrop) if backdrop else "",
@@ -47,7 +48,12 @@ def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True)
         f"The metrics were {listing(titles)}. {findings['basis_sentence']}" if titles else "",
         *(_questions(backdrop, findings) if is_asked else ()),
         travel_sentences(findings["drafts"]) if findings["drafts"] else "",
-        *(each.method for each in comparisons() if each.sentences(findings)),
+        *(
+            sentence
+            for each in comparisons()
+            if each.sentences(findings)
+            for sentence in (each.method, each.method_detail(findings))
+        ),
         *findings["notes"],
         f"Every random draw used seed {findings['seed']}.",
     ]
@@ -85,18 +91,20 @@ def _scale(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
             "measured within each task and then averaged for each person."
         )
     by_task = findings["pooled_by_task"]
-    if backdrop and backdrop.groups:
+    is_judged = bool(findings["reference_rows"])
+    if is_judged and backdrop and backdrop.groups:
         on = ", on its own task" if by_task else ""
         yield f"Each artifact was judged against the group that it was made under{on}."
-    elif by_task:
+    elif is_judged and by_task:
         yield "Each artifact was judged against the backdrop's rows for its own task."
     if findings["on_vectors"]:
         yield "Distances were Euclidean, between whole vectors, which were not standardised."
-    elif backdrop is None:
+    elif not is_judged:
         less = ", after each task's mean was taken out" if tasks else ""
-        yield f"Metrics were standardised by all the artifacts together{less}."
+        whole = "the whole backdrop" if backdrop else "all the artifacts together"
+        yield f"Metrics were standardised by {whole}{less}."
     else:
-        whose = "those rows'" if backdrop.groups or by_task else "the backdrop's"
+        whose = "those rows'" if (backdrop and backdrop.groups) or by_task else "the backdrop's"
         yield f"Metrics were standardised by {whose} mean and standard deviation."
 
 
@@ -113,7 +121,7 @@ def _questions(backdrop: Backdrop | None, findings: Findings) -> Iterator[str]:
     run = [question for question, card in answered(findings) if card["verdict"] != TOO_FEW]
     yield from (question.method for question in run)
     yield from (question.method_detail(findings) for question in run)
-    if backdrop is None:
+    if backdrop is None or not findings["reference_rows"]:
         return
     rows = max(findings["reference_rows"].values())
     parts = ["group"] if backdrop.groups else []

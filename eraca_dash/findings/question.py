@@ -38,6 +38,7 @@ class Inputs:
     scale: Floats
     ranked: Floats  # typicality, or NaN
     task: str | None  # the label that is taken to name it
+    lacks_group: bool = False  # a corpus, for which no group to judge it against was named
     progress: Progress = quiet
 
     @property
@@ -48,7 +49,8 @@ class Inputs:
 def needs_backdrop(what: str) -> Callable[[Inputs], str]:
     """The `why_not` of a question that compares people with the generator."""
     reason = f"This needs a backdrop: a sample of the generator's output would show {what}."
-    return lambda inputs: "" if inputs.pools else reason
+    ungrouped = f"This needs a group to judge the corpus against, which would show {what}."
+    return lambda inputs: ungrouped if inputs.lacks_group else "" if inputs.pools else reason
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Topic(Generic[Result]):
     text: str
     method: str  # its line of the methods paragraph
     test: Callable[[Inputs, Result], None]  # adds its result, and any notes, to the findings
+    method_detail: Callable[[Result], str] = lambda findings: ""  # for this study alone
     tables: Callable[[Result], Tables] = lambda findings: {}
     plots: dict[str, Plot[Result]] = field(default_factory=dict)  # the main one first
     # Its tests, by name. One that an unnamed task could explain is withheld.
@@ -101,7 +104,6 @@ class Question(Topic[Result]):
     why_not: Callable[[Inputs], str] = lambda inputs: ""
     links: Callable[[Result, Links], dict[str, str]] = lambda findings, links: links.everything
     examples: Callable[[Result, Links], list[Examples]] = lambda findings, links: []
-    method_detail: Callable[[Result], str] = lambda findings: ""  # for this study alone
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -106,9 +106,10 @@ def comparison_sections(findings: Findings) -> list[Section]:
 
 
 def _is_left_open(card: Card, findings: Findings) -> bool:
-    """With one artifact a person, more people would not help, and there is nothing to describe."""
+    """With one artifact a person, or a corpus, more people would not help."""
     one_each = len(findings["artifacts"]) == len(findings["participants"])
-    return card["verdict"] == UNANSWERABLE or (card["verdict"] == TOO_FEW and one_each)
+    past_help = one_each or findings["is_corpus"]
+    return card["verdict"] == UNANSWERABLE or (card["verdict"] == TOO_FEW and past_help)
 
 
 def _own_caution(card: Card) -> str:

@@ -115,6 +115,7 @@ class Findings(TypedDict):
     pair_was_ranked: bool
     seed: int
     against: str | None
+    is_corpus: bool  # whether the artifacts were made under none of several groups
     reference_rows: dict[str, int]
     series: list[SeriesRow]
     common_count: int

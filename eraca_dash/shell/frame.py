@@ -17,6 +17,7 @@ from eraca_dash.shell.controls import bound_selects
 from eraca_dash.shell.internals import Component
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
+from eraca_dash.study.corpus import opening_page
 from eraca_dash.study.study import Study
 
 _POLL_MILLISECONDS = 2000
@@ -112,7 +113,7 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
     try:
         study = site.study_named(name)
         tabs = {page.name: page for page in _tabs(site, study)}
-        landing = study.subject.opening_page
+        landing = opening_page(study)
         page = tabs.get(asked.page) or tabs.get(landing) or next(iter(tabs.values()))
         state = replace(page.state.parse(fragment), study=name, page=page.name)
         state, missing = state.resolve(study)

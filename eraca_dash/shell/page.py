@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.internals import Component
+from eraca_dash.study.corpus import is_about_generators
 from eraca_dash.study.study import Study
 
 
@@ -17,12 +18,12 @@ def _always(study: Study) -> bool:
     return True
 
 
-PEOPLE = "participants, which a table of designs does not have"
+PEOPLE = "participants, which a table of designs or a corpus does not have"
 
 
 def about_people(study: Study) -> bool:
     """True also before the first artifact, so that a tab is there when it comes."""
-    return study.subject.has_makers
+    return study.subject.has_makers and not is_about_generators(study)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from statsmodels.stats.multitest import multipletests
 from eraca_dash.backdrop.pools import pools_of
 from eraca_dash.findings import cells
 from eraca_dash.findings.questions import home_regions, style
+from eraca_dash.findings.questions.style import _ratio_to_chance
 from eraca_dash.findings.typicality import percentiles
 from eraca_dash.inference import mean_test
 
@@ -173,3 +174,24 @@ def test_groups_are_sampled_from_their_own_rows(make_study, random):
         assert set(groups[rows]) == {name}
         assert len(set(rows)) == min(500, backdrop.groups[name])
         assert stats.kstest(rows / len(groups), "uniform").pvalue > 0.001
+
+
+def test_the_interval_of_style_is_a_jackknife_over_people(random):
+    strata = [tuple(random.normal(size=(2, people, 3))) for people in (2, 5)]
+
+    def ratio(without=None):
+        own = chance = 0
+        for place, (early, late) in enumerate(strata):
+            kept = [person for person in range(len(early)) if (place, person) != without]
+            apart = cdist(early[kept], late[kept], "sqeuclidean")
+            own, chance = own + apart.trace(), chance + apart.sum() / len(kept)
+        return own / chance
+
+    each = np.log([ratio((0, at)) for at in range(2)] + [ratio((1, at)) for at in range(5)])
+    margin = stats.t.ppf(0.975, 6) * np.sqrt(6 * each.var())
+    assert _ratio_to_chance(strata) == approx(ratio() * np.exp([0, -margin, margin]))
+
+
+def test_the_interval_of_style_holds_one_where_there_is_none(random):
+    found = [_ratio_to_chance([tuple(random.normal(size=(2, 12, 3)))]) for _ in range(400)]
+    assert 0.92 < np.mean([low < 1 < high for _, low, high in found]) < 0.99

@@ -8,10 +8,13 @@ from pytest import approx
 import eraca_dash
 from eraca_dash.findings.api import analyze
 from eraca_dash.findings.inputs import NO_TASK, Choices, prepare
+from eraca_dash.findings.questions import home_regions
 from eraca_dash.findings.questions.style import style_test
 from eraca_dash.findings.tasks import likely_tasks
 from eraca_dash.findings.typicality import percentiles
+from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.study.study import open_study
+from tests.studies import on_tasks
 
 TASKS = {"wide": (0, 3), "far": (12, 1), "narrow": (-6, 0.3)}
 
@@ -118,3 +121,12 @@ def test_metaphors_prompts_are_asked_about(samples, tmp_path):
     rows = rows.assign(a=rows["text"].str.len())
     study = eraca_dash.import_study(tmp_path / "s", rows, made, participant="worker_id")
     assert analyze(study)["unnamed_tasks"] == ["prompt"]
+
+
+def test_the_map_of_home_regions_keeps_to_one_task(make_study):
+    made = on_tasks(["near"] * 16 + ["far"] * 16, 1).assign(participant=np.repeat(list("PQRS"), 8))
+    study = make_study(on_tasks(["near", "far"] * 200, 0).to_dict("list"), made)
+    figure = home_regions.QUESTION.plots["homes"].draw(study, analyze(study), Canvas())
+    (task,) = [note["text"] for note in figure["layout"]["annotations"]]
+    across = [*figure["data"][0]["x"], *(shape["x0"] for shape in figure["layout"]["shapes"])]
+    assert len(across) == 18 and {x > 50 for x in across} == {task == "task: far"}

@@ -133,7 +133,7 @@ class GroupPlot:
             level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
         }
         traces.append(
-            _key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
+            stepped_key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
         key = Marks(self._in_view(), self.canvas).legend()
         self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
@@ -211,7 +211,7 @@ class GroupPlot:
             step + _STEPS + 0.5: f"{100 * reach * step / _STEPS:+.2g}" if step else "0"
             for step in range(-_STEPS, _STEPS + 1, 2)
         }
-        key = _key(
+        key = stepped_key(
             theme, colours, ticks, f"{wrapped(b, 20, 1)} − {wrapped(a, 20, 1)}, in points of share"
         )
         return [signs, key], f"+ marks where {b} has the larger share of its rows, − where {a} has"
@@ -261,7 +261,7 @@ def _diverging(theme: Theme) -> list[str]:
     ]
 
 
-def _key(theme: Theme, colours: list[str], ticks: Mapping[float, str], title: str) -> Trace:
+def stepped_key(theme: Theme, colours: list[str], ticks: Mapping[float, str], title: str) -> Trace:
     count = len(colours)
     key = hexagons.colour_bar(
         range(1, count + 1), count, theme, tickvals=list(ticks), ticktext=list(ticks.values())

@@ -156,6 +156,6 @@ def backdrop_map(study: Study, findings: Findings, canvas: Canvas, view: ViewSta
     note_sample(figure, len(rows), len(pair.rows), canvas.theme)
     if pair.far_count:
         _corner_note(figure, 0, f"{pair.far_count:,} far outside", canvas.theme)
-    if in_view.pools_tasks:
-        _corner_note(figure, 1, "Tasks are pooled in this map", canvas.theme, y=0)
+    for entry in view.where:
+        _corner_note(figure, 1, wrapped(entry, 40, 1), canvas.theme, y=0)
     return figure

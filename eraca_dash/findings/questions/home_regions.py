@@ -29,11 +29,13 @@ from eraca_dash.inference import (
     squared_distances,
 )
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.choices import filters
 from eraca_dash.plotting.line_styles import DASHES, person_marker
 from eraca_dash.plotting.marks import key_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 from eraca_dash.text_tables import Columns, Tables, percent, short, table, two_places
 
@@ -57,6 +59,7 @@ class HomeTest(MeanTest):
 class Home(TypedDict):
     participant: str
     condition: str
+    task: str
     radius: float
     centre: list[float]
     radii: list[float]
@@ -169,6 +172,7 @@ def _home(work: OrderedArtifacts, series: Series, plane: list[int], ids: list[st
     return {
         "participant": series.participant,
         "condition": series.condition,
+        "task": work.tasks[rows[0]],
         "radius": radius,
         "centre": (centre * reference.scale[plane] + reference.mean[plane]).tolist(),
         "radii": (radius * reference.scale[plane]).tolist(),
@@ -242,10 +246,10 @@ def _tables(findings: Result) -> Tables:
 
 def _links(findings: Result, links: Links) -> dict[str, str]:
     shown = {}
-    for home in _smallest(findings):
+    for home in _smallest(findings["homes"]):
         label = " in ".join(filter(None, [f"Region of {home['participant']}", home["condition"]]))
         shown[label] = replace(
-            links.view(ids=home["members"]), outline=tuple(_outline(home))
+            links.view(ids=home["members"]), outline=tuple(_outline(home)), where=_on_its_task(home)
         ).link()
     return shown or links.everything
 
@@ -259,9 +263,12 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
 def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if not findings["homes"]:
         return None
-    homes = _smallest(findings)
+    task = _smallest(findings["homes"])[0]["task"]
+    homes = _smallest([home for home in findings["homes"] if home["task"] == task])
+    if not set(where := _on_its_task(homes[0])) <= set(filters(study)):
+        return None  # with so many tasks, a view cannot pick one out
     members = tuple(each for home in homes for each in home["members"])
-    figure = backdrop_map(study, findings, canvas, ViewState(selected=members))
+    figure = backdrop_map(study, findings, canvas, ViewState(selected=members, where=where))
     lines = {
         name: {"color": canvas.theme.colour(study.participants[name] - 1), "width": 2, "dash": dash}
         for name, dash in zip(
@@ -291,9 +298,13 @@ def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     return figure
 
 
-def _smallest(findings: Result) -> list[Home]:
+def _on_its_task(home: Home) -> tuple[str, ...]:
+    return (f"{TASK}: {home['task']}",) if home["task"] else ()
+
+
+def _smallest(homes: list[Home]) -> list[Home]:
     """The few smallest regions, since more would hide one another."""
-    return sorted(findings["homes"], key=lambda home: home["radius"])[:_MOST_REGIONS]
+    return sorted(homes, key=lambda home: home["radius"])[:_MOST_REGIONS]
 
 
 def _outline(home: Home) -> list[float]:

@@ -16,7 +16,7 @@ from eraca_dash.findings.question import Answer, Inputs, Plot, Question
 from eraca_dash.findings.results import Findings, Mark
 from eraca_dash.findings.series import OrderedArtifacts, Series, ends
 from eraca_dash.findings.tables import PERSON
-from eraca_dash.findings.wording import judged, no_claim, too_few
+from eraca_dash.findings.wording import estimate, judged, no_claim, too_few
 from eraca_dash.inference import (
     ALPHA,
     FEWEST_PEOPLE,
@@ -51,6 +51,9 @@ class Histogram(TypedDict):
 
 class StyleTest(Tested, total=False):
     distance: float | None
+    ratio: float | None  # to the mean by chance
+    low: float | None
+    high: float | None
     chance_mean: float | None
     chance_low: float | None
     chance_high: float | None
@@ -79,7 +82,7 @@ def style_test(work: OrderedArtifacts, seed: int) -> StyleTest:
     people = sum(len(early) for early, _ in strata)
     result: StyleTest = {"people": people, "p": None, "verdict": TOO_FEW}
     result |= {"distance": None, "chance_mean": None, "chance_low": None, "chance_high": None}
-    result |= {"chance": None, "carry_over": None}
+    result |= {"chance": None, "carry_over": None, "ratio": None, "low": None, "high": None}
     if people < FEWEST_PEOPLE:
         return result
 
@@ -91,6 +94,7 @@ def style_test(work: OrderedArtifacts, seed: int) -> StyleTest:
     carry, variance = carry_over([work.centred[each.complete] for each, _, _ in spans])
     result |= {"p": p, "verdict": verdict(p), "carry_over": carry, "distance": observed / people}
     result |= {"chance_mean": chance.mean() / people, "chance_low": low, "chance_high": high}
+    result["ratio"], result["low"], result["high"] = _ratio_to_chance(strata)
     counts, edges = np.histogram(
         chance / people,
         min(30, len(chance) // 2),
@@ -222,6 +226,34 @@ def _paired_at_random(strata: list[tuple[Floats, Floats]], seed: int) -> Floats:
     return total
 
 
+def _ratio_to_chance(
+    strata: list[tuple[Floats, Floats]],
+) -> tuple[float | None, float | None, float | None]:
+    """The distance to own early work ÷ that to anyone's, with a jackknife interval on its log."""
+    from scipy.special import stdtrit
+
+    own, chance, chance_lost = [], 0.0, []
+    for early, late in strata:
+        count, apart = len(early), ((early - late) ** 2).sum(1)
+        to_all_late = count * (((early - late.mean(0)) ** 2).sum(1) + late.var(0).sum())
+        to_all_early = count * (((late - early.mean(0)) ** 2).sum(1) + early.var(0).sum())
+        total = to_all_late.sum()
+        own.append(apart)
+        chance += total / count
+        without = (total - to_all_late - to_all_early + apart) / (count - 1)
+        chance_lost.append(total / count - without)
+    apart = np.concatenate(own)
+    if chance < 1e-12:
+        return None, None, None
+    ratio, people = float(apart.sum() / chance), len(apart)
+    tops, bottoms = apart.sum() - apart, chance - np.concatenate(chance_lost)
+    if min(tops.min(), bottoms.min()) < 1e-12:
+        return ratio, None, None
+    error = np.sqrt((people - 1) * np.log(tops / bottoms).var())
+    factor = float(np.exp(stdtrit(people - 1, 1 - ALPHA / 2) * error))
+    return ratio, ratio / factor, ratio * factor
+
+
 def _echo(carry: float, early: slice, late: slice) -> float:
     """The mean correlation between an early and a late artifact that carry-over alone gives."""
     back, on = carry ** np.arange(early.stop), carry ** np.arange(late.stop - late.start)
@@ -236,10 +268,11 @@ def _answer(findings: Result) -> Answer:
             f"{test['r2_by_chance']:.0%}."
         )
     effect = ""
-    if test["p"] is not None and test["distance"] is not None and test["chance_mean"]:
+    if test["p"] is not None and test["ratio"] is not None:
+        ratio = estimate(test["ratio"], test["low"], test["high"], ".2f")
         effect = (
-            f"Squared distance from own early work is {test['distance'] / test['chance_mean']:.2f} "
-            f"times that by chance, {p_text(test['p'])}"
+            f"Squared distance from own early work is {ratio} times that by chance, "
+            f"{p_text(test['p'])}"
         )
     return judged(test, _sentence(test, bool(findings["tasks"])), aside, effect)
 
@@ -307,8 +340,9 @@ QUESTION: Question[Result] = Question(
     method=(
         "Lasting style is the summed squared distance from the mean of each person's first 30% of "
         "artifacts to the mean of their last 30%, against pairing early work with other people's "
-        "late work (a permutation test). No claim is made where carry-over from one artifact to "
-        "the next could explain the result."
+        "late work (a permutation test; the interval of its ratio to chance is a jackknife over "
+        "people). No claim is made where carry-over from one artifact to the next could explain "
+        "the result."
     ),
     test=_test,
     claims=lambda findings: {"style": findings["style"]},

@@ -24,13 +24,15 @@ _REMEDIES = {
     INCOMPLETE: "To include more artifacts, leave out the metrics that they lack.",
     NO_VECTOR: TO_EMBED,
 }
+_FOR_A_CORPUS = "For coverage and typicality, choose a group to judge them against, on the left."
 
 
 def cards(
     study: Study, state: FindingsState, findings: Findings, canvas: Canvas
 ) -> list[Component]:
     reasons = {each["unranked"] for each in findings["artifacts"]}
-    remedies = [remedy for reason, remedy in _REMEDIES.items() if reason in reasons]
+    offered = _REMEDIES | ({NO_GROUP: _FOR_A_CORPUS} if findings["is_corpus"] else {})
+    remedies = [remedy for reason, remedy in offered.items() if reason in reasons]
     head = template(
         "findings/head.html", findings=findings, remedies=remedies, summary=summary(findings)
     )
