@@ -14,6 +14,13 @@ from eraca_dash.importing.create import create_study
 from eraca_dash.study.study import Study
 
 _BATCH = 1_000_000
+_TO_THE_ANSWERS = """async () => {
+  const frame = () => new Promise(requestAnimationFrame), start = performance.now();
+  [...document.links].find((link) => link.textContent.trim() === "Findings").click();
+  while (!document.querySelector(".findings-answers")) await frame();
+  await new Promise((painted) => setTimeout(painted));
+  return performance.now() - start;
+}"""
 
 
 def simulated(folder: Path, rows: int, metrics: int, people: int, each: int) -> Study:
@@ -98,3 +105,10 @@ def _in_browser(study: Study, work: str, target: str) -> Iterator[Result]:
             open_tab("Pair", "#explore-plot")
             seconds = timed(lambda: open_tab("Findings", ".finding.trends"), 1, warm=False)
             yield Result(label, "browser", seconds, target=target * (label == work))
+        waits = []
+        for _ in range(5):
+            open_tab("Pair", "#explore-plot")
+            waits.append(page.evaluate(_TO_THE_ANSWERS) / 1000)
+            page.locator(".finding.trends g.xtick").last.wait_for()
+        label = f"{work}, cached, to the first answer"
+        yield Result(label, "browser", float(np.median(waits)), target="about 200 ms")

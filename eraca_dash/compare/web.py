@@ -52,7 +52,8 @@ def layout(site: Site, study: Study, state: CompareState) -> html.Div:
             _group_controls(study, state),
             controls.section("Metrics", *pair_pickers(study, state)),
         ]
-    sidebar.append(controls.section("Tests", *metric_choices(study, state)))
+    judges = state.subject == "conditions" or bool(state.against)
+    sidebar.append(controls.section("Tests", *metric_choices(study, state, judges=judges)))
     stage = [
         plot(
             "compare-plot",
@@ -118,7 +119,8 @@ def _about_the_corpus(study: Study, state: CompareState, findings: corpus.Result
     def card(artifact: str) -> tuple[str, str, Markup]:
         row = cast(Row, artifacts.loc[artifact].to_dict())
         link = ViewState(state.study, "pair", selected=(artifact,), focus=artifact).link()
-        return f"{row['participant']} · {row['order']:g}", link, render(study, row)
+        name = f"{row['participant']} · {row['order']:g}"
+        return name, link, render(study, row)
 
     twins = study.backdrop.take([each["row"] for each in copied[:_MOST_CARDS]]).to_dict("records")
     compared = ranking.COMPARISON

@@ -1,7 +1,7 @@
 """What is worth asking a participant about. The reasons are for the researcher alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -26,7 +26,9 @@ _CLEAR_OF_THEIR_WORK = 1.0
 _FARTHEST = 1e100
 _MOST_TASKS_ASKED = 4
 
-Reasons = Iterator[tuple[int, str, str]]  # an artifact's position, a heading and a sentence
+# A screen is given no reasons, so one that is slow to work out waits until it is read.
+Sentence = str | Callable[[], str]
+Reasons = Iterator[tuple[int, str, Sentence]]  # an artifact's position, a heading and a sentence
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,12 @@ class Question:
     prompt: str = ASK
     at: int | None = None
     example: int = -1
-    reasons: tuple[tuple[str, str], ...] = ()  # each a heading and a sentence
+    why: tuple[tuple[str, Sentence], ...] = ()
+
+    @property
+    def reasons(self) -> tuple[tuple[str, str], ...]:
+        """Each a heading and a sentence."""
+        return tuple((heading, said() if callable(said) else said) for heading, said in self.why)
 
 
 def questions(debrief: Debrief, pair: int) -> list[Question]:
@@ -74,14 +81,14 @@ def _suggest(debrief: Debrief, picture: Picture) -> list[Question]:
     # A move from one task to the next is no jump of the person's own.
     keys = np.column_stack([debrief.sets, debrief.task_codes])[rows]
     series = [rows[(keys == each).all(1)] for each in np.unique(keys, axis=0)]
-    reasons: dict[int, list[tuple[str, str]]] = {}
+    reasons: dict[int, list[tuple[str, Sentence]]] = {}
     for at, heading, sentence in (
         *_most_unusual(debrief, near, scale, rows),
         *_biggest_jump(debrief, picture, points, series),
         *_clearest_return(points, series),
     ):
         reasons.setdefault(at, []).append((heading, sentence))
-    own = [Question(at=at, reasons=tuple(each)) for at, each in reasons.items()]
+    own = [Question(at=at, why=tuple(each)) for at, each in reasons.items()]
     return [*own, *_never_made(debrief, near, scale, rows)]
 
 
@@ -101,15 +108,15 @@ def _most_unusual(debrief: Debrief, picture: Picture, scale: Floats, rows: Indic
     points, backdrop = picture.points[rows], debrief.study.backdrop
     centres = pd.DataFrame(points).groupby(debrief.task_codes[rows]).transform("mean").to_numpy()
     apart = np.linalg.norm((points - centres) / scale, axis=1)
-    typicality = np.full(len(rows), np.nan)
-    if backdrop and picture.hexagons:
-        own = debrief.artifacts.iloc[rows]
-        typicality = findings.percentiles(backdrop, own, [picture.x, picture.y])
-    rarest = np.lexsort((-apart, typicality))[0]  # NaN sorts last
-    if np.isfinite(typicality[rarest]):
-        share = min(int(100 * (1 - typicality[rarest])), 99)
-        sentence = f"It lies in a sparser place than {share}% of what the tool makes."
-        yield int(rows[rarest]), "Most unusual", sentence
+    own, pair = debrief.artifacts.iloc[rows], [picture.x, picture.y]
+    if backdrop and picture.hexagons and (rarest := findings.rarest(backdrop, own, pair, apart)):
+        at, typicality = rarest
+
+        def sentence() -> str:
+            share = min(int(100 * (1 - typicality())), 99)
+            return f"It lies in a sparser place than {share}% of what the tool makes."
+
+        yield int(rows[at]), "Most unusual", sentence
     elif len(rows) > 2 and np.ptp(points, axis=0).any() and apart.any():
         yield int(rows[apart.argmax()]), "Most unusual", "It is the least like their other work."
 
@@ -183,4 +190,4 @@ def _never_made_on(
     for row in rows_in_hexagon(backdrop, grid, cell, 1, *part):
         work = f"work on task {debrief.task_codes[rows[0]] + 1}" if part.tasks else "work"
         sentence = f"Of the places far from all their {work}, the tool makes the most here."
-        yield Question(example=int(row), reasons=(("Never made", sentence),))
+        yield Question(example=int(row), why=(("Never made", sentence),))

@@ -36,7 +36,7 @@ from .tasks import likely_tasks as likely_tasks
 from .tasks import say_not_a_task as say_not_a_task
 from .tasks import unnamed_tasks as unnamed_tasks
 from .typicality import RARE as RARE
-from .typicality import percentiles as percentiles
+from .typicality import rarest as rarest
 from .web.cards import framed as framed
 from .web.choices import metric_choices as metric_choices
 from .web.running import fill_when_ready as fill_when_ready

@@ -36,9 +36,13 @@ _PLANE = COMPONENTS[:2]
 
 
 def current_plan(study: Study) -> MetricPlan | None:
-    """The last plan saved, unless it was dropped or a new import took one of its metrics away."""
+    """The last plan saved, unless it was dropped or one of its metrics is a metric no more."""
     plan = next(reversed(study.setting(PLANS)), None)
-    return plan if plan and plan["metrics"] and set(plan["metrics"]) <= set(study.metrics) else None
+    return plan if plan and plan["metrics"] and set(plan["metrics"]) <= set(_all(study)) else None
+
+
+def _all(study: Study) -> list[str]:
+    return [name for name in study.metrics if name not in study.parameters]
 
 
 def save_plan(study: StudyLike, metrics: Sequence[str] | None) -> None:
@@ -100,7 +104,7 @@ def _plan_of(study: Study, metrics: Sequence[str]) -> MetricPlan | None:
 
 
 def _are_all(study: Study, metrics: Sequence[str]) -> bool:
-    return set(metrics) in map(set, (study.metrics, study.visible_metrics, usual_metrics(study)))
+    return set(metrics) in map(set, (_all(study), study.visible_metrics, usual_metrics(study)))
 
 
 def uses_vectors(study: Study, metrics: Sequence[str]) -> bool:
@@ -129,6 +133,10 @@ def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
     }
     if not chosen:
         raise EracaError("Choose at least one metric.")
+    if causes := [name for name in study.parameters if name in chosen]:
+        raise EracaError(
+            f"A parameter is a cause, so it is in no finding. Leave out {listing(causes)}."
+        )
     return [name for name in study.metrics if name in chosen]
 
 
@@ -143,7 +151,7 @@ def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> Basis
         )
         return Basis("plan", f"Plan of {plan['saved']}", sentence)
     if _are_all(study, metrics) and not other_choices:
-        return _all_but(study, [name for name in study.metrics if name not in metrics])
+        return _all_but(study, [name for name in _all(study) if name not in metrics])
     sentence = (
         "This analysis is exploratory: it departs from using all the metrics or a saved plan, with "
         "the standard settings, and its p-values are not corrected for other choices tried."

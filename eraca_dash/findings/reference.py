@@ -21,6 +21,7 @@ FEWEST_ROWS = 20  # with fewer, no row can lie in the rarest 5%
 PROBES = 4000
 
 _TREE_METRICS = 3  # with more, a k-d tree is slower than measuring every distance
+_WORTH_A_TREE = 50  # points to measure from
 _TREE_ROWS, _DENSE_ROWS = 100_000, 20_000
 _BLOCK = 1 << 18  # distances at a time: they stay in the processor's cache
 
@@ -48,20 +49,20 @@ class Reference:
 
     def percentiles(self, points: Floats) -> Floats:
         """For each point, the share of rows that lie in sparser places. Ties count half."""
-        return 1 - mid_rank(self.probed, self._sparseness(points))
+        return 1 - mid_rank(self.probed, self.sparseness(points))
 
     @cached_property
     def probed(self) -> Floats:
         """How sparse it is around each of a sample of the rows, sorted."""
-        return np.sort(self._sparseness(self.points[: self.probes]))
+        return np.sort(self.sparseness(self.points[: self.probes]))
 
-    def _sparseness(self, points: Floats) -> Floats:
+    def sparseness(self, points: Floats) -> Floats:
         """The squared distance to the k-th nearest row.
 
         One row on the very spot does not count, so a row and its copy are judged alike.
         """
         k = self.k
-        if self.points.shape[1] <= _TREE_METRICS:
+        if self.points.shape[1] <= _TREE_METRICS and len(points) > _WORTH_A_TREE:
             spots, spot = np.unique(points, axis=0, return_inverse=True)
             nearest, kth, after = (self._tree.query(spots, [1, k, k + 1], workers=-1)[0] ** 2)[
                 spot

@@ -25,11 +25,12 @@ class FindingsState(ViewState):
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
         groups = study.backdrop.groups if study.backdrop else {}
-        lacking = [name for name in self.analysed if name not in study.metrics]
+        metrics = [name for name in study.metrics if name not in study.parameters]
+        lacking = [name for name in self.analysed if name not in metrics]
         if self.against not in ("", *groups):
             lacking.append(self.against)
         notices += [Missing(f"“{name}”", "the findings are without it") for name in lacking[:5]]
-        analysed = tuple(name for name in study.metrics if name in self.analysed)
+        analysed = tuple(name for name in metrics if name in self.analysed)
         against = self.against if self.against in groups else ""
         return replace(state, analysed=analysed, against=against), notices
 

@@ -38,7 +38,8 @@ def unnamed_tasks(study: Study) -> list[str]:
     """The labels that the user has yet to be asked about."""
     if study.has_tasks:
         return []
-    labels = [label for label in plain_labels(study) if label not in study.setting(NOT_TASKS)]
+    answered = {*study.setting(NOT_TASKS), *study.parameters}
+    labels = [label for label in plain_labels(study) if label not in answered]
     return study.remember(
         unnamed_tasks, lambda: likely_tasks(study.artifacts, labels, study.backdrop)
     )

@@ -1,7 +1,8 @@
 """Each artifact's typicality: how dense the backdrop is where it lies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -27,11 +28,13 @@ _BATCH = 2000
 _QUICK_PROBES = 1000  # Good to about 3 points, which will do for a prompt in an interview.
 
 
-def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str]) -> Floats:
-    """Each artifact's typicality from 0 (rare) to 1, whichever other artifacts are given.
+def rarest(
+    backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[str], tie_break: Floats
+) -> tuple[int, Callable[[], float]] | None:
+    """The place of the least typical artifact, and a function that gives its typicality.
 
-    NaN where it lacks one of the metrics, or rows of its group and task. Metrics that the
-    backdrop lacks, or holds constant, are ignored.
+    Finding it is quick, since within a pool no percentile is needed. It is None if none has all the
+    metrics and rows of its group and task. Metrics that do not vary in the backdrop are ignored.
     """
     metrics = varying(backdrop, metrics)
     has_tasks = TASK in backdrop.labels and TASK in artifacts and artifacts[TASK].notna().any()
@@ -41,7 +44,21 @@ def percentiles(backdrop: Backdrop, artifacts: pd.DataFrame, metrics: Sequence[s
     values = artifacts[metrics].to_numpy(float)
     made = references(pools, metrics, own, SEED)
     quick = {pool: replace(each, probes=_QUICK_PROBES) for pool, each in made.items()}
-    return rank_artifacts(arrange(artifacts, values, own, tasks, quick))
+    work = arrange(artifacts, values, own, tasks, quick)
+    found = []
+    for pool, reference in usable(quick).items():
+        if len(rows := np.flatnonzero(np.isfinite(work.points).all(1) & (own == pool))):
+            sparse = reference.sparseness(work.points[rows])
+            tied = rows[np.isclose(sparse, sparse.max(), 1e-9, 1e-12)]
+            at = int(tied[tie_break[tied].argmax()])
+            found.append((at, cache(partial(_typicality, reference, work.points[at]))))
+    if len(found) > 1:
+        return min(found, key=lambda each: (each[1](), -tie_break[each[0]]))
+    return found[0] if found else None
+
+
+def _typicality(reference: Reference, point: Floats) -> float:
+    return float(reference.percentiles(point[None])[0])
 
 
 def rank_artifacts(work: OrderedArtifacts, progress: Progress = quiet) -> Floats:

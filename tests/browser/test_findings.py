@@ -188,3 +188,36 @@ def test_generators_alone_lead_to_their_comparison(page, serve, make_study):
     page.goto(serve(study) + "#page=findings")
     page.get_by_role("link", name="compare the groups").click()
     expect(page.get_by_text("No evidence that ga and mc differ")).to_be_visible()
+
+
+def test_a_corpus_opens_on_its_ranking(page, serve, make_study, assert_accessible):
+    random = np.random.default_rng(0)
+    rows = {name: random.normal(np.repeat([0, 3, 6], 60)) for name in "ab"}
+    made = {"a": [*random.normal(size=7), 40], "b": random.normal(size=8), "text": list("abcdefgh")}
+    groups = {"group": np.repeat(["near", "off", "far <b>"], 60)}
+    page.goto(serve(make_study(rows | groups, made, name="levels")) + "#study=levels")
+    expect(page.get_by_text("near is nearest to the corpus")).to_be_visible()
+    expect(page.get_by_role("figure").get_by_text("far <b>")).to_be_visible()
+    expect(page.get_by_role("link", name="Debrief")).to_have_count(0)
+    assert_accessible(page)
+    page.get_by_role("link", name="Show them over the backdrop").click()
+    expect(page.get_by_role("cell", name="h", exact=True)).to_be_visible()
+    page.go_back()
+    page.get_by_role("link", name="Groups").click()
+    page.get_by_label("Show", exact=True).first.click()
+    page.get_by_role("option", name="Every pair").click()
+    expect(page.get_by_text("Every two groups")).to_be_visible()
+
+    # Answers that are known come with the page, even if its plots never do.
+    page.get_by_role("link", name="Findings").click()
+    expect(page.get_by_role("figure", name="Distance of each group")).to_be_visible()
+    page.get_by_role("link", name="Corner").click()
+    expect(page.get_by_text("Click a panel")).to_be_visible()
+    page.route(
+        "**/_dash-update-component",
+        lambda route: (
+            None if "findings-cards.children" in route.request.post_data else route.fallback()
+        ),
+    )
+    page.get_by_role("link", name="Findings").click()
+    expect(page.get_by_role("region", name="The answers")).to_contain_text("near is nearest")

@@ -12,9 +12,10 @@ from statsmodels.stats.multitest import multipletests
 
 from eraca_dash.backdrop.pools import pools_of
 from eraca_dash.findings import cells
+from eraca_dash.findings.api import analyze
 from eraca_dash.findings.questions import home_regions, style
 from eraca_dash.findings.questions.style import _ratio_to_chance
-from eraca_dash.findings.typicality import percentiles
+from eraca_dash.findings.typicality import rarest
 from eraca_dash.inference import mean_test
 
 
@@ -34,10 +35,13 @@ def test_percentiles_rank_the_distance_to_the_kth_neighbour(find, people, random
     assert [each["percentile"] for each in found["artifacts"]] == approx(expected)
 
 
-def test_a_percentile_does_not_depend_on_other_artifacts(small_study):
-    backdrop, artifacts, metrics = small_study.backdrop, small_study.artifacts, ["width", "doors"]
-    everyone = percentiles(backdrop, artifacts, metrics)
-    assert percentiles(backdrop, artifacts[6:12], metrics).tolist() == everyone[6:12].tolist()
+@pytest.mark.parametrize("count", [6, 80])
+def test_the_rarest_artifact_is_the_findings_least_typical(make_study, people, random, count):
+    rows = dict(zip("ab", random.normal(size=(2, 900)), strict=True))
+    study = make_study(rows, people([random.uniform(-1.5, 1.5, (count, 2))]))
+    ranked = [each["percentile"] for each in analyze(study)["artifacts"]]
+    at, typicality = rarest(study.backdrop, study.artifacts, ["a", "b"], np.zeros(count))
+    assert ranked[at] == min(ranked) == approx(typicality())
 
 
 @pytest.mark.parametrize("below", [False, True])

@@ -11,7 +11,7 @@ from eraca_dash.findings.inputs import NO_TASK, Choices, prepare
 from eraca_dash.findings.questions import home_regions
 from eraca_dash.findings.questions.style import style_test
 from eraca_dash.findings.tasks import likely_tasks
-from eraca_dash.findings.typicality import percentiles
+from eraca_dash.findings.typicality import rarest
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.study.study import open_study
 from tests.studies import on_tasks
@@ -79,7 +79,9 @@ def test_an_artifact_is_ranked_among_its_own_tasks_rows(make_study, random):
     own, other, unknown = analyze(study)["artifacts"]
     assert own["percentile"] > 0.7 and (other["percentile"], other["beyond"]) == (0, ["a", "b"])
     assert unknown["unranked"] == NO_TASK
-    assert percentiles(study.backdrop, study.artifacts[:1], ["a", "b"]) == [own["percentile"]]
+    at, typicality = rarest(study.backdrop, study.artifacts[::2], ["a", "b"], np.zeros(2))
+    assert (at, typicality()) == (0, own["percentile"])
+    assert rarest(study.backdrop, study.artifacts, ["a", "b"], np.zeros(3))[0] == 1
 
 
 def test_groups_that_only_had_different_tasks_do_not_differ(make_study, random):

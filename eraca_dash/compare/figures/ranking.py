@@ -59,7 +59,11 @@ def ranking_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
 def _by_group(findings: Result, canvas: Canvas, trace: Trace, across: Figure) -> Figure:
     ranking = findings["reference"]
     names = [wrapped(row["group"], 32, 1) for row in ranking[:_MOST_ROWS]]
-    rows = row_axis(names) | {"showgrid": True, "tickfont": {"color": canvas.theme.ink}}
+    rows = row_axis(names) | {
+        "showgrid": True,
+        "ticklabelstandoff": 6,
+        "tickfont": {"color": canvas.theme.ink},
+    }
     if len(names) < len(ranking):
         rows |= titled(f"The nearest {len(names)} of {len(ranking):,}")
     meta = {"rows": len(names), "aspect": 0.2 + 0.03 * len(names)}

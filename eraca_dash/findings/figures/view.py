@@ -18,7 +18,7 @@ _TOO_FEW = "Too few artifacts to draw this."
 def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
     findings = findings_of(study, state, canvas)
     for topic, sentence in plotted(findings).values():
-        if plot := topic.plots.get(state.card):
+        if plot := topic.plots.get(_card(state, findings)):
             figure = plot.draw(study, findings, canvas) or canvas.theme.empty_figure(_TOO_FEW)
             figure["layout"].setdefault("meta", {})["caption"] = sentence
             return marked(figure, findings, canvas)
@@ -28,9 +28,15 @@ def draw(study: Study, state: FindingsState, canvas: Canvas) -> Figure:
 def numbers(study: Study, state: FindingsState) -> pd.DataFrame:
     findings = findings_of(study, state, Canvas())
     for topic, _ in plotted(findings).values():
-        if plot := topic.plots.get(state.card):
+        if plot := topic.plots.get(_card(state, findings)):
             return plot.numbers(findings)
     return measures_table(findings)
+
+
+def _card(state: FindingsState, findings: Findings) -> str:
+    """A corpus without people has only its ranking to show."""
+    alone = findings["is_corpus"] and len(findings["participants"]) == 1 and not findings["against"]
+    return state.card or ("corpus" if alone else "")
 
 
 def marked(figure: Figure, findings: Findings, canvas: Canvas) -> Figure:

@@ -27,16 +27,20 @@ _REMEDIES = {
 _FOR_A_CORPUS = "For coverage and typicality, choose a group to judge them against, on the left."
 
 
-def cards(
-    study: Study, state: FindingsState, findings: Findings, canvas: Canvas
-) -> list[Component]:
+def head(findings: Findings) -> Markup:
+    """The answers, in a line each."""
     reasons = {each["unranked"] for each in findings["artifacts"]}
     offered = _REMEDIES | ({NO_GROUP: _FOR_A_CORPUS} if findings["is_corpus"] else {})
     remedies = [remedy for reason, remedy in offered.items() if reason in reasons]
-    head = template(
+    return template(
         "findings/head.html", findings=findings, remedies=remedies, summary=summary(findings)
     )
-    shown: list[Component] = [Html(head)]
+
+
+def cards(
+    study: Study, state: FindingsState, findings: Findings, canvas: Canvas
+) -> list[Component]:
+    shown: list[Component] = []
     topics, links = plotted(findings), Links(state, findings)
     compared = [section for section in comparison_sections(findings) if section.verdict]
     for section in question_sections(findings) + compared:

@@ -26,8 +26,10 @@ _EVERYTHING = "*"
 _SELECT: dict[str, Any] = {"size": "xs", "searchable": True, "allowDeselect": False, "limit": 200}
 
 
-def metric_choices(study: Study, state: FindingsState) -> list[Component]:
+def metric_choices(study: Study, state: FindingsState, *, judges: bool = True) -> list[Component]:
+    """`judges` is false for a view in which no artifact is judged against a group."""
     options = metric_options(study, *state.analysed)
+    options = {name: title for name, title in options.items() if name not in study.parameters}
     parts: list[Component] = [
         controls.multi_select(
             state,
@@ -38,8 +40,10 @@ def metric_choices(study: Study, state: FindingsState) -> list[Component]:
             className="analysed",
         )
     ]
-    if study.backdrop and (
-        state.against or None in groups_of(study.backdrop, study.artifacts).tolist()
+    if (
+        judges
+        and study.backdrop
+        and (state.against or None in groups_of(study.backdrop, study.artifacts).tolist())
     ):
         groups = {"": "Nothing: leave them out"} | {name: name for name in study.backdrop.groups}
         parts.append(controls.select(state, "against", "Judge ungrouped artifacts against", groups))

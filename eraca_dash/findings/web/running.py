@@ -1,6 +1,6 @@
 """Work out a view's findings once for everyone who asks, and show how far that has come."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from itertools import starmap
 from typing import cast
@@ -40,14 +40,14 @@ def findings_for(site: Site, study: Study, state: FindingsState) -> Findings:
     return cast(Findings, site.cache(key, compute))
 
 
-def progress_area(name: str) -> html.Div:
+def progress_area(name: str, meanwhile: Sequence[Component] = ()) -> html.Div:
     """A place, with the id `name`, that shows progress until `fill_when_ready` has filled it."""
     parts = [
         Html(_bar(0, "Starting"), id=f"{name}-progress", className="progress"),
-        html.Div(id=name, className="awaited"),
+        html.Div(list(meanwhile), id=name, className="awaited"),
     ]
     poll = dcc.Interval(f"{name}-poll", _POLL_MILLISECONDS)
-    return html.Div([*parts, poll], id=f"{name}-wait", className="working")
+    return html.Div([*parts, poll], id=f"{name}-wait", className="" if meanwhile else "working")
 
 
 def fill_when_ready(site: Site, name: str, *inputs: Input) -> Callable[[Fill], None]:
