@@ -212,7 +212,7 @@ def test_a_corpus_opens_on_its_ranking(page, serve, make_study, assert_accessibl
     page.get_by_role("link", name="Findings").click()
     expect(page.get_by_role("figure", name="Distance of each group")).to_be_visible()
     page.get_by_role("link", name="Corner").click()
-    expect(page.get_by_text("Click a panel")).to_be_visible()
+    expect(page.get_by_text("Click a panel to open its pair")).to_be_visible()
     page.route(
         "**/_dash-update-component",
         lambda route: (
