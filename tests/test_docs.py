@@ -65,5 +65,6 @@ def test_the_commands_on_the_export_page_run(small_study, eraca, monkeypatch):
         words = shlex.split(line)[1:]
         eraca(*words)
         if "-o" in words:
-            assert Path(words[words.index("-o") + 1]).stat().st_size > 100
+            written = words[words.index("-o") + 1].replace("{view}", "Figure-1")
+            assert Path(written).stat().st_size > 100
     assert len(open_study("rooms-again").artifacts) == 24

@@ -1,11 +1,12 @@
 // Lays a figure out for a paper and writes it as SVG or PNG. The dashboard, the report and the
-// headless browser behind `eraca export` all run this. A sheet comes from exports/sheets.py.
+// headless browser behind `eraca export` all run this. A sheet comes from exporting/sheets.py.
 window.eracaPaper = (() => {
   const GROWTHS = [1, 1.12, 1.25, 1.45, 1.7, 2, 2.5];
   const SMALL_POINTS = 5.5;
   const PADDING = 3;
   const KEY_PADDING = 8;
   const TRIAL_MARKERS = 200;
+  const CROWD = 500; // fewer markers are quicker to draw in each trial than once more at the end
   const LOWEST_PLOT = 110;
   const DOTS_AN_INCH = 600;
   // The PNG chunk that says 600 dots an inch, with its checksum. It goes after the header.
@@ -90,14 +91,23 @@ window.eracaPaper = (() => {
     title.parentNode.setAttribute("transform", `translate(${dx},${dy}) ${moved}`);
   }
 
-  const isCrowd = (trace) => trace.mode === "markers" && trace.x?.length > TRIAL_MARKERS;
+  const markersOf = (trace) => (trace.mode === "markers" && trace.x?.length) || 0;
+  const isCrowd = (trace) => markersOf(trace) > CROWD;
+  const thinned = (trace, most) => ({ ...trace, ...(markersOf(trace) > most && { x: trace.x.slice(0, most) }) });
+
+  // Enough of a figure to measure its lettering. Markers matter only where they set an axis's range.
+  function sketch({ data, layout }) {
+    const hasRanges = (trace) =>
+      ["x", "y"].every((letter) => layout[`${letter}axis${trace[`${letter}axis`]?.slice(1) ?? ""}`]?.range);
+    const shapes = layout.shapes?.filter((shape) => shape.type !== "path" || shape.showlegend || shape.label);
+    return {
+      data: data.map((trace) => thinned(trace, hasRanges(trace) ? 1 : TRIAL_MARKERS)),
+      layout: structuredClone({ ...layout, shapes }),
+    };
+  }
 
   async function layOut(plot, sheet, growth) {
-    const layout = structuredClone(sheet.figure.layout);
-    // Trials need the lettering, not every marker.
-    const data = sheet.figure.data.map((trace) =>
-      isCrowd(trace) ? { ...trace, x: trace.x.slice(0, TRIAL_MARKERS) } : { ...trace },
-    );
+    const { data, layout } = sketch(sheet.figure);
     const width = Math.round(sheet.pixels * growth);
     const { l = 80, r = 80, t = 100, b = 80 } = layout.margin ?? {};
     const tall = (wide) => Math.max(wide * sheet.aspect, LOWEST_PLOT);
@@ -107,7 +117,7 @@ window.eracaPaper = (() => {
     // a key gets room of its own above the panels' headings.
     const size = frame(plot);
     const wider = Math.max(0, width - extent(plot).width);
-    const changes = { width: width + wider };
+    const fitted = { ...structuredClone(sheet.figure.layout), width: width + wider };
     const key = sheet.keyAbove && plot.querySelector(parts.key);
     let top = size.top;
     if (key) {
@@ -115,9 +125,12 @@ window.eracaPaper = (() => {
       const others = lettering(plot).filter((text) => !text.closest(`${parts.key}, ${parts.colourBar}`));
       const headroom = Math.max(0, ...others.map((text) => edge - boxOf(text).top)) + PADDING;
       top = boxOf(key).height + headroom + 2 * KEY_PADDING;
-      Object.assign(changes, { "margin.t": top, "legend.y": 1 + headroom / tall(size.width + wider) });
+      fitted.margin = { ...fitted.margin, t: top };
+      fitted.legend.y = 1 + headroom / tall(size.width + wider);
     }
-    await Plotly.relayout(plot, { ...changes, height: top + tall(size.width + wider) + size.below });
+    fitted.height = top + tall(size.width + wider) + size.below;
+    const traces = sheet.figure.data.map((trace) => thinned(trace, isCrowd(trace) ? TRIAL_MARKERS : CROWD));
+    await Plotly.newPlot(plot, traces, fitted, { staticPlot: true });
     return finish(plot, sheet);
   }
 
@@ -215,11 +228,12 @@ window.eracaPaper = (() => {
   // Makes the whole document this one figure, ready to print.
   function fillPage(drawn) {
     const size = `${drawn.width}pt ${Math.ceil(drawn.height)}pt`;
-    document.head.innerHTML = `<style>@page { size: ${size}; margin: 0 } body { margin: 0 }
-      body > svg { position: fixed; top: 0; left: 0 }</style>`;
     document.title = drawn.title;
-    document.body.innerHTML = drawn.svg;
+    document.body.innerHTML = `<style>@page { size: ${size}; margin: 0 } body { margin: 0 }
+      body > svg { position: fixed; top: 0; left: 0 }</style>${drawn.svg}`;
   }
 
-  return { draw, address, png, fillPage };
+  const clearPage = () => document.body.replaceChildren();
+
+  return { draw, address, png, fillPage, clearPage };
 })();

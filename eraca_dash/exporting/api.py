@@ -2,16 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from eraca_dash.answers import AnswersState
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting.coded import CodedStudy, labels_shown
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
-from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets
+from eraca_dash.exporting.file_names import EACH_VIEW, FIGURES, files_beside, view_files
+from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets, to_json
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.findings import unnamed_tasks
@@ -24,8 +26,8 @@ from eraca_dash.study.views import saved_views
 
 log = logging.getLogger(__name__)
 
-FIGURES = (".svg", ".pdf", ".png")
-FORMATS = (*FIGURES, ".csv", ".html", ".zip")
+_FORMATS_OF_A_VIEW = (*FIGURES, ".csv")
+FORMATS = (*_FORMATS_OF_A_VIEW, ".html", ".zip")
 _FORMATS_OF_OPTION = {
     "view": (*FIGURES, ".csv", ".html"),
     "width": FIGURES,
@@ -49,6 +51,7 @@ class ExportRequest:
     labels: Sequence[str] = ()
     metrics: Sequence[str] = ()
     answers: Sequence[str] = ()
+    file_each: bool = False  # for each view
 
     def __post_init__(self) -> None:
         if self.suffix not in FORMATS:
@@ -58,14 +61,27 @@ class ExportRequest:
                 raise EracaError(
                     f"The option {option} is for {', '.join(formats)} files, not {self.suffix}."
                 )
-        if len(self.view) > 1 and self.suffix != ".html":
-            raise EracaError(f"A {self.suffix} file holds one view. A .html report holds several.")
-        if self.metrics and self.view and self.suffix == ".csv":
+        if self.file_each and self.suffix not in _FORMATS_OF_A_VIEW:
+            raise EracaError(
+                f"A file for each view must end in one of {', '.join(_FORMATS_OF_A_VIEW)}."
+            )
+        if len(self.view) > 1 and self.suffix != ".html" and not self.file_each:
+            raise EracaError(
+                f"A {self.suffix} file holds one view. For a file each, put {EACH_VIEW} in its "
+                "name. A .html report holds several."
+            )
+        if self.metrics and (self.view or self.file_each) and self.suffix == ".csv":
             raise EracaError("A view's numbers are those that it draws. Leave out the metrics.")
 
     @property
     def coded(self) -> bool:
         return self.suffix == ".html" if self.names is None else not self.names
+
+
+class _ViewFile(NamedTuple):
+    title: str  # with codes for names, if the file has them
+    data: bytes
+    notices: list[str]
 
 
 def export(
@@ -81,7 +97,7 @@ def export(
     answers: Sequence[str] = (),
     confirm: Callable[[list[str]], None] | None = None,
     progress: Progress = quiet,
-) -> Path:
+) -> Path | list[Path]:
     """Write a file whose suffix says what it is. It is written whole or not at all.
 
     .svg .pdf .png  the `view`, at a `width` of "one" or "two" columns, or in millimetres
@@ -94,27 +110,67 @@ def export(
     report, a deposit and the measures leave out the metrics that could identify someone, but for
     those in `metrics`. A coded report and a deposit hold only the questionnaire's `answers` named.
 
+    With {view} in its name, a figure or a .csv is written for each `view`, or else for each saved
+    one, and their paths are returned.
+
     Before a deposit with `content` is written, the artifacts whose text names a participant are
     logged as a warning, or else given as lines to `confirm`, which may raise to stop the export.
 
     >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
+    >>> export(study, "figures/{view}.pdf", names=False)
     """
     path = Path(file).expanduser()
     views, kept, more, asked = (
         [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics, answers)
     )
-    wanted = ExportRequest(path.suffix.lower(), views, width, names, content, kept, more, asked)
+    if EACH_VIEW in str(path.parent):
+        raise EracaError(f"Put {EACH_VIEW} in the file's name, not in its folder's.")
+    suffix, file_each = path.suffix.lower(), EACH_VIEW in path.name
+    wanted = ExportRequest(suffix, views, width, names, content, kept, more, asked, file_each)
     study = open_study(study)
+    if file_each:
+        return _export_each(study, wanted, path)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
-    try:
-        with atomic_write(path, durable=False) as out:
-            notices = write_export(study, wanted, out, progress)
-    except OSError as error:
-        raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
+    with _writing(path), atomic_write(path, durable=False) as out:
+        notices = write_export(study, wanted, out, progress)
     for notice in notices:
         log.warning("%s", notice)
     return path
+
+
+def _export_each(study: Study, wanted: ExportRequest, pattern: Path) -> list[Path]:
+    views = _named_views(study, wanted) or _saved_views(study)
+    if not views:
+        raise EracaError(
+            f"The study {study.name} has no saved views. Keep some under “Saved views” in the "
+            "dashboard or with `eraca views`, or name the views to export."
+        )
+    # All are drawn before any is written, so that a fault leaves no mixture of old and new.
+    files = _view_files(study, wanted, views)
+    paths = view_files(pattern, [file.title for file in files])
+    for path, file in zip(paths, files, strict=True):
+        with _writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(path, durable=False) as out:
+                out.write(file.data)
+        for notice in file.notices:
+            log.warning("%s: %s", path.name, notice)
+    if others := files_beside(pattern, paths):
+        log.warning(
+            "The folder also holds files that were not written now, which may show names or "
+            "people who have since withdrawn: %s.",
+            ", ".join(others),
+        )
+    return paths
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
 def _warn(lines: list[str]) -> None:
@@ -141,17 +197,10 @@ def write_export(
             progress=progress,
         )
         return _left_out(withheld)
-    if wanted.suffix in FIGURES:
-        from eraca_dash.exporting.chrome import render
-
-        data, notices = render(figure_sheet(study, wanted), wanted.suffix)
-    elif wanted.suffix == ".html":
+    if wanted.suffix == ".html":
         data, notices = _report(study, wanted, progress)
-    elif wanted.view or not study.subject.has_makers:
-        shown, (view,), notices = _chosen(study, wanted)
-        data = csv_bytes(view.numbers(shown))
-        sheet = view.page.in_view(shown, view.state).sheet
-        notices += other_sheets(sheet.number, sheet.pages)
+    elif wanted.suffix in FIGURES or wanted.view or not study.subject.has_makers:
+        ((_, data, notices),) = _view_files(study, wanted, [find_view(study, *wanted.view)])
     else:
         data, notices = _measures(study, wanted, progress)
     out.write(data)
@@ -160,7 +209,30 @@ def write_export(
 
 def figure_sheet(study: Study, wanted: ExportRequest, canvas: Canvas = PRINT) -> Sheet:
     """A figure ready for whichever browser is to draw it."""
-    shown, (view,), notices = _chosen(study, wanted)
+    return _sheet(study, wanted, find_view(study, *wanted.view), canvas)
+
+
+def _view_files(study: Study, wanted: ExportRequest, views: list[View]) -> list[_ViewFile]:
+    """Each is coded by itself, so that it holds no label or answer that only another asks for."""
+    if wanted.suffix == ".csv":
+        return [_numbers(study, wanted, view) for view in views]
+    from eraca_dash.exporting.chrome import started_chrome
+
+    with started_chrome() as chrome:
+        sheets = [_sheet(study, wanted, view) for view in views]
+        drawn = chrome.draw([to_json(sheet) for sheet in sheets], wanted.suffix)
+    return [_ViewFile(sheet["title"], *made) for sheet, made in zip(sheets, drawn, strict=True)]
+
+
+def _numbers(study: Study, wanted: ExportRequest, view: View) -> _ViewFile:
+    shown, (view,), notices = _chosen(study, wanted, [view])
+    sheet = view.page.in_view(shown, view.state).sheet
+    notices += other_sheets(sheet.number, sheet.pages)
+    return _ViewFile(view.title, csv_bytes(view.numbers(shown)), notices)
+
+
+def _sheet(study: Study, wanted: ExportRequest, view: View, canvas: Canvas = PRINT) -> Sheet:
+    shown, (view,), notices = _chosen(study, wanted, [view])
     # A cache knows the study by its revision, which the coded one shares.
     sheet = make_sheet(
         view.draw(shown, PRINT if wanted.coded else canvas), view.title, wanted.width
@@ -169,11 +241,18 @@ def figure_sheet(study: Study, wanted: ExportRequest, canvas: Canvas = PRINT) ->
     return sheet
 
 
+def _named_views(study: Study, wanted: ExportRequest) -> list[View]:
+    return [find_view(study, each) for each in wanted.view]
+
+
+def _saved_views(study: Study) -> list[View]:
+    return [open_saved(study, each) for each in saved_views(study)]
+
+
 def _chosen(
-    study: Study, wanted: ExportRequest, default: Sequence[View] = ()
+    study: Study, wanted: ExportRequest, views: list[View]
 ) -> tuple[Study, list[View], list[str]]:
     """The study and the views as they are to be shown, and what no longer applies in them."""
-    views = [find_view(study, each) for each in wanted.view] or list(default) or [find_view(study)]
     notices = [f"{view.title}: {notice}" for view in views for notice in view.notices]
     if not wanted.coded:
         return study, views, notices
@@ -218,8 +297,8 @@ def _left_out(withheld: list[str]) -> list[str]:
 def _report(study: Study, wanted: ExportRequest, progress: Progress) -> tuple[bytes, list[str]]:
     from eraca_dash.exporting.report import report, usual_views
 
-    saved = [] if wanted.view else [open_saved(study, each) for each in saved_views(study)]
-    shown, views, notices = _chosen(study, wanted, saved or usual_views(study))
+    asked = _named_views(study, wanted) or _saved_views(study) or usual_views(study)
+    shown, views, notices = _chosen(study, wanted, asked)
     return report(shown, views, progress).encode(), notices
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from eraca_dash.exporting.file_names import FIGURES
 from eraca_dash.name_lists import names_among
 from eraca_dash.progress import progress_bar
 from eraca_dash.terminal import say
@@ -50,7 +51,16 @@ def export(
     .html           a report that works offline: each --view, or else the
                     saved ones, with the findings and methods
     .zip            a deposit for a data archive, which imports again
+
+    \b
+    With {view} in its name, there is a file for each --view, or else for
+    each saved view:  eraca export STUDY -o "figures/{view}.pdf"
     """
+    if Path(output).suffix.lower() in FIGURES:
+        from eraca_dash.exporting.chrome import started_chrome
+
+        # The browser gets ready on another core while the imports below run.
+        click.get_current_context().with_resource(started_chrome())
     from eraca_dash.exporting.api import export as write
     from eraca_dash.study.study import open_study
 
@@ -58,7 +68,7 @@ def export(
     known = {*opened.metrics, *opened.labels, *getattr(opened.backdrop, "labels", ())}
     kept, more = names_among(labels, known), names_among(metrics, known)
     with progress_bar() as progress:
-        path = write(
+        written = write(
             opened,
             output,
             labels=kept,
@@ -68,7 +78,8 @@ def export(
             progress=progress,
             **options,
         )
-    click.echo(f"Wrote {path}")
+    for path in written if isinstance(written, list) else [written]:
+        click.echo(f"Wrote {path}")
 
 
 def _confirm(naming: list[str]) -> None:

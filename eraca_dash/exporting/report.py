@@ -12,7 +12,8 @@ from eraca_dash.compare import CompareState, chosen_sentences, has_forest, subje
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting import record
 from eraca_dash.exporting.coded import CodedStudy
-from eraca_dash.exporting.sheets import Sheet, drawing_scripts, make_sheet, to_json
+from eraca_dash.exporting.scripts import drawing_scripts
+from eraca_dash.exporting.sheets import Sheet, make_sheet, to_json
 from eraca_dash.exporting.templating import fill
 from eraca_dash.exporting.views import PRINT, View, find_view
 from eraca_dash.findings import (

@@ -1,6 +1,5 @@
 """A page's figure made fit for print. assets/exporting/paper.js then lays it out."""
 
-from importlib.resources import files
 from typing import Any, TypedDict
 
 import numpy as np
@@ -9,7 +8,6 @@ import orjson
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.theme import LIGHT, Figure
-from eraca_dash.resources import ASSETS
 
 Width = str | float | None
 
@@ -78,15 +76,6 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
 def other_sheets(sheet: int, sheets: int) -> list[str]:
     more = f"This is sheet {sheet} of {sheets}. For another, add &sheet=N to the view's link."
     return [more] if sheets > 1 else []
-
-
-def drawing_scripts() -> list[str]:
-    """plotly.js and our own, from the installed packages."""
-    plotly = files("plotly") / "package_data" / "plotly.min.js"
-    return [
-        file.read_text("utf-8")
-        for file in (plotly, ASSETS / "internals.js", ASSETS / "exporting/paper.js")
-    ]
 
 
 def to_json(value: object) -> bytes:

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from eraca_dash.exporting.sheets import drawing_scripts
+from eraca_dash.exporting.scripts import drawing_scripts
 from eraca_dash.resources import ASSETS
 
 FIGURE = {

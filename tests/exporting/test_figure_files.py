@@ -15,8 +15,8 @@ from PIL import Image
 
 import eraca_dash as eraca
 from eraca_dash.errors import EracaError
-from eraca_dash.exporting import chrome
-from eraca_dash.exporting.sheets import make_sheet
+from eraca_dash.exporting.chrome import started_chrome
+from eraca_dash.exporting.sheets import make_sheet, to_json
 from eraca_dash.plotting.theme import LIGHT
 from eraca_dash.study.metrics import Metric
 
@@ -104,7 +104,9 @@ def test_the_browser_can_open_no_connection():
         source = f"http://127.0.0.1:{listener.getsockname()[1]}/picture.png"
         figure = LIGHT.empty_figure("Nothing")
         figure["layout"]["images"] = [{"source": source, "sizex": 1, "sizey": 1}]
-        assert b"Nothing" in chrome.render(make_sheet(figure, "Test"), ".svg")[0]
+        with started_chrome() as chrome:
+            (drawn,) = chrome.draw([to_json(make_sheet(figure, "Test"))], ".svg")
+        assert b"Nothing" in drawn.file
         with pytest.raises(BlockingIOError):
             listener.accept()
 

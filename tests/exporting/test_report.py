@@ -9,7 +9,7 @@ import eraca_dash as eraca
 from eraca_dash.compare.chosen import chosen_pair
 from eraca_dash.compare.groups import metric_differences
 from eraca_dash.exporting.record import hashes
-from eraca_dash.exporting.sheets import drawing_scripts
+from eraca_dash.exporting.scripts import drawing_scripts
 from eraca_dash.exporting.views import find_view
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.resources import DATA
