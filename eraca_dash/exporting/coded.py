@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eraca_dash.backdrop.selection import Selection
 from eraca_dash.exporting.views import View
 from eraca_dash.plotting import choices, shown
 from eraca_dash.study.answers import KEYS
@@ -105,8 +106,9 @@ class CodedStudy(Study):
             counted = own.to_numpy(), pd.Index(range(1, len(stops) + 1), float)
             self._remembered[shown.moments, "time"] = counted
             state = replace(state, step=0, time_from=str(first + 1), time_to=str(last + 1))
-        # Either may rest on what stays in the lab: the text, or a withheld metric.
-        is_described = state.pick or state.lasso or state.search
+        # These rest on what may stay in the lab: the text, or a withheld metric.
+        is_withheld = not set(Selection.parse(state.lasso).metrics).isdisjoint(self.withheld)
+        is_described = state.pick or state.search or is_withheld
         if is_described and (picked := shown.selection(source, state)) is not None:
             selected = tuple(source.artifacts["id"][picked])
             state = replace(state, pick="", lasso=(), search="", selected=selected)

@@ -11,6 +11,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import PAIR, DrawablePage, drawable_page
 from eraca_dash.plotting.theme import LIGHT, Figure
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.corpus import opening_page
 from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.study.views import Names, SavedView, saved_views, store_view
 
@@ -95,7 +96,7 @@ def save_view(
 
 def _from_link(study: Study, link: str) -> View:
     asked = ViewState.parse(link)
-    page = asked.page or study.subject.opening_page
+    page = asked.page or opening_page(study)
     # Without the study's name, a saved view outlives a rename of the folder.
     state = replace(drawable_page(page).State.parse(link), study="", page=page)
     shown = state.values_of(drawable_page(page).shows)
