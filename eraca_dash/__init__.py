@@ -11,6 +11,7 @@ _HOMES = {
     "import_study": "importing.api",
     "add_artifacts": "importing.api",
     "measure": "importing.measuring",
+    "mark": "importing.marking",
     "open_study": "study.study",
     "hexbin": "explore.api",
     "pair_plot": "explore.api",

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from eraca_dash.kinds.registry import COLUMN_KINDS, KINDS
-from eraca_dash.name_lists import split_names
+from eraca_dash.name_lists import names_among, split_names
 from eraca_dash.phrases import counted
 from eraca_dash.progress import progress_bar
 
@@ -110,7 +110,7 @@ file_options = _together(
 _LEGEND = click.option(
     "--legend", metavar="FILE", help="JSON that marks tiles solid, enemy, reward or hazard."
 )
-_PARAMETERS = _columns("parameters", "The generator's settings; or: PREFIX*, none.")
+_PARAMETERS_HELP = "The generator's settings; or: PREFIX*, none."
 _READMIT = click.option(
     "--readmit", metavar="NAME", multiple=True, help="Take in someone who has withdrawn."
 )
@@ -142,7 +142,7 @@ YES = click.option(
 @click.option("--designs", metavar="FILE...", multiple=True, help="A table to score for surprise.")
 @click.option("--deposit", metavar="FILE", help="A .zip that `eraca export` wrote.")
 @_role_options
-@_PARAMETERS
+@_columns("parameters", _PARAMETERS_HELP)
 @file_options
 @_LEGEND
 @_EMBED
@@ -228,8 +228,32 @@ def measure(study: Path, **options: Any) -> None:
     click.echo(f"Measured {study}: {'; '.join(titles)}.")
 
 
+@click.command()
+@click.argument("study", type=click.Path(path_type=Path))
+@click.option("--parameters", metavar="A,B", multiple=True, help=_PARAMETERS_HELP)
+@_column("task", "The label that says what was asked for. Only a new import undoes this.")
+def mark(study: Path, parameters: tuple[str, ...], task: str | None) -> None:
+    """Say which of a study's columns are parameters, or which label is the task.
+
+    It needs none of the files. --parameters takes the place of the earlier list.
+    """
+    if not parameters and task is None:
+        raise click.UsageError("Give --parameters, --task or both.")
+    from eraca_dash.importing import marking
+    from eraca_dash.study.study import open_study
+
+    opened = open_study(study)
+    names = names_among(parameters, marking.possible_parameters(opened)) if parameters else None
+    with progress_bar() as progress:
+        marking.mark(opened, parameters=names, task=task, progress=progress)
+    if task is not None:
+        click.echo(f"{task} is now the task.")
+    if parameters:
+        click.echo(f"Parameters: {', '.join(opened.parameters) or 'none'}.")
+
+
 def _quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
-COMMANDS = [import_, add, measure]
+COMMANDS = [import_, add, measure, mark]

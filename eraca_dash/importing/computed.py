@@ -1,6 +1,5 @@
 """Add metrics that were computed from a study's rows to that study."""
 
-import secrets
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,20 +9,16 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from eraca_dash.debrief import carry_examples
 from eraca_dash.errors import EracaError
-from eraca_dash.importing.create import remove_what_is_unused, write_backdrop, writing
+from eraca_dash.importing.rewriting import rewriting, stored_rows
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
-from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.derived import DERIVED, describe_derived, forget_derived, write_values
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.roles import ROLES
-from eraca_dash.study.settings import BACKDROP_FOLDER, REVISION
-from eraca_dash.study.staging import move_in, staging
 from eraca_dash.study.study import Study
-from eraca_dash.study.vectors import VECTOR, Vectors, to_column
+from eraca_dash.study.vectors import Vectors
 
 Values = NDArray[np.float64]
 """A row for each row of the study, and a column for each metric."""
@@ -54,31 +49,17 @@ def add_metrics(
         raise EracaError(f"The study already has a column {listed(sorted(clashing))} of its own.")
     drop = study.setting(DERIVED).keys() & set(drop) - set(names)
     values = pd.DataFrame(artifacts, study.all_rows["id"], names)
-    old, revision, stored = study.backdrop, study.revision, f"backdrop-{secrets.token_hex(4)}"
-    with writing(study.folder), staging(study.folder / ".importing", study.name) as work:
-        if old and backdrop is not None:
-            batches = _with_columns(
-                old, names, backdrop, drop, old.vectors if vectors is None else vectors
-            )
-            write_backdrop(work / stored, batches, old.provenance, progress)
-            move_in(work / stored, study.folder / stored)
-        progress(0.99, "Saving")
-        try:
-            with study.write() as db:
-                if get_setting(db, REVISION) != revision:
-                    raise EracaError(
-                        "The study has changed meanwhile, so nothing was done. Try again."
-                    )
-                if old and backdrop is not None:
-                    put_setting(db, BACKDROP_FOLDER, stored)
-                    carry_examples(db, old.hash, Backdrop(study.folder / stored).hash)
-                write_values(db, values, drop)
-                forget_derived(db, drop)
-                describe_derived(db, metrics, pooled)
-                if also:
-                    also(db)
-        finally:
-            remove_what_is_unused(study.folder)
+    old, batches = study.backdrop, None
+    if old and backdrop is not None:
+        batches = _with_columns(
+            old, names, backdrop, drop, old.vectors if vectors is None else vectors
+        )
+    with rewriting(study, batches, progress) as db:
+        write_values(db, values, drop)
+        forget_derived(db, drop)
+        describe_derived(db, metrics, pooled)
+        if also:
+            also(db)
 
 
 def taken_names(study: Study) -> set[str]:
@@ -102,18 +83,11 @@ def _with_columns(
     drop: Collection[str],
     vectors: Vectors | None,
 ) -> Iterator[pa.Table]:
-    labels = {name: old.label(name) for name in old.labels}
-    groups = pa.array(list(old.groups), pa.string())
-    start = 0
+    read, start = stored_rows(old, vectors), 0
     for block in blocks:
         rows = slice(start, start := start + len(block))
-        columns = {name: old.column(name)[rows] for name in old.stats if name not in drop}
+        columns = {name: it for name, it in read(rows).items() if name not in drop}
         columns |= dict(zip(names, np.array(block.T, np.float64, order="C"), strict=True))
-        columns |= {name: strings[rows] for name, strings in labels.items()}
-        if vectors is not None:
-            columns[VECTOR] = to_column(vectors[rows])
-        if old.groups:
-            columns["group"] = groups.take(old.group_codes[rows])
         yield pa.table(columns)
     if start != old.rows:
         raise ValueError(f"{start} rows of values came for a backdrop of {old.rows}.")

@@ -62,6 +62,17 @@ def remember(db: sqlite3.Connection, readers: Sequence[TableReader], *, overrule
     put_setting(db, RECIPE, recipe)
 
 
+def remember_task(db: sqlite3.Connection, label: str) -> None:
+    """Later files bring the task under the header that this label came from."""
+    recipe = get_setting(db, RECIPE)
+    columns = [Column(**column) for column in recipe.get("columns", ())]
+    source = next((column.source for column in columns if column.name == label), label)
+    columns = [column for column in columns if column.source != source] + [Column(source, TASK)]
+    options = {name: it for name, it in recipe.get("options", {}).items() if name != TASK}
+    stored = [column.stored() for column in columns]
+    put_setting(db, RECIPE, recipe | {"columns": stored, "options": options})
+
+
 def shared_columns(backdrop: TableReader) -> list[Column]:
     """The backdrop's columns that mean the same in the artifacts' files."""
     return [c for c in backdrop.columns if c.is_parameter or c.role not in ("label", "ignore")]

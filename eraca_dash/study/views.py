@@ -80,12 +80,26 @@ def forget_in_views(
     The setting stays, so that the view says what it has lost. Names and captions are prose, and
     are left alone.
     """
+    _rewrite_views(
+        db, naming, lambda names, value: _without(db, names, value, participant, artifacts)
+    )
+
+
+def rename_label_in_views(db: sqlite3.Connection, old: str, new: str, naming: NamingFields) -> None:
+    def renamed(names: Names | None, value: str) -> str:
+        is_filter = names is Names.FILTERS and value.startswith(f"{old}: ")
+        is_label = names is Names.LABELS and value == old
+        return new + value.removeprefix(old) if is_filter or is_label else value
+
+    _rewrite_views(db, naming, renamed)
+
+
+def _rewrite_views(
+    db: sqlite3.Connection, naming: NamingFields, change: Callable[[Names | None, str], str]
+) -> None:
     for row, fragment in db.execute("SELECT rowid, fragment FROM views").fetchall():
         before, fields = parse_qsl(fragment, keep_blank_values=True), naming()
-        settings = [
-            (key, _without(db, fields.get(key), value, participant, artifacts))
-            for key, value in before
-        ]
+        settings = [(key, change(fields.get(key), value)) for key, value in before]
         if settings != before:
             db.execute("UPDATE views SET fragment = ? WHERE rowid = ?", (urlencode(settings), row))
 

@@ -3,9 +3,13 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import eraca_dash as eraca
+from eraca_dash.cli import main
 from eraca_dash.errors import EracaError
+from eraca_dash.exporting.views import find_view
+from eraca_dash.importing.api import Added
 from eraca_dash.importing.preview import preview_import
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.plotting.choices import default_pair
@@ -79,3 +83,38 @@ def test_the_import_page_shows_the_role(tmp_path):
         "hills",
         "generator",
     ]
+
+
+def test_parameters_are_marked_later_and_unmarked(tmp_path):
+    study = eraca.import_study(tmp_path / "s", sweep(), MADE, group="none")
+    said = CliRunner().invoke(main, ["mark", str(study.folder), "--parameters", "generator,hi*"])
+    assert said.output == "Parameters: generator, hills.\n"
+    study.refresh()
+    assert study.visible_metrics == ["height", "gaps"]
+    with pytest.raises(EracaError, match="at least one metric"):
+        eraca.mark(study, parameters=["h*", "gaps"])
+    with pytest.raises(EracaError, match="Did you mean 'hills'"):
+        eraca.mark(study, parameters=["hils"])
+    assert eraca.mark(study, parameters="none").visible_metrics == ["hills", "height", "gaps"]
+
+
+def test_a_task_named_later_is_the_task_that_an_import_would_have_given(tmp_path):
+    generated = sweep().rename(columns={"generator": "world"})
+    made = MADE.assign(world=["cave", "sky", "cave", "cave"], zone="é", mood="calm")
+    made.to_csv(file := tmp_path / "made.csv", index=False)
+    wanted = eraca.import_study(tmp_path / "wanted", generated, file, task="world")
+    study = eraca.import_study(tmp_path / "s", generated, file, task="none")
+    ids = study.artifacts["id"].tolist()
+    eraca.save_view(study, "Caves", "#page=pair&colour=world&where=world: cave")
+
+    eraca.mark(study, task="world")
+    assert study.backdrop.hash == wanted.backdrop.hash
+    assert study.artifacts["id"].tolist() == ids
+    assert study.artifacts.drop(columns="id").equals(wanted.artifacts.drop(columns="id"))
+    view = find_view(study, "Caves")
+    assert (view.state.colour, view.state.where, view.notices) == ("task", ("task: cave",), ())
+    assert eraca.add_artifacts(study, file) == Added([], 4)
+    eraca.add_artifacts(study, made.assign(participant="C", height=made["height"] + 1))
+    assert study.artifacts["task"].notna().sum() == 8
+    with pytest.raises(EracaError, match="has a task"):
+        eraca.mark(study, task="mood")

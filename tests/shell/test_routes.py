@@ -64,6 +64,7 @@ WRITES = {
     "POST /surprise/include",
     "POST /surprise/zeros",
     "POST /data/metrics",
+    "POST /data/parameters",
     "POST /new-text",
 }
 

@@ -9,9 +9,11 @@ from flask import abort
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.marking import mark, name_task, possible_parameters, possible_tasks
 from eraca_dash.importing.measuring import add_standard_metrics, tiles_found, why_not_measurable
 from eraca_dash.kinds.legend import TILE_ROLES, checked_legend, roles_of
 from eraca_dash.kinds.registry import kind_named
+from eraca_dash.phrases import counted
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell.access import text_response
 from eraca_dash.shell.actions import Done, Fields, study_action
@@ -43,6 +45,7 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         study=study,
         may_edit=site.may_edit(study),
         measuring=_measuring(study) if site.may_edit(study) else "",
+        marking=_marking(study) if site.may_edit(study) else "",
         vectors=data_section(site, study),
         prefix=site.settings.prefix,
         reports=study.setting(REPORTS),
@@ -68,6 +71,13 @@ def _measuring(study: Study) -> Markup:
     )
 
 
+def _marking(study: Study) -> Markup:
+    columns, labels = possible_parameters(study), possible_tasks(study)
+    if not (columns or labels):
+        return Markup()
+    return template("importing/marking.html", study=study, columns=columns, labels=labels)
+
+
 def register(site: Site) -> None:
     @study_action(site, "data/metrics")
     def save(study: Study, fields: Fields) -> Done:
@@ -90,6 +100,20 @@ def register(site: Site) -> None:
         return Done(
             " ".join(["Measured.", *notices]), ViewState(study=study.name, page="data").link()
         )
+
+    @study_action(site, "data/parameters")
+    def mark_parameters(study: Study, fields: Fields) -> Done:
+        # Those that stay keep their order.
+        columns = dict.fromkeys([*study.parameters, *possible_parameters(study)])
+        mark(study, parameters=[name for name in columns if fields[f"column {name}"]])
+        said = f"The study has {counted(len(study.parameters), 'parameter')}."
+        return Done(said, ViewState(study=study.name, page="data").link())
+
+    @study_action(site, "data/task")
+    def mark_task(study: Study, fields: Fields) -> Done:
+        notice = name_task(study, fields["task"])
+        here = ViewState(study=study.name, page=ViewState.parse(fields["here"]).page)
+        return Done(f"“{fields['task']}” is now the task. {notice}".strip(), here.link())
 
     @site.app.callback(
         Output("data-metrics", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True
@@ -130,7 +154,7 @@ def save_edits(study: Study, edits: list[Edit]) -> None:
             hidden=not fields["shown"],
         )
     shown = [metric for metric in (study.metrics | edited).values() if not metric.hidden]
-    if not shown:
+    if all(metric.name in study.parameters for metric in shown):
         raise EracaError("Keep at least one metric shown. Nothing was saved.")
     titles = [metric.title for metric in shown]
     for metric in edited.values():
