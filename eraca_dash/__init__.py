@@ -23,6 +23,7 @@ _HOMES = {
     "write_debrief": "debrief.api",
     "save_plan": "findings.plan",
     "analyze": "findings.api",
+    "analyze_parameters": "compare.parameters.api",
     "add_answers": "answers.api",
     "relate_answers": "answers.api",
     "score_surprise": "surprise.api",

@@ -9,6 +9,7 @@ from types import ModuleType
 # Each has `COMMANDS`, and imports the heavy libraries only when one runs.
 COMMANDS = (
     "answers.cli",
+    "compare.parameters.cli",
     "debrief.cli",
     "exporting.cli",
     "findings.cli",
@@ -24,6 +25,7 @@ COMMANDS = (
 # shell/page.py says what each has.
 PAGES = (
     "answers.web",
+    "compare.parameters.web",
     "compare.web",
     "debrief.web.page",
     "explore.web.page",
@@ -45,6 +47,7 @@ VIEWS = {
     "corner": "explore.figures.corner",
     "trajectories": "explore.figures.trajectories",
     "compare": "compare.figures.view",
+    "parameters": "compare.parameters.figures",
     "findings": "findings.figures.view",
     "answers": "answers.figures",
     "surprise": "surprise.figures.view",

@@ -73,7 +73,7 @@ def add_dashboard(server: Flask, settings: Settings, access: Access, studies: St
 
 def template_loader() -> PrefixLoader:
     """Finds "explore/table.html" in explore/templates/."""
-    folders = Path(eraca_dash.__file__).parent.glob("*/templates")
+    folders = Path(eraca_dash.__file__).parent.glob("**/templates")
     return PrefixLoader({folder.parent.name: FileSystemLoader(folder) for folder in folders})
 
 
