@@ -35,8 +35,8 @@ def rewriting(
         if old and backdrop is not None:
             write_backdrop(work / stored, backdrop, old.provenance, progress)
             move_in(work / stored, study.folder / stored)
-        progress(0.99, "Saving")
         try:
+            progress(0.99, "Saving")
             with study.write() as db:
                 if get_setting(db, REVISION) != revision:
                     raise EracaError(

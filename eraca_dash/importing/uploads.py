@@ -144,7 +144,7 @@ class Upload:
         is_running = self._is_running()
         status = self._read("status.json", Status(state="new"))
         if status["state"] == "running" and not is_running:
-            return {"state": "failed", "message": "The server stopped. Import again."}
+            return {"state": "failed", "message": "The server stopped. Try again."}
         return status
 
     def _work(self, job: Job, worded: Callable[[Message], str], lock: FileLock) -> None:
@@ -159,14 +159,14 @@ class Upload:
                 shutil.rmtree(self.folder / table, ignore_errors=True)
             self._write("status.json", result | {"state": "done"})
         except Cancelled:
-            self._set_status(state="cancelled", message="Cancelled. Nothing was imported.")
+            self._set_status(state="cancelled", message="Cancelled. Nothing was changed.")
         except EracaError as error:
             self._set_status(
                 state="failed", message=worded(error.message), options=error.message.options
             )
         except Exception:
             log.exception("An import failed")
-            self._set_status(state="failed", message="The import failed; the log says where.")
+            self._set_status(state="failed", message="That failed; the log says where.")
         finally:
             lock.release()
 

@@ -27,15 +27,19 @@ Action = Callable[[Fields], Done]
 StudyAction = Callable[[Study, Fields], Done]
 
 
+def sent_fields() -> Fields:
+    sent = request.get_json()
+    if not isinstance(sent, dict) or not all(isinstance(it, str) for it in sent.values()):
+        abort(400)
+    return defaultdict(str, sent)
+
+
 def action(site: Site, path: str) -> Callable[[Action], None]:
     """Answer `data-post="path"`. The action checks the visitor's rights itself."""
 
     def add(act: Action) -> None:
         def answer() -> dict[str, str]:
-            sent = request.get_json()
-            if not isinstance(sent, dict) or not all(isinstance(it, str) for it in sent.values()):
-                abort(400)
-            return asdict(act(defaultdict(str, sent)))
+            return asdict(act(sent_fields()))
 
         site.app.server.add_url_rule(f"/{path}", path, answer, methods=["POST"])
 

@@ -149,7 +149,7 @@ def test_a_cancelled_import_leaves_nothing(page, serve, studies, tmp_path, monke
     with page.expect_response(re.compile("/cancel$")):
         page.get_by_role("button", name="Cancel").click()
     asked.set()
-    expect(page.get_by_role("status")).to_have_text("Cancelled. Nothing was imported.")
+    expect(page.get_by_role("status")).to_have_text("Cancelled. Nothing was changed.")
     assert list(studies.iterdir()) == []
     page.get_by_role("button", name="Remove ga.csv").click()
     expect(page.get_by_text("Add files to see a preview")).to_be_visible()

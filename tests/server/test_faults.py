@@ -116,7 +116,7 @@ def test_an_import_whose_worker_is_killed_leaves_nothing_and_can_be_repeated(hom
             worker.kill()
         psutil.wait_procs(killed)
         status = editor.import_status(upload)
-        assert (status["state"], "Import again" in status["message"]) == ("failed", True)
+        assert (status["state"], "Try again" in status["message"]) == ("failed", True)
         assert not (home / "studies" / "new").exists()
         assert editor.plot(VIEW)["layers"]
 

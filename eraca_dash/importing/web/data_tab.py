@@ -11,12 +11,16 @@ from markupsafe import Markup
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.marking import mark, name_task, possible_parameters, possible_tasks
 from eraca_dash.importing.measuring import add_standard_metrics, tiles_found, why_not_measurable
-from eraca_dash.kinds.legend import TILE_ROLES, checked_legend, roles_of
+from eraca_dash.importing.uploads import Status, find_upload, start_upload
+from eraca_dash.importing.web.choices import Choices
+from eraca_dash.importing.web.wording import in_page_words
+from eraca_dash.kinds.legend import TILE_ROLES, roles_of
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.progress import Progress
 from eraca_dash.shell.access import text_response
-from eraca_dash.shell.actions import Done, Fields, study_action
+from eraca_dash.shell.actions import Done, Fields, sent_fields, study_action
 from eraca_dash.shell.components import CURRENT_VIEW, REVISION, Html, in_browser, template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
@@ -88,18 +92,23 @@ def register(site: Site) -> None:
         save_edits(study, edits)
         return Done("Saved. Every view now uses these names.")
 
-    @study_action(site, "data/measure")
-    def measure(study: Study, fields: Fields) -> Done:
-        try:
-            content = json.loads(fields["legend"] or "null")
-        except (ValueError, RecursionError) as error:
-            raise EracaError(f"That legend is not JSON ({error}).") from error
-        # Checked here, so that a visitor cannot send the name of a file on the server.
-        legend = None if content is None else checked_legend(content)
-        notices = add_standard_metrics(study, legend)
-        return Done(
-            " ".join(["Measured.", *notices]), ViewState(study=study.name, page="data").link()
-        )
+    @site.app.server.post("/data/measure")
+    def measure() -> dict[str, str]:
+        """It may take minutes, so it runs as an import does, and the page follows it by a token."""
+        fields = sent_fields()
+        study = site.study(fields["here"], edit=True)
+        legend = Choices(legend=fields["legend"]).read_legend()
+        if refusal := why_not_measurable(study):
+            raise EracaError(refusal)
+
+        def job(progress: Progress) -> Status:
+            notices = add_standard_metrics(Study(study.folder), legend, progress=progress)
+            return Status(message=" ".join(["Measured.", *notices]))
+
+        home, owner = site.settings.home / "uploads", site.access.user_name or ""
+        token = start_upload(home, owner)
+        find_upload(home, token, owner).run(job, in_page_words)
+        return {"token": token, "study": study.name}
 
     @study_action(site, "data/parameters")
     def mark_parameters(study: Study, fields: Fields) -> Done:
