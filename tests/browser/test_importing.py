@@ -1,5 +1,6 @@
 import re
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 from eraca_dash import import_study, open_study
 from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.importing import api as importing
+from eraca_dash.importing.web import data_tab
 from eraca_dash.study.artifacts import exclude
 
 BACKDROP = "width;height\n" + "".join(f"{n % 7},5;{n % 5}\n" for n in range(40))
@@ -234,7 +236,9 @@ def test_a_correction_is_shown_and_confirmed(page, serve, tmp_path, assert_acces
     assert open_study(study.folder).all_artifacts["y"].tolist() == [4, 6.5]
 
 
-def test_a_legend_is_ticked_or_chosen_on_the_data_tab(page, serve, tmp_path, assert_accessible):
+def test_a_legend_is_ticked_or_chosen_on_the_data_tab(
+    page, serve, tmp_path, assert_accessible, monkeypatch
+):
     (tmp_path / "P1.csv").write_text('level\n"--<-\nXXXX"\n"-<<-\nXX-X"\n')
     study = import_study(tmp_path / "s", artifacts=tmp_path / "P1.csv")
     page.goto(serve(study) + "#page=data")
@@ -242,6 +246,19 @@ def test_a_legend_is_ticked_or_chosen_on_the_data_tab(page, serve, tmp_path, ass
     page.get_by_label("X is solid").check()
     page.get_by_label("< is enemy").check()
     assert_accessible(page)
+
+    def never_ends(study, legend, progress):
+        while True:
+            progress(0.25, "Measuring the first")
+            time.sleep(0.02)
+
+    with monkeypatch.context() as slowed:
+        slowed.setattr(data_tab, "add_standard_metrics", never_ends)
+        page.get_by_role("button", name="Measure the levels").click()
+        expect(page.get_by_text("Measuring the first")).to_be_visible()
+        expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.25")
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_text("Cancelled. Nothing was changed.")).to_be_visible()
     page.get_by_role("button", name="Measure the levels").click()
     expect(page.get_by_label("Definition of enemies")).to_have_value(re.compile("“<”"))
     assert open_study(study.folder).artifacts["enemies"].tolist() == [0.25, 0.5]

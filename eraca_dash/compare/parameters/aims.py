@@ -101,7 +101,7 @@ def _near(rows: Floats, spots: Floats) -> Mask:
     """The rows that are as near to a spot as nine spots in ten are to another."""
     from scipy.spatial import KDTree
 
-    tree, near = KDTree(spots), ~np.isnan(rows).any(axis=1)
+    tree, near = KDTree(spots), ~np.isnan(rows.sum(axis=1))
     reach = np.quantile(tree.query(spots, k=[2])[0], _HELD) * (1 + 1e-9)
     near[near] = tree.query(rows[near], distance_upper_bound=reach)[0] <= reach
     return near

@@ -60,7 +60,7 @@ def by_strength(effects: list[Effect]) -> dict[str, list[Effect]]:
 def between(codes: Codes, centred: Floats) -> tuple[float, int]:
     """The sum of squares that lies between the levels, and how many levels have rows."""
     sizes, sums = np.bincount(codes), np.bincount(codes, centred)
-    return float((sums**2 / np.maximum(sizes, 1)).sum()), np.count_nonzero(sizes)
+    return float((sums**2 / np.maximum(sizes, 1)).sum()), int(np.count_nonzero(sizes))
 
 
 def _share(levels: Levels, values: Floats) -> float | None:

@@ -46,11 +46,10 @@ def rank_settings(parameters: Mapping[str, Levels], inside: Mask) -> list[Settin
     for levels in divided.values():
         cells = _crossed(cells, levels.codes)
 
-    def tally(rows: Indices) -> tuple[Floats, Floats]:
-        length = cells.max() + 1
-        return np.bincount(cells[rows], inside[rows], length), np.bincount(
-            cells[rows], None, length
-        )
+    def tally(rows: Indices) -> tuple[Codes, Codes]:
+        """Each cell's rows that are inside, and all its rows."""
+        own, length = cells[rows], cells.max() + 1
+        return np.bincount(own[inside[rows]], minlength=length), np.bincount(own, minlength=length)
 
     (hits, tries), (held_hits, held_rows) = tally(choosing), tally(checking)
     usable = np.flatnonzero((hits > 0) & (held_rows > 0))
@@ -131,7 +130,7 @@ def _crossed(one: Codes, other: Codes) -> Codes:
     return (np.cumsum(np.bincount(both) > 0) - 1)[both]
 
 
-def _wilson(hits: Floats, tries: Floats) -> tuple[Floats, Floats]:
+def _wilson(hits: Codes, tries: Codes) -> tuple[Floats, Floats]:
     middle = (hits + _Z**2 / 2) / (tries + _Z**2)
     half = _Z * np.sqrt(hits * (tries - hits) / tries + _Z**2 / 4) / (tries + _Z**2)
     return np.clip(middle - half, 0, hits / tries), np.clip(middle + half, hits / tries, 1)
