@@ -6,29 +6,6 @@
   const tidy = (value) => Number(Number(value).toPrecision(12));
   const axisIndex = (name) => Number(name.slice(1) || 1) - 1;
 
-  // A box or a lasso, as plotting/regions.py reads it.
-  function regionOf({ range, lassoPoints }) {
-    const { corner, pair } = eraca.meta;
-    const sides = Object.entries(range ?? lassoPoints).sort(([a], [b]) => a.localeCompare(b));
-    const [across, up] = sides.map(([name, values], side) => {
-      const axis = plot().layout[`${name[0]}axis${name.slice(1)}`];
-      const log = axis.type === "log";
-      // Far finer than a pixel, and no finer, to keep the address short.
-      const span = Math.abs(axis.range[1] - axis.range[0]);
-      const size = log ? 1 : Math.max(...axis.range.map(Math.abs));
-      const digits = Math.min(17, Math.max(5, 5 + Math.ceil(Math.log10(size / span))));
-      const corners = range ? [[0, 1, 1, 0], [0, 0, 1, 1]][side].map((end) => values[end]) : values;
-      return {
-        metric: corner ? corner[axisIndex(name)] : pair[side],
-        log: log ? name[0] : "",
-        at: corners.map((value) => Number(value.toPrecision(digits))),
-      };
-    });
-    if (corner && across.metric === up.metric) return null; // a histogram
-    const corners = across.at.flatMap((x, index) => [x, up.at[index]]);
-    return JSON.stringify([across.metric, up.metric, across.log + up.log, ...corners]);
-  }
-
   const DOUBLE_CLICK_MS = 300; // Plotly's own
   const isSelecting = () => ["lasso", "select"].includes(plot().layout.dragmode);
   const clearing = () => document.querySelector("[data-when~=selected]:not([hidden]) [data-view]");
@@ -61,17 +38,6 @@
         eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] }, lastClick);
       }
     },
-    lassoed(selection) {
-      if (!selection) return;
-      // Where the marks are a sample, a lasso round none of them may still hold artifacts.
-      const holdsAny = eraca.meta.sampled || selection.points.some((point) => point.customdata);
-      const region = holdsAny ? regionOf(selection) : null;
-      // An empty lasso may change nothing of ours, and Plotly would leave its own marks faded.
-      if (!region) Plotly.update(plot(), { selectedpoints: null }, { selections: [] });
-      if (!region && selection.adds) return eraca.catchUp();
-      if (!selection.adds) eraca.update({ lasso: region, selected: null, pick: null, search: null, rows: null });
-      else eraca.update({ lasso: [...eraca.getAll("lasso"), region], pick: null, search: null, rows: null });
-    },
     zoomed(change) {
       const keys = Object.keys(change ?? {});
       if (eraca.meta.corner) return;
@@ -93,8 +59,8 @@
     pager.querySelector("span").textContent = `${sheet} of ${sheets}`;
   });
 
-  // The count under the pointer, by the nearest centre, as the server bins.
-  function hexagonCount({ xvals, yvals, xaxes, yaxes }) {
+  // What the hexagon under the pointer holds, by the nearest centre, as the server bins.
+  function hexagonText({ xvals, yvals, xaxes, yaxes }) {
     const { origin, spacing, counts } = (hexagons ??= JSON.parse(eraca.meta.hexagons));
     const place = [[xaxes[0], xvals[0]], [yaxes[0], yvals[0]]].map(
       ([{ type }, at], side) => (2 * ((type === "log" ? Math.log10(at) : at) - origin[side])) / spacing[side],
@@ -102,14 +68,14 @@
     const [even, odd] = [0, 1].map((offset) => place.map((at) => 2 * Math.round((at - offset) / 2) + offset));
     const distance = ([column, row]) => (column - place[0]) ** 2 + 3 * (row - place[1]) ** 2;
     const [column, row] = distance(even) < distance(odd) ? even : odd;
-    return counts[column]?.[row] ?? 0;
+    const count = (counts[column]?.[row] ?? 0).toLocaleString("en");
+    return [`${count} in this hexagon`, eraca.meta.overlay?.[[column, row]]].filter(Boolean).join(" · ");
   }
 
   addEventListener("eraca:pointed", ({ detail: pointer }) => {
     const readOut = document.querySelector("[data-hexagon]");
     if (!readOut) return;
-    const count = pointer && eraca.meta.hexagons ? hexagonCount(pointer) : undefined;
-    readOut.textContent = count === undefined ? "" : `${count.toLocaleString("en")} in this hexagon`;
+    readOut.textContent = pointer && eraca.meta.hexagons ? hexagonText(pointer) : "";
   });
 
   // Plotly has no hover for an axis's title, so the browser's own tooltip gives the definition.

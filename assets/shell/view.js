@@ -139,6 +139,7 @@
       else if (control.type === "checkbox") control.checked = value === "1";
       else if (control.type === "radio") control.checked = value === control.value;
       else if (control.value !== value) control.value = value;
+      if (control.selectedIndex < 0) control.value = absentValue; // it no longer offers that
     }
     for (const element of all("[data-when]", root)) {
       element.hidden = !element.dataset.when.split(" ").some((field) => view.has(field));

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.pools import in_tasks
+from eraca_dash.backdrop.row_sets import RowSet
 from eraca_dash.study.columns import Backdrop
 
 _BLOCK_ROWS = 1 << 18
@@ -19,6 +20,7 @@ def rows_in_hexagon(
     count: int,
     groups: Collection[str] = (),
     tasks: Collection[str] = (),
+    among: RowSet | None = None,
 ) -> NDArray[np.int64]:
     """Up to `count` rows that lie in a hexagon: always the same, and not just the first."""
     random = np.random.default_rng(0)
@@ -38,6 +40,8 @@ def rows_in_hexagon(
             near = near[wanted[backdrop.group_codes[near]]]
         if on_task is not None:
             near = near[on_task[near]]
+        if among is not None:
+            near = near[among.holds(near)]
         column, row = grid.locate(x[near], y[near])
         found = np.append(found, near[(column == hexagon[0]) & (row == hexagon[1])])
         if len(found) >= count:

@@ -8,7 +8,9 @@ pairs share that work, and one tally gives both the hexagons and the marginal hi
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import reduce
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
@@ -16,10 +18,13 @@ from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.selection import Region, Shape
+from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.columns import Backdrop
 
 # An axis's slots: rows that cannot be drawn, rows outside the range, then its half spacings.
 UNDRAWABLE, OUTSIDE, FIRST = 0, 1, 2
+# How many values a cell holds, their sum, the least and the greatest.
+NO_VALUES = (0.0, 0.0, np.inf, -np.inf)
 
 Integers = NDArray[np.integer]
 Floats = NDArray[np.float64]
@@ -33,14 +38,23 @@ _ROWS_FOR_A_THREAD = 100_000
 _ROOT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
 
 
+class Tally(NamedTuple):
+    """Both are indexed by [layer, x slot, y slot, nearer to the odd hexagon]."""
+
+    rows: NDArray[np.int64]
+    values: Floats | None  # with a last index, in the order of `NO_VALUES`
+
+
 def tally(
     backdrop: Backdrop,
     grids: Sequence[Grid],
     *,
     layer_of_group: NDArray[np.int32] | None = None,
     group_codes: NDArray[np.int32] | None = None,
-) -> list[NDArray[np.int64]]:
-    """For each grid, rows counted by [layer, x slot, y slot, nearer to the odd hexagon].
+    among: Words | None = None,
+    value: str = "",
+) -> list[Tally]:
+    """For each grid, the rows counted, or only those of a `RowSet`, and their values of a column.
 
     There is one layer, unless `layer_of_group` sorts the backdrop's groups into several.
     `group_codes` groups the rows in another way than the backdrop does.
@@ -49,6 +63,7 @@ def tally(
     place = {axis: index for index, axis in enumerate(axes)}
     # The kernel reads the mapped columns by address: numba compiles a tuple anew for each length.
     columns = [backdrop.column(axis.metric) for axis in axes]
+    columns += [backdrop.column(value)] if value else []
     addresses = np.array([column.ctypes.data for column in columns], np.intp)
     scales = np.array(
         [
@@ -86,18 +101,31 @@ def tally(
 
     # Neighbouring rows often share a cell, and each would wait for the last one's increment.
     # They take turns over several tables, while those still fit the processor's cache.
-    lanes = _LANES if starts[-1] * _LANES < 2**18 else 1
+    lanes = _LANES if starts[-1] * _LANES < 2**18 and not value else 1
+    words = np.empty(0, np.uint64) if among is None else among
 
-    def count(first: int, last: int) -> NDArray[np.uint32]:
+    def count(first: int, last: int) -> tuple[NDArray[np.uint32], Floats]:
         table = np.zeros((lanes, starts[-1]), np.uint32)
-        _count(addresses, scales, pairs, codes, layer_of, first, last, table)
-        return table.sum(axis=0, dtype=np.uint32)
+        summary = np.tile(NO_VALUES, (starts[-1] if value else 0, 1))
+        _count(addresses, scales, pairs, codes, layer_of, words, first, last, table, summary)
+        return table.sum(axis=0, dtype=np.uint32), summary
 
-    total = np.sum(_in_threads(count, backdrop.rows), axis=0, dtype=np.int64)
+    tables, summaries = zip(*_in_threads(count, backdrop.rows), strict=True)
+    total = np.sum(tables, axis=0, dtype=np.int64)
+    values = reduce(merged, summaries) if value else None
     return [
-        part.reshape(shape)
-        for part, shape in zip(np.split(total, starts[1:-1]), shapes, strict=True)
+        Tally(
+            total[start:end].reshape(shape),
+            None if values is None else values[start:end].reshape(*shape, -1),
+        )
+        for shape, (start, end) in zip(shapes, pairwise(starts), strict=True)
     ]
+
+
+def merged(a: Floats, b: Floats) -> Floats:
+    """Two summaries of values as one."""
+    least, greatest = np.minimum(a[..., 2:3], b[..., 2:3]), np.maximum(a[..., 3:], b[..., 3:])
+    return np.concatenate([a[..., :2] + b[..., :2], least, greatest], axis=-1)
 
 
 def sift(backdrop: Backdrop, shape: Shape) -> Words:
@@ -231,20 +259,36 @@ def _count(
     pairs: Integers,
     codes: Integers,
     layer_of: Integers,
+    words: Words,
     first: int,
     last: int,
     table: Integers,
+    summary: Floats,
 ) -> None:
-    slots = np.empty((len(addresses), _BLOCK_ROWS), np.int32)
-    offsets = np.empty((len(addresses), _BLOCK_ROWS))
+    """With `words`, only their rows count. With a `summary`, the last address is its column's."""
+    slots = np.empty((len(scales), _BLOCK_ROWS), np.int32)
+    offsets = np.empty((len(scales), _BLOCK_ROWS))
     cells = np.empty(_BLOCK_ROWS, np.uint32)
-    logs = np.empty(_BLOCK_ROWS)
+    logs, gathered = np.empty(_BLOCK_ROWS), np.empty(_BLOCK_ROWS)
+    rows = np.empty(_BLOCK_ROWS, np.uint64)
     lanes = (np.arange(_BLOCK_ROWS) % len(table) * table.shape[1]).astype(np.uint32)
-    for start in range(first, last, _BLOCK_ROWS):
-        size = min(_BLOCK_ROWS, last - start)
+    while first < last:
+        start = first
+        if len(words):
+            size, first = _list_rows(words, start, last, rows)
+        else:
+            size = min(_BLOCK_ROWS, last - start)
+            first += size
         for axis in range(len(addresses)):
-            pointer: Any = _pointer(addresses[axis] + 8 * start)  # type: ignore[call-arg]
-            values = numba.carray(pointer, size)
+            pointer: Any = _pointer(addresses[axis])  # type: ignore[call-arg]
+            column = numba.carray(pointer, last)
+            values = column[start:first]
+            if len(words):
+                values = gathered[:size]
+                for row in range(size):
+                    values[row] = column[rows[row]]
+            if axis == len(scales):
+                break
             scaled = values
             if scales[axis, 6]:
                 scaled = logs
@@ -259,11 +303,25 @@ def _count(
                 cells[row] = 2 * (x_slots[row] * height + y_slots[row]) + odd + lanes[row]
             if len(codes):
                 for row in range(size):
-                    code = min(np.uint32(codes[start + row]), np.uint32(len(layer_of) - 1))
+                    at = rows[row] if len(words) else np.uint64(start + row)
+                    code = min(np.uint32(codes[at]), np.uint32(len(layer_of) - 1))
                     cells[row] += layer_of[code] * pair[3]
             counts = table.reshape(-1)[pair[4] :]
             for row in range(size):
                 counts[cells[row]] += np.uint32(1)
+            if len(summary):
+                _summarise(values, cells, summary[pair[4] :])
+
+
+@_compiled
+def _summarise(values: Floats, cells: Integers, summary: Floats) -> None:
+    for row in range(len(values)):
+        value, cell = values[row], cells[row]
+        if abs(value) <= LARGEST:
+            summary[cell, 0] += 1
+            summary[cell, 1] += value
+            summary[cell, 2] = min(summary[cell, 2], value)
+            summary[cell, 3] = max(summary[cell, 3], value)
 
 
 @_compiled

@@ -44,6 +44,9 @@ class RowSet:
         bits = np.unpackbits(self.words.view(np.uint8), count=self.total, bitorder="little")
         return bits.view(bool)
 
+    def holds(self, rows: Indices) -> Mask:
+        return (self.words.view(np.uint8)[rows >> 3] >> (rows & 7) & 1).astype(bool)
+
     def sample(self, size: int) -> Indices:
         """Up to `size` of the rows, in random order, and always the same."""
         ranks = shuffled(self.count, size, SEED)

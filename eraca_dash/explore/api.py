@@ -1,19 +1,27 @@
 """The Explore views as functions, for notebooks and scripts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import from_scale, make_grid
 from eraca_dash.backdrop.precomputed import counts_for
+from eraca_dash.backdrop.row_sets import rows_inside
+from eraca_dash.backdrop.selection import Selection
 from eraca_dash.errors import EracaError
 from eraca_dash.plotting.axes import axis_range
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.choices import STATISTICS, filter_entry
+from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import Range
+from eraca_dash.study.column_stats import LARGEST
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study, StudyLike, open_study
 
 if TYPE_CHECKING:
@@ -31,17 +39,24 @@ def hexbin(
     y_log: bool = False,
     gridsize: int | None = None,
     groups: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    where: Mapping[str, Range] | None = None,
+    value: str = "",
 ) -> pd.DataFrame:
     """Count the backdrop in hexagons: `x`, `y` and `count` for each occupied one, in data units.
 
     A range bins the rows inside it afresh. `gridsize` is about how many hexagons lie across.
     `attrs["left_out"]` counts rows that cannot be drawn, and `attrs["outside"]` those out of range.
+    `where` keeps only the rows inside some metrics' ranges, ends included, and leaves the grid
+    as it is. `value` adds a column's `mean`, `max` and `min` over the rows that have one.
 
         eraca.hexbin(study, "linearity", "leniency", x_range=(0, 0.5))
+        eraca.hexbin(study, "linearity", "density", where={"leniency": (0.2, 0.6)}, value="fitness")
     """
     study = open_study(study)
     backdrop = study.backdrop
-    for name in (x, y):
+    selection = _within(where or {})
+    for name in (x, y, *selection.metrics, *([value] if value else [])):
         study.metric(name)
         if backdrop is None or name not in backdrop.stats:
             raise EracaError(f"Only the artifacts have {name!r}, so there is no backdrop to count.")
@@ -50,7 +65,12 @@ def hexbin(
     grid = make_grid(
         backdrop, x, y, columns=gridsize, x_range=x_range, y_range=y_range, x_log=x_log, y_log=y_log
     )
-    return counts_for(backdrop, [grid], groups)[0].frame()
+    if unknown := tasks and set(_many(tasks)) - backdrop_tasks(study):
+        raise EracaError(f"The backdrop of {study.name} has no task {min(unknown)!r}.")
+    if not (selection or value):
+        return counts_for(backdrop, [grid], groups, _many(tasks))[0].frame()
+    among = rows_inside(backdrop, selection) if selection else None
+    return count_afresh(backdrop, [grid], groups, _many(tasks), among=among, value=value)[0].frame()
 
 
 def pair_plot(study: StudyLike, x: str = "", y: str = "", **options: Any) -> "go.Figure":
@@ -58,7 +78,10 @@ def pair_plot(study: StudyLike, x: str = "", y: str = "", **options: Any) -> "go
 
     Options: `participants`, `conditions` and `groups` (names to show), `x_range`, `y_range`,
     `x_log`, `y_log`, `gridsize`, `linear_colour`, `whole` (to reach lone values far beyond the
-    rest), and `colour` or `split` (a label's name).
+    rest), and `colour` or `split` (a label's name). `where` selects, as in `hexbin`. `value`
+    colours the hexagons by a column's `statistic` ("mean", "max" or "min"); "(artifacts)" colours
+    them by where artifacts are over- or under-represented. A panel that would hold several tasks
+    shows one `task`, unless `pooled`.
 
         eraca.pair_plot(study, "linearity", "leniency", participants=["P1"]).show()
     """
@@ -84,6 +107,8 @@ def _plot(
     x_range: Range | None = None,
     y_range: Range | None = None,
     gridsize: int = 0,
+    where: Mapping[str, Range] | None = None,
+    task: str = "",
     **view: Any,
 ) -> "go.Figure":
     from eraca_dash.plotting.private_figure import PrivateFigure
@@ -95,9 +120,15 @@ def _plot(
     hidden = tuple(
         number for name, number in study.participants.items() if wanted and name not in wanted
     )
-    where = tuple(f"condition: {name}" for name in _many(conditions))
+    filters = [filter_entry("condition", name) for name in _many(conditions)]
+    filters += [filter_entry(TASK, task)] if task else []
+    if where:
+        view["lasso"] = _within(where).texts()
     state = _resolved(
-        study, ViewState(hidden=hidden, where=where, groups=_many(groups), columns=gridsize, **view)
+        study,
+        ViewState(
+            hidden=hidden, where=tuple(filters), groups=_many(groups), columns=gridsize, **view
+        ),
     )
     if x_range or y_range:
         across = x_range or _in_data_units(study, state.x, state.x_log)
@@ -112,10 +143,25 @@ def _resolved(study: Study, state: ViewState) -> ViewState:
     """A script that names something missing is wrong, so it gets an error and not a notice."""
     for name in filter(None, (state.x, state.y, *state.metrics)):
         study.metric(name)
+    if state.statistic and state.statistic not in STATISTICS:
+        raise EracaError(f"A statistic is one of {', '.join(STATISTICS)}, not {state.statistic!r}.")
     resolved, notices = state.resolve_among(study, study.metrics)
     if notices:
         raise EracaError(notices[0].cause)
     return resolved
+
+
+def _within(where: Mapping[str, Range]) -> Selection:
+    ranges = {}
+    for name, ends in where.items():
+        try:
+            low, high = np.asarray(ends, float).clip(-LARGEST, LARGEST).reshape(2).tolist()
+        except (TypeError, ValueError):
+            low = high = np.nan
+        if not low <= high:
+            raise EracaError(f"The range of {name} must be two numbers, lower first, not {ends!r}.")
+        ranges[name] = low, high
+    return Selection.within(ranges)
 
 
 def _in_data_units(study: Study, name: str, log: bool) -> list[float]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
-import pandas as pd
 
 from eraca_dash.backdrop.counts import Counts, Integers
 from eraca_dash.backdrop.grid import Axis, Grid, make_grid, view_grid
@@ -97,25 +96,6 @@ def paint_backdrop(
     return painted
 
 
-def hexagon_table(
-    study: Study, grids: Sequence[Grid], state: ViewState, tasks: Tasks
-) -> list[pd.DataFrame]:
-    """For each grid, its occupied hexagons, with centres under their metrics' names."""
-    backdrop = study.backdrop
-    counted = counts_for(backdrop, grids, state.groups, tasks) if backdrop and grids else []
-    return [
-        pd.DataFrame(
-            {
-                each.grid.x.metric: frame["x"],
-                each.grid.y.metric: frame["y"],
-                "hexagon count": frame["count"],
-            }
-        )
-        for each in counted
-        for frame in [each.frame()]
-    ]
-
-
 def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) -> Figure:
     """A shape along the named axis that fills `span` of the paper in the other direction."""
     edges, heights = outline
@@ -132,7 +112,7 @@ def histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) 
     } | placing
 
 
-def _outline(axis: Axis, counts: Integers) -> Outline:
+def histogram_outline(axis: Axis, counts: Integers) -> Outline:
     places = axis.at(np.linspace(0, 2 * axis.cells, len(counts) + 1)) - axis.bar_shift
     edges = np.repeat(axis.unscaled(places), 2)
     heights = np.pad(np.repeat(counts / max(counts.max(), 1), 2), 1).round(3)
@@ -149,8 +129,8 @@ def _panel(counts: Counts, starts: list[int], canvas: Canvas, *, hover: bool) ->
     }
     return {
         "layers": hexagons.paint(grid, levels, canvas.theme.shades(len(starts)), canvas),
-        "x_histogram": _outline(grid.x, counts.x_histogram),
-        "y_histogram": _outline(grid.y, counts.y_histogram),
+        "x_histogram": histogram_outline(grid.x, counts.x_histogram),
+        "y_histogram": histogram_outline(grid.y, counts.y_histogram),
         "drawn": int(counts.hexagons.sum()),
         "left_out": counts.left_out,
         "outside": counts.outside,

@@ -1,6 +1,8 @@
 """What a study offers to choose from, and what it opens on."""
 
+from collections.abc import Container
 from itertools import chain, permutations
+from string import digits
 
 from eraca_dash.backdrop.pairs import rank_pairs
 from eraca_dash.kinds.registry import plain_labels
@@ -15,13 +17,31 @@ from eraca_dash.study.summary import metric_stats
 CORNER_METRICS = 7
 MOST_FILTER_VALUES = 500
 NO_SPLIT = "-"  # one panel, in a study that opens with one for each task
+BY_COUNT, BY_ARTIFACTS = "(count)", "(artifacts)"  # what colours hexagons, other than a column
+STATISTICS = {"mean": "Mean", "max": "Highest", "min": "Lowest"}
+_OBJECTIVES = ("objective", "fitness")
 
 
 def drawable_metrics(study: Study) -> list[str]:
-    """The visible metrics; constant ones only when fewer than two others vary."""
+    """The visible metrics; constant ones only when fewer than two others vary.
+
+    For an archive, whose objective is the colour, they are its measures.
+    """
     visible = study.visible_metrics or list(study.metrics)
+    if (objective := usual_shading(study)) != BY_COUNT:
+        visible = _measures([name for name in visible if name != objective]) or visible
     varying = [name for name in visible if not metric_stats(study, name).constant]
     return varying if len(varying) > 1 else list(dict.fromkeys(varying + visible))
+
+
+def _measures(names: list[str]) -> list[str]:
+    """An archive numbers its few measures, as in `measures_0`, and its solutions' many parts."""
+    numbered: dict[str, list[str]] = {}
+    for name in names:
+        if name[-1:].isdigit():
+            numbered.setdefault(name.rstrip(digits), []).append(name)
+    families = [family for family in numbered.values() if len(family) > 1]
+    return min(families, key=len) if len(families) > 1 else names
 
 
 def pair_ranking(study: Study) -> PairRanking:
@@ -76,6 +96,24 @@ def usual_split(study: Study) -> str:
     return TASK if has_several and any(backdrop_tasks(study)) else ""
 
 
+def shadings(study: Study, columns: Container[str]) -> list[str]:
+    """What may colour the hexagons, given the columns that may be shown."""
+    in_backdrop = study.backdrop.stats if study.backdrop else ()
+    return [BY_COUNT, BY_ARTIFACTS, *(name for name in in_backdrop if name in columns)]
+
+
+def usual_shading(study: Study) -> str:
+    """Colour is for the artifacts. Without any, an archive opens on its objective."""
+    if study.backdrop is None or len(study.all_artifacts):
+        return BY_COUNT
+    columns = shadings(study, study.visible_metrics)
+    return next(filter(is_objective, columns), BY_COUNT)
+
+
+def is_objective(name: str) -> bool:
+    return name.lower() in _OBJECTIVES
+
+
 def facet_values(study: Study, column: str) -> list[str]:
     """A column's values in their lasting order. "" stands for none."""
     if column == "participant":
@@ -86,14 +124,18 @@ def facet_values(study: Study, column: str) -> list[str]:
     )
 
 
+def filter_entry(column: str, value: str) -> str:
+    return f"{column}: {value or '(none)'}"
+
+
 def filters(study: Study) -> dict[str, tuple[str, str]]:
     """The column and value behind each entry that `ViewState.where` may hold."""
     return study.remember(
         filters,
         lambda: {
-            f"{column}: {value or '(none)'}": (column, value)
+            filter_entry(column, value): (column, value)
             for column in facets(study)[1:]
-            if study.all_artifacts[column].nunique() <= MOST_FILTER_VALUES
+            if column == TASK or study.all_artifacts[column].nunique() <= MOST_FILTER_VALUES
             for value in facet_values(study, column)
         },
     )

@@ -3,7 +3,7 @@
 import base64
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,7 +33,14 @@ def shade(hexagons: NDArray[np.int64], starts: Sequence[int]) -> NDArray[np.intp
     return np.searchsorted(starts, hexagons, side="right") - 1
 
 
-def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: Canvas) -> Layers:
+def paint(
+    grid: Grid,
+    levels: NDArray[np.intp],
+    colours: Sequence[str],
+    canvas: Canvas,
+    *,
+    on_top: bool = False,
+) -> Layers:
     """Hexagons filled by level, to be put on a pair of axes with `placed`."""
     found = (np.nonzero(levels == level) for level in range(len(colours)))
     cells = [
@@ -65,7 +72,8 @@ def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: 
         + '"/>'
         for colour, columns, rows in cells
     )
-    width, height = grid.shape[0] + 1, 3 * grid.shape[1] + 1
+    # Of two images with the same box Plotly draws only the first, so one on top is made wider.
+    width, height = grid.shape[0] + 1 + on_top, 3 * grid.shape[1] + 1
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 {2 - height} {width} {height}" '
         f'preserveAspectRatio="none">{paths}</svg>'
@@ -84,10 +92,11 @@ def paint(grid: Grid, levels: NDArray[np.intp], colours: Sequence[str], canvas: 
 
 
 def placed(layout: Figure, layers: Layers, xref: str = "x", yref: str = "y") -> None:
-    """Add layers to a layout, on the given axes."""
+    """Add layers to a layout, on the given axes. One may be placed by an axis's " domain"."""
     for part in ("images", "shapes"):
         layout.setdefault(part, []).extend(
-            item | {"xref": xref, "yref": yref} for item in layers[part]
+            item | {"xref": xref + item.get("xref", ""), "yref": yref + item.get("yref", "")}
+            for item in layers[part]
         )
 
 
@@ -104,14 +113,22 @@ def polygon(xs: Iterable[float], ys: Iterable[float]) -> str:
     return "M" + "L".join(points) + "Z"
 
 
+class Key(TypedDict):
+    """What colours mean. `ticks` are places on the bar, in levels, with their labels."""
+
+    title: str
+    colours: list[str]
+    ticks: list[tuple[float, str]]
+
+
 def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -> Figure:
-    """An empty trace that carries the levels' key, labelled with real counts."""
-    count = len(starts)
-    scale = [
-        [(level + edge) / count, colour]
-        for level, colour in enumerate(theme.shades(count))
-        for edge in (0, 1)
-    ]
+    """An empty trace that carries the backdrop's key."""
+    title = "Generated artifacts in a hexagon"
+    return key_bar(count_key(title, theme.shades(len(starts)), starts, most), theme, **placing)
+
+
+def count_key(title: str, colours: list[str], starts: Sequence[int], most: int) -> Key:
+    """Labelled with real counts."""
     # A level of one count is named at its middle, and a level of many at its start.
     ends = [*starts[1:], most + 1]
     ticks = {
@@ -119,15 +136,27 @@ def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -
         for level, (start, end) in enumerate(zip(starts, ends, strict=True))
     }
     if most > starts[-1]:
-        ticks[count] = most
+        ticks[len(starts)] = most
+    labels = [(place, _short(value)) for place, value in ticks.items()]
+    return {"title": title, "colours": colours, "ticks": labels}
+
+
+def key_bar(key: Key, theme: Theme, **placing: Any) -> Figure:
+    """An empty trace that carries a key."""
+    count = len(key["colours"])
+    scale = [
+        [(level + edge) / count, colour]
+        for level, colour in enumerate(key["colours"])
+        for edge in (0, 1)
+    ]
     bar = {
         "title": {
-            "text": "Generated artifacts in a hexagon",
+            "text": key["title"],
             "side": "right",
             "font": {"size": 11, "color": theme.muted},
         },
-        "tickvals": list(ticks),
-        "ticktext": [_short(value) for value in ticks.values()],
+        "tickvals": [place for place, _ in key["ticks"]],
+        "ticktext": [label for _, label in key["ticks"]],
         "tickfont": {"size": 11, "color": theme.muted},
         "thickness": 10,
         "outlinewidth": 0,

@@ -1,6 +1,7 @@
 """The one set of artifacts behind a plot, the line under it, its table and its export."""
 
 from functools import cached_property
+from textwrap import shorten
 
 import numpy as np
 
@@ -19,14 +20,32 @@ class InView:
     """`rows` pass the toggles, the filters and the time, and lie on this sheet and in the zoom.
 
     `split` names the column that has a panel for each value. Panels follow the toggles but not
-    the time, so that none moves while the scrubber plays.
+    the time, so that none moves while the scrubber plays. With `one_task`, no panel holds
+    several tasks unless the view asks for that.
     """
 
     def __init__(
-        self, study: Study, state: ViewState, *, split: str = "", zooms: bool = True
+        self,
+        study: Study,
+        state: ViewState,
+        *,
+        split: str = "",
+        zooms: bool = True,
+        one_task: bool = False,
     ) -> None:
         self.study, self.state, self.split = study, state, split
         chosen, rows = shown.chosen(study, state), shown.shown(study, state)
+        self.task_choices = self._tasks_that_meet(chosen) if one_task else {}
+        self.task = ""  # the one of `task_choices` on show
+        if self.task_choices and not state.pooled:
+            self.task = (
+                state.task if state.task in self.task_choices else next(iter(self.task_choices))
+            )
+            chosen = (
+                chosen
+                & study.artifacts[TASK].fillna("").eq(self.task_choices[self.task]).to_numpy()
+            )
+            rows = rows[chosen[rows]]
         panels = np.unique(shown.codes(study, split)[chosen]).tolist() if split else []
         self.sheet = table_page(len(panels), state.sheet, PANELS_A_SHEET)
         self.panels: list[int] = panels[self.sheet.rows]
@@ -38,7 +57,8 @@ class InView:
 
         timeless = chosen & (shown.moments(study, state.clock)[0] < 0)
         self._undated = int(timeless.sum() - timeless[rows].sum())
-        if zooms and state.zoom and state.x:
+        self.is_zoomed = bool(zooms and state.zoom and state.x)
+        if self.is_zoomed:
             xs, ys = (shown.values(study, name)[rows] for name in (state.x, state.y))
             left, right, bottom, top = state.zoom
             self.rows = rows[(xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)]
@@ -69,11 +89,22 @@ class InView:
         names = choices.facet_values(self.study, TASK)
         return [names[code] for code in np.unique(shown.codes(self.study, TASK)[chosen])]
 
+    def _tasks_that_meet(self, chosen: shown.Mask) -> dict[str, str]:
+        """If any panel would hold several tasks, all of them, by their entries as filters."""
+        tasks = self._made_on(chosen)
+        if len(tasks) > 1 and self.split:
+            panel, task = (shown.codes(self.study, name)[chosen] for name in (self.split, TASK))
+            if len(np.unique(panel)) == len(np.unique(panel * (task.max() + 1) + task)):
+                return {}
+        named_first = sorted(tasks, key=lambda task: not task) if len(tasks) > 1 else []
+        return {choices.filter_entry(TASK, task): task for task in named_first}
+
     @property
     def labels(self) -> list[str]:
         """The columns that the view colours, splits or filters by."""
         filtered = [choices.filters(self.study)[entry][0] for entry in self.state.where]
-        return list(dict.fromkeys(filter(None, [self.state.colour, self.split, *filtered])))
+        named = [self.state.colour, self.split, *filtered, self.task and TASK]
+        return list(dict.fromkeys(filter(None, named)))
 
     @property
     def pools_tasks(self) -> bool:
@@ -84,6 +115,9 @@ class InView:
     def omissions(self) -> list[str]:
         undated = f"{counted(self._undated, 'artifact')} left out (no timestamp)"
         said = [undated] if self._undated else []
+        if self.task:
+            name = shorten(self.task_choices[self.task], 60, placeholder="…") or "(none)"
+            said.append(f"Only the task “{name}”, of {len(self.task_choices):,}")
         if self.pools_tasks:
             said.append("Tasks are pooled: show only one to compare with the backdrop")
         return said

@@ -1,7 +1,9 @@
 """What every view of one metric pair shares: its backdrop, its axes and what it says of itself."""
 
 import zlib
+from dataclasses import replace
 from functools import partial
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -13,9 +15,11 @@ from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
+from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, is_overlaid, paint_overlay
+from eraca_dash.plotting.selected import outline_key, outlines
+from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."
@@ -24,6 +28,8 @@ NO_METRICS = "This study has no numeric column to draw."
 class PairFigure:
     def __init__(self, in_view: InView, canvas: Canvas) -> None:
         study, state = in_view.study, in_view.state
+        if is_overlaid(study, state):
+            canvas = replace(canvas, theme=canvas.theme.faded())
         self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
         self.grid = backdrops.pair_grid(study, state)
         paint = partial(
@@ -34,6 +40,7 @@ class PairFigure:
         self._parts = sorted(set(in_view.panel_tasks))
         if self._parts != [in_view.tasks]:
             self.painted = paint(self._parts)
+        self.overlay = paint_overlay(in_view, [self.grid] if self.grid else [], canvas)
         self.marks = Marks(in_view, canvas)
         self.rows = self.drawable(in_view.rows)
         self._left_out = len(in_view.on_sheet) - len(self.drawable(in_view.on_sheet))
@@ -51,7 +58,6 @@ class PairFigure:
     def thin(self, most: int) -> None:
         """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
         self.rows = self.marks.thinned(self.rows, most)
-        self.layout["meta"]["sampled"] = bool(self.marks.thinning)
 
     def axis(self, letter: str, **more: Any) -> Figure:
         """The "x" or the "y" axis."""
@@ -73,10 +79,13 @@ class PairFigure:
     def lay_backdrop(self, xref: str = "x", yref: str = "y", place: int = 0) -> None:
         """Put the hexagons on a panel, with any region or hexagon that the view points to."""
         state = self.state
-        shapes: list[Figure] = []
+        logs = "x" * state.x_log + "y" * state.y_log
+        shapes = outlines(state, state.x, state.y, self.canvas.theme, logs)
         line = {"color": self.canvas.theme.accent, "width": 2}
-        if behind := self.behind(place):
+        if (behind := self.behind(place)) and not self.overlay["covers"]:
             hexagons.placed(self.layout, behind["layers"], xref, yref)
+        if self.overlay["panels"]:
+            hexagons.placed(self.layout, self.overlay["panels"][place]["layers"], xref, yref)
         if self.grid and state.spot:
             path = hexagons.outline(self.grid, *self.grid.locate(state.spot[:1], state.spot[1:]))
             shapes.append({"type": "path", "path": path, "line": line})
@@ -85,18 +94,20 @@ class PairFigure:
             shapes.append({"type": "rect", "line": line | {"dash": "dash"}} | box)
         hexagons.placed(self.layout, {"images": [], "shapes": shapes}, xref, yref)
 
-    def figure(
-        self, traces: list[Trace], *, key: list[Trace], **bar_placing: float | str
-    ) -> Figure:
+    def figure(self, traces: list[Trace], *, key: list[Trace], bars_reach: float = 1) -> Figure:
+        """The colour bars share the plot's height from its foot to `bars_reach`."""
         layout, backdrop, theme = self.layout, self.backdrop, self.canvas.theme
         if backdrop and backdrop["drawn"]:
-            traces.append(
-                hexagons.colour_bar(
-                    self.painted["starts"], self.painted["most"], theme, **bar_placing
-                )
-            )
+            keys = hexagon_keys(self.painted, self.overlay, theme)
+            length = bars_reach / len(keys)
+            traces += [
+                hexagons.key_bar(each, theme, len=length, y=place * length, yanchor="bottom")
+                for place, each in enumerate(keys)
+            ]
             if len(self._parts) == 1:  # the read-out cannot tell one panel from another
                 layout["meta"]["hexagons"] = self.painted["panels"][0]["hover"]
+                if self.overlay["read_out"]:
+                    layout["meta"]["overlay"] = self.overlay["read_out"]
         elif not len(self.rows) and not layout["annotations"]:
             layout["annotations"].append(
                 theme.message("Nothing to draw here.<br>Reset the zoom, or turn off a log axis.")
@@ -106,6 +117,7 @@ class PairFigure:
                 *key,
                 key_entry("Beyond the backdrop", {"symbol": "circle-open", "color": theme.ink}),
             ]
+        key = [*key, *outline_key(layout)]
         layout["showlegend"] = bool(key)
         caption(layout, self.canvas, self._contents(), self._omissions())
         return {"data": [*traces, *key], "layout": layout}
@@ -122,7 +134,8 @@ class PairFigure:
     def _omissions(self) -> list[str]:
         generated = self.backdrop["left_out"] if self.backdrop else 0
         left_out = say_missing(self.state, generated=generated, artifacts=self._left_out)
-        return [*left_out, *self.in_view.omissions, *self._far, *self.marks.thinning]
+        notes = [*self.in_view.omissions, *self._far, *self.marks.thinning, *self.overlay["notes"]]
+        return [*left_out, *notes]
 
 
 def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:
@@ -182,10 +195,12 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
     """Say what is drawn. A page shows this under the plot; a lone figure prints its omissions."""
     layout["meta"]["caption"] = " · ".join([*contents, *omissions])
     if canvas.standalone and omissions:
-        layout["margin"]["b"] += 18
+        lines = wrap(" · ".join(omissions), 130)
+        layout["margin"]["b"] += 5 + 13 * len(lines)
         layout["annotations"].append(
             {
-                "text": " · ".join(omissions),
+                "text": "<br>".join(map(escaped, lines)),
+                "align": "left",
                 "xref": "paper",
                 "yref": "paper",
                 "x": 0,
@@ -202,18 +217,11 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
 def pair_numbers(in_view: InView) -> pd.DataFrame:
     study, state = in_view.study, in_view.state
     grid = backdrops.pair_grid(study, state)
-    parts = sorted(set(in_view.panel_tasks))
-    counts = [
-        table.assign(**{TASK: "; ".join(tasks) or "(all)"}) if any(parts) else table
-        for tasks in parts
-        for table in backdrops.hexagon_table(study, [grid] if grid else [], state, tasks)
-    ]
+    counts = hexagon_tables(in_view, [grid] if grid else [])
     return view_numbers(in_view, [state.x, state.y] if state.x else [], counts)
 
 
-def view_numbers(
-    in_view: InView, metrics: list[str], hexagon_tables: list[pd.DataFrame]
-) -> pd.DataFrame:
+def view_numbers(in_view: InView, metrics: list[str], tables: list[pd.DataFrame]) -> pd.DataFrame:
     """The artifacts on show and then the hexagons, told apart by `layer`."""
     study, rows = in_view.study, in_view.rows
     selected = shown.selection(study, in_view.state)
@@ -226,9 +234,9 @@ def view_numbers(
     artifacts = artifacts[list(dict.fromkeys([*about, *in_view.labels, *metrics]))]
     if selected is not None:
         artifacts = artifacts.assign(selected=selected[rows])
-    layers = pd.concat([artifacts, *hexagon_tables], ignore_index=True)
+    layers = pd.concat([artifacts, *tables], ignore_index=True)
     # Whole numbers stay whole beside the other layer's empty cells.
-    whole = [name for part in (artifacts, *hexagon_tables) for name in part.select_dtypes("int")]
+    whole = [name for part in (artifacts, *tables) for name in part.select_dtypes("int")]
     layers = layers.astype(dict.fromkeys(whole, "Int64"))
     kinds = np.where(np.arange(len(layers)) < len(artifacts), "artifact", "hexagon")
     layers.insert(0, "layer", kinds, allow_duplicates=True)

@@ -1,9 +1,11 @@
 """Every colour of the product, light and dark. Pages take theirs from `css_variables`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 Figure = dict[str, Any]
 """A Plotly figure, or a part of one, as plain data: far quicker to build than `go.Figure`."""
@@ -27,6 +29,18 @@ SYMBOLS = (
 PLOT_CONFIG: Figure = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 
+# Viridis, for a column's values: even in lightness, and the same on either paper.
+VALUE_SCALE = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
+
+
+def blend(colours: Sequence[str], shares: ArrayLike) -> list[str]:
+    """The colours at these shares of the way along a scale."""
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
+    stops = np.linspace(0, 1, len(colours))
+    mixed = np.column_stack([np.interp(np.asarray(shares), stops, each) for each in channels])
+    return ["#" + bytes(colour).hex() for colour in mixed.round().astype(np.uint8)]
+
+
 @dataclass(frozen=True)
 class Theme:
     name: str
@@ -40,6 +54,8 @@ class Theme:
     blackout: str  # over an erased word
     sparse: str  # a hexagon with one row: plainly not the paper
     dense: str
+    chosen: str  # selected backdrop rows: a hue that no participant has
+    shunned: str  # where artifacts are under-represented; `chosen` is where they are over
     palette: tuple[str, ...]  # after Okabe and Ito, for colour-blind readers
     sequence: tuple[str, ...]  # from early to late
 
@@ -48,18 +64,15 @@ class Theme:
 
     def shades(self, count: int) -> list[str]:
         """The backdrop's neutral scale, from sparse to dense."""
-        sparse, dense = (
-            np.array(list(bytes.fromhex(end[1:]))) for end in (self.sparse, self.dense)
-        )
-        shares = np.linspace(0, 1, count) if count > 1 else [0.35]
-        return [
-            "#" + bytes(np.round(sparse + (dense - sparse) * share).astype(np.uint8)).hex()
-            for share in shares
-        ]
+        return blend([self.sparse, self.dense], np.linspace(0, 1, count) if count > 1 else [0.35])
+
+    def tints(self, colour: str, count: int) -> list[str]:
+        """From a trace of the colour on the paper to nearly all of it."""
+        return blend([self.paper, colour], np.linspace(0.22, 0.9, count) if count > 1 else [0.55])
 
     def faded(self) -> "Theme":
         """With a fainter backdrop, over which thin lines can be followed."""
-        return replace(self, dense=self.shades(5)[2])
+        return replace(self, dense=THEMES[self.name].shades(5)[2])
 
     def layout(self, **layout: Any) -> Figure:
         """A figure's layout in this theme."""
@@ -125,6 +138,8 @@ LIGHT = Theme(
     blackout="#1c2128",
     sparse="#e3e6ea",
     dense="#555e6a",
+    chosen="#6a3fd0",
+    shunned="#8c5a14",
     palette=(
         "#0072b2",
         "#e69f00",
@@ -149,6 +164,8 @@ DARK = Theme(
     blackout="#39414c",
     sparse="#2b313a",
     dense="#949eab",
+    chosen="#a98bff",
+    shunned="#c99a54",
     palette=(
         "#3d9bdc",
         "#f0ad1c",

@@ -52,6 +52,9 @@ class ViewState:
     colour: Annotated[str, Names.LABELS] = "participant"
     split: Annotated[str, Names.LABELS] = ""  # empty for the study's usual, or `NO_SPLIT`
     sheet: int = 1  # of panels, when there are too many for one
+    # Where a panel would hold several tasks it shows one, such as "task: brick", unless `pooled`.
+    task: Annotated[str, Names.FILTERS] = ""
+    pooled: bool = False
     clock: str = "order"  # or "time"
     step: int = 0  # which moment is now, from 1; 0 is the last
     window: int = 0  # how many moments show; 0 is all up to now
@@ -63,6 +66,9 @@ class ViewState:
     x_log: bool = False
     y_log: bool = False
     linear_colour: bool = False
+    # What colours the hexagons: a column, `BY_COUNT` or `BY_ARTIFACTS`. Empty is the study's usual.
+    value: Annotated[str, Names.METRICS] = ""
+    statistic: str = ""  # of that column, from `STATISTICS`; empty for its usual
     columns: int = 0  # hexagons across; 0 suits the backdrop
     selected: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()
     lasso: tuple[str, ...] = ()  # the shapes of a `Selection`
@@ -99,7 +105,8 @@ class ViewState:
     def values_of(self, names: Iterable[str]) -> list[str]:
         """All that these text fields hold."""
         held = [getattr(self, name) for name in names]
-        return [each for value in held for each in (value if type(value) is tuple else [value])]
+        texts = (each for value in held for each in (value if type(value) is tuple else [value]))
+        return list(filter(None, texts))
 
     def fragment(self) -> str:
         """The fields that differ from their defaults, without the "#"."""
@@ -140,6 +147,7 @@ class ViewState:
         named = known("visible metric", named, metrics)
         selection = Selection.parse(self.lasso)
         lassoed = set(known("lassoed metric", selection.metrics, study.metrics))
+        values = known("backdrop column", (self.value,), choices.shadings(study, metrics))
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         unsplit = [choices.NO_SPLIT] if choices.usual_split(study) else []
         facets = known("label", (self.colour, self.split), [*choices.facets(study), *unsplit])
@@ -156,11 +164,16 @@ class ViewState:
             hidden=known("participant number", hidden, people),
             only=known("participant number", self.only, people),
             where=known("filter", self.where, choices.filters(study) if self.where else ()),
+            task="".join(
+                known("filter", (self.task,), choices.filters(study) if self.task else ())
+            ),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
             lasso=selection.keeping(lambda shape: lassoed.issuperset(shape.metrics)).texts(),
             colour=self.colour if self.colour in colours else colours[0],
             split=self.split if self.split in facets else "",
+            value=self.value if values else "",
+            statistic=self.statistic if self.statistic in choices.STATISTICS else "",
             clock=self.clock if has_clock else "order",
             time_from=self.time_from if has_clock else "",
             time_to=self.time_to if has_clock else "",

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
-from eraca_dash.plotting.in_view import InView
+from eraca_dash.features import VIEWS
+from eraca_dash.plotting.catalog import drawable_page
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.columns import Backdrop
@@ -63,7 +64,7 @@ def among_artifacts(study: Study, state: ViewState) -> Found:
 
 def in_backdrop(study: Study, state: ViewState, most: int) -> Found:
     """Among the rows of the groups and the tasks that the view draws."""
-    tasks = InView(study, state, zooms=False).tasks
+    tasks = drawable_page(state.page if state.page in VIEWS else "pair").in_view(study, state).tasks
     return _recalled(study, _in_backdrop, *_query(study, state), state.groups, tasks, most)
 
 

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -275,11 +276,45 @@ def test_the_pilot_opens_on_a_plot(page, serve, pilot):
     expect(page.get_by_role("textbox", name="Across")).to_have_value(pilot.metrics[best["x"]].title)
 
 
-def test_an_empty_lasso_leaves_nothing_faded(explore, piled):
-    page = explore("x=x&y=y", piled)
+def test_selections_of_backdrop_rows_narrow_each_other_and_can_be_removed(explore, make_study):
+    cells = pd.DataFrame(product(range(10), repeat=3), columns=list("abc"), dtype=float)
+    archive = make_study(cells.assign(objective=cells["a"] + cells["b"]).to_dict("list"))
+    page = explore("x=a&y=b", archive)
+    expect(page.get_by_role("figure")).to_contain_text("Highest Objective")
     page.get_by_role("button", name="Lasso Select").click()
-    drag(page, (8, 2), (12, 2), (12, 6), (8, 6), (8, 2.1))
-    page.wait_for_function(f"{FADED} === 0 && {PLOT}.layout.selections?.length === 0")
+    drag(page, (0.5, 0.5), (4.5, 0.5), (4.5, 5.5), (0.5, 5.5), (0.5, 0.6))
+    expect(details(page)).to_contain_text("200 of 1,000")
+    expect(details(page)).to_contain_text("Objective is lower")
+    expect(page.get_by_role("figure").locator(".imagelayer image")).to_have_count(2)
+
+    def brush(start, end, axes):
+        """Along the histogram that lies just above these axes."""
+        (left, top), (right, _) = (pixel(page, x, ranges(page)[1][1], axes) for x in (start, end))
+        page.mouse.move(left, top - 22)
+        page.mouse.down()
+        page.mouse.move(right, top - 22, steps=3)
+        page.mouse.up()
+
+    brush(2.5, 8.5, ("xaxis", "yaxis"))
+    expect(details(page)).to_contain_text("100 of 1,000")
+    page.get_by_role("link", name="Corner").click()
+    page.wait_for_function(f"{PLOT}?.layout?.meta?.corner")
+    brush(3.5, 6.5, ("xaxis", "yaxis2"))  # it takes the place of the range on that metric
+    expect(details(page)).to_contain_text("50 of 1,000")
+    drag(
+        page,
+        *((*at, ("xaxis2", "yaxis3")) for at in [(0.5, 0.5), (8.5, 0.5), (8.5, 2.5), (0.5, 2.5)]),
+    )
+    expect(details(page)).to_contain_text("10 of 1,000")
+    details(page).get_by_role("button", name="Remove Lasso on A × B").click()
+    expect(details(page)).to_contain_text("48 of 1,000")
+    details(page).get_by_text("Select by typing a range").click()
+    details(page).get_by_role("spinbutton", name="From").fill("9")
+    details(page).get_by_role("spinbutton", name="To").fill("9")
+    page.keyboard.press("Enter")
+    expect(details(page)).to_contain_text("16 of 1,000")
+    page.go_back()
+    expect(details(page)).to_contain_text("48 of 1,000")
 
 
 def test_every_tab_is_in_sight_on_an_upright_tablet(explore, page):

@@ -19,18 +19,9 @@ from eraca_dash.exporting.views import find_view
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.text import number, wrapped
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.server.app import create_app
-from eraca_dash.shell.settings import Settings
 
 SCREEN = Canvas(standalone=False)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def templates(tmp_path_factory):
-    with create_app(
-        Settings.local([], home=tmp_path_factory.mktemp("server"))
-    ).server.app_context():
-        yield
+pytestmark = pytest.mark.usefixtures("templates")
 
 
 def opened(study, **fields):

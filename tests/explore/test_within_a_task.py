@@ -1,11 +1,14 @@
 """Views and debriefs of a study with tasks, against studies that hold one task alone."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import eraca_dash
 from eraca_dash.explore.figures import corner, pair, trajectories
+from eraca_dash.explore.web.selection import selection_panel
 from eraca_dash.findings import unnamed_tasks
 from eraca_dash.importing.preview import preview_import
 from eraca_dash.importing.reader.options import ReadOptions
@@ -65,7 +68,7 @@ def test_each_panel_opens_over_its_own_tasks_backdrop(study, page, panels):
 
 
 def test_a_view_that_pools_tasks_says_so(study):
-    for page, state in ((pair, view(study, split="-")), (corner, view(study))):
+    for page, state in ((pair, view(study, split="-")), (corner, view(study, pooled=True))):
         assert "Tasks are pooled" in page.draw(study, state, Canvas())["layout"]["meta"]["caption"]
 
 
@@ -122,3 +125,30 @@ def test_makers_of_one_artifact_each_are_coloured_by_condition(tmp_path, made):
     made = made.drop(columns="participant").assign(condition=["solo", "helped"] * 8)
     study = eraca_dash.import_study(tmp_path / "s", artifacts=made, participant="row")
     assert view(study).colour == "condition"
+
+
+@pytest.mark.parametrize(
+    ("page", "split"), [(corner, ""), (trajectories, ""), (pair, "participant")]
+)
+def test_a_panel_holds_one_task_until_they_are_pooled(make_study, rows, made, page, split):
+    study = make_study(rows.to_dict("list"), made.assign(participant=list("PQ") * 8))
+
+    def held(**fields):
+        table = page.numbers(study, view(study, split=split, **fields))
+        return len(table.query("layer == 'artifact'")), table["hexagon count"].sum()
+
+    assert (held(), held(task="task: near"), held(pooled=True)) == ((8, 500), (8, 300), (16, 800))
+    assert held(task="task: far", where=("task: near",)) == (8, 300)
+    figure = page.draw(study, view(study, split=split), Canvas())
+    assert "Only the task “far”, of 2" in figure["layout"]["annotations"][-1]["text"]
+
+
+@pytest.mark.parametrize(("page", "tasks"), [(pair, ["far", "near"]), (corner, ["far"])])
+def test_a_selections_shares_stay_within_each_task(study, rows, made, templates, page, tasks):
+    panel = selection_panel(page.in_view(study, view(study, lasso=('["a",0.5,100.5]',))))
+    expected = [
+        f"{own['a'].between(0.5, 100.5).sum()} of {len(own)}"
+        for task in tasks
+        for own in (rows[rows["task"] == task], made[made["task"] == task])
+    ]
+    assert re.findall(r"\d+ of \d+", panel) == expected

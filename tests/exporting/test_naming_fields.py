@@ -9,6 +9,7 @@ from eraca_dash.plotting.view import ViewState
 # A coded export leaves these as they are, or deals with them itself.
 NAME_NO_ONE = {
     *("time_from", "time_to"),  # a coded export makes positions of them
+    "statistic",
     *("study", "page", "clock", "pick", "lasso", "sort", "card", "subject", "mode"),
     *("plot", "fit", "form", "period", "draft", "show", "box_on", "leading", "family"),
 }

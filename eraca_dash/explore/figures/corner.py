@@ -10,19 +10,22 @@ from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, hexagons
 from eraca_dash.plotting.axes import far_artifacts, metric_axis
-from eraca_dash.plotting.backdrops import has_backdrop, hexagon_table, histogram, paint_backdrop
+from eraca_dash.plotting.backdrops import has_backdrop, histogram, paint_backdrop
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks
+from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, paint_overlay
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
+from eraca_dash.plotting.selected import outline_key, outlines, selected_histogram
 from eraca_dash.plotting.shown import values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
 MOST_METRICS = 12
+_BAR_WIDTH = 0.13
 _MOST_ARTIFACTS = 1_000  # a panel this small shows no more
 
 
@@ -33,7 +36,7 @@ def chosen_metrics(study: Study, state: ViewState) -> list[str]:
 
 
 def in_view(study: Study, state: ViewState) -> InView:
-    return InView(study, state, zooms=False)
+    return InView(study, state, zooms=False, one_task=True)
 
 
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
@@ -47,46 +50,56 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     grids = _grids(study, state, names)
     painted = paint_backdrop(study, list(grids.values()), state, canvas, [marks.in_view.tasks])
     panels = dict(zip(grids, painted["panels"], strict=True))
+    overlay = paint_overlay(marks.in_view, list(grids.values()), canvas)
+    over = dict(zip(grids, overlay["panels"], strict=False))
+    keys = hexagon_keys(painted, overlay, theme) if painted["most"] else []
     layout = explore_layout(study, state, canvas, marks, names) | _axes(
         study, state, names, grids, canvas
     )
     layout["margin"] = {"l": 104, "r": 10, "t": 10, "b": 66}
     layout["legend"] |= {
         "orientation": "v",
-        "x": 0.82,
+        "x": 0.82 - _BAR_WIDTH * len(keys[1:]),
         "xanchor": "right",
         "y": 0.94,
         "yanchor": "top",
     }
 
-    traces = []
+    traces, histograms = [], []
+    layout |= {"images": [], "shapes": []}
     for column, row in combinations_with_replacement(range(count), 2):
         x, y = pair = names[column], names[row]
         xref, yref = axis_name("x", column), axis_name("y", row)
         if x != y:
             traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
+            drawn = {"images": [], "shapes": outlines(state, x, y, theme, spans=False)}
+            hexagons.placed(layout, drawn, xref, yref)
         if pair in panels and x != y:
-            hexagons.placed(layout, panels[pair]["layers"], xref, yref)
+            if not overlay["covers"]:
+                hexagons.placed(layout, panels[pair]["layers"], xref, yref)
+            if over:
+                hexagons.placed(layout, over[pair]["layers"], xref, yref)
         elif pair in panels:
             span = layout[layout_key(yref)]["domain"]
-            shape = histogram(panels[pair]["x_histogram"], span, xref, theme)
-            layout.setdefault("shapes", []).append(shape)
+            histograms.append({"metric": x, "axis": xref, "span": span})
+            layout["shapes"].append(histogram(panels[pair]["x_histogram"], span, xref, theme))
+            if over and (outline := over[pair]["histograms"].get("x")):
+                layout["shapes"].append(selected_histogram(outline, span, xref, theme))
+            band = {"xref": xref, "yref": "paper", "y0": span[0], "y1": span[1]}
+            layout["shapes"] += [each | band for each in outlines(state, x, "", theme)]
         elif x != y:
             across, up = (layout[layout_key(name)]["domain"] for name in (xref, yref))
-            layout.setdefault("shapes", []).append(frame(across, up, theme))
+            layout["shapes"].append(frame(across, up, theme))
     # No panel uses the last column's axis, and Plotly draws only those that a trace names.
     last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
     traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
-    if painted["most"]:
-        placing = {"x": 0.86, "y": 0.94, "yanchor": "top", "len": 0.42}
-        traces.append(
-            hexagons.colour_bar(painted["starts"], painted["most"], theme, **placing)
-            | {"yaxis": "y2"}
-        )
+    for place, each in enumerate(keys):
+        placing = {"x": 0.86 - _BAR_WIDTH * place, "y": 0.94, "yanchor": "top", "len": 0.42}
+        traces.append(hexagons.key_bar(each, theme, **placing) | {"yaxis": "y2"})
 
-    key = marks.legend()
+    key = [*marks.legend(), *outline_key(layout)]
     layout |= {"showlegend": bool(key), "dragmode": "lasso"}
-    layout["meta"] |= {"corner": names, "sampled": bool(marks.thinning)}
+    layout["meta"] |= {"corner": names, "histograms": histograms}
     left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
     undrawn = f"Up to {counted(left_out, 'generated artifact')} left out of a panel (missing)"
     omissions = [undrawn] if left_out else []
@@ -97,7 +110,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     outside = max((panel["outside"] for panel in painted["panels"]), default=0)
     far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
-    omissions += [f"Up to {each}" for each in said] + marks.thinning
+    omissions += [f"Up to {each}" for each in said] + marks.thinning + overlay["notes"]
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
     return {"data": [*traces, *key], "layout": layout}
 
@@ -107,7 +120,7 @@ def numbers(study: Study, state: ViewState) -> pd.DataFrame:
     grids = _grids(study, state, names)
     pairs = [grids[pair] for pair in combinations(names, 2) if pair in grids]
     shown = in_view(study, state)
-    return view_numbers(shown, names, hexagon_table(study, pairs, state, shown.tasks))
+    return view_numbers(shown, names, hexagon_tables(shown, pairs))
 
 
 def _grids(study: Study, state: ViewState, names: list[str]) -> dict[tuple[str, str], Grid]:

@@ -13,6 +13,7 @@ from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
+from eraca_dash.plotting.selected import selected_histogram
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -23,7 +24,9 @@ _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 def in_view(study: Study, state: ViewState) -> InView:
     split = state.split or usual_split(study)
-    return InView(study, state, split="" if split == NO_SPLIT else split)
+    if split == NO_SPLIT:  # which is a choice to pool the tasks
+        return InView(study, state)
+    return InView(study, state, split=split, one_task=True)
 
 
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
@@ -42,7 +45,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     pair.lay_backdrop()
     traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
     key = add_path(pair, traces) or marks.legend()
-    return pair.figure(traces, key=key, len=_MAIN[1], y=0, yanchor="bottom")
+    return pair.figure(traces, key=key, bars_reach=_MAIN[1])
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:
@@ -56,9 +59,16 @@ def _marginals(pair: PairFigure) -> list[Trace]:
     """
     layout, state = pair.layout, pair.state
     if pair.backdrop:
+        theme, selected = pair.canvas.theme, pair.overlay["panels"]
         layout["shapes"] += [
-            histogram(pair.backdrop["x_histogram"], _MARGINAL, "x", pair.canvas.theme),
-            histogram(pair.backdrop["y_histogram"], _MARGINAL, "y", pair.canvas.theme),
+            histogram(pair.backdrop["x_histogram"], _MARGINAL, "x", theme),
+            histogram(pair.backdrop["y_histogram"], _MARGINAL, "y", theme),
+        ]
+        for axis, outline in selected[0]["histograms"].items() if selected else ():
+            layout["shapes"].append(selected_histogram(outline, _MARGINAL, axis, theme))
+        layout["meta"]["histograms"] = [
+            {"metric": state.x, "axis": "x", "span": _MARGINAL},
+            {"metric": state.y, "axis": "y", "span": _MARGINAL},
         ]
     left, bottom = (
         float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))

@@ -21,7 +21,7 @@ _MARKER = 10
 
 
 def in_view(study: Study, state: ViewState) -> InView:
-    return InView(study, state, split="participant")
+    return InView(study, state, split="participant", one_task=True)
 
 
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
@@ -39,11 +39,12 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         points["marker"] |= {"color": values(study, "order")[rows], "coloraxis": "coloraxis"}
         points["marker"]["line"]["color"] = canvas.theme.ink
         traces += [arrows | axes, points, *marks.notes(rows, x, y, **axes)]
-    pair.layout["coloraxis"] = _order_scale(pair)
+    bars_reach = 0.7 if pair.overlay["key"] else 0.5
+    pair.layout["coloraxis"] = _order_scale(pair, length=0.92 - bars_reach)
     key = [] if state.colour == "participant" else marks.legend()
     for entry in key:
         entry["marker"]["color"] = canvas.theme.muted
-    return pair.figure(traces, key=key, len=0.5, y=0, yanchor="bottom")
+    return pair.figure(traces, key=key, bars_reach=bars_reach)
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:
@@ -81,7 +82,7 @@ def _arrows(pair: PairFigure, rows: Rows) -> Trace:
     }
 
 
-def _order_scale(pair: PairFigure) -> Figure:
+def _order_scale(pair: PairFigure, length: float) -> Figure:
     theme, orders = pair.canvas.theme, values(pair.study, "order")
     first, last = (float(orders.min()), float(orders.max())) if len(orders) else (1, 2)
     small = {"size": 11, "color": theme.muted}
@@ -98,7 +99,7 @@ def _order_scale(pair: PairFigure) -> Figure:
             "tickfont": small,
             "thickness": 10,
             "outlinewidth": 0,
-            "len": 0.42,
+            "len": length,
             "y": 1,
             "yanchor": "top",
         },

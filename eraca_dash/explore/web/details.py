@@ -1,6 +1,7 @@
-"""The panel beside the plot: the artifact or the hexagon that was clicked."""
+"""The panel beside the plot: the artifact or the hexagon that was clicked, and the selection."""
 
 import json
+from functools import partial
 
 import numpy as np
 from markupsafe import Markup
@@ -8,12 +9,15 @@ from markupsafe import Markup
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.selection import Region
 from eraca_dash.drafts import in_focus
+from eraca_dash.explore.web.selection import selection_panel
 from eraca_dash.kinds import registry
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import beyond
+from eraca_dash.plotting.overlay import shading_of
+from eraca_dash.plotting.selected import selected_rows, selection_of
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.shell.components import template
 
@@ -23,12 +27,15 @@ _MOST_TWINS = 50
 
 def details(in_view: InView, canvas: Canvas) -> Markup:
     study, state = in_view.study, in_view.state
+    selected = selection_panel(in_view) if selection_of(state) else Markup()
     focused = np.flatnonzero(shown.values(study, "id") == state.focus)
     if len(focused):
-        return _artifact(in_view, int(focused[0]))
+        return _artifact(in_view, int(focused[0])) + selected
     if state.spot and (hexagon := _hexagon(in_view, canvas)):
-        return hexagon
-    return template("explore/how_to_read.html", study=study, state=state)
+        return hexagon + selected
+    return selected or template(
+        "explore/how_to_read.html", study=study, state=state, shading=shading_of(study, state)
+    )
 
 
 def kind_panel(in_view: InView) -> Markup:
@@ -90,16 +97,27 @@ def _hexagon(in_view: InView, canvas: Canvas) -> Markup | None:
     count = (
         int(counts[column, row]) if 0 <= column < grid.shape[0] and 0 <= row < grid.shape[1] else 0
     )
-    examples = []
+    examples, among = [], selected_rows(study, state, in_view.tasks)
     if count:
-        rows = rows_in_hexagon(
-            study.backdrop, grid, (column, row), min(count, _EXAMPLES), state.groups, in_view.tasks
+        find = partial(
+            rows_in_hexagon,
+            study.backdrop,
+            grid,
+            (column, row),
+            min(count, _EXAMPLES),
+            state.groups,
+            in_view.tasks,
         )
+        rows = find(among)
+        if among is not None and not len(rows):
+            rows, among = find(), None
         examples = study.backdrop.take(rows).to_dict("records")
+    columns = filter(None, (state.x, state.y, shading_of(study, state).column))
     return template(
         "explore/hexagon.html",
         count=count,
+        are_selected=among is not None,
         pooled=len(in_view.tasks or backdrop_tasks(study)) > 1,
         examples=[(example, registry.render(study, example)) for example in examples],
-        metrics=[study.metrics[name] for name in dict.fromkeys((state.x, state.y))],
+        metrics=[study.metrics[name] for name in dict.fromkeys(columns)],
     )

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from eraca_dash import vectors
 from eraca_dash.drafts import in_focus
 from eraca_dash.explore.web.details import details, kind_panel
-from eraca_dash.explore.web.sidebar import participants, sidebar
+from eraca_dash.explore.web.sidebar import participants, shading_options, sidebar, task_picker
 from eraca_dash.explore.web.table import artifact_table
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
@@ -33,6 +33,7 @@ from eraca_dash.study.study import Study
 # Whole figures are kept in memory, until the study changes, where they are small.
 _RECENT_VIEWS = 128
 _MOST_ARTIFACTS_KEPT = 1_000
+_FOLLOWING = ("reading", "kind-panel", "artifact-table", "timeline", "task", "shading")
 
 
 def layout(site: Site, study: Study, state: ViewState) -> html.Div:
@@ -52,7 +53,9 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
         Html(id="artifact-table", className="drawer"),
     ]
     return controls.workbench(
-        sidebar(study, state), stage, [Html(id="reading"), Html(id="kind-panel")]
+        sidebar(_page(state).in_view(study, state)),
+        stage,
+        [Html(id="reading"), Html(id="kind-panel")],
     )
 
 
@@ -67,7 +70,7 @@ def register(site: Site) -> None:
     keep_drawn(site, "explore-plot", draw)
 
     @site.app.callback(
-        [Output(part, "html") for part in ("reading", "kind-panel", "artifact-table", "timeline")],
+        [Output(part, "html") for part in _FOLLOWING],
         SETTLED,
         REVISION,
         State("theme", "data"),
@@ -80,6 +83,8 @@ def register(site: Site) -> None:
             kind_panel(in_view),
             artifact_table(in_view),
             _timeline(study, state),
+            task_picker(in_view),
+            shading_options(study, state),
         ]
 
     @site.app.callback(
@@ -89,7 +94,7 @@ def register(site: Site) -> None:
         return participants(site.study(fragment))
 
     in_browser(site, "explore.clicked", Input("explore-plot", "clickData"))
-    in_browser(site, "explore.lassoed", Input("explore-plot", "selectedData"))
+    in_browser(site, "selection.lassoed", Input("explore-plot", "selectedData"))
     in_browser(site, "explore.zoomed", Input("explore-plot", "relayoutData"))
 
 

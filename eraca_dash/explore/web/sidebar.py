@@ -1,6 +1,7 @@
 """The controls of the pair, corner and trajectory views."""
 
 from dataclasses import replace
+from typing import Any
 
 from markupsafe import Markup
 
@@ -8,6 +9,8 @@ from eraca_dash.backdrop.grid import default_columns
 from eraca_dash.backdrop.pairs import FORMULA, TERMS
 from eraca_dash.explore.figures.corner import MOST_METRICS, chosen_metrics
 from eraca_dash.plotting import choices
+from eraca_dash.plotting.in_view import InView
+from eraca_dash.plotting.overlay import shading_of, usual_statistic
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import Html, template
@@ -18,11 +21,18 @@ from eraca_dash.vectors import search_box
 
 _PLACE = "zoom spot outline"
 _RANKED_PAIRS = 10
+_SEARCHABLE: dict[str, Any] = {
+    "searchable": True,
+    "nothingFoundMessage": "No such metric",
+    "comboboxProps": {"width": 340, "position": "bottom-start"},
+}
 
 
-def sidebar(study: Study, state: ViewState) -> list[Component]:
+def sidebar(in_view: InView) -> list[Component]:
+    study, state = in_view.study, in_view.state
     axes = [corner_picker(study, state)] if state.page == "corner" else pair_pickers(study, state)
     return [
+        Html(task_picker(in_view), id="task"),
         controls.section("Metrics", *axes),
         *map(Html, filter(None, [search_box(study)])),
         Html(participants(study), id="participants"),
@@ -31,19 +41,30 @@ def sidebar(study: Study, state: ViewState) -> list[Component]:
     ]
 
 
+def task_picker(in_view: InView) -> Markup:
+    return template("explore/task.html", in_view=in_view) if in_view.task_choices else Markup()
+
+
+def shading_options(study: Study, state: ViewState) -> Markup:
+    if study.backdrop is None:
+        return Markup()
+    shading = shading_of(study, state)
+    return template(
+        "explore/shading.html",
+        shading=shading,
+        statistics=choices.STATISTICS,
+        usual_statistic=usual_statistic(shading.by),
+    )
+
+
 def pair_pickers(study: Study, state: ViewState) -> list[Component]:
     options = metric_options(study, state.x, state.y)
     ranked = choices.pair_ranking(study)["pairs"]
     visible = set(study.visible_metrics)
     ranked = [pair for pair in ranked if {pair["x"], pair["y"]} <= visible][:_RANKED_PAIRS]
-    search = {
-        "searchable": True,
-        "nothingFoundMessage": "No such metric",
-        "comboboxProps": {"width": 340, "position": "bottom-start"},
-    }
     return [
-        controls.select(state, "x", "Across", options, resets=_PLACE, **search),
-        controls.select(state, "y", "Up", options, resets=_PLACE, **search),
+        controls.select(state, "x", "Across", options, resets=_PLACE, **_SEARCHABLE),
+        controls.select(state, "y", "Up", options, resets=_PLACE, **_SEARCHABLE),
         Html(
             template(
                 "explore/axes.html",
@@ -114,7 +135,7 @@ def _facets(study: Study, state: ViewState) -> list[Component]:
     if state.page == "pair" and study.participants:
         splits = {"": "Nothing"} | facets
         if usual := choices.usual_split(study):
-            splits = {"": facets[usual], choices.NO_SPLIT: "Nothing"} | facets
+            splits = {"": facets[usual], choices.NO_SPLIT: "Nothing (pool the tasks)"} | facets
             del splits[usual]
             state = replace(state, split="") if state.split == usual else state
         parts.append(controls.select(state, "split", "Split by", splits, resets="sheet"))
@@ -128,12 +149,14 @@ def _facets(study: Study, state: ViewState) -> list[Component]:
 
 def _backdrop(study: Study, state: ViewState) -> list[Component]:
     backdrop = study.backdrop
+    shading = Html(shading_options(study, state), id="shading")
     if backdrop is None:
-        return []
+        return [shading]
     usual = default_columns(backdrop)
     parts: list[Component] = [
+        _shading_picker(study, state),
+        shading,
         controls.slider("columns", "Hexagons across", 6, 100, default=usual, step=2, resets="spot"),
-        controls.segmented(state, "linear_colour", "Colour scale", {0: "Log", 1: "Linear"}),
     ]
     if backdrop.groups:
         options = {name: name for name in backdrop.groups}
@@ -141,3 +164,17 @@ def _backdrop(study: Study, state: ViewState) -> list[Component]:
             0, controls.multi_select(state, "groups", "Groups", options, placeholder="All groups")
         )
     return [controls.section("Backdrop", *parts)]
+
+
+def _shading_picker(study: Study, state: ViewState) -> Component:
+    names = {choices.BY_COUNT: "Count"}
+    if len(study.artifacts) or state.value == choices.BY_ARTIFACTS:
+        names[choices.BY_ARTIFACTS] = "Over- or under-representation"
+    offered = choices.shadings(study, study.visible_columns)
+    names |= {name: title for name, title in metric_options(study).items() if name in offered}
+    usual = choices.usual_shading(study)
+    options = {"" if name == usual else name: title for name, title in names.items()}
+    state = replace(state, value="") if state.value == usual else state
+    return controls.select(
+        state, "value", "Shade hexagons by", options, resets="statistic", **_SEARCHABLE
+    )

@@ -13,10 +13,10 @@ _MOST_METRICS = 24
 
 
 def artifact_table(in_view: InView) -> Markup:
-    """Closed until it is asked for or there is a selection, which it then lists."""
+    """Closed until it is asked for or some artifacts are selected, which it then lists."""
     study, state, rows = in_view.study, in_view.state, in_view.rows
     selected = shown.selection(study, state)
-    if not state.table and selected is None:
+    if not state.table and (selected is None or not selected.any()):
         return Markup()
     rows = rows if selected is None else rows[selected[rows]]
     artifacts = study.artifacts
