@@ -13,6 +13,7 @@ from benchmarks.harness import Result
 NAMES = (
     "binning",
     "explore",
+    "selection",
     "scale",
     "importing",
     "levels",
@@ -23,7 +24,9 @@ NAMES = (
     "export",
     "debrief",
     "generate",
+    "parameters",
     "server",
+    "studies",
 )
 
 

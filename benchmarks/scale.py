@@ -1,5 +1,6 @@
 """A backdrop of 100 million rows. It needs 7 GB of free disk."""
 
+import json
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,8 +13,10 @@ import eraca_dash as eraca
 from benchmarks import inputs
 from benchmarks.explore import PAINTED, clicks
 from benchmarks.harness import ERACA, Result, browser_page, click_to_paint, served, timed
+from eraca_dash.backdrop.selection import Region
 
 ROWS, METRICS = 100_000_000, 4
+BOX = Region("lattice2", "patchy3", "", (0, 0, 50, 0, 50, 0.5, 0, 0.5))  # a tenth of the rows
 
 
 def working_memory(process: psutil.Process) -> int:
@@ -50,6 +53,14 @@ def run(scratch: Path) -> Iterator[Result]:
         zoom = click_to_paint(
             page, [f"eraca.update({{zoom: [-2, 2, 0, {top}]}})" for top in range(4, 11)]
         )
+        page.evaluate(f"eraca.update({{lasso: {json.dumps(str(BOX))}}})")
+        page.get_by_text("Of the backdrop").wait_for()
+        page.wait_for_timeout(1000)
+        selected = click_to_paint(
+            page, [f"eraca.update({{zoom: [-2, 2, 0, {top}]}})" for top in range(11, 18)]
+        )
         (server,) = (child for child in psutil.Process().children() if "serve" in child.cmdline())
         note = f"server: {working_memory(server) / 1e6:.0f} MB"
     yield Result("Zoom, 100M rows", "browser", zoom, target="about 250 ms", note=note)
+    work, target = "Zoom with a selection, 100M rows", "about 250 ms, under 2 GB"
+    yield Result(work, "browser", selected, target=target, note=note)

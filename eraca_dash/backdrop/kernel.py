@@ -111,7 +111,7 @@ def tally(
         return table.sum(axis=0, dtype=np.uint32), summary
 
     tables, summaries = zip(*_in_threads(count, backdrop.rows), strict=True)
-    total = np.sum(tables, axis=0, dtype=np.int64)
+    total: np.ndarray = np.sum(tables, axis=0, dtype=np.int64)
     values = reduce(merged, summaries) if value else None
     return [
         Tally(
@@ -198,7 +198,7 @@ def _list_rows(words: Words, start: int, last: int, rows: Integers) -> tuple[int
     while start < last and size + 64 <= len(rows):
         word = words[np.uint64(start >> 6)]
         while word:
-            rows[np.uint64(size)] = start + _lowest_bit(word)  # type: ignore[call-arg, operator]
+            rows[np.uint64(size)] = start + _lowest_bit(word)  # type: ignore[call-arg]
             word &= word - np.uint64(1)
             size += 1
         start += 64
@@ -282,7 +282,7 @@ def _count(
         for axis in range(len(addresses)):
             pointer: Any = _pointer(addresses[axis])  # type: ignore[call-arg]
             column = numba.carray(pointer, last)
-            values = column[start:first]
+            values: Floats = column[start:first]
             if len(words):
                 values = gathered[:size]
                 for row in range(size):

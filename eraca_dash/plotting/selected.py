@@ -34,19 +34,18 @@ def selects_rows(study: Study, state: ViewState) -> bool:
 
 def pool_rows(study: Study, state: ViewState, tasks: Tasks) -> RowSet | None:
     """The backdrop rows of the view's groups on these tasks, or None for all."""
-    kept = study.remember(
-        pool_rows, lambda: lru_cache(_KEPT_POOLS)(partial(rows_of, study.backdrop))
-    )
-    return kept(state.groups, tasks)
+    if study.backdrop is None:
+        return None
+    find = partial(rows_of, study.backdrop)
+    return study.remember(pool_rows, lambda: lru_cache(_KEPT_POOLS)(find))(state.groups, tasks)
 
 
 def selected_rows(study: Study, state: ViewState, tasks: Tasks) -> RowSet | None:
     """Those of `pool_rows` in the selection, or None unless the view `selects_rows`."""
-    if not selects_rows(study, state):
+    if study.backdrop is None or not selects_rows(study, state):
         return None
-    kept = study.remember(
-        selected_rows, lambda: lru_cache(_KEPT_SELECTIONS)(partial(rows_inside, study.backdrop))
-    )
+    find = partial(rows_inside, study.backdrop)
+    kept = study.remember(selected_rows, lambda: lru_cache(_KEPT_SELECTIONS)(find))
     inside, pool = kept(selection_of(state)), pool_rows(study, state, tasks)
     return inside if pool is None else inside & pool
 

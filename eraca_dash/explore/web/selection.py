@@ -82,7 +82,8 @@ def _artifacts_by_backdrop(in_view: InView) -> dict[Tasks, shown.Rows]:
     rows = in_view.on_sheet
     if not in_view.panels:
         return {in_view.tasks: rows}
-    codes, panels = shown.codes(in_view.study, in_view.split)[rows], {}
+    codes = shown.codes(in_view.study, in_view.split)[rows]
+    panels: dict[Tasks, list[int]] = {}
     for code, tasks in zip(in_view.panels, in_view.panel_tasks, strict=True):
         panels.setdefault(tasks, []).append(code)
     return {tasks: rows[np.isin(codes, own)] for tasks, own in panels.items()}
