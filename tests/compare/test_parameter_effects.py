@@ -126,6 +126,15 @@ def test_a_group_or_a_task_does_not_pass_for_a_parameter(tmp_path, column):
         eraca.analyze_parameters(study, **{column: "D"})
 
 
+def test_a_group_with_one_task_aims_at_the_artifacts_of_that_task(tmp_path):
+    table = sweep(400).assign(group=["A", "B"] * 200, task=["one", "two"] * 200)
+    made = table[["bowl", "danger", "task"]][:15].assign(participant="P")
+    study = eraca.import_study(tmp_path / "s", table, made, parameters=NAMED)
+    found = eraca.analyze_parameters(study, group="B")
+    assert found["task"] == "two" and "of 7 artifacts" in found["region"]
+    assert "Choose another" in eraca.analyze_parameters(study, group="B", task="one")["basis"]
+
+
 def test_a_large_backdrop_is_sampled_and_says_so(study, monkeypatch):
     monkeypatch.setattr(sample, "MOST_ROWS", 1500)
     found = eraca.analyze_parameters(study.folder)

@@ -12,6 +12,7 @@ NAME_NO_ONE = {
     "statistic",
     *("study", "page", "clock", "pick", "lasso", "sort", "card", "subject", "mode"),
     *("plot", "fit", "form", "period", "draft", "show", "box_on", "leading", "family"),
+    *("parameter", "split_by", "aim"),  # the backdrop's own columns, and a keyword
 }
 
 

@@ -35,11 +35,18 @@ class Sample:
         return {name: each for name, each in levels.items() if 1 < each.count <= MOST_WORDS}
 
     @cached_property
+    def pools(self) -> dict[str, Levels]:
+        """The group and the task, where the backdrop has them and none was chosen."""
+        is_open = {
+            "group": self.group == POOLED and self.backdrop.groups,
+            TASK: self.task == POOLED and TASK in self.backdrop.labels,
+        }
+        return {name: self.levels(name) for name in is_open if is_open[name]}
+
+    @cached_property
     def pooled(self) -> dict[str, Levels]:
-        """The group and the task, where these rows have several."""
-        present = ["group"] * bool(self.backdrop.groups) + [TASK] * (TASK in self.backdrop.labels)
-        mixed = [name for name in present if (self.task if name == TASK else self.group) == POOLED]
-        return {name: levels for name in mixed if (levels := self.levels(name)).count > 1}
+        """Those of `pools` of which these rows have several."""
+        return {name: levels for name, levels in self.pools.items() if levels.count > 1}
 
     def levels(self, name: str) -> Levels:
         backdrop = self.backdrop
@@ -75,7 +82,7 @@ def sample_of(study: Study, group: str = POOLED, task: str = POOLED) -> Sample:
 
 def first_swept(sample: Sample, column: str) -> str:
     """The first group or task within which a parameter varies; if there is none, all together."""
-    if (pools := sample.pooled.get(column)) is None:
+    if (pools := sample.pools.get(column)) is None:
         return POOLED
     varies = np.zeros(pools.count + 1, bool)
     for levels in sample.parameters.values():

@@ -23,7 +23,7 @@ class ParametersState(ViewState):
     outcome: Annotated[str, Names.METRICS] = ""
     split_by: str = ""  # a second parameter
     of_group: Annotated[str, Names.GROUPS] = ""
-    of_task: Annotated[str, Names.WORDS] = ""
+    of_task: Annotated[str, Names.WORDS] = ""  # empty for one that suits the group and the view
     near_on: Annotated[tuple[str, ...], Names.METRICS] = ()  # of the artifacts' region
     aim: str = SELECTION  # or, as with no selection, `ARTIFACTS`
 
@@ -40,10 +40,6 @@ class ParametersState(ViewState):
 
         group = known("group", self.of_group, self.of_group in (POOLED, *groups))
         group = group or next(iter(state.groups), "") or first_swept(sample_of(study), "group")
-        filters = (choices.filters(study)[entry] for entry in state.where)
-        shown = (value for column, value in filters if column == TASK and value in tasks)
-        task = known("task", self.of_task, self.of_task in (POOLED, *tasks))
-        task = task or next(shown, "") or first_swept(sample_of(study, group), TASK)
         return replace(
             state,
             parameter=known("parameter", self.parameter, self.parameter in parameters),
@@ -53,12 +49,15 @@ class ParametersState(ViewState):
                 name for name in self.near_on if known("metric", name, name in study.metrics)
             ),
             of_group=group,
-            of_task=task,
+            of_task=known("task", self.of_task, self.of_task in (POOLED, *tasks)),
             aim=SELECTION if state.lasso and self.aim != ARTIFACTS else ARTIFACTS,
         ), notices
 
     def sample(self, study: Study) -> Sample:
-        return sample_of(study, self.of_group, self.of_task)
+        filters, group = (choices.filters(study)[entry] for entry in self.where), self.of_group
+        shown = (it for column, it in filters if column == TASK and it in backdrop_tasks(study))
+        task = self.of_task or next(shown, "") or first_swept(sample_of(study, group), TASK)
+        return sample_of(study, group, task)
 
     def effect(self, study: Study) -> Effect | None:
         """The one whose curve shows. Another group may lack the one that was asked for."""

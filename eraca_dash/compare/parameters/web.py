@@ -49,16 +49,19 @@ def layout(site: Site, study: Study, state: ParametersState) -> html.Div:
 def _pool_controls(study: Study, state: ParametersState) -> list[Component]:
     assert study.backdrop is not None
     tasks = sorted(filter(None, backdrop_tasks(study)), key=natural_key)
-    pools = {("of_group", "Group"): ordered_groups(study.backdrop), ("of_task", "Task"): tasks}
+    pools = [
+        ("of_group", "Group", {}, ordered_groups(study.backdrop)),
+        ("of_task", "Task", {"": "Automatic"}, tasks),
+    ]
     return [
         controls.select(
             state,
             field,
             label,
-            {it: it for it in names} | {POOLED: "All together"},
+            usual | {it: it for it in names} | {POOLED: "All together"},
             searchable=True,
         )
-        for (field, label), names in pools.items()
+        for field, label, usual, names in pools
         if len(names) > 1
     ]
 

@@ -50,6 +50,8 @@ def basis(study: Study, sample: Sample) -> str:
         rows = f"a seeded sample of {len(sample.rows):,} of the {rows}"
     rows += f" of the group “{sample.group}”" * (sample.group != POOLED)
     rows += f" on the task “{sample.task}”" * (sample.task != POOLED)
+    if not sample.total:
+        return f"There are {rows}. Choose another group or task."
     sentences = [f"From {rows}."]
     sentences += [f"All {column}s are pooled." for column in sample.pooled]
     if sample.parameters and not are_independent(study, sample):
