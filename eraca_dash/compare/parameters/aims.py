@@ -11,6 +11,7 @@ from eraca_dash.compare.parameters.settings import Setting, rank_settings
 from eraca_dash.compare.parameters.state import SELECTION, ParametersState
 from eraca_dash.phrases import counted, listing
 from eraca_dash.plotting import shown
+from eraca_dash.plotting.selected import describe
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
@@ -67,7 +68,7 @@ def _selected(study: Study, state: ParametersState, sample: Sample) -> tuple[str
     if lacking := [name for name in selection.metrics if name not in backdrop.stats]:
         raise _NoRegion(f"The backdrop has no {_titles(study, lacking)}. Select on other metrics.")
     inside = selection.holds(lambda name: backdrop.column(name)[sample.rows])
-    return f"The selection on {_titles(study, list(selection.metrics))}.", inside
+    return f"The selection: {'; '.join(describe(study, selection))}.", inside
 
 
 def _occupied(study: Study, state: ParametersState, sample: Sample) -> tuple[str, Mask]:
