@@ -95,6 +95,7 @@
       place?.toggleAttribute("data-said", Boolean(text));
       if (place) place.textContent = text;
       else if (text) eracaToast(text, { role });
+      else eracaClearToasts("answer");
     }
     const detail = { control, body: { ...own, ...JSON.parse(fields) } };
     if (include) detail.body[include] = document.getElementById(include).value;

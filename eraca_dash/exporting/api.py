@@ -17,6 +17,7 @@ from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets, 
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.findings import unnamed_tasks
+from eraca_dash.phrases import listed
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.names import participant_codes
@@ -160,7 +161,7 @@ def _export_each(study: Study, wanted: ExportRequest, pattern: Path) -> list[Pat
         log.warning(
             "The folder also holds files that were not written now, which may show names or "
             "people who have since withdrawn: %s.",
-            ", ".join(others),
+            listed(others, 10),
         )
     return paths
 

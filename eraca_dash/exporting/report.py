@@ -72,7 +72,8 @@ class _Surprises(NamedTuple):
 def usual_views(study: Study) -> list[View]:
     """What a report shows when no view is chosen or saved."""
     compared = [f"page=compare&subject={subject}" for subject in subjects(study)]
-    return [find_view(study, link) for link in ("", *compared)]
+    first = study.subject.opening_page  # never Compare, which follows
+    return [find_view(study, link) for link in (f"page={first}", *compared)]
 
 
 def report(study: Study, views: Sequence[View], progress: Progress) -> str:

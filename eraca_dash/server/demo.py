@@ -1,35 +1,47 @@
-"""The bundled demo, built once into the user's own data folder."""
+"""The bundled demos, each built once into the user's own data folder."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from eraca_dash.resources import DATA, server_home
 
 log = logging.getLogger(__name__)
 
 POEMS = "demo-simulated"
+LEVELS = "demo-simulated-levels"
 CARS = "demo-surprise-cars"
+
+_LEVELS_A_STYLE = 1_000
+# The other standard metrics are hidden, since here most are constant or repeat one of these.
+_LEVEL_METRICS = ("density", "roughness", "linearity", "gaps", "enemies", "rewards", "leniency")
 
 
 def demo_folder() -> Path:
-    """A folder of studies to serve. Poems composed in the demo stay until it is deleted."""
+    """A folder of studies to serve. Poems composed in the demo stay until it is deleted.
+
+    The levels are left until someone opens them, so that the server starts no later.
+    """
     folder = server_home() / "demo"
     # A study's folder appears whole or not at all.
-    if not all((folder / name).is_dir() for name in (POEMS, CARS)):
-        _build(folder)
+    if missing := [name for name in (POEMS, CARS) if not (folder / name).is_dir()]:
+        log.info("Building the demo in %s. This happens once.", folder)
+        for name in missing:
+            build_demo(folder / name)
     return folder
 
 
-def _build(folder: Path) -> None:
+def build_demo(folder: Path) -> None:
+    """Make the demo that has this folder's name, unless it is there."""
     from filelock import FileLock
 
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(exist_ok=True)
-    log.info("Building the demo in %s. This happens once.", folder)
-    with FileLock(folder / ".lock"):
-        for name, build in ((POEMS, _build_poems), (CARS, _build_cars)):
-            if not (folder / name).is_dir():
-                build(folder / name)
+    build = {POEMS: _build_poems, LEVELS: _build_levels, CARS: _build_cars}[folder.name]
+    folder.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.parent.mkdir(exist_ok=True)
+    with FileLock(folder.with_name(".lock")):
+        if not folder.is_dir():
+            build(folder)
 
 
 def _build_poems(folder: Path) -> None:
@@ -48,6 +60,37 @@ def _build_poems(folder: Path) -> None:
     write_study(
         folder, words, poems, provenance, made=made, settings={"simulated": True, "guide": True}
     )
+
+
+def _build_levels(folder: Path) -> None:
+    import pandas as pd
+
+    from eraca_dash.importing import import_study
+    from eraca_dash.platformer import LEGEND, PARAMETERS, simulated_corpus, sweep
+    from eraca_dash.study.metrics import Metric
+    from eraca_dash.study.settings import OPENING_PAIR, SIMULATED
+    from eraca_dash.study.staging import move_in
+
+    corpus = pd.DataFrame(simulated_corpus().items(), columns=["name", "tiles"])
+    # Aside at first, so that it is never seen without the mark that says it is simulated.
+    with TemporaryDirectory(prefix=".", dir=folder.parent) as aside:
+        levels = import_study(
+            Path(aside, folder.name),
+            backdrop=pd.DataFrame(sweep(_LEVELS_A_STYLE)),
+            artifacts=corpus.assign(participant="Simulated corpus", order=corpus.index + 1),
+            parameters=list(PARAMETERS),
+            legend=LEGEND,
+            method="sampled",
+            workers=0,
+        )
+        others = [name for name in levels.visible_metrics if name not in _LEVEL_METRICS]
+        levels.save_metrics(
+            *(replace(levels.metrics[name], hidden=True) for name in others),
+            *(Metric(name, name.capitalize(), says) for name, says in PARAMETERS.items()),
+        )
+        levels.save_setting(SIMULATED, True)
+        levels.save_setting(OPENING_PAIR, ["density", "leniency"])
+        move_in(levels.folder, folder)
 
 
 def _build_cars(folder: Path) -> None:

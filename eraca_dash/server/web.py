@@ -1,18 +1,30 @@
-"""The list of studies, and renaming or deleting one."""
+"""The list of studies and demos, and renaming or deleting a study."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
+
+from dash import Output, html
+from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
 from eraca_dash.phrases import counted
+from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.server.demo import build_demo
+from eraca_dash.server.demo_offers import OFFERS
 from eraca_dash.server.study_changes import changeable_folder, delete_study, rename_study
 from eraca_dash.shell.actions import Done, Fields, action
-from eraca_dash.shell.components import Html, template
+from eraca_dash.shell.components import SETTLED, Html, template
 from eraca_dash.shell.page import Page
-from eraca_dash.shell.site import Site
+from eraca_dash.shell.site import Refused, Site
 from eraca_dash.study.artifact_rows import included_counts
+from eraca_dash.study.corpus import is_about_generators
+from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study
+
+_CARDS_A_PAGE = 36
+_FEW = 9  # more studies than this get a search box
 
 
 @dataclass(frozen=True)
@@ -26,26 +38,47 @@ class Card(NamedTuple):
     may_manage: bool
 
 
-def layout(site: Site, study: None, state: HomeState) -> Html:
+def layout(site: Site, study: None, state: HomeState) -> Html | html.Div:
     names = site.visible_studies()
     if state.manage in names:
         return _manage(site, state.manage)
     from eraca_dash.shell.frame import all_pages
 
-    return Html(
-        template(
-            "server/home.html",
-            cards=[_card(site, name) for name in names],
-            making=[page for page in all_pages() if not page.needs_study and page.name != "home"],
-            may_create=site.access.may_create(),
-            lacks_key=not site.access.is_known(),
-            prefix=site.settings.prefix,
-        )
+    demos, own = _demos_and_own(site, names)
+    top = template(
+        "server/home.html",
+        making=[page for page in all_pages() if not page.needs_study and page.name != "home"],
+        may_create=site.access.may_create(),
+        lacks_key=not site.access.is_known(),
+        prefix=site.settings.prefix,
+        is_empty=not own,
+        may_search=len(own) > _FEW or state.search,
     )
+    offers = [(OFFERS[name], _card(site, name) if name in names else None) for name in demos]
+    parts = [
+        Html(top),
+        Html(_list(site, own, state), id="home-list"),
+        Html(template("server/demos.html", offers=offers)),
+    ]
+    return html.Div(parts, className="sheet")
 
 
 def register(site: Site) -> None:
     home = ViewState(page="home").link()
+
+    @site.app.callback(Output("home-list", "html"), SETTLED, prevent_initial_call=True)
+    def list_studies(fragment: str) -> Markup:
+        _, own = _demos_and_own(site, site.visible_studies())
+        return _list(site, own, HomeState.parse(fragment))
+
+    @action(site, "demos/build")
+    def build(fields: Fields) -> Done:
+        name = fields["demo"]
+        demos, _ = _demos_and_own(site, site.visible_studies())
+        if name not in demos:
+            raise Refused("This server does not offer that demo.")
+        build_demo(next(folder for folder in site.settings.demos if folder.name == name))
+        return Done(link=ViewState(study=name).link())
 
     @action(site, "studies/rename")
     def rename(fields: Fields) -> Done:
@@ -54,6 +87,31 @@ def register(site: Site) -> None:
     @action(site, "studies/delete")
     def delete(fields: Fields) -> Done:
         return Done(delete_study(site, fields["study"], fields["typed"]), home)
+
+
+def _demos_and_own(site: Site, visible: list[str]) -> tuple[list[str], list[str]]:
+    """With login off, the demos include one that is yet to be built."""
+    folders = {folder.name: folder for folder in site.settings.demos}
+    demos = [
+        name
+        for name in OFFERS
+        if name in folders
+        and (is_study(folders[name]) if name in visible else not site.settings.login)
+    ]
+    return demos, [name for name in visible if name not in demos]
+
+
+def _list(site: Site, names: list[str], state: HomeState) -> Markup:
+    """Only the studies on show are described, since that reads each one's database."""
+    words = _folded(state.search).split()
+    found = [name for name in names if all(word in _folded(name) for word in words)]
+    page = table_page(len(found), state.rows, _CARDS_A_PAGE)
+    cards = [_card(site, name) for name in found[page.rows]]
+    return template("server/studies.html", cards=cards, page=page, search=state.search)
+
+
+def _folded(text: str) -> str:
+    return normalize("NFKC", text).casefold()
 
 
 def _manage(site: Site, name: str) -> Html:
@@ -83,6 +141,10 @@ def _about(study: Study) -> str:
         return counted(made, "design") + excluded
     if not stored and study.backdrop:
         return f"{study.backdrop.rows:,} generated, no artifacts yet"
+    # Loading a lone maker's artifacts is the only way to tell that they are a corpus.
+    if people == 1 and study.backdrop and study.backdrop.groups and is_about_generators(study):
+        corpus = "A simulated corpus" if study.is_simulated else "A corpus"
+        return f"{corpus} of {made:,}{excluded}, against {study.backdrop.rows:,} generated"
     who = counted(people, "simulated participant" if study.is_simulated else "participant")
     generated = f", over {study.backdrop.rows:,} generated" if study.backdrop else ""
     return f"{counted(made, 'artifact')} by {who}{excluded}{generated}"

@@ -57,7 +57,8 @@ class Site:
         return not self.settings.login and self.access.is_known()
 
     def visible_studies(self) -> list[str]:
-        return [name for name in self.studies.names() if self._is_listed(name)]
+        names = self.studies.names()
+        return names if self.is_for_owner() else list(filter(self._is_listed, names))
 
     def canvas(self, theme: str | None) -> Canvas:
         return Canvas(THEMES.get(theme or "", LIGHT), standalone=False, cached=self.cache)
@@ -67,8 +68,6 @@ class Site:
         return study if study and self.access.role(study) else None
 
     def _is_listed(self, name: str) -> bool:
-        if self.is_for_owner():
-            return True
         try:
             return self._shared(name) is not None
         except EracaError:

@@ -20,6 +20,8 @@ class Studies:
         self._named = [path for path in self.given if is_study(path)]
         shelves = [path for path in self.given if path not in self._named]
         self._shelves = shelves or [settings.home / "studies"]
+        # One that is built on first use is listed from then on.
+        self._demos = [path for path in settings.demos if path not in self._named]
         self._open: dict[str, Study] = {}
         self._listed = by_name(self._folders())
 
@@ -72,7 +74,7 @@ class Studies:
             paths[:] = filter(None, [new if path == old else path for path in paths])
 
     def _folders(self) -> list[Path]:
-        return [*filter(is_study, self._named), *studies_in(self._shelves)]
+        return [*filter(is_study, self._named + self._demos), *studies_in(self._shelves)]
 
 
 def studies_in(shelves: Iterable[Path]) -> list[Path]:

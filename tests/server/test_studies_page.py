@@ -1,6 +1,11 @@
 """The list of studies, and renaming and deleting from it."""
 
+import cProfile
+import os
+import pstats
+import re
 import shutil
+import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
@@ -84,6 +89,47 @@ def test_the_list_takes_work_in_proportion_to_the_studies(server, rooms, monkeyp
         shutil.copytree(ROOMS, rooms.folder.with_name(f"copy {number}"))
     assert home_page(server().test_client()).count("17 artifacts") == 30
     assert len(looks) < 5 * 30
+
+
+@pytest.mark.parametrize("login", [False, True])
+def test_ten_times_the_studies_take_at_most_ten_times_the_work(
+    server, rooms, accounts, monkeypatch, login
+):
+    opened, connect = [], sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: opened.append(a) or connect(*a, **k))
+
+    def work(first, last):
+        """The Python calls and the databases opened, for a new server's first list."""
+        for number in range(first, last):
+            copy = rooms.folder.with_name(f"copy {number}")
+            shutil.copytree(rooms.folder, copy, copy_function=os.link)
+        with accounts.connect() as db:
+            shares = [(f"copy {number}", rooms.identity) for number in range(first, last)]
+            db.executemany("INSERT INTO shares VALUES ('viewer', ?, ?, 'viewer')", shares)
+        app = server(login=login)
+        client = signed_in(app, "viewer") if login else app.test_client()
+        opened.clear()
+        with cProfile.Profile() as profile:
+            assert f"{last + 1} studies" in home_page(client)
+        return pstats.Stats(profile).total_calls, len(opened)
+
+    (calls, reads), (more_calls, more_reads) = work(0, 39), work(39, 399)
+    assert more_calls < 10 * calls
+    # With login, each shared study is checked to be the one that was shared.
+    assert more_reads <= (10 * reads if login else reads + 2)
+
+
+def test_a_long_list_has_pages_and_a_search(server, rooms):
+    for number in range(40):
+        shutil.copytree(ROOMS, rooms.folder.with_name(f"Étude {number}"))
+    client = server().test_client()
+
+    def listed(view):
+        page = call(client, "route", {"route": {"fragment": f"page=home&{view}"}})
+        return re.findall(r'study=[^"]*">([^<]*)<', page)
+
+    assert listed("") + listed("rows=2") == ["rooms", *(f"Étude {n}" for n in range(40))]
+    assert listed("search=9 e\u0301tu&rows=2") == [f"Étude {n}" for n in (9, 19, 29, 39)]
 
 
 def test_shares_and_links_follow_a_rename_in_every_worker(server, rooms, accounts, make_study):

@@ -42,7 +42,7 @@ OPEN_TO_ALL = {
 # These serve the app itself, an account, or an upload that only its owner's token names.
 NO_STUDY = (
     r"(/$|/<path|/_|/assets|/health|/log|/account|/import/(?!start|preview|run)"
-    r"|/new-text|new_text\.)"
+    r"|/demos|/new-text|new_text\.)"
 )
 WRITES = {
     "POST /answers/add",

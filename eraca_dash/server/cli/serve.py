@@ -42,7 +42,7 @@ def serve(
     with _listen(host, port) as listener:
         gc.disable()  # start-up makes many objects and little garbage
         from eraca_dash.server.app import create_app
-        from eraca_dash.server.demo import CARS, POEMS, demo_folder
+        from eraca_dash.server.demo import CARS, LEVELS, POEMS, demo_folder
         from eraca_dash.server.local_key import stored_key
         from eraca_dash.server.monitoring import start_logging
         from eraca_dash.server.waitress_server import create_server
@@ -56,7 +56,8 @@ def serve(
         studies = paths or [demo_folder() / name for name in (POEMS, CARS)]
         settings = Settings.from_environment(studies) if login else Settings.local(studies)
         if not paths:
-            settings = replace(settings, opens_on=POEMS, demos=settings.studies)
+            demos = (*settings.studies, demo_folder() / LEVELS)
+            settings = replace(settings, opens_on=POEMS, demos=demos)
         if not login:
             settings = replace(settings, key=stored_key(settings.home))
         app = create_app(settings).server
