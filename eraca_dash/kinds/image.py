@@ -1,6 +1,5 @@
 """An artifact that is a picture, embedded so that it also shows offline."""
 
-import base64
 import io
 import json
 import re
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from eraca_dash.kinds.kind import FileKind, Row, text_of
+from eraca_dash.kinds.kind import FileKind, Likeness, Row, data_address, text_of
 from eraca_dash.kinds.measurer import Measurer, Measuring
 from eraca_dash.limits import MAX_IMAGE_PIXELS
 from eraca_dash.phrases import counted
@@ -24,6 +23,7 @@ _MEDIA = {"png": "png", "jpg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg
 # A larger file is shown as a smaller copy, or a debrief of photographs would weigh hundreds of MB.
 MOST_EMBEDDED_BYTES = 100_000
 SHOWN_PIXELS = 800
+PRINTED_PIXELS = 400
 THUMBNAIL_PIXELS = 128
 MOST_THUMBNAILS = 24
 
@@ -96,6 +96,15 @@ class Image(FileKind):
             "<figcaption>{}</figcaption></figure>"
         ).format(self._address(content), caption)
 
+    def likeness(self, study: "Study", row: Row, aspect: float) -> Likeness:
+        from eraca_dash.kinds.pictures import for_print
+
+        content = self.content(study, row)
+        if self.suffix(content) == "svg":
+            return Likeness(picture=data_address(_MEDIA["svg"], content))
+        png, own_aspect = for_print(content, PRINTED_PIXELS)
+        return Likeness(picture=data_address("png", png), aspect=own_aspect) if png else Likeness()
+
     def panel(self, study: "Study", artifacts: "pd.DataFrame", pick: str) -> Markup:
         """Thumbnails of the artifacts that are shown. Each opens its artifact."""
         if self.name not in artifacts or (rows := artifacts.dropna(subset=self.name)).empty:
@@ -126,10 +135,7 @@ class Image(FileKind):
 
     def _address(self, content: bytes) -> Markup:
         # Inside <img>, an SVG runs no script and loads nothing.
-        media = _MEDIA[self.suffix(content) or "png"]
-        return Markup("data:image/{};base64,{}").format(
-            media, Markup(base64.b64encode(content).decode())
-        )
+        return Markup.escape(data_address(_MEDIA[self.suffix(content) or "png"], content))
 
 
 KIND = Image()

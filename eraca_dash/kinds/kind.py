@@ -5,9 +5,11 @@ Every command loads every kind for its options, so a kind imports heavy librarie
 
 from __future__ import annotations
 
+import base64
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
@@ -21,6 +23,19 @@ if TYPE_CHECKING:
     from eraca_dash.study.study import Study
 
 Row = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """An artifact as a figure shows it: a picture, or else words. With neither, it has none."""
+
+    words: str = ""
+    picture: str = ""  # a data: address
+    aspect: float = 1.0  # the picture's width ÷ its height
+    key: Mapping[str, str] = field(default_factory=dict)  # what its colours mean: name to colour
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.picture)
 
 
 class Kind(ABC):
@@ -40,6 +55,10 @@ class Kind(ABC):
     @abstractmethod
     def render(self, study: Study, row: Row) -> Markup:
         """An artifact or a backdrop row as itself, in HTML that needs only the style sheet."""
+
+    def likeness(self, study: Study, row: Row, aspect: float) -> Likeness:
+        """The same for a figure, in a space of about this width ÷ height."""
+        return Likeness(text_of(row) if self.is_prose else "")
 
     def panel(self, study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
         """What shows below the plot. Its controls may set the view's `pick`."""
@@ -134,6 +153,10 @@ class FileKind(ColumnKind):
         name = str(row.get(self.name))
         is_there = is_stored_name(name) and (study.files / name).is_file()
         return (study.files / name).read_bytes() if is_there else b""
+
+
+def data_address(media: str, content: bytes) -> str:
+    return f"data:image/{media};base64,{base64.b64encode(content).decode()}"
 
 
 def text_of(row: Row) -> str:

@@ -30,3 +30,13 @@ def thumbnail(content: bytes, longest: int) -> bytes:
         picture.thumbnail((longest, longest))
         picture.save(file, "WEBP", quality=85, method=0)
     return file.getvalue()
+
+
+def for_print(content: bytes, longest: int) -> tuple[bytes, float]:
+    """The same as a PNG file, which any editor of figures reads, and its width ÷ its height."""
+    file = io.BytesIO()
+    if not (picture := on_paper(content, 2 * longest)):
+        return b"", 1.0
+    picture.thumbnail((longest, longest))
+    picture.save(file, "PNG", compress_level=3)
+    return file.getvalue(), picture.width / picture.height

@@ -1,5 +1,6 @@
 """A level as one drawing, whole and to scale, with a key."""
 
+import math
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from eraca_dash.kinds.kind import Likeness, data_address
 from eraca_dash.kinds.legend import roles_of
 from eraca_dash.kinds.measurer import Legend
 from eraca_dash.kinds.tile_grids import Grid
@@ -19,6 +21,7 @@ SOLID = {"#", "X", "1", "█", "True"}
 # A tile of several roles takes the first colour, since danger matters most to a reader.
 ROLE_COLOURS = {"enemy": "#d03b2f", "hazard": "#8e44ad", "reward": "#e6a700", "solid": "#46505e"}
 OTHER_COLOUR = "#9fbfd9"
+GROUND_COLOUR = "#eceff3"
 WIDEST_PIXELS = 640
 TILE_PIXELS = range(10, 25)
 MOST_LETTERS = 1_000
@@ -61,6 +64,30 @@ def drawing(grid: Grid, legend: Legend) -> Markup:
     )
 
 
+def folded(grid: Grid, legend: Legend, aspect: float) -> Likeness:
+    """A level too long for its space goes on in further strips, as lines of text do."""
+    counts = Counter(tile for line in grid for tile in line)
+    if not 0 < counts.total() <= MAX_LEVEL_TILES:
+        return Likeness()
+    columns, rows, looks = max(map(len, grid)), len(grid), _looks(counts, legend)
+    strips = max(1, math.floor(math.sqrt(columns / (rows + 1) / aspect) + 0.3))
+    width, height = -(-columns // strips), strips * (rows + 1) - 1
+    parts = []
+    for strip, start in enumerate(range(0, columns, width)):
+        part = [line[start : start + width] for line in grid]
+        parts.append(
+            f'<g transform="translate(0 {strip * (rows + 1)})"><rect height="{rows}" '
+            f'width="{min(width, columns - start)}" fill="{GROUND_COLOUR}"/>'
+            f"{''.join(_fills(part, looks))}</g>"
+        )
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'width="{8 * width}" height="{8 * height}">{"".join(parts)}</svg>'
+    )
+    key = {look.role or f"tile {tile}": look.colour for tile, look in looks.items()}
+    return Likeness("", data_address("svg+xml", svg.encode()), width / height, key)
+
+
 def _looks(counts: Counter[str], legend: Legend) -> dict[str, _Look]:
     """Of each tile but the background, commonest first."""
     roles = {tile: roles_of(legend.get(tile, ())) for tile, _ in counts.most_common()}
@@ -90,21 +117,24 @@ def _shapes(grid: Grid, looks: Mapping[str, _Look], counts: Counter[str]) -> Ite
     lettered = {tile for tile, look in looks.items() if look.colour != ROLE_COLOURS["solid"]}
     if sum(counts[tile] for tile in lettered) > MOST_LETTERS:
         lettered = set()
+    yield from _fills(grid, looks)
+    for y, line in enumerate(grid if lettered else ()):
+        for x, tile in enumerate(line):
+            if tile in lettered:
+                yield Markup('<text x="{}.5" y="{}.75">{}</text>').format(x, y, tile[:2])
+
+
+def _fills(grid: Grid, looks: Mapping[str, _Look]) -> Iterator[Markup]:
     outlines: dict[str, list[str]] = defaultdict(list)
-    letters = []
     for y, line in enumerate(grid):
         x = 0
         for tile, run in groupby(line):
             length = len(list(run))
             if tile in looks:
                 outlines[looks[tile].colour].append(f"M{x} {y}h{length}v1h-{length}z")
-            if tile in lettered:
-                letters += [(at, y, tile) for at in range(x, x + length)]
             x += length
     for colour, outline in outlines.items():
         yield Markup('<path fill="{}" d="{}"/>').format(colour, "".join(outline))
-    for x, y, tile in letters:
-        yield Markup('<text x="{}.5" y="{}.75">{}</text>').format(x, y, tile[:2])
 
 
 def _key(looks: Mapping[str, _Look]) -> Iterator[Markup]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from eraca_dash.kinds.kind import ColumnKind, Row, text_of
+from eraca_dash.kinds.kind import ColumnKind, Likeness, Row, text_of
 from eraca_dash.kinds.level_files import holds_levels, levels_in
 from eraca_dash.kinds.measurer import Measurer, Measuring
 from eraca_dash.kinds.tile_grids import tile_rows
@@ -40,6 +40,11 @@ class Tiles(ColumnKind):
         from eraca_dash.kinds.tile_drawing import drawing
 
         return drawing(tile_rows(text_of(row)), self.measuring(study).get("legend", {}))
+
+    def likeness(self, study: "Study", row: Row, aspect: float) -> Likeness:
+        from eraca_dash.kinds.tile_drawing import folded
+
+        return folded(tile_rows(text_of(row)), self.measuring(study).get("legend", {}), aspect)
 
     def measurer(self, measuring: Measuring) -> Measurer[str]:
         from eraca_dash.kinds.tile_metrics import TileMeasurer

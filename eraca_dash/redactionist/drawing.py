@@ -23,12 +23,17 @@ def poem(study: Study, label: object) -> Markup:
     words = source_of(study).words
     kept = set(positions_in(label))
     paragraphs = paragraphs_of(words)
-    sentences = (" ".join(words[at].text for at in its if at in kept) for its in paragraphs)
     page = (Markup(" ").join(_stretches(words, its, kept)) for its in paragraphs)
     return Markup(
         '<div class="kind-erasure"><p class="erasure-poem">{}</p>'
         '<div class="erasure-page" aria-hidden="true"><p>{}</p></div></div>'
-    ).format(Markup("<br>").join(filter(None, sentences)), Markup("</p><p>").join(page))
+    ).format(Markup("<br>").join(lines_of(study, label)), Markup("</p><p>").join(page))
+
+
+def lines_of(study: Study, label: object) -> list[str]:
+    words, kept = source_of(study).words, set(positions_in(label))
+    lines = (" ".join(words[at].text for at in its if at in kept) for its in paragraphs_of(words))
+    return list(filter(None, lines))
 
 
 def _stretches(words: Words, paragraph: list[int], kept: set[int]) -> Iterator[Markup]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from eraca_dash.kinds.kind import Kind, Row
+from eraca_dash.kinds.kind import Kind, Likeness, Row
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,11 @@ class Erasure(Kind):
         from eraca_dash.redactionist.drawing import poem
 
         return poem(study, row.get("words"))
+
+    def likeness(self, study: Study, row: Row, aspect: float) -> Likeness:
+        from eraca_dash.redactionist.drawing import lines_of
+
+        return Likeness(" / ".join(lines_of(study, row.get("words"))))
 
     def panel(self, study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
         from eraca_dash.redactionist.drawing import word_map
