@@ -24,6 +24,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import FILE_KINDS, render
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.choices import pair_ranking
 from eraca_dash.plotting.tasks import Tasks, tasks_behind
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.view import ViewState
@@ -177,7 +178,7 @@ class Debrief:
         # By name, since the study lists the artifacts' own metrics in the order that they came.
         names = sorted(name for name in visible if known[name].any())
         varying = [name for name in names if self.artifacts[name].nunique() > 1]
-        ranked = study.backdrop.pair_ranking["pairs"] if study.backdrop else []
+        ranked = pair_ranking(study)["pairs"]
         best = ((pair["x"], pair["y"]) for pair in ranked)
         for x, y in chain(best, combinations(varying, 2), combinations(names, 2)):
             if x in names and y in names and drawable(x, y):

@@ -150,8 +150,8 @@ def _report(found: "Findings", participants: bool) -> str:
     if any(each["unranked"] == NO_VECTOR for each in found["artifacts"]):
         opening.append(TO_EMBED)
     opening += [
-        f"If {label} is the task, import again with --replace --task {shlex.quote(label)}. If "
-        f"not, say so: eraca plan STUDY --not-task {shlex.quote(label)}."
+        f"If {label} is the task, say so: eraca mark STUDY --task {shlex.quote(label)}. If "
+        f"not: eraca plan STUDY --not-task {shlex.quote(label)}."
         for label in found["unnamed_tasks"]
     ]
     if found["unnamed_drafts"]:

@@ -40,7 +40,9 @@ def methods_paragraph(study: Study, findings: Findings, *, reasons: bool = True)
     parts = [
         f"We analysed {analysed if made else 'a backdrop'} with expressive range coverage analysis "
         f"(Kreminski et al., 2022; after Smith and Whitehead, 2010), in eraca_dash {__version__}.",
-        "The participants were simulated." if study.is_simulated else "",
+        f"The {'participants were' if by else 'corpus was'} simulated."
+        if study.is_simulated
+        else "",
         backdrop.provenance.sentence(backdrop.rows) if backdrop else "There was no backdrop.",
         _groups(backdrop) if backdrop else "",
         f"The vectors came from {space}." if (space := Space.of(study)) else "",

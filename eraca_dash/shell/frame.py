@@ -17,7 +17,7 @@ from eraca_dash.shell.controls import bound_selects
 from eraca_dash.shell.internals import Component
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
-from eraca_dash.study.corpus import opening_page
+from eraca_dash.study.corpus import is_about_generators, opening_page
 from eraca_dash.study.study import Study
 
 _POLL_MILLISECONDS = 2000
@@ -106,7 +106,7 @@ def _choose(site: Site, fragment: str) -> tuple[Study | None, Page, ViewState, l
     apart = {page.name: page for page in all_pages() if not page.needs_study}
     if not site.access.may_create():
         apart = {"home": apart["home"]}
-    name = asked.study or _study_to_open(site)
+    name = asked.study or ("" if asked.page in apart else _study_to_open(site))
     if asked.page in apart or not name:
         page = apart.get(asked.page, apart["home"])
         return None, page, replace(page.state.parse(fragment), study="", page=page.name), []
@@ -161,9 +161,10 @@ def _build(
         return [make(site, study, state) for make in makers] if study else []
 
     tabs = _tabs(site, study) if study else []
+    who = "corpus" if study and is_about_generators(study) else "participants"
     header = [
         Html(
-            template("shell/header.html", study=study, page=page, tabs=tabs, state=state),
+            template("shell/header.html", study=study, page=page, tabs=tabs, state=state, who=who),
             className="places",
         ),
         *extras("tool"),

@@ -72,7 +72,7 @@ def sample_of(study: Study, group: str = POOLED, task: str = POOLED) -> Sample:
         backdrop = study.backdrop
         assert backdrop is not None
         most = min(MOST_ROWS, _MOST_CELLS // (len(backdrop.stats) + len(study.parameters)))
-        pool = rows_of(backdrop, *([name] * (name != POOLED) for name in (group, task)))
+        pool = rows_of(backdrop, *([] if name == POOLED else [name] for name in (group, task)))
         rows = shuffled(backdrop.rows, most, SEED) if pool is None else pool.sample(most)
         total = backdrop.rows if pool is None else pool.count
         return Sample(backdrop, group, task, np.sort(rows), total, tuple(swept(study)))

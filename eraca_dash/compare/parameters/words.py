@@ -48,8 +48,10 @@ def basis(study: Study, sample: Sample) -> str:
     rows = counted(sample.total, "generated row")
     if len(sample.rows) < sample.total:
         rows = f"a seeded sample of {len(sample.rows):,} of the {rows}"
-    rows += f" of the group “{sample.group}”" * (sample.group != POOLED)
-    rows += f" on the task “{sample.task}”" * (sample.task != POOLED)
+    if sample.group != POOLED:
+        rows += f" of the group “{sample.group}”"
+    if sample.task != POOLED:
+        rows += f" on the task “{sample.task}”"
     if not sample.total:
         return f"There are {rows}. Choose another group or task."
     sentences = [f"From {rows}."]
