@@ -56,6 +56,15 @@ def statsmodels_loop(frame, given=(), frontier=None, leading="highest"):
     return scores
 
 
+def floor(frame):
+    """Only what each design needs, with every period's bar, line and error given for nothing."""
+    codes, periods = pd.factorize(frame["time"])
+    free = periods.to_numpy()
+    for name in ATTRIBUTES:
+        y, expected = frame[name].to_numpy(), free.take(codes)
+        yield y >= free.take(codes), expected, (y - expected) / free.take(codes)
+
+
 def our_firsts(frame):
     firsts = Firsts(make_timeline(frame["time"]), frame["kind"], Method())
     return pd.Series(firsts.rarity, firsts.places).dropna().sort_index()
@@ -80,6 +89,11 @@ def three_more_ways(frame, size):
         np.testing.assert_allclose(own(), peer(), atol=1e-6)
         slow = timed(peer, repeats=1, warm=False)
         yield Result(f"{work}, {size}", "Python", timed(own), PEER, slow, "50×")
+    # The frontier's peer fits only the few hundred leaders, so it is quick already.
+    note = "no fit: NumPy can gain no more than this on the frontier's peer"
+    yield Result(
+        f"Floor, {size}", "Python", timed(lambda: list(floor(frame))), PEER, slow, note=note
+    )
     kinds = frame.assign(kind=np.random.default_rng(0).zipf(2, len(frame)).astype(str))
     own, peer = partial(our_firsts, kinds), partial(pandas_firsts, kinds)
     np.testing.assert_allclose(own(), peer())

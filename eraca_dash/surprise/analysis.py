@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Analysis:
 
     def values(self, attribute: str) -> Floats:
         values = self.designs.frame[attribute].to_numpy(float)
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
     @cached_property
     def one_line(self) -> "Analysis":
@@ -105,7 +106,8 @@ class Analysis:
 
     @cached_property
     def milestones(self) -> list[tuple[int, str]]:
-        return milestones({name: self.scores(name) for name in self.designs.attributes})
+        in_one_unit = filterfalse(self.designs.units_column, self.designs.attributes)
+        return milestones({name: self.scores(name) for name in in_one_unit})
 
     def firsts(self, category: str) -> Firsts:
         if category not in self._firsts:
@@ -158,10 +160,10 @@ class Analysis:
     def _frame(self, places: Indices, attributes: Sequence[str], which: Indices) -> pd.DataFrame:
         """A row for each place, about the attribute that `which` indexes, or none if it is -1."""
         scores = [self.scores(name) for name in attributes]
-        cells, unscored = places * len(scores) + which, np.flatnonzero(which < 0)
+        cells, unscored = which * len(self.timeline.codes) + places, np.flatnonzero(which < 0)
 
         def column(of: Callable[[Scores], np.ndarray], missing: float = np.nan) -> np.ndarray:
-            values = np.column_stack([of(each) for each in scores]).take(cells)
+            values = np.concatenate([of(each) for each in scores]).take(cells)
             values[unscored] = missing
             return values
 

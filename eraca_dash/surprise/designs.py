@@ -18,6 +18,8 @@ from eraca_dash.surprise.timeline import Mask, make_timeline
 # Variants also fold by any label, so these keys must differ from a label called "name" or "model".
 BY_NAME, BY_MODEL = "text", "text:model"
 _DESIGNS = Subject.of(are_designs=True)
+_VALUE = re.compile(r"[\W_]*values?$", re.IGNORECASE)
+_UNIT = re.compile(r"(.+?)[\W_]*units?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,16 @@ class Designs:
         if self.subject.has_makers:
             return []
         return [name for name in self.titles if are_plainly_gaps(self.frame[name].to_numpy(float))]
+
+    def units_column(self, attribute: str) -> str | None:
+        """The category that gives an attribute several units, as `height_unit` may for `height`."""
+        stem = _VALUE.sub("", attribute).casefold()
+        for name in self.categories:
+            if (found := _UNIT.fullmatch(name)) and found[1].casefold() == stem:
+                units = self.frame.loc[self.frame[attribute].notna(), name].dropna().unique()
+                if len({str(unit).strip().casefold() for unit in units} - {""}) > 1:
+                    return name
+        return None
 
     def folded(self, by: str, period: str | None) -> "Designs":
         """One design, with the median of each attribute, for a product's variants in a period."""

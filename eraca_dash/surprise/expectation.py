@@ -3,21 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.surprise.method import SIDES, Method
 from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
-from eraca_dash.surprise.trend import Band, Trend
+from eraca_dash.surprise.trend import Band, T, Trend
 
 # The log-likelihood a design by which the exponential form must beat the line.
 _EXPONENTIAL_MARGIN = 0.25
 # A form that cannot score more than this share of the designs is never chosen for them.
 _MOST_NOT_POSITIVE = 0.05
-
-T = TypeVar("T", bound=np.generic)
 
 
 class Expectation:
@@ -47,14 +44,20 @@ class Expectation:
         return low, centre, high
 
     @cached_property
+    def forms(self) -> list[tuple[float, str]]:
+        """The period of the first line and of each change of form, with the form."""
+        has_line = np.choose(self.choices[:-1], [each.lines.designs > 0 for each in self.trends])
+        periods = np.append(self.timeline.periods[has_line], self.timeline.periods[-1] + 1)
+        forms = np.array([each.form for each in self.trends])[
+            self.choices[np.append(has_line, True)]
+        ]
+        changes = np.append(True, forms[1:] != forms[:-1])
+        return list(zip(periods[changes].tolist(), forms[changes].tolist(), strict=True))
+
+    @property
     def form(self) -> str:
         """The form of every line, or both where the choice changed."""
-        drawn = [
-            trend.form
-            for index, trend in enumerate(self.trends)
-            if np.isfinite(trend.lines.designs[self.choices[:-1] == index]).any()
-        ]
-        return " or ".join(sorted({*drawn, self.last.form}, reverse=True))
+        return " or ".join(sorted({form for _, form in self.forms}, reverse=True))
 
     @cached_property
     def chosen(self) -> Indices:
@@ -107,30 +110,46 @@ class Expectation:
     def _forms(self, given: Sequence[Floats], side: int) -> list[tuple[Trend, Mask]]:
         """The candidates, each with the `choices` that it is for."""
         timeline, values, method = self.timeline, self.values, self.method
-        always = np.ones(len(self.choices), bool)
         if method.form != "auto":
+            always = np.ones(len(self.choices), bool)
             return [(Trend(timeline, values, method.form, method, given, side), always)]
         # Every fit goes by how well the whole past foretold each next period.
         past = replace(method, fit="past")
         trends = [
             Trend(timeline, values, form, past, given, side) for form in ("linear", "exponential")
         ]
-        linear, exponential = trends
-
-        def so_far(counted: Mask, weights: Floats | None = None) -> Floats:
-            weights = None if weights is None else weights[counted]
-            return np.bincount(timeline.codes[counted] + 1, weights, len(always)).cumsum()
-
-        grows = so_far(linear.usable & (values <= 0)) <= _MOST_NOT_POSITIVE * so_far(linear.usable)
-        if grows[1:].any():
-            gain = exponential.log_likelihood() - linear.log_likelihood()
-            counted = np.isfinite(gain) & linear.fitted
-            grows &= so_far(counted, gain) > _EXPONENTIAL_MARGIN * so_far(counted)
-        grows[0] = False
-        grows = self._as_known(grows)
+        grows = self._grows(*trends)
         if method.fit != "past":
             trends = [Trend(timeline, values, each.form, method, given, side) for each in trends]
         return list(zip(trends, (~grows, grows), strict=True))
+
+    def _grows(self, linear: Trend, exponential: Trend) -> Mask:
+        """The `choices` for which earlier periods speak for the exponential form."""
+        size, periods = len(self.choices), self.timeline.periods
+
+        def so_far(weights: Floats | Mask) -> Floats:
+            return np.append(0, np.bincount(self.timeline.codes + 1, weights, size)[1:].cumsum())
+
+        not_positive = so_far(linear.usable & (self.values <= 0))
+        allowed = not_positive <= _MOST_NOT_POSITIVE * so_far(linear.usable)
+        if not allowed[1:].any():
+            return np.zeros(size, bool)
+        gains = exponential.log_likelihood() - linear.log_likelihood()
+        counted = np.isfinite(gains) & linear.fitted
+        foretold = so_far(counted)
+        gain = so_far(np.where(counted, gains, 0)) / foretold.clip(1)
+        # The first line has foretold nothing yet, so it goes by how well each form fits.
+        first = np.append(periods, periods[-1] + 1)[foretold == 0]
+        line, curve = linear.lines_for(first), exponential.lines_for(first)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            spreads = np.log(line.sse / line.designs) - np.log(curve.sse / curve.designs)
+        gain[foretold == 0] = spreads / 2 + np.log(linear.unit) - curve.mean_y
+        wins = gain > _EXPONENTIAL_MARGIN
+        if self.method.fit != "all":
+            # It holds until the line does better. A form that flickered would invent surprises.
+            decided = np.where(wins | ~(gain > 0), np.arange(size), 0)
+            wins = wins[np.maximum.accumulate(decided)]
+        return self._as_known(wins & allowed)
 
     def _as_known(self, choices: NDArray[T]) -> NDArray[T]:
         """One line for all history makes one choice, the last."""

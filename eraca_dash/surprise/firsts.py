@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.surprise.method import MIN_DESIGNS, MIN_PERIODS, Method
-from eraca_dash.surprise.timeline import Floats, Indices, Timeline
+from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
 
 
 class Firsts:
@@ -18,16 +18,18 @@ class Firsts:
     def __init__(self, timeline: Timeline, values: pd.Series, method: Method) -> None:
         self._timeline, self._method = timeline, method
         codes, spellings = pd.factorize(values)
-        plain = pd.Series(spellings).astype("str").str.casefold().str.replace(r"\s", "", regex=True)
-        kinds = pd.factorize(plain.mask(plain == ""))[0]
+        plain = ["".join(str(each).casefold().split()) or None for each in spellings.tolist()]
+        kinds = pd.factorize(np.array(plain, object))[0]
         kind = np.append(kinds, -1).astype(np.min_scalar_type(-len(kinds) - 1))[codes]
-        rows = timeline.in_order[kind[timeline.in_order] >= 0]
-        self._rows = rows[np.argsort(kind[rows], kind="stable")]
+        by_kind = np.argsort(kind.take(timeline.in_order), kind="stable")
+        self._rows = timeline.in_order.take(by_kind)
+        kind = kind.take(self._rows)
+        unknown = np.count_nonzero(kind < 0)
+        self._rows, kind = self._rows[unknown:], kind[unknown:]
 
         # An appearance is all the designs of one kind in one period.
-        kind, code = kind[self._rows], timeline.codes[self._rows]
-        is_new_kind = np.diff(kind, prepend=-1) != 0
-        opens = np.flatnonzero(is_new_kind | (np.diff(code, prepend=-1) != 0))
+        code, is_new_kind = timeline.codes.take(self._rows), _changes(kind)
+        opens = np.flatnonzero(is_new_kind | _changes(code))
         self._sizes, self._codes = np.diff(opens, append=len(kind)), code[opens]
         self._at = timeline.periods[self._codes]
         self._before = np.where(is_new_kind[opens], -np.inf, np.roll(self._at, 1))
@@ -72,6 +74,9 @@ class Firsts:
         start = periods.searchsorted(np.maximum(at, before + self._memory), "right")
         stop = periods.searchsorted(np.minimum(after, at + self._memory), "right")
         size, stop = len(periods) + 1, np.maximum(start, stop)
-        return (np.bincount(start, minlength=size) - np.bincount(stop, minlength=size)).cumsum()[
-            :-1
-        ]
+        changes = np.bincount(start, minlength=size) - np.bincount(stop, minlength=size)
+        return changes.cumsum()[:-1]
+
+
+def _changes(codes: Indices) -> Mask:
+    return np.append(True, codes[1:] != codes[:-1])[: len(codes)]

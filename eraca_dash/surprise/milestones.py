@@ -38,7 +38,11 @@ def milestones(scores: Mapping[str, Scores]) -> list[tuple[int, str]]:
 def _record_breakers(scores: Scores) -> Indices:
     """Those that were ahead of their time and beyond every design so far; one for each period."""
     rows, timeline = scores.ranked[scores.ahead[scores.ranked]], scores.trend.timeline
+    if not len(rows):
+        return rows
     values = scores.direction * scores.trend.last.like_for_like
+    # Left in, these would hide the true records that came after them.
+    values[scores.slips | ~scores.trend.last.usable] = np.nan
     records = np.append(-np.inf, np.maximum.accumulate(peaks(timeline, values)))
     rows = rows[values[rows] > records[timeline.codes[rows]]]
     rows = rows[np.sort(np.unique(timeline.codes[rows], return_index=True)[1])]

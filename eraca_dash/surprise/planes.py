@@ -1,10 +1,12 @@
 """Least squares on time and further attributes, as sums that merge like those of a line."""
 
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from eraca_dash.surprise.sums import Lines
+from eraca_dash.surprise.sums import Lines, running_means
 from eraca_dash.surprise.timeline import Floats, Indices
 
 # Below this determinant of their correlations, the regressors say the same thing.
@@ -29,6 +31,12 @@ class Moments(NamedTuple):
         means, products = self.means + share[:, None] * gap, self.products + other.products
         return Moments(designs, self.periods + other.periods, means, products + between)
 
+    def running(self) -> "Moments":
+        """From the moments of single periods, those of each and all before it."""
+        means, gap, weight = running_means(self.designs[:, None], self.means)
+        products = self.products + weight[:, None] * gap[:, :, None] * gap[:, None, :]
+        return Moments(self.designs.cumsum(), self.periods.cumsum(), means, products.cumsum(axis=0))
+
 
 def period_moments(x: Floats, codes: Indices, columns: list[Floats]) -> Moments:
     size, width = len(x), len(columns) + 1
@@ -40,8 +48,9 @@ def period_moments(x: Floats, codes: Indices, columns: list[Floats]) -> Moments:
         # Measuring from one of the values keeps a constant exactly constant.
         anchor = np.zeros(size)
         anchor[codes] = column
-        means[:, at] = anchor + np.bincount(codes, column - anchor[codes], size) / designs.clip(1)
-        offsets.append(column - means[:, at][codes])
+        rest = np.bincount(codes, column - anchor.take(codes), size)
+        means[:, at] = anchor + rest / designs.clip(1)
+        offsets.append(column - means[:, at].take(codes))
         for other, offset in enumerate(offsets, 1):
             product = np.bincount(codes, offset * offsets[-1], size)
             products[:, at, other] = products[:, other, at] = product
@@ -74,18 +83,18 @@ class Planes:
     def shift(self, index: Indices | int, given: list[Floats]) -> Floats:
         """What these values of the given attributes add to the line's expectation."""
         offsets = enumerate(self._offsets(index, given), 1)
-        return np.asarray(sum(self._slopes[:, at][index] * offset for at, offset in offsets))
+        return reduce(add, (self._slopes[:, at].take(index) * offset for at, offset in offsets))
 
-    def leverage(self, index: Indices | int, x: Floats, given: list[Floats]) -> Floats:
-        """What they add to its leverage."""
-        offsets = [x - self.means[:, 0][index], *self._offsets(index, given)]
-        return np.asarray(
-            sum(
-                (self._inverse[:, i, j] * (1 if i == j else 2))[index] * offsets[i] * offsets[j]
-                for i in range(1, len(offsets))
-                for j in range(i + 1)
-            )
-        )
+    def leverage(self, index: Indices, x: Floats, given: list[Floats]) -> Floats:
+        """What they add to its leverage. `x` is the time at which each plane is asked."""
+        offsets, terms = self._offsets(index, given), []
+        with_time = 2 * self._inverse[:, 0] * (x - self.means[:, 0])[:, None]
+        for i, offset in enumerate(offsets, 1):
+            term = with_time[:, i].take(index)
+            for j, other in enumerate(offsets[:i], 1):
+                term = term + (self._inverse[:, i, j] * (1 if i == j else 2)).take(index) * other
+            terms.append(term * offset)
+        return reduce(add, terms)
 
     def _offsets(self, index: Indices | int, given: list[Floats]) -> list[Floats]:
-        return [column - self.means[:, at][index] for at, column in enumerate(given, 1)]
+        return [column - self.means[:, at].take(index) for at, column in enumerate(given, 1)]

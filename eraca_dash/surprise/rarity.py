@@ -31,8 +31,10 @@ def earlier_at_least(size: Floats, codes: Indices) -> Indices:
     design in the later half of its block counts those of the earlier half that stand before it.
     """
     # Sizes that differ only by rounding tie, and the earlier of a tie stands first.
-    order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
-    order = order[np.argsort(-size[order].round(10), kind="stable")]
+    size = size.round(10)
+    order = np.argsort(-size)
+    ranks = np.cumsum(np.diff(size[order], prepend=np.inf) != 0)
+    order = order[np.argsort(ranks * (codes.max(initial=0) + 1) + codes[order], kind="stable")]
     code, counts = codes[order].astype(np.int32), np.zeros(len(size), np.int32)
     for bit in reversed(range(int(codes.max(initial=0)).bit_length())):
         later = (code & (1 << bit)) > 0
@@ -40,7 +42,7 @@ def earlier_at_least(size: Floats, codes: Indices) -> Indices:
         opens_block = np.diff(code >> (bit + 1), prepend=-1) != 0
         counts += later * (passed - np.maximum.accumulate(passed * opens_block))
         halves = np.argsort(later, kind="stable")
-        order, code, counts = order[halves], code[halves], counts[halves]
+        order, code, counts = order.take(halves), code.take(halves), counts.take(halves)
     result = np.empty(len(size), np.intp)
     result[order] = counts
     return result

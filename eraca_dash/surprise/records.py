@@ -12,15 +12,17 @@ def peaks(timeline: Timeline, values: Floats) -> Floats:
 
 def leaders(timeline: Timeline, values: Floats, size: int) -> Mask:
     """The designs that fewer than `size` others had beaten by the end of their own period."""
-    ordered, starts = values[timeline.in_order], timeline.starts.tolist()
+    ordered, starts = values.take(timeline.in_order), timeline.starts.tolist()
     highest = np.fmax.reduceat(ordered, timeline.starts[:-1])
     bars, best, bar = np.full(len(starts), np.inf), np.empty(0), -np.inf
     for code, peak in enumerate(highest.tolist()):
         if peak >= bar:
             arrivals = ordered[starts[code] : starts[code + 1]]
-            best = np.sort(np.concatenate([best, arrivals[arrivals >= bar]]))[-size:]
+            best = np.concatenate([best, arrivals[arrivals >= bar]])
+            best.sort()
+            best = best[-size:]
             bars[code] = bar = float(best[0]) if len(best) == size else -np.inf
-    return np.asarray(values >= bars[timeline.codes])
+    return np.asarray(values >= bars.take(timeline.codes))
 
 
 def first_at_least(heights: Floats, starts: Indices, targets: Floats) -> Indices:

@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.surprise.expectation import Expectation
-from eraca_dash.surprise.method import SURPRISING
+from eraca_dash.surprise.method import MIN_DESIGNS, SURPRISING
 from eraca_dash.surprise.rarity import rarity, t_probability
 from eraca_dash.surprise.records import first_at_least, peaks
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
 from eraca_dash.surprise.trend import standardise
 from eraca_dash.surprise.verdicts import Verdicts
+
+_MOST_SLIPS = 5
+_APART = 1.5  # times the width of the rest
 
 
 class Trial(NamedTuple):
@@ -67,7 +70,19 @@ class Scores:
     @cached_property
     def ahead(self) -> Mask:
         """The surprising designs that lay on the side towards which history moved."""
-        return self.surprising & (self.direction * self.trend.residual > 0)
+        is_ahead = self.surprising & (self.direction * self.trend.residual > 0)
+        return is_ahead & self.trend.last.usable  # an exponential fall never gets to 0
+
+    @cached_property
+    def slips(self) -> Mask:
+        """The few that lie so far ahead of all the rest that they are more likely typos."""
+        values = self.direction * self.trend.last.y
+        known = np.sort(values[np.isfinite(values)])
+        top = known[-1 - min(_MOST_SLIPS, len(known) // MIN_DESIGNS) :]
+        widths = top[:-1] - known[:1]
+        # A first 1 among zeros is no slip: the rest must have some width to judge by.
+        is_apart = (np.diff(top) > _APART * widths) & (widths > 0)
+        return values > top[:-1][is_apart].min(initial=np.inf)
 
     def lead(self, place: int) -> tuple[int, bool]:
         """The periods until the median design got this far, and whether it ever did.
@@ -91,7 +106,8 @@ class Scores:
         centre, error, rounding, freedom = trend.predict(
             periods, periods, [np.array([each]) for each in given]
         )
-        z = standardise(trend.to_scale(np.array([value], float)) - centre, error, rounding)
+        residual = trend.to_scale(np.array([value], float)) - centre
+        z = standardise(residual, np.maximum(error, rounding), error <= rounding)
         reach = trend.side * z if trend.side else np.abs(z)
         earlier = self.trend.reach[np.isfinite(self.trend.z) & (trend.timeline.of_design < period)]
         share = np.sum(earlier >= reach) / max(len(earlier), 1)

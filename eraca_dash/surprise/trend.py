@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from eraca_dash.study.column_stats import LARGEST, unit_for
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING, Method
 from eraca_dash.surprise.planes import Moments, Planes, period_moments
 from eraca_dash.surprise.records import leaders
-from eraca_dash.surprise.sums import Lines, Sums, period_sums, running, spans
+from eraca_dash.surprise.sums import Lines, Sums, period_sums, spans
 from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
 
 # How many times the usual size a value may be, so that the squares of both fit a double.
@@ -20,6 +21,7 @@ _WIDEST_RATIO = 1e80
 _CLEAR_SLOPE = 3
 
 Band = tuple[Floats, Floats, Floats]
+T = TypeVar("T", bound=np.generic)
 
 
 class Trend:
@@ -51,7 +53,8 @@ class Trend:
             self.usable &= np.isfinite(column)
         self.fitted = self.usable
         if side and method.frontier:
-            self.fitted = self.usable & leaders(timeline, side * self.y, method.frontier)
+            heights = self.y if side > 0 else -self.y
+            self.fitted = self.usable & leaders(timeline, heights, method.frontier)
         self._spent = 2 + len(given)  # degrees of freedom
 
     def x(self, periods: Floats) -> Floats:
@@ -60,13 +63,15 @@ class Trend:
         return np.log(t) if self.log_time else t
 
     def to_scale(self, values: Floats) -> Floats:
-        values = np.where(np.abs(values) <= self.largest, values, np.nan)
-        return (
-            np.log(np.where(values > 0, values, np.nan)) if self.log_value else values / self.unit
-        )
+        values = _within(self.largest, values)
+        if self.log_value:
+            return np.log(np.where(values > 0, values, np.nan))
+        return values if self.unit == 1 else values / self.unit
 
     def from_scale(self, y: Floats) -> Floats:
-        return np.exp(np.minimum(y, 700)) if self.log_value else y * self.unit
+        if self.log_value:
+            return np.exp(np.minimum(y, 700))
+        return y if self.unit == 1 else y * self.unit
 
     @cached_property
     def lines(self) -> Lines:
@@ -139,12 +144,7 @@ class Trend:
 
     @cached_property
     def z(self) -> Floats:
-        error, rounding = self._errors()
-        if self.method.fit == "all":  # a design that is in the fit is judged by the others
-            own_error, own_rounding = self._errors_without_each()
-            error = np.where(self.fitted, own_error, error)
-            rounding = np.where(self.fitted, own_rounding, rounding)
-        return standardise(self.residual, error, rounding)
+        return standardise(self.y - self.centre, *self._errors())
 
     @property
     def freedom(self) -> Floats:
@@ -155,7 +155,7 @@ class Trend:
     def log_likelihood(self) -> Floats:
         """Of each value under its normal prediction, in data units, less a constant."""
         stretch = self.y if self.log_value else np.log(self.unit)
-        return -np.log(np.maximum(*self._errors())) - self.z**2 / 2 - stretch
+        return -np.log(self._errors()[0]) - self.z**2 / 2 - stretch
 
     @cached_property
     def directions(self) -> Indices:
@@ -170,7 +170,7 @@ class Trend:
         """Each value as it would be at the mean of the given attributes, by all of history."""
         if not self.given:
             return self.values
-        whole = Planes(running(self._moments).take(slice(-1, None)))
+        whole = Planes(self._moments.running().take(slice(-1, None)))
         return self.from_scale(self.y - whole.shift(0, self.given))
 
     @cached_property
@@ -179,12 +179,15 @@ class Trend:
 
     @cached_property
     def _sums(self) -> Lines:
-        return period_sums(self._x, self.timeline.codes[self.fitted], self.y[self.fitted])
+        return period_sums(self._x, self._fitted(self.timeline.codes), self._fitted(self.y))
 
     @cached_property
     def _moments(self) -> Moments:
-        columns = [column[self.fitted] for column in (*self.given, self.y)]
-        return period_moments(self._x, self.timeline.codes[self.fitted], columns)
+        columns = [self._fitted(column) for column in (*self.given, self.y)]
+        return period_moments(self._x, self._fitted(self.timeline.codes), columns)
+
+    def _fitted(self, column: NDArray[T]) -> NDArray[T]:
+        return column if self.fitted.all() else column[self.fitted]
 
     @cached_property
     def _planes(self) -> Planes:
@@ -192,7 +195,7 @@ class Trend:
 
     @cached_property
     def _running(self) -> Lines | Moments:
-        return running(self._moments) if self.given else running(self._sums)
+        return self._moments.running() if self.given else self._sums.running()
 
     def _judging(self, periods: Floats, sums: Sums) -> tuple[Sums, Indices]:
         """The sums behind each period's line, and how many periods came before it.
@@ -212,12 +215,12 @@ class Trend:
 
     def _given_to_scale(self, given: Sequence[Floats]) -> list[Floats]:
         return [
-            np.where(np.abs(column) <= min(LARGEST, unit * _WIDEST_RATIO), column, np.nan) / unit
+            _within(min(LARGEST, unit * _WIDEST_RATIO), column) / unit
             for column, unit in zip(given, self.given_units, strict=True)
         ]
 
     def _by_design(self, by_period: Floats) -> Floats:
-        return np.append(by_period, np.nan)[self.timeline.codes]
+        return np.append(by_period, np.nan).take(self.timeline.codes)
 
     def _rounding(self, lines: Lines) -> Floats:
         rise = np.abs(lines.slope) * np.sqrt(lines.sxx / lines.designs)
@@ -226,22 +229,29 @@ class Trend:
     def _leverage(self) -> Floats:
         leverage = self._by_design(self.lines.leverage(self._x))
         if self.given:
-            x = self._by_design(self._x)
-            leverage += self._planes.leverage(self.timeline.codes, x, self.given)
+            leverage += self._planes.leverage(self.timeline.codes, self._x, self.given)
         return leverage
 
-    def _errors(self) -> tuple[Floats, Floats]:
-        """The standard error of each design's prediction, and what rounding alone would give."""
+    def _errors(self) -> tuple[Floats, Mask]:
+        """The standard error of each design's prediction, and whether it is only rounding."""
         lines = self.lines
         error, rounding = np.sqrt(lines.sse / (lines.designs - self._spent)), self._rounding(lines)
+        is_perfect = np.zeros(len(self.y), bool)
+        if (error <= rounding).any():
+            is_perfect = np.append(error <= rounding, False).take(self.timeline.codes)
+        error = np.maximum(error, rounding)
         if self.given:
-            widening = np.sqrt(1 + self._leverage())
-            return self._by_design(error) * widening, self._by_design(rounding) * widening
-        widening = np.sqrt(1 + lines.leverage(self._x))
-        return self._by_design(error * widening), self._by_design(rounding * widening)
+            error = self._by_design(error) * np.sqrt(1 + self._leverage())
+        else:
+            error = self._by_design(error * np.sqrt(1 + lines.leverage(self._x)))
+        if self.method.fit == "all":  # a design that is in the fit is judged by the others
+            own, rounding = self._errors_without_each()
+            error = np.where(self.fitted, np.maximum(own, rounding), error)
+            is_perfect = np.where(self.fitted, own <= rounding, is_perfect)
+        return error, is_perfect
 
     def _errors_without_each(self) -> tuple[Floats, Floats]:
-        """`_errors` for the externally studentised residual."""
+        """The error of the externally studentised residual, and that of rounding alone."""
         room = 1 - self._leverage()
         room[~self.fitted | (room < 1e-12)] = np.nan
         sse = self._by_design(self.lines.sse)
@@ -260,10 +270,14 @@ def _usual_size(values: Floats) -> float:
     )
 
 
-def standardise(residual: Floats, error: Floats, rounding: Floats) -> Floats:
-    """z. Against a perfect fit it is 0 on the line, and ±`BROKEN_FIT_Z` off it."""
-    perfect = error <= rounding
-    z = residual / np.maximum(error, rounding)
+def _within(largest: float, values: Floats) -> Floats:
+    too_large = (values > largest) | (values < -largest)
+    return np.where(too_large, np.nan, values) if too_large.any() else values
+
+
+def standardise(residual: Floats, error: Floats, perfect: Mask) -> Floats:
+    """z, in place. Against a perfect fit it is 0 on the line, and ±`BROKEN_FIT_Z` off it."""
+    z = np.divide(residual, error, out=residual)
     off = z[perfect]
     z[perfect] = np.where(np.abs(off) <= 10, 0.0, np.sign(off) * BROKEN_FIT_Z)
     return z

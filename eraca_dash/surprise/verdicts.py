@@ -36,6 +36,7 @@ class Verdicts:
         for side in (1, -1):
             if len(on_side := flagged[side * trend.residual[flagged] > 0]):
                 self._judge(on_side, side)
+                self._find_followers(on_side, side)
 
     def followers(self, row: int) -> Indices:
         """The designs within the horizon that went as far as this surprising one."""
@@ -44,25 +45,39 @@ class Verdicts:
         return self._rows[after][self._reach(code, side, after) >= _AS_FAR * abs(residual)]
 
     def _judge(self, rows: Indices, side: int) -> None:
-        """Judge the surprising designs on one side of the line, earliest first."""
+        """The verdicts by how many went as far from the frozen line, afterwards and before."""
+        timeline, reach = self._trend.timeline, side * self._trend.residual
+        self.codes[rows] = TOO_RECENT
+        rows = rows[self._periods[-1] - timeline.of_design[rows] >= self.horizon]
+        if not len(rows):
+            return
+        counts = [
+            self._as_far(timeline.codes[peers[0]], side, reach[peers])
+            for peers in self._by_period(rows)
+        ]
+        before, of_before, after, of_after = np.concatenate(counts, axis=1)
+        self.codes[rows] = np.where(after > 0, MATCHED, ONE_OFF)
+        rose = after * of_before > before * of_after
+        chance = fisher_greater(after[rose], of_after[rose], before[rose], of_before[rose])
+        self.codes[rows[rose][chance < _LEVEL]] = TRENDSETTER
+
+    def _find_followers(self, rows: Indices, side: int) -> None:
+        """Earliest first, because a follower is no trendsetter."""
         timeline, reach = self._trend.timeline, side * self._trend.residual
         leaders: deque[int] = deque()  # the boldest trendsetter of each period in the horizon
-        for peers in np.split(rows, np.flatnonzero(np.diff(timeline.codes[rows])) + 1):
-            code = timeline.codes[peers[0]]
-            period = timeline.periods[code]
+        for peers in self._by_period(rows):
+            period = timeline.of_design[peers[0]]
             while leaders and timeline.of_design[leaders[-1]] < period - self.horizon:
                 leaders.pop()
             if leaders:
                 leader, lead = self._boldest(np.array(leaders), period, side)
-                follows = reach[peers] <= _FARTHEST_FOLLOWER * lead
-                self.codes[peers[follows]], self.leaders[peers[follows]] = FOLLOWER, leader
-                peers = peers[~follows]
-            if self._periods[-1] - period < self.horizon:
-                self.codes[peers] = TOO_RECENT
-            elif len(peers):
-                self.codes[peers] = self._reception(code, side, reach[peers])
-                if len(setters := peers[self.codes[peers] == TRENDSETTER]):
-                    leaders.appendleft(setters[np.argmax(reach[setters])])
+                follows = peers[reach[peers] <= _FARTHEST_FOLLOWER * lead]
+                self.codes[follows], self.leaders[follows] = FOLLOWER, leader
+            if len(setters := peers[self.codes[peers] == TRENDSETTER]):
+                leaders.appendleft(setters[np.argmax(reach[setters])])
+
+    def _by_period(self, rows: Indices) -> list[Indices]:
+        return np.split(rows, np.flatnonzero(np.diff(self._trend.timeline.codes[rows])) + 1)
 
     def _boldest(self, rows: Indices, period: float, side: int) -> tuple[int, float]:
         """The design that lay farthest from its own line, and how far on this period's scale."""
@@ -71,16 +86,14 @@ class Verdicts:
         best = np.argmax(np.fmax(reach, 0))
         return rows[best], reach[best]
 
-    def _reception(self, code: int, side: int, reach: Floats) -> Indices:
-        """The verdicts, by how many went as far from the frozen line afterwards and before."""
-        counts = []
-        for part in self._around(code):
+    def _as_far(self, code: int, side: int, reach: Floats) -> Indices:
+        """For designs of one period: how many went as far, and of how many; before, then after."""
+        counts = np.empty((4, len(reach)), np.intp)
+        for at, part in zip((0, 2), self._around(code), strict=True):
             others = np.sort(self._reach(code, side, part))
-            known = int(others.searchsorted(np.inf))  # NaN sorts last
-            counts.append((known - others.searchsorted(_AS_FAR * reach), known))
-        before, after = counts
-        unadopted = np.where(after[0] > 0, MATCHED, ONE_OFF)
-        return np.where(fisher_greater(*after, *before) < _LEVEL, TRENDSETTER, unadopted)
+            counts[at + 1] = known = others.searchsorted(np.inf)  # NaN sorts last
+            counts[at] = known - others.searchsorted(_AS_FAR * reach)
+        return counts
 
     def _around(self, code: int) -> tuple[slice, slice]:
         """The designs of the horizon before a period, and those of the horizon after it."""
@@ -98,25 +111,28 @@ class Verdicts:
         return side * trend.from_frozen_line(code, self._rows[part], periods)
 
 
-def fisher_greater(hits: Indices, trials: int, other_hits: Indices, other_trials: int) -> Floats:
-    """Fisher's exact test, one-sided, for many tables with the same two numbers of trials.
+def fisher_greater(
+    hits: Indices, trials: Indices, other_hits: Indices, other_trials: Indices
+) -> Floats:
+    """Fisher's exact test, one-sided, for many tables.
 
     `scipy.stats` takes longer to load than most tables take to score.
     """
-    total, all_hits = trials + other_trials, hits + other_hits
     chance = _log_choose(trials, hits) + _log_choose(other_trials, other_hits)
-    chance -= _log_choose(total, all_hits)
-    # Each larger count's chance follows from the last one's. Eight deviations out it is nothing.
-    ends = all_hits * trials / max(total, 1) + 4 * np.sqrt(all_hits)
-    steps = np.arange(max(1.0, np.max(ends - hits)))
-    a, c = hits[:, None] + steps, other_hits[:, None] - steps
-    ratios = (trials - a).clip(0) * c.clip(0) / ((a + 1) * (other_trials - c + 1))
-    with np.errstate(divide="ignore"):
-        larger = chance[:, None] + np.log(ratios).cumsum(axis=1)
-    return np.asarray(np.exp(chance) + np.exp(larger).sum(axis=1))
+    chance -= _log_choose(trials + other_trials, hits + other_hits)
+    total, is_rising = np.exp(chance), True
+    # Each larger count's chance follows from the last one's, until they add nothing.
+    while is_rising or (np.exp(chance) > 1e-16 * total).any():
+        ratio = (trials - hits).clip(0) * other_hits.clip(0)
+        hits, other_hits = hits + 1, other_hits - 1
+        with np.errstate(divide="ignore"):
+            step = np.log(ratio / (hits * (other_trials - other_hits)))
+        chance, is_rising = chance + step, bool((step > 0).any())
+        total += np.exp(chance)
+    return np.asarray(total)
 
 
-def _log_choose(n: int | Indices, k: Indices) -> Floats:
+def _log_choose(n: Indices, k: Indices) -> Floats:
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 

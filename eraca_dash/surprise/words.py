@@ -8,6 +8,7 @@ import numpy as np
 from eraca_dash.phrases import counted, listed, shorten
 from eraca_dash.study.metrics import title_from
 from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.expectation import Expectation
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
 from eraca_dash.surprise.timeline import Mask
 from eraca_dash.surprise.verdicts import FOLLOWER, MATCHED, ONE_OFF, TOO_RECENT, TRENDSETTER
@@ -154,13 +155,18 @@ def lead(analysis: Analysis, attribute: str, place: int) -> str:
 def why_it_mattered(analysis: Analysis, attribute: str, place: int) -> str:
     scores, title = analysis.scores(attribute), analysis.designs.titles[attribute]
     value, expected = contrast(scores.trend.values[place], scores.trend.expected[place])
+    if scores.trend.expected[place] < 0 <= np.nanmin(scores.trend.values):
+        expected = "about 0"  # a line knows nothing of a count's floor
     if scores.verdicts.codes[place] == TRENDSETTER:
         after = f"{len(scores.verdicts.followers(place)):,} soon went as far"
     elif np.isnan(period := scores.equalled[place]):
         after = "none has equalled it"
     else:
         after = f"it was equalled {during(analysis, period)}"
-    return f"{title} of {value} broke the record when {expected} was expected, and {after}."
+    record = (
+        f"record for its {listed(analysis.given_titles)}" if analysis.given_titles else "record"
+    )
+    return f"{title} of {value} broke the {record} when {expected} was expected, and {after}."
 
 
 def first(analysis: Analysis, row: Mapping[Any, Any]) -> str:
@@ -200,6 +206,8 @@ def attribute_notes(analysis: Analysis, attribute: str) -> list[str]:
     dated = np.isfinite(trend.values) & (analysis.timeline.codes >= 0)
     known, scored = trend.values[dated], trend.z[np.isfinite(trend.z)]
     notes = []
+    if units := analysis.designs.units_column(attribute):
+        notes.append(f"Its values are in different units, as “{units}” shows. Filter to one.")
     if zeros := analysis.designs.gaps.get(attribute):
         notes.append(f"{counted(zeros, noun)} with 0 unscored, because 0 is read as not known.")
     if early := int(trend.usable.sum()) - len(scored):
@@ -232,6 +240,14 @@ def needs(analysis: Analysis) -> str:
     designs = counted(MIN_DESIGNS + len(method.given), noun)
     varying = ", among which what is given varies on its own" if method.given else ""
     return f"A line needs {designs} in {timeline.span(MIN_PERIODS)}{where[method.fit]}{varying}."
+
+
+def forms(trend: Expectation) -> str:
+    """Such as "linear form", or "linear, exponential from 2013"."""
+    if len(trend.forms) != 2:
+        return f"{trend.form} form"
+    (_, early), (change, late) = trend.forms
+    return f"{early}, {late} from {trend.timeline.name(change)}"
 
 
 def short_form(form: str) -> str:

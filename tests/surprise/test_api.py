@@ -165,7 +165,18 @@ def test_the_cameras_of_2002_are_projected_without_hindsight(samples):
         for each in (frame, frame[frame["time"] <= 2002])
     )
     pd.testing.assert_frame_equal(whole.loc[:, :"rarity"], early.loc[:, :"rarity"])
-    assert_allclose(whole["expected"].dropna(), 2.29, atol=0.005)
+    assert_allclose(whole["expected"].dropna(), 2.08, atol=0.005)
+    assert (whole["rarity"] < 0.02).sum() == 2
+    # The gain hovers about the margin, and the form must not flicker with it.
+    assert (
+        Analysis(from_table(frame), Method()).scores("effectivePixels").trend.form == "exponential"
+    )
+
+
+def test_the_first_line_through_clock_speeds_is_no_straw_man(samples):
+    scores = score_surprise(samples / "clock-speeds" / "frequency.dat", time="1")
+    assert set(scores.dropna(subset="z")["form"]) == {"exponential"}
+    assert flagged(scores)["time"].min() > 2005
 
 
 def test_only_zeros_far_below_the_rest_are_plainly_gaps():

@@ -10,6 +10,9 @@ from numpy.testing import assert_allclose
 
 from eraca_dash import EracaError, import_study, score_surprise, surprise_plot
 from eraca_dash.resources import DATA
+from eraca_dash.surprise import words
+from eraca_dash.surprise.analysis import Analysis
+from eraca_dash.surprise.designs import from_table
 from eraca_dash.surprise.firsts import Firsts
 from eraca_dash.surprise.method import FITS, FORMS, Method
 from eraca_dash.surprise.state import likely_folds
@@ -184,6 +187,32 @@ def test_the_milestones_are_record_breakers_each_measure_once(analyse):
         (100, "mph"),
         (120, "height"),
     ]
+
+
+def test_a_zero_is_not_ahead_of_an_exponential_fall(analyse):
+    years = np.repeat(np.arange(30), 10)
+    sizes = 200 * 0.9**years * np.tile(np.linspace(0.7, 1.3, 10), 30)
+    sizes[[30, 200]] = 0, 5
+    analysis = analyse(years, sizes)
+    assert analysis.scores("y").surprising[30]
+    assert analysis.milestones == [(200, "y")]
+
+
+def test_slips_and_mixed_units_make_no_milestones():
+    years, noise = np.repeat(np.arange(20), 10), np.tile(np.linspace(-1, 1, 10), 20)
+    angle, height = 40 + 5 * years + noise, 100 + years + 9 * np.cos(np.arange(200))
+    angle[[100, 110, 170]] = 600, 600, 150  # two slips, and a true record after them
+    height[130] *= 1.3
+    columns = {"time": years * 1.0, "angle": angle, "height_value": height}
+
+    def analysis(unit):
+        frame = pd.DataFrame(columns).assign(height_unit=np.where(np.arange(200) == 130, unit, "m"))
+        return Analysis(from_table(frame), Method(form="linear", fit="window", window=3))
+
+    assert sorted(analysis("M").milestones) == [(130, "height_value"), (170, "angle")]
+    mixed = analysis("ft")
+    assert mixed.milestones == [(170, "angle")]
+    assert "different units" in words.attribute_notes(mixed, "height_value")[0]
 
 
 def test_only_columns_that_could_name_a_product_are_offered_for_folding(tmp_path):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from statsmodels.formula.api import ols
 
 from eraca_dash.surprise import words
 from eraca_dash.surprise.method import BROKEN_FIT_Z, FITS, FORMS
@@ -70,7 +71,14 @@ def test_auto_goes_by_how_well_each_form_foretold_earlier_periods(analyse):
     )
     gain = stats.lognorm.logpdf(values, np.log(values / curve) / curve_z, scale=curve)
     gain -= stats.norm.logpdf(values, line, (values - line) / line_z)
-    grows = np.array([np.nansum(gain[years < year] - 0.25) > 0 for year in years])
+    grows = np.zeros(len(years), bool)
+    for year in np.unique(years[np.isfinite(line_z)]):
+        earlier = pd.DataFrame({"t": years, "y": values, "gain": gain})[years < year]
+        mean = earlier["gain"].mean()
+        if np.isnan(mean):  # nothing was foretold yet
+            line, curve = (ols(f"{y} ~ t", earlier).fit() for y in ("y", "np.log(y)"))
+            mean = (curve.llf - line.llf) / line.nobs - np.log(earlier["y"]).mean()
+        grows[years >= year] = mean > (0 if grows[years == year].any() else 0.25)
     assert 0 < grows[np.isfinite(line_z)].mean() < 1
     assert_allclose(analyse(years, values).table()["z"], np.where(grows, curve_z, line_z))
 

@@ -98,7 +98,7 @@ def _draft(view: AnalysisView) -> Markup:
 
 def _attribute(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
     analysis, attribute, scores = view.analysis, view.state.attribute, view.scores
-    ahead = scores.ranked[scores.ahead[scores.ranked]]
+    ahead = scores.ranked[(scores.ahead & ~scores.slips)[scores.ranked]]
     highlights = (ahead if len(ahead) else scores.ranked)[:_HIGHLIGHTS]
     known = scores.trend.values[scores.trend.usable]
     state, gaps = view.state, analysis.designs.gaps.get(attribute, 0)
@@ -110,6 +110,7 @@ def _attribute(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
         view=view,
         milestones=_milestones(view),
         is_opening=attribute == stored_designs(study).attributes[0] and state.plot == "projection",
+        slips=_links(view, np.flatnonzero(scores.slips & (analysis.timeline.codes >= 0))),
         are_ahead=bool(len(ahead)),
         highlights=[
             (*link, *_score_of(view, attribute, place)[:2])
