@@ -67,7 +67,7 @@ class Dots:
         ordinary = _thinned(np.flatnonzero(drawable & (self.groups < 0)), self._most)
         crowded, scale = len(ordinary) * self.panels > _MOST_SVG_DOTS, 0.7 if self.panels > 1 else 1
         size = scale * (4 if crowded else 6)
-        traces = [self.marks(ordinary, {"color": theme.muted, "opacity": 0.45, "size": size})]
+        traces = [self.marks(ordinary, _plain(theme, size))]
         if crowded and not self.canvas.vector:
             traces[0]["type"] = "scattergl"
         for group, style in enumerate(self.styles):
@@ -81,9 +81,11 @@ class Dots:
         return traces
 
     def key(self) -> list[Trace]:
-        """The entries of the styles that are in use."""
+        """The entries of the plain dot and of the styles that are in use."""
         used = np.unique(self.groups[self.groups >= 0])
-        return key_entries(self.canvas.theme, [self.styles[group] for group in used])
+        theme = self.canvas.theme
+        plain = key_entry(self.view.nouns.capitalize(), _plain(theme, 6))
+        return [plain, *key_entries(theme, [self.styles[group] for group in used])]
 
     def rings(self, places: Indices, symbol: str, size: float) -> Trace:
         ink = self.canvas.theme.ink
@@ -142,6 +144,10 @@ def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
     keyed = theme.layout(showlegend=True, legend=legend, margin=margin)
     keyed["modebar"] |= {"orientation": "v"}  # in the right margin, clear of the key
     return keyed | layout
+
+
+def _plain(theme: Theme, size: float) -> dict[str, Any]:
+    return {"color": theme.muted, "opacity": 0.45, "size": size}
 
 
 def _thinned(places: Indices, most: int) -> Indices:

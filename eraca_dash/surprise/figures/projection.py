@@ -20,6 +20,7 @@ from eraca_dash.surprise.timeline import Floats
 
 Shape = dict[str, Any]
 
+_POINTS_AVOIDED = 150
 # In pixels. Plotly's own circle shape is squashed on a log axis.
 _CIRCLE = "M8,0C8,4.4,4.4,8,0,8C-4.4,8,-8,4.4,-8,0C-8,-4.4,-4.4,-8,0,-8C4.4,-8,8,-4.4,8,0Z"
 
@@ -53,8 +54,10 @@ class Projection:
                 traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
                 entries.append(line_entry("Earlier lines", **traces[-1]["line"]))
             periods = np.append(plot.periods, self.end + 1 + np.arange(view.state.project))
-            traces.append(circles := plot.circles(periods, 10 if len(periods) < 60 else 5))
-            entries.insert(0, key_entry("Expected", circles["marker"] | {"size": 10}))
+            # Small enough not to merge at the width of one column.
+            size = float(np.clip(240 / (self.until - plot.first + 1), 4.5, 10))
+            traces.append(circles := plot.circles(periods, size))
+            entries.insert(0, key_entry("Expected", circles["marker"] | {"size": max(size, 6)}))
         across = plot.dots.axis_title(plot.timeline.unit.capitalize())
         zoom = repr((plot.title, self.x_range, self.y_range))
         layout = keyed_layout(
@@ -102,7 +105,7 @@ class Projection:
         """The parts of the layout that follow the scrubber."""
         view, plot = self.view, self.plot
         now, log = view.now, plot.scale.log_value
-        tags = name_tags(plot.dots, named(view), self.x_range, self.y_range, log)
+        tags = name_tags(plot.dots, named(view), self.x_range, self.y_range, log, self._drawn(now))
         if now is None:
             shapes = self._overview()
             if not np.isfinite(plot.trend.z).any():
@@ -123,6 +126,13 @@ class Projection:
             corner = {"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
             tags.append(self.theme.message(plot.timeline.name(now), **stamp, **corner))
         return {"shapes": shapes, "annotations": tags}
+
+    def _drawn(self, now: float | None) -> tuple[Floats, Floats]:
+        """Points along the line, and the circles."""
+        plot, period = self.plot, self.end + 1 if now is None else now
+        along = np.linspace(plot.first, self.until, _POINTS_AVOIDED)
+        at = np.append(along, plot.periods)
+        return at, plot.bands(np.append(np.full_like(along, period), plot.periods), at)[1]
 
     def _overview(self) -> list[Shape]:
         """The band that each period was judged by, and the last line carried past the data."""

@@ -62,6 +62,13 @@ def eligible(show: str) -> Callable[[Scores], Mask]:
 
 
 def named(view: AnalysisView) -> Indices:
-    """The designs to name in a projection: those that were asked for, or else the surprises."""
-    is_narrowed = view.state.search or view.state.show != "all"
-    return ranking(view).index.to_numpy() if is_narrowed else view.surprises
+    """The designs to name in a projection: those that were asked for, or else the surprises.
+
+    Those ahead of their time come before laggards, and each period's boldest before its others.
+    """
+    if view.state.search or view.state.show != "all":
+        return ranking(view).index.to_numpy()
+    places = view.surprises
+    lags, codes = ~view.scores.ahead[places], view.analysis.timeline.codes[places]
+    repeats = pd.Index(2 * codes + lags).duplicated()
+    return places[np.lexsort([repeats, lags])]

@@ -1,6 +1,7 @@
 """What the plots of an attribute against time share: axes, dots, lines and bands."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Theme
 from eraca_dash.study.body import body_range
+from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
 from eraca_dash.surprise.timeline import PER_YEAR, Floats, Timeline
@@ -48,10 +50,11 @@ class TimePlot:
 
     @property
     def y_title(self) -> str:
-        form = f"{self.trend.form} form{', log scale' if self.scale.log_value else ''}"
+        form = words.forms(self.trend)
         if self.far_count:
             form += f", {counted(self.far_count, 'far value')} outside"
-        return f"{wrapped(self.title, 50, 1)}<br><span style='font-size:11px'>{form}</span>"
+        title = wrapped(self.title, 50, 1) + (", log scale" if self.scale.log_value else "")
+        return f"{title}<br><span style='font-size:11px'>{form}</span>"
 
     @property
     def periods(self) -> Floats:
@@ -79,7 +82,18 @@ class TimePlot:
 
     def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
         scale = {"type": "log" if self.scale.log_value else "linear", "minorloglabels": "complete"}
-        numbers = {"exponentformat": "SI", "minexponent": 5, "automargin": True}
+        numbers = {
+            "separatethousands": True,
+            "exponentformat": "SI",
+            "minexponent": 5,
+            "automargin": True,
+        }
+        if self.scale.log_value and span[0] > -4 and span[1] < 6:
+            # Left to itself, Plotly sets the minor numbers too small to print, or all nine.
+            numbers["tickformat"], decades = ",~g", span[1] - span[0]
+            most = 6 if self.dots.panels == 1 else 3
+            if decades > 0.6:
+                numbers["dtick"] = "D2" if 2 * decades < most else ceil(decades / most)
         return self.theme.axis(range=span, showgrid=True, **scale, **numbers) | more
 
     def band(
@@ -109,7 +123,10 @@ class TimePlot:
         """Each period's projection."""
         low, centre, high = self.trend.band(periods, periods)
         names = map(self.timeline.name, periods.tolist())
-        marker = {"color": self.theme.paper, "line": {"color": self.theme.accent, "width": 1.8}}
+        marker = {
+            "color": self.theme.paper,
+            "line": {"color": self.theme.accent, "width": max(size / 5.5, 1.2)},
+        }
         return {
             "type": "scatter",
             "mode": "markers",

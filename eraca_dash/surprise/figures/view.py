@@ -46,7 +46,7 @@ def draw(study: Study, state: SurpriseState, canvas: Canvas) -> Figure:
 
 def draw_view(view: AnalysisView, canvas: Canvas) -> Figure:
     figure = _DRAW[view.state.plot](view, canvas)
-    figure["layout"]["meta"] = captions(view) | {"aspect": 0.6} | figure["layout"].get("meta", {})
+    figure["layout"]["meta"] = captions(view) | {"aspect": 0.66} | figure["layout"].get("meta", {})
     return figure
 
 
