@@ -1,10 +1,15 @@
-"""Importing a backdrop, precomputed counts included, beside pandas merely reading it."""
+"""Importing a backdrop, beside pandas reading it and datashader binning its pairs."""
 
+import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
+from itertools import combinations
 
+import datashader
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +19,8 @@ import pyarrow.parquet
 import eraca_dash as eraca
 from benchmarks.harness import Result, browser_page, command, served, timed
 
-ROWS = 5_000_000
+FEW_ROWS, ROWS = 500_000, 2_500_000
+ACROSS = 40
 PEAK = """
 import json, sys, eraca_dash
 eraca_dash.import_study(sys.argv[1], sys.argv[2], replace=True)
@@ -34,37 +40,84 @@ def table(rows, digits=None):
 
 def run(scratch):
     study, csv, parquet = scratch / "imported", scratch / "table.csv", scratch / "table.parquet"
+    eraca.import_study(study, table(1_000))  # Loads the compiled kernel.
+    for digits in (4, None):
+        for has_text in (False, True):
+            yield from further_rows(scratch, digits, has_text)
 
-    def python(path, repeats=2):
-        return timed(lambda: eraca.import_study(study, path, replace=True), repeats, warm=False)
-
-    def pandas():
-        return timed(lambda: pd.read_csv(csv), 2, warm=False)
-
-    eraca.import_study(study, table(1_000), replace=True)  # Loads the compiled kernel.
-    for rows, digits in [(ROWS // 10, None), (ROWS, 4), (ROWS, None)]:
-        data = table(rows, digits)
-        pyarrow.csv.write_csv(data, csv)
-        work = f"import a {rows:,} × 10 CSV, {f'{digits} decimals' if digits else 'all digits'}"
-        target = "at most 1.5× pandas" if rows == ROWS else ""
-        peer = pandas()
-        yield Result(work, "Python", python(csv), "pandas.read_csv", peer, target)
-
-    floor = timed(lambda: pyarrow.csv.read_csv(csv), 2, warm=False)
-    yield Result(
-        "only parse that CSV with Arrow, on every core", "Python", floor, "pandas.read_csv", peer
-    )
-    cli = timed(lambda: command("import", study, "--backdrop", csv, "--replace"), 1, warm=False)
-    yield Result(work, "CLI", cli, "pandas.read_csv", peer, note=peak_memory(study, csv))
+    data = table(ROWS)
+    pyarrow.csv.write_csv(data, csv)
     pyarrow.parquet.write_table(data, parquet)
-    work = f"import a {ROWS:,} × 10 Parquet file"
-    yield Result(work, "Python", python(parquet), "pandas.read_csv", peer, "faster than CSV")
     del data
+    peer = "pandas.read_csv", timed(lambda: pd.read_csv(csv), 2, warm=False)
+    work = f"import a {ROWS:,} × 10 CSV, all digits"
+    yield Result(work, "Python", importing(scratch, csv), *peer)
+    cli = timed(lambda: command("import", study, "--backdrop", csv, "--replace"), 1, warm=False)
+    yield Result(work, "CLI", cli, *peer, note=peak_memory(study, csv))
+    work = f"import a {ROWS:,} × 10 Parquet file"
+    yield Result(work, "Python", importing(scratch, parquet), *peer, "faster than CSV")
 
     yield from artifacts(scratch, study)
-    pyarrow.csv.write_csv(table(ROWS // 10), csv)
-    yield Result(f"upload and import a {ROWS // 10:,} × 10 CSV", "browser", browser(scratch, csv))
+    pyarrow.csv.write_csv(table(FEW_ROWS), csv)
+    yield Result(f"upload and import a {FEW_ROWS:,} × 10 CSV", "browser", browser(scratch, csv))
     shutil.rmtree(study)
+
+
+def further_rows(scratch, digits, has_text):
+    """The slope between two sizes, which leaves out what any import costs once."""
+    csv, seconds = scratch / "table.csv", []
+    for rows in (FEW_ROWS, ROWS):
+        data = table(rows, digits)
+        if has_text:
+            data = data.append_column("name", pa.array(f"cave level {n}" for n in range(rows)))
+        with csv.open("wb") as file:
+            pyarrow.csv.write_csv(data, file, pyarrow.csv.WriteOptions(quoting_style="none"))
+            os.fsync(file)  # Or the disk would write it during the timing.
+        rounds = [
+            (importing(scratch, csv), peers(csv, data), floor(scratch, csv, data.schema))
+            for _ in range(3)
+        ]
+        seconds.append(np.min(rounds, axis=0))
+    ours, theirs, least = (seconds[1] - seconds[0]) * 1_000_000 / (ROWS - FEW_ROWS)
+    shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
+    peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
+    yield Result(f"a further million rows of CSV, {shape}", "Python", ours, *peer, "1×")
+    note = "processor time, shared evenly among the cores; nothing is checked or binned"
+    yield Result("only parse, hash and write those rows", "Python", least, *peer, note=note)
+
+
+def importing(scratch, path):
+    seconds = timed(lambda: eraca.import_study(scratch / "fresh", path), 1, warm=False)
+    shutil.rmtree(scratch / "fresh")
+    return seconds
+
+
+def peers(csv, data):
+    def read_and_bin():
+        frame = pd.read_csv(csv)
+        ranges = {name: (frame[name].min(), frame[name].max()) for name in data.column_names[:10]}
+        for x, y in combinations(ranges, 2):
+            datashader.Canvas(ACROSS, ACROSS, ranges[x], ranges[y]).points(frame, x, y)
+
+    return timed(read_and_bin, 1, warm=False)
+
+
+def floor(scratch, csv, schema):
+    """What any import that keeps a hashed copy must do, with Arrow told every column's type."""
+    start, digest = time.process_time(), hashlib.sha256()
+    with (scratch / "floor").open("wb") as file:
+        for batch in pyarrow.csv.open_csv(
+            csv,
+            pyarrow.csv.ReadOptions(use_threads=False),
+            convert_options=pyarrow.csv.ConvertOptions(column_types=schema),
+        ):
+            for column in batch.columns:
+                digest.update(column.buffers()[-1])
+                file.write(column.buffers()[-1])
+        os.fsync(file)
+    seconds = (time.process_time() - start) / os.cpu_count()
+    (scratch / "floor").unlink()
+    return seconds
 
 
 def peak_memory(study, csv):
