@@ -17,6 +17,12 @@ from eraca_dash.importing.reader.sources import TableSource
 GZIP_MAGIC = b"\x1f\x8b"
 # What each is read as. Python's utf-16 takes the byte order from the mark, and drops the mark.
 _ENCODINGS = {"utf-8": "utf8", "utf-16le": "utf-16", "utf-16be": "utf-16", "windows-1252": "cp1252"}
+# Nearly any bytes pass for Windows-1252, but no Western word is spelt like these: pairs of bytes
+# as Shift-JIS writes them, or a run of accents, as Chinese, Korean, Cyrillic and Greek would give.
+_NOT_WESTERN = re.compile(
+    rb"^(?:([\x81-\x9f])(?!\1).)+$|(?:[\x82\x83\x88-\x9f].){2}"
+    rb"|(?!(.)\2)(?:^[\xa1-\xff]{3}$|[\xa1-\xff]{4})"
+)
 _BLOCK_BYTES = 2**17  # Stays in the processor's cache.
 
 
@@ -77,29 +83,30 @@ def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
             has_quotes = has_quotes or b'"' in block[0 if size else _first_line_end(block) :]
             size += len(block)
             check_unpacked_size(source.label, size, packed)
-    if sample and not encoding:
-        _, encoding = _detected(bytes(sample))
-        if not encoding:
-            raise undecodable(source.label)
+    if sample and not (encoding := encoding or _encoding_of(bytes(sample))):
+        raise undecodable(source.label)
     return TextFile(source, _codec(encoding), size, not sample, has_quotes)
 
 
 def decoded(content: bytes, encoding: str | None) -> str | None:
     """A small file's text, if it is in an encoding that we read."""
-    if encoding:
-        try:
-            return content.decode(_codec(encoding)).removeprefix("\N{BYTE ORDER MARK}")
-        except UnicodeError:
-            return None
-    text, found = _detected(content)
-    return text if found else None
+    if not (encoding := encoding or _encoding_of(content)):
+        return None
+    try:
+        return content.decode(_codec(encoding)).removeprefix("\N{BYTE ORDER MARK}")
+    except UnicodeError:
+        return None
 
 
-def _detected(content: bytes) -> tuple[str | None, str | None]:
+def _encoding_of(content: bytes) -> str | None:
     from bs4 import UnicodeDammit
 
-    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    return found.unicode_markup, _ENCODINGS.get(found.original_encoding or "")
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    if found == "windows-1252":
+        words = {word for word in re.findall(rb"[@-\xff]+", content) if not word.isascii()}
+        if 2 * sum(bool(_NOT_WESTERN.search(word)) for word in words) > len(words):
+            return None
+    return _ENCODINGS.get(found or "")
 
 
 def _codec(encoding: str | None) -> str:
@@ -119,9 +126,9 @@ def _first_line_end(block: bytes) -> int:
 
 def undecodable(file: str) -> EracaError:
     return EracaError(
-        f"{file} is not a table in UTF-8, UTF-16 or Windows-1252 throughout. "
+        f"{file} does not read as a table in UTF-8, UTF-16 or Windows-1252 throughout. "
         "Save it as CSV in UTF-8, or name its encoding with ",
         Option("encoding"),
-        ".",
+        ", such as cp932 (Shift-JIS), gbk (Chinese), cp1251 (Cyrillic) or cp1252 (Western).",
         file=file,
     )

@@ -11,6 +11,32 @@ def lines(header, rows):
     return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("cp932", text) for text in ("田中", "東京", "猫", "さくら", "ステージ1", "Aさんの作品")),
+        ("gbk", "张伟"),
+        ("cp949", "김민수"),
+        ("cp1251", "Привет мир"),
+        ("cp1253", "Γιώργος"),
+    ],
+)
+def test_another_script_is_never_taken_for_windows_1252(read, encoding, text):
+    content = f"text,x,y\n{text},0.5,1\nb,0.25,2\n".encode(encoding)
+    with pytest.raises(EracaError, match=r"--encoding, such as cp932 \(Shift-JIS\)"):
+        read(content)
+    assert read(content, encoding=encoding)[0]["text"][0] == text
+    with pytest.raises(EracaError, match="--encoding"):
+        read(text.encode(encoding), "artifacts", "story.txt", read_as="text")
+
+
+@pytest.mark.parametrize(
+    "text", ["it’s", "“I’m tired”", "ação", "Größe", "þýðir", "Šimon", "££££", "——", "20 °C or so"]
+)
+def test_western_words_are_read_as_windows_1252(read, text):
+    assert read(f"text,x,y\n{text},0.5,1\nb,0.25,2\n".encode("cp1252"))[0]["text"][0] == text
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("text", ["plain", "疆皇泊狙" * 4 + "疆"])
 def test_unicode_is_never_taken_for_windows_1252(read, encoding, text):
