@@ -46,11 +46,13 @@ def describe(chunks: Iterable[Floats], rows: int) -> ColumnStats:
             continue
         least, most = float(values.min()), float(values.max())
         low, high = min(low, least), max(high, most)
-        nearer_zero = values[(values > 0) & (values < low_positive)]
-        low_positive = float(nearer_zero.min(initial=low_positive))
+        if least < low_positive:
+            nearer_zero = values[(values > 0) & (values < low_positive)]
+            low_positive = float(nearer_zero.min(initial=low_positive))
         unit = unit_for(max(most, -least))
         scaled = values if unit == 1 else values / unit
-        parts.append((len(values), float(scaled.mean()) * unit, float(scaled.std()) * unit))
+        centre = scaled.mean(keepdims=True)
+        parts.append((len(values), centre.item() * unit, float(scaled.std(mean=centre)) * unit))
         sample.append(_spread_sample(values, _SAMPLE_ROWS * len(chunk) // rows + 1))
     if not parts:
         return ColumnStats(missing=rows)

@@ -53,10 +53,14 @@ class ColumnWriter:
 
     def write(self, batches: Iterable[Batch]) -> None:
         self.folder.mkdir()
-        with self._label_writers:
+        # Each batch is written on another core while the next one is made.
+        with self._label_writers, ThreadPoolExecutor(1) as beside:
+            written = beside.submit(lambda: None)
             for batch in batches:
                 if batch.num_rows:
-                    self._append(pa.table(batch))
+                    written.result()
+                    written = beside.submit(self._append, pa.table(batch))
+            written.result()
         if not self.rows:
             raise EracaError("The backdrop has no rows. Give it what the generator made.")
         if not self._metrics:
@@ -215,7 +219,10 @@ def _extend(path: Path, values: Floats | Vectors, dtype: str) -> None:
 
 
 def _read_back(path: Path, dtype: str, digest: "hashlib._Hash") -> Iterator[np.ndarray]:
+    """Each block takes the place of the one before."""
+    block = np.empty(_CHUNK_ROWS, dtype)
     with path.open("rb") as file:
-        while block := file.read(_CHUNK_ROWS * 8):
-            digest.update(block)
-            yield np.frombuffer(block, dtype)
+        while size := file.readinto(block.data):
+            values = block[: size // block.itemsize]
+            digest.update(values.data)
+            yield values

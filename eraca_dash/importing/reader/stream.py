@@ -191,7 +191,7 @@ class TableStream:
         if not self._filled[name]:
             self._extremes[name] = Extremes(note_stand_ins(name, values, self.plan.purpose, report))
         self._extremes[name].watch(values, numbers.file, chunk.rows)
-        self._filled[name] += len(values) - int(np.isnan(values).sum())
+        self._filled[name] += len(values) - int(np.count_nonzero(np.isnan(values)))
         return values
 
     def _watch_for_numbers(self, column: Column, cells: pa.Array) -> None:
