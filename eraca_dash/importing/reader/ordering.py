@@ -42,7 +42,7 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -
         else:
             plan.report.note(f"There is no order column, so artifacts follow {instead}.")
         return frame
-    orders = np.concatenate([_orders(piece, [c.source for c in columns]) for piece in pieces])
+    orders = np.concatenate([piece.numbers_in([c.source for c in columns]) for piece in pieces])
     series = [role for role in ("participant", "condition") if role in frame]
     if TASK in frame and (plan.was_named(columns[0]) or columns[0] in plan.known):
         series.append(TASK)  # It may start again with each task.
@@ -77,10 +77,3 @@ def with_order(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -
     )
     label, *_ = [plan.demote(column) for column in columns]
     return frame.rename(columns={"order": label.name})
-
-
-def _orders(piece: Piece, names: Sequence[str]) -> np.ndarray:
-    for name in names:
-        if name in piece.chunk.columns:
-            return piece.numbers.read(piece.chunk, name)
-    return np.full(len(piece.rows), np.nan)

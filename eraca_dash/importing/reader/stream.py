@@ -42,15 +42,25 @@ class Piece:
     """Rows of one file. Metrics are float64; every other column is text, `time` included."""
 
     source: TableSource
-    rows: np.ndarray
     table: pa.Table
     chunk: Chunk
     numbers: NumberReader
 
     @property
+    def rows(self) -> np.ndarray:
+        return self.chunk.rows
+
+    @property
     def sources(self) -> Sequence[TableSource]:
         """Each row's. Raw files share a piece, whose `source` is the last of them."""
         return self.chunk.files or [self.source] * len(self.rows)
+
+    def numbers_in(self, names: Sequence[str], unit: str = "") -> np.ndarray:
+        """A role's column, under whichever of these names the file gives it."""
+        for name in names:
+            if name in self.chunk.columns:
+                return self.numbers.read(self.chunk, name, unit)
+        return np.full(len(self.rows), np.nan)
 
 
 @dataclass
@@ -181,7 +191,7 @@ class TableStream:
             columns[VECTOR] = chunk.vectors
         self._converted += len(chunk.rows)
         self.rows += len(chunk.rows)
-        return Piece(source, chunk.rows, pa.table(columns), chunk, numbers)
+        return Piece(source, pa.table(columns), chunk, numbers)
 
     def _metric(self, column: Column, chunk: Chunk, numbers: NumberReader) -> np.ndarray:
         name, report = column.source, self.plan.report

@@ -114,7 +114,7 @@ class TableReader:
         tables = [piece.table for piece in pieces]
         frame: pd.DataFrame = pa.concat_tables(tables, promote_options="default").to_pandas()
         if "time" in frame:
-            frame["time"] = read_times(pieces, self.plan)
+            frame["time"] = read_times(frame, pieces, self.plan)
             if timeless := int(frame["time"].isna().sum()):
                 self.report.note(f"No time is given in {counted(timeless, 'row')}.")
         for column in self.columns:

@@ -5,7 +5,6 @@ from itertools import groupby
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from eraca_dash.importing.reader.chunks import is_text
 from eraca_dash.importing.reader.contents import Contents
@@ -16,34 +15,25 @@ from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.importing.reader.vocabulary import in_words
 
 
-def read_times(pieces: Sequence[Piece], plan: ColumnPlan) -> pd.Series:
-    """One time a row, through all the pieces."""
+def read_times(frame: pd.DataFrame, pieces: Sequence[Piece], plan: ColumnPlan) -> pd.Series:
+    """One time for each row of the `frame`, in which the pieces are joined."""
     sources = [column.source for column in plan.with_role("time")]
-    held = {
-        number: name
-        for number, piece in enumerate(pieces)
-        for name in sources
-        if name in piece.chunk.columns
-    }
-    cells = [pieces[number].chunk.columns[name] for number, name in held.items()]
+    cells = [p.chunk.columns[name] for p in pieces for name in sources if name in p.chunk.columns]
     contents = Contents(cells, plan.options.missing_in(sources[0]))
     are_numbers = contents.verdict.is_metric or not any(map(is_text, cells)) or not contents.sample
     if are_numbers and not _has_dates(contents):
-        parts = {
-            number: pieces[number].numbers.read(pieces[number].chunk, name, contents.verdict.unit)
-            for number, name in held.items()
-        }
-        values = _joined(pieces, parts)
+        parts = [piece.numbers_in(sources, contents.verdict.unit) for piece in pieces]
+        values = pd.Series(np.concatenate(parts))
         dates = numbers_as_dates(values, sources[0], plan.report)
         return values if dates is None else dates
     if 2 * clock_seconds(pd.Series(contents.sample)).count() <= len(contents.sample):
-        return _read_text(pieces, "time", sources[0], plan)
+        return _read_text(frame["time"], pieces, sources[0], plan)
     # The clock alone would put one day's morning before the last day's afternoon.
-    seconds = _read_text(pieces, "time", sources[0], plan, are_clocks=True)
+    seconds = _read_text(frame["time"], pieces, sources[0], plan, are_clocks=True)
     for column in plan.with_role("label"):
         if in_words(column.source).split()[-1:] in (["date"], ["datum"]):
             plan.report.note(f"Joined {column.source!r} and {sources[0]!r} into one time.")
-            days = _read_text(pieces, column.name, column.source, plan)
+            days = _read_text(frame[column.name], pieces, column.source, plan)
             return days.dt.normalize() + pd.to_timedelta(seconds, unit="s")
     plan.report.note(f"Read the clock times in {sources[0]!r} as seconds since midnight.")
     return seconds
@@ -55,20 +45,18 @@ def _has_dates(contents: Contents) -> bool:
 
 
 def _read_text(
-    pieces: Sequence[Piece], name: str, header: str, plan: ColumnPlan, *, are_clocks: bool = False
+    cells: pd.Series,
+    pieces: Sequence[Piece],
+    header: str,
+    plan: ColumnPlan,
+    *,
+    are_clocks: bool = False,
 ) -> pd.Series:
-    parts = [
-        piece.table[name]
-        if name in piece.table.column_names
-        else pa.nulls(len(piece.rows), "string")
-        for piece in pieces
-    ]
-    cells = pa.concat_tables([pa.table({name: part}) for part in parts])[name].to_pandas()
     absent = cells.str.lower().isin(
         [*MISSING_WORDS, *map(str.lower, plan.options.missing_in(header))]
     )
     is_filled = (cells.notna() & ~absent).to_numpy()
-    cells.index = np.concatenate([piece.rows for piece in pieces])
+    cells = cells.set_axis(np.concatenate([piece.rows for piece in pieces]))
     files, start = [], 0
     for source, own in groupby(pieces, lambda piece: piece.source):
         end = start + sum(len(piece.rows) for piece in own)
@@ -83,8 +71,3 @@ def _read_text(
             ruined = file.cells[read.isna()]
             plan.report.ruin(file.file, header, "is no date or time", list(ruined.index), ruined)
     return pd.concat(times).set_axis(np.flatnonzero(is_filled)).reindex(range(len(cells)))
-
-
-def _joined(pieces: Sequence[Piece], parts: dict[int, np.ndarray]) -> pd.Series:
-    filled = [parts.get(at, np.full(len(piece.rows), np.nan)) for at, piece in enumerate(pieces)]
-    return pd.Series(np.concatenate(filled))
