@@ -7,21 +7,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError, Option, Part
-from eraca_dash.importing.reader.archives import ZIP_DAMAGE, Archive
+from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.archives import Archive
 from eraca_dash.importing.reader.plan import ColumnPlan
+from eraca_dash.importing.reader.raw_files import checked_content
 from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.stream import Piece
 from eraca_dash.kinds.kind import FileKind
-from eraca_dash.limits import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, MEGABYTE
+from eraca_dash.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 from eraca_dash.study.files import stored_name
-
-
-class _Unusable(Exception):
-    """Why a cell names no picture."""
-
-    def __init__(self, *why: Part) -> None:
-        self.why = why
 
 
 @dataclass
@@ -46,17 +40,22 @@ class ImageStore:
             try:
                 path = source.path if source.kind else cell and self._find(cell, source, archive)
                 stored.append(self._store(path, archive, kind) if path else None)
-            except _Unusable as unusable:
+            except EracaError as why:
                 stored.append(None)
-                plan.report.ruin(source.label, column, unusable.why, [row], [cell])
+                plan.report.ruin(source.label, column, why.message.parts, [row], [cell])
+            if self._held_bytes > MAX_DOCUMENT_BYTES:
+                raise EracaError(
+                    "The pictures in a zip archive are over the limit of "
+                    f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB. Unpack it, and import the folder."
+                )
         if "text" not in table.column_names:
-            names = [cell and _as_path(cell).name for cell in table[kind.name].to_pylist()]
+            names = [cell and _as_path(cell).name for cell in cells]
             table = table.append_column("text", pa.array(names, pa.string()))
         return table.drop_columns(kind.name).append_column(kind.name, pa.array(stored, pa.string()))
 
     def _find(self, cell: str, source: TableSource, archive: Archive | None) -> Path:
         if (given := self.folder or source.root) is None:
-            raise _Unusable("cannot be found: give the folder of images with images=")
+            raise EracaError("cannot be found: give the folder of images with images=")
         root, named = given if archive else given.resolve(), _as_path(cell)
         places = [base / named for base in (source.path and source.path.parent, root) if base]
         for place in places:
@@ -73,8 +72,8 @@ class ImageStore:
         if len(alike) == 1 and (archive or _is_file_inside(alike[0], root)):
             return alike[0]
         if len(alike) > 1:
-            raise _Unusable("could be any of several files")
-        raise _Unusable("is no file inside the folder that was given (use ", Option("images"), ")")
+            raise EracaError("could be any of several files")
+        raise EracaError("is no file inside the folder that was given (use ", Option("images"), ")")
 
     def _index(self, root: Path, archive: Archive | None) -> dict[str, list[Path]]:
         if (key := (root, archive is None)) not in self._by_name:
@@ -85,25 +84,10 @@ class ImageStore:
         return self._by_name[key]
 
     def _store(self, path: Path, archive: Archive | None, kind: FileKind) -> str:
-        size = archive.entries[path].file_size if archive else path.stat().st_size
-        if size > MAX_IMAGE_BYTES:
-            raise _Unusable(f"is over the limit of {MAX_IMAGE_BYTES // MEGABYTE} MB")
-        try:
-            content = archive.file.read(archive.entries[path]) if archive else path.read_bytes()
-        except (OSError, *ZIP_DAMAGE):
-            raise _Unusable("cannot be read") from None
-        if not (suffix := kind.suffix(content)):
-            raise _Unusable(f"is no {kind.formats}")
-        if excess := kind.why_too_large(content):
-            raise _Unusable(excess)
-        name = stored_name(content, suffix)
+        content = checked_content(TableSource("", path, archive=archive), kind)
+        name = stored_name(content, kind.suffix(content) or "")
         if archive and name not in self.files:
-            self._held_bytes += size
-            if self._held_bytes > MAX_DOCUMENT_BYTES:
-                raise EracaError(
-                    "The pictures in a zip archive are over the limit of "
-                    f"{MAX_DOCUMENT_BYTES // MEGABYTE} MB. Unpack it, and import the folder."
-                )
+            self._held_bytes += len(content)
         self.files[name] = content if archive else path
         return name
 

@@ -47,12 +47,7 @@ def artifacts_in(
     """The title and the cell of each. An `EracaError` says why there is none."""
     assert file.kind
     if isinstance(file.kind, FileKind):
-        content = _whole(file, limits.MAX_IMAGE_BYTES)
-        if not file.kind.suffix(content):
-            raise EracaError(f"is no {file.kind.formats}")
-        if excess := file.kind.why_too_large(content):
-            raise EracaError(excess)
-        if not file.kind.is_whole(content):
+        if not file.kind.is_whole(checked_content(file, file.kind)):
             raise EracaError("is damaged or cut short")
         return [("", file.name)]
     if not (text := read_text(file, encoding, start_only=start_only)).strip():
@@ -61,6 +56,16 @@ def artifacts_in(
     if any(len(cell.encode()) > limits.MAX_CELL_BYTES for _, cell in artifacts):
         raise EracaError(f"has a {file.kind.raw_noun} that is over the limit of 1 MB")
     return artifacts
+
+
+def checked_content(file: TableSource, kind: FileKind) -> bytes:
+    """A file's bytes. An `EracaError` says why it is not of this kind."""
+    content = _whole(file, limits.MAX_IMAGE_BYTES)
+    if not kind.suffix(content):
+        raise EracaError(f"is no {kind.formats}")
+    if excess := kind.why_too_large(content):
+        raise EracaError(excess)
+    return content
 
 
 def _whole(file: TableSource, most: int) -> bytes:
