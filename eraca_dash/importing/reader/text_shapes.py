@@ -1,10 +1,10 @@
 """Tell a table that was saved as .txt from a level and from prose."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from eraca_dash.importing.reader.dialect import SEPARATORS, SPACE, Dialect
 from eraca_dash.importing.reader.options import TABLE
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.kinds.kind import ColumnKind, Kind
@@ -56,12 +56,10 @@ def _is_table(lines: Sequence[str]) -> bool:
     lines = [line[:10_000] for line in lines if not line.startswith("#")]
     are_sentences = [bool(_SENTENCE_END.search(line)) for line in lines]
     is_prose = 2 * sum(are_sentences) > len(lines) and are_sentences[0]
-    for separator in "\t" if is_prose else "\t,;| ":
-        cut = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            rows = [line.split() for line in lines] if separator == " " else list(cut)
-        except csv.Error:  # A quote that is never closed.
-            continue
+    for separator in "\t" if is_prose else SEPARATORS:
+        rows = list(
+            map(str.split, lines) if separator == SPACE else Dialect(separator).reader(lines)
+        )
         for width, count in Counter(map(len, rows)).most_common(1):
             even = [row for row in rows if len(row) == width]
             if count < 2 or 2 * count <= len(rows):
@@ -70,7 +68,7 @@ def _is_table(lines: Sequence[str]) -> bool:
                 return True
             header = lines[0].split(separator)
             is_header = all(re.fullmatch(r'"?\w[\w ]{0,30}"?', name) for name in header)
-            if separator != " " and width > 1 and count == len(rows) and is_header:
+            if separator != SPACE and width > 1 and count == len(rows) and is_header:
                 return True
     return False
 
