@@ -4,10 +4,11 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 Batch: TypeAlias = pa.Table | pa.RecordBatch
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 MOST_GROUPS = 1_000
 _CHUNK_ROWS = 1 << 17
@@ -45,11 +47,12 @@ class ColumnWriter:
         self.folder = folder
         self.rows = 0
         self._metrics: dict[str, Path] = {}
-        self._labels: dict[str, _LabelFile] = {}
+        self._labels: dict[str, LabelDigest] = {}
         self._groups: dict[str, int] = {}
         self._dimensions = 0
         self._vector_digest = hashlib.sha256()
         self._label_writers = ExitStack()
+        self._extenders: dict[str, Callable[[Cells], None]] = {}
 
     def write(self, batches: Iterable[Batch]) -> None:
         self.folder.mkdir()
@@ -74,11 +77,10 @@ class ColumnWriter:
             )
         groups, group_digest = self._count_groups()
         metrics = {name: digest for name, (_, digest) in described.items()}
-        labels = {name: label.digest for name, label in self._labels.items()}
         vector_digest = self._vector_digest.hexdigest() if self._dimensions else ""
         manifest = {
             "rows": self.rows,
-            "hash": backdrop_hash(metrics, labels, groups, group_digest, vector_digest),
+            "hash": backdrop_hash(metrics, self._labels, groups, group_digest, vector_digest),
             "metrics": {name: asdict(stats) for name, (stats, _) in described.items()},
             "labels": list(self._labels),
             "groups": groups,
@@ -92,45 +94,34 @@ class ColumnWriter:
             self._extend_vectors(from_column(table[VECTOR]))
             table = table.drop_columns(VECTOR)
         for field in table.schema:
-            self._start_column(field)
+            if field.name not in self._extenders:
+                extend = self._extenders[field.name] = self._start_column(field)
+                for at in range(0, self.rows, _CHUNK_ROWS):  # It is missing in the rows so far.
+                    extend(pa.nulls(min(_CHUNK_ROWS, self.rows - at)))
         present = set(table.column_names)
-        for name, path in self._metrics.items():
-            column = table[name] if name in present else pa.nulls(len(table))
-            _extend(path, column.cast(pa.float64()).to_numpy(zero_copy_only=False), "<f8")
-        for name, label in self._labels.items():
-            label.extend(table[name] if name in present else pa.nulls(len(table)))
-        if "group" in present or self._groups:
-            self._extend_groups(table["group"] if "group" in present else pa.nulls(len(table)))
+        for name, extend in self._extenders.items():
+            extend(table[name] if name in present else pa.nulls(len(table)))
         self.rows += len(table)
 
-    def _start_column(self, field: pa.Field) -> None:
-        """Open a column's file when it first appears, with the rows before it missing."""
+    def _start_column(self, field: pa.Field) -> Callable[[Cells], None]:
+        """Give the column a file, and return what appends to it."""
         name = field.name
-        if name in self._metrics or name in self._labels or (name == "group" and self._groups):
-            return
-        earlier = [
-            pa.nulls(min(_CHUNK_ROWS, self.rows - at)) for at in range(0, self.rows, _CHUNK_ROWS)
-        ]
         if name == "group":
-            for nulls in earlier:
-                self._extend_groups(nulls)
-        elif pa.types.is_float64(field.type) and name not in ROLES:
-            self._metrics[name] = self.folder / metric_file(len(self._metrics))
-            for nulls in earlier:
-                _extend(self._metrics[name], np.full(len(nulls), np.nan), "<f8")
-        else:
-            sink = _Appender(self.folder / label_file(len(self._labels)))
-            writer = self._label_writers.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
-            self._labels[name] = _LabelFile(writer)
-            for nulls in earlier:
-                self._labels[name].extend(nulls)
+            return self._extend_groups
+        if pa.types.is_float64(field.type) and name not in ROLES:
+            path = self._metrics[name] = self.folder / metric_file(len(self._metrics))
+            return lambda cells: _extend(path, np.asarray(cells.cast(pa.float64())), "<f8")
+        sink = _Appender(self.folder / label_file(len(self._labels)))
+        writer = self._label_writers.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
+        digest = self._labels[name] = LabelDigest()
+        return partial(_extend_label, writer, digest)
 
     def _extend_vectors(self, vectors: Vectors) -> None:
         self._dimensions = vectors.shape[1]
         self._vector_digest.update(vectors.data)
         _extend(self.folder / VECTOR_FILE, vectors, "<f4")
 
-    def _extend_groups(self, column: pa.Array | pa.ChunkedArray) -> None:
+    def _extend_groups(self, column: Cells) -> None:
         names = column.cast(pa.string()).fill_null(UNNAMED_GROUP)
         for name in pc.unique(names).to_pylist():
             self._groups.setdefault(name, len(self._groups))
@@ -203,14 +194,10 @@ def backdrop_hash(
     return hashlib.sha256(json.dumps(whole).encode()).hexdigest()
 
 
-class _LabelFile:
-    def __init__(self, writer: pa.ipc.RecordBatchFileWriter) -> None:
-        self._writer, self.digest = writer, LabelDigest()
-
-    def extend(self, column: pa.Array | pa.ChunkedArray) -> None:
-        table = pa.table([column.cast(pa.large_string())], schema=_LABEL_SCHEMA).combine_chunks()
-        self._writer.write_table(table)
-        self.digest.update(table.column(0))
+def _extend_label(writer: pa.ipc.RecordBatchFileWriter, digest: LabelDigest, cells: Cells) -> None:
+    table = pa.table([cells.cast(pa.large_string())], schema=_LABEL_SCHEMA).combine_chunks()
+    writer.write_table(table)
+    digest.update(table.column(0))
 
 
 def _extend(path: Path, values: Floats | Vectors, dtype: str) -> None:
