@@ -113,7 +113,7 @@ def may_hold(cells: pa.Array, characters: str) -> bool:
 
 
 def to_mask(flags: pa.Array) -> np.ndarray:
-    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
+    return np.asarray(flags.fill_null(False))
 
 
 def as_labels(cells: pa.Array) -> pa.Array:

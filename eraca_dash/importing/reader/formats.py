@@ -4,8 +4,7 @@ import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import pyarrow as pa
 
@@ -14,12 +13,12 @@ from eraca_dash.importing.reader import typed
 from eraca_dash.importing.reader.archives import ZIP_DAMAGE
 from eraca_dash.importing.reader.chunks import Chunk, check_cell_sizes
 from eraca_dash.importing.reader.delimited import delimited_chunks
-from eraca_dash.importing.reader.json_tables import json_chunks
+from eraca_dash.importing.reader.json_tables import JSON_START, json_chunks
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import FORMATS, TableSource
 from eraca_dash.importing.reader.stray_rows import without_stray_rows
-from eraca_dash.importing.reader.text_files import TextFile, inspect_text, open_bytes, undecodable
+from eraca_dash.importing.reader.text_files import inspect_text, open_bytes, undecodable
 from eraca_dash.importing.reader.vectors import with_vectors_apart
 from eraca_dash.importing.reader.workbooks import workbook_chunks
 from eraca_dash.phrases import listed
@@ -42,7 +41,68 @@ _MAGIC = {
 }
 # An .npz starts as a workbook does, and Stata's older files have no mark.
 _BY_SUFFIX = {".npz": "NumPy", ".dta": "Stata"}
-_TYPED: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]] = {
+
+
+def table_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    label = source.label
+    if zips := source.unread_beside:
+        report.note(f"Left out {listed(zips, 3)}: a .zip beside tables is not read.")
+    try:
+        for chunk in _READERS[_format_of(source, options)](source, options, report):
+            check_cell_sizes(chunk, label)
+            yield with_vectors_apart(chunk, options, label)
+    except UnicodeError:
+        raise undecodable(label) from None
+    except (OSError, pa.ArrowException, *ZIP_DAMAGE) as error:
+        # Arrow's own words for a system error hold the whole path.
+        number = getattr(error, "errno", None)
+        cause = os.strerror(number) if number else "it is damaged or cut short"
+        raise EracaError(
+            f"{label} cannot be read: {cause}. Check or export it.", file=label
+        ) from error
+
+
+def _format_of(source: TableSource, options: ReadOptions) -> str:
+    if source.path is None:
+        return "memory"
+    if source.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[source.suffix]
+    with open_bytes(source) as file:
+        start = file.read(1024)
+    is_wide_text = options.encoding or start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    is_binary = (
+        not is_wide_text and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 2 and 0 in start
+    )
+    unmarked = f"binary {source.suffix}".strip() if is_binary else "text"
+    found = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), unmarked)
+    if found not in _READERS:
+        raise EracaError(
+            f"{source.label} is not a table in a supported format: {found} files cannot be "
+            f"read. Save it as {FORMATS}.",
+            file=source.label,
+        )
+    return found
+
+
+def _text_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    file = inspect_text(source, options.encoding)
+    if file.encoding == "cp1252" and not options.encoding:
+        advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
+        report.note(advice, file.label)
+    with file.text() as stream:
+        opening = stream.read(100).lstrip()
+    if source.suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(opening):
+        return json_chunks(file, report)
+    return without_stray_rows(partial(delimited_chunks, file, options), file.label, report)
+
+
+def _sheet_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+    return without_stray_rows(partial(workbook_chunks, source, options), source.label, report)
+
+
+_READERS: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]] = {
+    "text": _text_chunks,
+    "workbook": _sheet_chunks,
     "memory": typed.memory_chunks,
     "Parquet": typed.parquet_chunks,
     "Feather": typed.feather_chunks,
@@ -50,72 +110,3 @@ _TYPED: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]]
     "SPSS": partial(typed.coded_chunks, reader="read_sav"),
     "Stata": partial(typed.coded_chunks, reader="read_dta"),
 }
-
-
-@dataclass
-class RawTable:
-    """A source that can be streamed as often as needed."""
-
-    source: TableSource
-    options: ReadOptions
-
-    @cached_property
-    def format(self) -> str:
-        if self.source.path is None:
-            return "memory"
-        if self.source.suffix in _BY_SUFFIX:
-            return _BY_SUFFIX[self.source.suffix]
-        with open_bytes(self.source) as file:
-            start = file.read(1024)
-        for magic, name in _MAGIC.items():
-            if start.startswith(magic):
-                return name
-        is_wide_text = self.options.encoding or start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-        if not is_wide_text and len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 2 and 0 in start:
-            return f"binary {self.source.suffix}".strip()
-        with self._text.text() as stream:
-            opening = stream.read(100).lstrip()
-        named_json = self.source.suffix in (".json", ".jsonl", ".ndjson")
-        return "json" if named_json or re.match(r'(\[\s*)?\{\s*"', opening) else "delimited"
-
-    @cached_property
-    def _text(self) -> TextFile:
-        return inspect_text(self.source, self.options.encoding)
-
-    def chunks(self, report: Report | None = None) -> Iterator[Chunk]:
-        label, report = self.source.label, report or Report()
-        if zips := self.source.unread_beside:
-            report.note(f"Left out {listed(zips, 3)}: a .zip beside tables is not read.")
-        try:
-            for chunk in self._chunks(report):
-                check_cell_sizes(chunk, label)
-                yield with_vectors_apart(chunk, self.options, label)
-        except UnicodeError:
-            raise undecodable(label) from None
-        except (OSError, pa.ArrowException, *ZIP_DAMAGE) as error:
-            # Arrow's own words for a system error hold the whole path.
-            number = getattr(error, "errno", None)
-            cause = os.strerror(number) if number else "it is damaged or cut short"
-            raise EracaError(
-                f"{label} cannot be read: {cause}. Check or export it.", file=label
-            ) from error
-
-    def _chunks(self, report: Report) -> Iterator[Chunk]:
-        source, label = self.source, self.source.label
-        if self.format in _TYPED:
-            return _TYPED[self.format](source, self.options, report)
-        if self.format == "workbook":
-            return without_stray_rows(partial(workbook_chunks, source, self.options), label, report)
-        if self.format not in ("json", "delimited"):
-            raise EracaError(
-                f"{label} is not a table in a supported format: {self.format} files cannot be "
-                f"read. Save it as {FORMATS}.",
-                file=label,
-            )
-        if self._text.encoding == "cp1252" and not self.options.encoding:
-            advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
-            report.note(advice, label)
-        if self.format == "json":
-            return json_chunks(self._text, report)
-        read = partial(delimited_chunks, self._text, self.options)
-        return without_stray_rows(read, label, report)

@@ -15,6 +15,7 @@ from eraca_dash.importing.reader.text_files import TextFile
 from eraca_dash.limits import MAX_DOCUMENT_BYTES, MEGABYTE
 
 RECORDS_A_CHUNK = 10_000
+JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
 

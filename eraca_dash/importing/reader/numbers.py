@@ -46,7 +46,7 @@ class NumberReader:
             if values is None:
                 values = self._read_untidy(chunk, name, mark, unit, declared)
         else:
-            values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            values = np.asarray(cells.cast(pa.float64(), safe=False))
         spelled = filter(None, map(read_number, declared))
         stand_ins = [number.with_point or number.with_comma or 0.0 for number in spelled]
         return np.where(np.isin(values, stand_ins), np.nan, values) if stand_ins else values
@@ -169,7 +169,7 @@ def _cast(cells: pa.Array, mark: str) -> np.ndarray | None:
 
 def _floats(cells: pa.Array, mark: str) -> np.ndarray:
     pointed = cells if mark == "." else pc.replace_substring(cells, ",", ".")
-    return np.asarray(pointed.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return np.asarray(pointed.cast(pa.float64()))
 
 
 def _read_cell(cell: str, mark: str, unit: str) -> tuple[float, str]:

@@ -186,7 +186,7 @@ def _values(chunk: Chunk, at: int, mark: str) -> np.ndarray:
         coded = cells.dictionary_encode()
         spelled = map(read_number, coded.dictionary.to_pylist())
         values = pa.array([n and n.value(mark) for n in spelled], pa.float64()).take(coded.indices)
-    return np.asarray(values.to_numpy(zero_copy_only=False))
+    return np.asarray(values)
 
 
 def _last_rows(chunk: Chunk) -> range:

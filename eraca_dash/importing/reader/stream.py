@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby
-from typing import TypeVar
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +14,14 @@ from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.chunks import Chunk, as_labels
 from eraca_dash.importing.reader.contents import Contents
 from eraca_dash.importing.reader.evidence import Evidence
-from eraca_dash.importing.reader.formats import RawTable
+from eraca_dash.importing.reader.formats import table_chunks
 from eraca_dash.importing.reader.naming import Naming
 from eraca_dash.importing.reader.numbers import NumberReader
 from eraca_dash.importing.reader.options import fold
 from eraca_dash.importing.reader.patterns import NamePattern
 from eraca_dash.importing.reader.plan import Column, ColumnPlan
 from eraca_dash.importing.reader.raw_files import RawFiles
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import TableSource
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.importing.reader.suspicions import Extremes, note_stand_ins
@@ -30,7 +31,7 @@ from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.vectors import VECTOR
 
-T = TypeVar("T")
+FileChunk = tuple[TableSource, Chunk]
 
 CHUNKS_AHEAD = 3
 # Roles are decided on this much of the table, whichever files it lies in.
@@ -84,39 +85,38 @@ class TableStream:
     _late_numbers: set[str] = field(default_factory=set)
 
     def pieces(self) -> Iterator[Piece]:
-        chunks = ((raw, self._respelled(chunk)) for raw, chunk in _prefetched(self._chunks()))
+        chunks = ((source, self._respelled(chunk)) for source, chunk in _prefetched(self._chunks()))
         first = self._first_look(chunks)
-        numbers: dict[TableSource, NumberReader] = {}
         places = {source: place for place, source in enumerate(self.sources)}
-        for raw, chunk in chain(first, chunks):
-            if not len(chunk.rows):
-                continue
-            self._decide_late(chunk)
-            if raw.source not in numbers:
-                numbers = {raw.source: self._number_reader(raw, chunk)}
-            yield self._convert(raw.source, chunk, numbers[raw.source])
-            done = (places[raw.source] + chunk.done) / len(self.sources)
-            self.progress(done, f"Reading {raw.source.label}")
+        for source, own in groupby(chain(first, chunks), itemgetter(0)):
+            numbers = None
+            for _, chunk in own:
+                if len(chunk.rows):
+                    self._decide_late(chunk)
+                    numbers = numbers or self._number_reader(source, chunk)
+                    yield self._convert(source, chunk, numbers)
+                    done = (places[source] + chunk.done) / len(self.sources)
+                    self.progress(done, f"Reading {source.label}")
         self.is_read = True
         self._check()
 
-    def _chunks(self) -> Iterator[tuple[RawTable, Chunk]]:
+    def _chunks(self) -> Iterator[FileChunk]:
         options, report = self.plan.options, self.plan.report
         for kind, sources in groupby(self.sources, lambda source: source.kind):
             if not kind:
                 yield from chain.from_iterable(map(self._table_chunks, sources))
                 continue
             for chunk in RawFiles(list(sources), options.encoding, self.pattern, report).chunks():
-                yield RawTable(chunk.files[-1], options), chunk
+                yield chunk.files[-1], chunk
 
-    def _table_chunks(self, source: TableSource) -> Iterator[tuple[RawTable, Chunk]]:
-        raw, rows = RawTable(source, self.plan.options), 0
+    def _table_chunks(self, source: TableSource) -> Iterator[FileChunk]:
+        rows = 0
         fields = self.pattern.fields(source) if self.pattern else {}
-        for chunk in raw.chunks(self.plan.report):
+        for chunk in table_chunks(source, self.plan.options, self.plan.report):
             rows += len(chunk.rows)
             own = set(map(fold, chunk.columns)) if fields else ()
             named = {n: pa.repeat(v, len(chunk.rows)) for n, v in fields.items() if n not in own}
-            yield raw, replace(chunk, columns=chunk.columns | named)
+            yield source, replace(chunk, columns=chunk.columns | named)
         if not rows:
             self.plan.report.note("has no rows.", source.label)
 
@@ -124,10 +124,10 @@ class TableStream:
         names = self.plan.match(list(chunk.columns))
         return replace(chunk, columns={names[name]: cells for name, cells in chunk.columns.items()})
 
-    def _first_look(self, chunks: Iterator[tuple[RawTable, Chunk]]) -> list[tuple[RawTable, Chunk]]:
+    def _first_look(self, chunks: Iterator[FileChunk]) -> list[FileChunk]:
         first, size = [], 0
-        for raw, chunk in chunks:
-            first.append((raw, chunk))
+        for source, chunk in chunks:
+            first.append((source, chunk))
             size += sum(cells.nbytes for cells in chunk.columns.values())
             if size > FIRST_LOOK_BYTES[self.plan.purpose]:
                 break
@@ -155,17 +155,16 @@ class TableStream:
         if any(cells.null_count < len(cells) for cells in waiting):
             self.plan.decide(self._contents([chunk]), Evidence([chunk.columns]))
 
-    def _number_reader(self, raw: RawTable, chunk: Chunk) -> NumberReader:
+    def _number_reader(self, source: TableSource, chunk: Chunk) -> NumberReader:
         plan = self.plan
         numeric = [c.source for c in plan.columns.values() if c.role in ("metric", "order")]
         numeric += [column.source for column in plan.with_role("time") if plan.purpose == "designs"]
-        return NumberReader(
-            raw.source.label,
-            numeric,
-            plan.options,
-            plan.report,
-            lambda: map(self._respelled, [chunk] if chunk.files else raw.chunks()),
-        )
+
+        def reread() -> Iterator[Chunk]:
+            again = [chunk] if chunk.files else table_chunks(source, plan.options, Report())
+            return map(self._respelled, again)
+
+        return NumberReader(source.label, numeric, plan.options, plan.report, reread)
 
     def _convert(self, source: TableSource, chunk: Chunk, numbers: NumberReader) -> Piece:
         columns: dict[str, pa.Array] = {}
@@ -245,7 +244,7 @@ class TableStream:
             plan.report.note(f"Left out, having no values in {files}: {listed(named)}.")
 
 
-def _prefetched(items: Iterator[T]) -> Iterator[T]:
+def _prefetched(items: Iterator[FileChunk]) -> Iterator[FileChunk]:
     """Parse the next chunks on another core while this one is converted and written."""
     with ThreadPoolExecutor(1) as pool:
         coming = deque(pool.submit(next, items, None) for _ in range(CHUNKS_AHEAD))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from eraca_dash.importing.reader.dialect import SEPARATORS, SPACE, Dialect
+from eraca_dash.importing.reader.json_tables import JSON_START
 from eraca_dash.importing.reader.options import TABLE
 from eraca_dash.importing.reader.spelling import read_number
 from eraca_dash.kinds.kind import ColumnKind, Kind
@@ -51,7 +52,7 @@ def _are_numbered_tiles(lines: Sequence[str]) -> bool:
 
 
 def _is_table(lines: Sequence[str]) -> bool:
-    if re.match(r'(\[\s*)?\{\s*"', "".join(lines[:3])):
+    if JSON_START.match("".join(lines[:3])):
         return True
     lines = [line[:10_000] for line in lines if not line.startswith("#")]
     are_sentences = [bool(_SENTENCE_END.search(line)) for line in lines]

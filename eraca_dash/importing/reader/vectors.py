@@ -92,7 +92,7 @@ def _from_lists(cells: pa.Array, rows: np.ndarray, place: str) -> Vectors:
 
 
 def _floats(cells: pa.Array) -> Vectors:
-    return np.asarray(cells.cast(pa.float32(), safe=False).to_numpy(zero_copy_only=False))
+    return np.asarray(cells.cast(pa.float32(), safe=False))
 
 
 def _packed(vectors: Vectors, rows: np.ndarray, place: str) -> pa.Array:
