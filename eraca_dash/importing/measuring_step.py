@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 import pyarrow as pa
@@ -57,9 +56,7 @@ class MeasuringStep:
         spool, generated = None, Cells()
         if backdrop is not None:
             job.reading_share = _READING_SHARE
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            # Beside the study, because the system's temporary folder may be small or in memory.
-            spool = Spool(backdrop, cleanup.enter_context(TemporaryFile(dir=folder.parent)))  # noqa: SIM115
+            spool = Spool(backdrop, folder, cleanup)
             generated = _cells(spool, column)
         made = Cells.of(frame[column]) if frame is not None and column in frame else Cells()
         taken = self._brought | (spool.columns if spool else set())

@@ -105,7 +105,8 @@ class Standard:
         # The Data tab imports this module at start-up, which must not load joblib.
         from eraca_dash.importing.generation.blocks import measure_blocks
 
-        contents = (_read(files, name) for name in cells) if self._has_files else cells
+        has_files = isinstance(self.kind, FileKind)
+        contents = (_read(files, name) for name in cells) if has_files else cells
         noun, done, failed = self.kind.raw_noun or "artifact", 0, 0
         for block in measure_blocks(self._measurer, contents, workers):
             done, failed = done + len(block), failed + int(np.isnan(block).all(axis=1).sum())
@@ -122,10 +123,6 @@ class Standard:
     ) -> Values:
         none = np.empty((0, len(self.names)))
         return np.concatenate([none, *self.blocks(cells, files, workers, progress)])
-
-    @property
-    def _has_files(self) -> bool:
-        return isinstance(self.kind, FileKind)
 
 
 def commonest(counts: Counter[str]) -> list[str]:

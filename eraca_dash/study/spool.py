@@ -1,7 +1,9 @@
 """A backdrop's batches on disk, so that they can be gone through again in flat memory."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import pyarrow as pa
 
@@ -11,7 +13,10 @@ _ROWS = 8192
 
 
 class Spool:
-    def __init__(self, batches: Iterable[Batch], file: IO[bytes]) -> None:
+    def __init__(self, batches: Iterable[Batch], study: Path | None, cleanup: ExitStack) -> None:
+        # Beside the study, because the system's temporary folder may be small or in memory.
+        near = next(place for place in study.parents if place.is_dir()) if study else None
+        file = cleanup.enter_context(TemporaryFile(dir=near))  # noqa: SIM115
         self._file, self._starts, self.rows = file, list[int](), 0
         self.columns: set[str] = set()
         for table in _evenly(batches):

@@ -2,11 +2,10 @@
 
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -101,36 +100,27 @@ class VectorJob:
         """The same rows with vectors and their metrics."""
         if not self.is_wanted:
             return batches, incoming
-
-        folder = self.folder
-
-        def spooled(tables: Iterable[Batch]) -> Spool:
-            # Beside the study, because the system's temporary folder may be small or in memory.
-            near = next(place for place in folder.parents if place.is_dir()) if folder else None
-            return Spool(tables, cleanup.enter_context(TemporaryFile(dir=near)))
-
         if self._is_one_array and batches is not None and incoming:
             raise EracaError(
                 "One array cannot serve two tables. Put the vectors in a column of each, or in "
                 'Python pass vector={"backdrop": ..., "artifacts": ...}.'
             )
         frame = incoming.frame if incoming else pd.DataFrame()
-        generated = spooled(batches or ())
+        generated = Spool(batches or (), self.folder, cleanup)
         is_new = self._encoder is None
         self._is_addition &= not is_new
         encoder = self._encoder = self._encoder or self._begin(kind, generated, frame)
-        encoder.workers, encoder.checkpoint = (
-            self.workers,
-            checkpoint_folder(folder) if folder else None,
-        )
-        self._check_names({*generated.columns, *frame} - set(incoming.derived if incoming else ()))
+        encoder.workers = self.workers
+        encoder.checkpoint = checkpoint_folder(self.folder) if self.folder else None
+        derived = incoming.derived if incoming else ()
+        _check_names({*generated.columns, *frame}.difference(derived), encoder.space)
 
         source = VECTOR if encoder.space.source == "given" else "text"
         rows = generated.rows + len(frame)
         has_backdrop = source in generated.columns
         if has_backdrop:
-            generated = spooled(self._with_vectors(generated, source, rows))
-            parts = ((from_column(table[VECTOR]), _tasks(table)) for table in generated)
+            generated = Spool(self._with_vectors(generated, source, rows), self.folder, cleanup)
+            parts = ((from_column(table[VECTOR]), _cells(table, TASK)) for table in generated)
             encoder.space = replace(encoder.space, fitted_on="backdrop").fitted(parts)
         elif generated.rows:
             self._note("The backdrop has no vectors, so the components come from the artifacts.")
@@ -145,7 +135,9 @@ class VectorJob:
             incoming = replace(incoming, frame=frame, derived=[*incoming.derived, *values])
         if is_new:
             self._note(f"The vectors come from {encoder.space}.")
-        tables = map(self._with_metrics, generated) if has_backdrop else iter(generated)
+        tables = (
+            _with_metrics(each, encoder.space) if has_backdrop else each for each in generated
+        )
         return (None if batches is None else tables), incoming
 
     def add_to(self, kind: str, incoming: Incoming) -> Incoming:
@@ -200,16 +192,6 @@ class VectorJob:
         self._progress(0, "Preparing to embed")
         return Encoder.afresh(kind, self._model, self._study, map(str, cells()))
 
-    def _check_names(self, columns: set[str]) -> None:
-        assert self._encoder
-        if taken := columns & {*COMPONENTS, *self._encoder.space.directions}:
-            raise EracaError(
-                f"The vectors' metrics need the name {listed(sorted(taken))}. Rename that column "
-                "of yours, or leave it out with ",
-                Option("ignore"),
-                ".",
-            )
-
     def _vectors(self, cells: list[object], before: int, rows: int) -> Vectors:
         assert self._encoder
         dimensions = self._encoder.space.dimensions
@@ -236,16 +218,25 @@ class VectorJob:
             yield others.append_column(VECTOR, to_column(vectors))
         self._note_missing(missing, "backdrop row")
 
-    def _with_metrics(self, table: pa.Table) -> pa.Table:
-        assert self._encoder
-        values = self._encoder.space.values(from_column(table[VECTOR]), _tasks(table))
-        for name, column in values.items():
-            table = table.append_column(name, pa.array(column))
-        return table
-
     def _note_missing(self, count: int, noun: str) -> None:
         if count:
             self._note(f"No vector for {counted(count, noun)}, where the cell is empty.")
+
+
+def _check_names(columns: set[str], space: Space) -> None:
+    if taken := columns & {*COMPONENTS, *space.directions}:
+        raise EracaError(
+            f"The vectors' metrics need the name {listed(sorted(taken))}. Rename that column "
+            "of yours, or leave it out with ",
+            Option("ignore"),
+            ".",
+        )
+
+
+def _with_metrics(table: pa.Table, space: Space) -> pa.Table:
+    for name, column in space.values(from_column(table[VECTOR]), _cells(table, TASK)).items():
+        table = table.append_column(name, pa.array(column))
+    return table
 
 
 def _cells(table: pa.Table | pd.DataFrame, column: str) -> list[object]:
@@ -254,7 +245,3 @@ def _cells(table: pa.Table | pd.DataFrame, column: str) -> list[object]:
         return table[column].to_pylist() if column in table.column_names else [None] * len(table)
     cells = table.get(column, [None] * len(table))
     return [cell if isinstance(cell, str | bytes) else None for cell in cells]
-
-
-def _tasks(table: pa.Table) -> list[object]:
-    return _cells(table, TASK)
