@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from eraca_dash.errors import EracaError
+from eraca_dash.kinds.tile_grids import ROW_OF_NUMBERS
 from eraca_dash.limits import MAX_LEVEL_TILES
 
 _CAPTION = re.compile(r"(?i);.*|[a-z]{4,}: .*|(# ?)?(level|maze|map|room) ?#?\d+\b.*")
-_NUMBERS = re.compile(r"\s*-?\d+([, ]\s*-?\d+)+,?\s*")
 _JUDGED_CHARACTERS = 20_000
 
 
@@ -25,7 +25,7 @@ def levels_in(text: str) -> list[tuple[str, str]]:
         width = max(widths)
         if len(rows) < 2 or (len(widths) > 1 and not _repeats_tiles(rows)):
             continue  # Words about the levels.
-        is_numbers = _NUMBERS.fullmatch(rows[0])
+        is_numbers = ROW_OF_NUMBERS.fullmatch(rows[0])
         across = len(re.findall(r"\d+", rows[0])) if is_numbers else width
         if across * len(rows) > MAX_LEVEL_TILES:
             raise EracaError(f"has a level that is over the limit of {MAX_LEVEL_TILES:,} tiles")

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 Grid = Sequence[Sequence[str]]
 """Rows of tiles. A row of one-character tiles may be a string."""
 
+ROW_OF_NUMBERS = re.compile(r"\s*-?\d+([, ]\s*-?\d+)+,?\s*")
+
 
 def tile_rows(text: str) -> Grid:
     """The tiles of a JSON grid, or of lines of characters or of separated numbers."""
@@ -20,6 +22,6 @@ def tile_rows(text: str) -> Grid:
     lines = text.strip("\r\n").splitlines()
     if len(lines) == 1:
         lines = re.split(r"\\n" if "\\n" in text else r"[|/;]", lines[0])
-    if all(re.fullmatch(r"\s*-?\d+([, ]\s*-?\d+)+,?\s*", line) for line in lines):
+    if all(map(ROW_OF_NUMBERS.fullmatch, lines)):
         return [re.findall(r"-?\d+", line) for line in lines]
     return [line for line in lines if line]

@@ -168,9 +168,7 @@ def write_study(
         folder,
         backdrop=batches(),
         artifacts=_artifacts(scorer, made) if made else None,
-        provenance=Provenance(
-            provenance.method, provenance.population, provenance.seed, note.strip()
-        ),
+        provenance=dataclasses.replace(provenance, note=note.strip()),
         metrics=[dataclasses.replace(metric, computed=True) for metric in METRICS],
         kind=KIND.name,
         settings={KIND.name: source.as_setting(), **first, **(settings or {})},
