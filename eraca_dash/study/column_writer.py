@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -48,9 +49,9 @@ class ColumnWriter:
         self.rows = 0
         self._metrics: dict[str, Path] = {}
         self._labels: dict[str, LabelDigest] = {}
-        self._groups: dict[str, int] = {}
+        self._groups: Counter[str] = Counter()  # In the order of their codes.
         self._dimensions = 0
-        self._vector_digest = hashlib.sha256()
+        self._group_digest, self._vector_digest = hashlib.sha256(), hashlib.sha256()
         self._label_writers = ExitStack()
         self._extenders: dict[str, Callable[[Cells], None]] = {}
 
@@ -75,7 +76,7 @@ class ColumnWriter:
             described = dict(
                 zip(self._metrics, pool.map(self._describe, self._metrics), strict=True)
             )
-        groups, group_digest = self._count_groups()
+        groups, group_digest = dict(self._groups), self._group_digest.hexdigest()
         metrics = {name: digest for name, (_, digest) in described.items()}
         vector_digest = self._vector_digest.hexdigest() if self._dimensions else ""
         manifest = {
@@ -123,8 +124,8 @@ class ColumnWriter:
 
     def _extend_groups(self, column: Cells) -> None:
         names = column.cast(pa.string()).fill_null(UNNAMED_GROUP)
-        for name in pc.unique(names).to_pylist():
-            self._groups.setdefault(name, len(self._groups))
+        for found in pc.value_counts(names).to_pylist():
+            self._groups[found["values"]] += found["counts"]
         if len(self._groups) > MOST_GROUPS:
             raise EracaError(
                 f"The backdrop's group column has more than {MOST_GROUPS:,} different values. "
@@ -132,21 +133,14 @@ class ColumnWriter:
                 Option("group"),
                 ".",
             )
-        codes = pc.index_in(names, pa.array(list(self._groups)))
-        _extend(self.folder / GROUP_FILE, codes.to_numpy(), "<i4")
+        codes = np.asarray(pc.index_in(names, pa.array(list(self._groups))), "<i4")
+        self._group_digest.update(codes.data)
+        _extend(self.folder / GROUP_FILE, codes, "<i4")
 
     def _describe(self, name: str) -> tuple[ColumnStats, str]:
         digest = hashlib.sha256()
-        stats = describe(_read_back(self._metrics[name], "<f8", digest), self.rows)
+        stats = describe(_read_back(self._metrics[name], digest), self.rows)
         return stats, digest.hexdigest()
-
-    def _count_groups(self) -> tuple[dict[str, int], str]:
-        digest = hashlib.sha256()
-        sizes = np.zeros(len(self._groups), np.int64)
-        if self._groups:
-            for codes in _read_back(self.folder / GROUP_FILE, "<i4", digest):
-                sizes += np.bincount(codes, minlength=len(sizes))
-        return dict(zip(self._groups, sizes.tolist(), strict=True)), digest.hexdigest()
 
 
 class _Appender(io.RawIOBase):
@@ -205,9 +199,9 @@ def _extend(path: Path, values: Floats | Vectors, dtype: str) -> None:
         file.write(np.ascontiguousarray(values, dtype).data)
 
 
-def _read_back(path: Path, dtype: str, digest: "hashlib._Hash") -> Iterator[np.ndarray]:
+def _read_back(path: Path, digest: "hashlib._Hash") -> Iterator[Floats]:
     """Each block takes the place of the one before."""
-    block = np.empty(_CHUNK_ROWS, dtype)
+    block = np.empty(_CHUNK_ROWS, "<f8")
     with path.open("rb") as file:
         while size := file.readinto(block.data):
             values = block[: size // block.itemsize]

@@ -38,6 +38,8 @@ class Chunk:
     vectors: pa.Array | None = None  # Packed, once they are taken out of the columns.
 
     def without(self, dropped: np.ndarray) -> "Chunk":
+        if not dropped.any():
+            return self
         keep = pa.array(~dropped)
         columns = {name: cells.filter(keep) for name, cells in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[~dropped])

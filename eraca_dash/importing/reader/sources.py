@@ -61,8 +61,7 @@ class TableSource:
         """Seeking in a packed entry would unpack it again each time."""
         if not self.archive:
             return self.open()
-        assert self.path
-        if self.archive.entries[self.path].file_size > MAX_DOCUMENT_BYTES:
+        if self.size > MAX_DOCUMENT_BYTES:
             raise EracaError(
                 f"{self.label} is over the limit of {MAX_DOCUMENT_BYTES // MEGABYTE} MB for such a "
                 "file inside a zip archive. Unpack it first.",
@@ -73,10 +72,9 @@ class TableSource:
 
     @property
     def stored_bytes(self) -> int:
-        assert self.path
-        if self.archive:
+        if self.archive and self.path:
             return self.archive.entries[self.path].compress_size
-        return self.path.stat().st_size
+        return self.size
 
     @property
     def size(self) -> int:

@@ -83,7 +83,7 @@ def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
         else:
             continue
         dropped[at] = True
-    return chunk.without(dropped) if dropped.any() else chunk
+    return chunk.without(dropped)
 
 
 def _cannot_be_data(row: Sequence[str], numeric: Sequence[int]) -> bool:
@@ -194,7 +194,7 @@ def _last_rows(chunk: Chunk) -> range:
 
 
 def _cut(chunk: Chunk, end: int) -> Chunk:
-    return chunk.without(np.arange(len(chunk.rows)) >= end) if end < len(chunk.rows) else chunk
+    return chunk.without(np.arange(len(chunk.rows)) >= end)
 
 
 def _row(chunk: Chunk, at: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Chunks from sources that know their types: arrays, DataFrames and binary tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -193,12 +194,10 @@ def _numbers_or_text(cells: pa.Array) -> pa.Array:
         return cells
     if pa.types.is_decimal(cells.type):
         return cells.cast(pa.float64())
-    if pa.types.is_nested(cells.type) or pa.types.is_duration(cells.type):
-        return text_array(cells.to_pylist())
-    try:
-        return cells.cast(pa.string())
-    except pa.ArrowException:
-        return text_array(cells.to_pylist())
+    if not (pa.types.is_nested(cells.type) or pa.types.is_duration(cells.type)):
+        with suppress(pa.ArrowException):
+            return cells.cast(pa.string())
+    return text_array(cells.to_pylist())
 
 
 def _chunk(
