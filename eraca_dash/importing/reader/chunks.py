@@ -122,7 +122,8 @@ def as_labels(cells: pa.Array) -> pa.Array:
     """Cells as typed, less their padding. Text of several lines keeps its shape."""
     if not is_text(cells):
         if pa.types.is_floating(cells.type):
-            return text_array(cells.to_pylist())
+            distinct = cells.cast(pa.float64()).dictionary_encode()
+            return text_array(distinct.dictionary.to_pylist()).take(distinct.indices)
         return cells.cast(pa.string())
     if may_hold(cells, "\r"):
         cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
