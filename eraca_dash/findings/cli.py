@@ -149,11 +149,11 @@ def _report(found: "Findings", participants: bool) -> str:
         opening.append(f"{aim}, name a group to judge the artifacts against: --against GROUP.")
     if any(each["unranked"] == NO_VECTOR for each in found["artifacts"]):
         opening.append(TO_EMBED)
-    opening += [
-        f"If {label} is the task, say so: eraca mark STUDY --task {shlex.quote(label)}. If "
-        f"not: eraca plan STUDY --not-task {shlex.quote(label)}."
-        for label in found["unnamed_tasks"]
-    ]
+    for label in found["unnamed_tasks"]:
+        opening += [
+            f"If {label} is the task: eraca mark STUDY --task {shlex.quote(label)}",
+            f"If it is not: eraca plan STUDY --not-task {shlex.quote(label)}",
+        ]
     if found["unnamed_drafts"]:
         opening.append(
             "If the rows are drafts, import again with --replace --draft-of COLUMN. If not, say "
