@@ -14,10 +14,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
-from eraca_dash.backdrop.selection import Region, Shape
+from eraca_dash.backdrop.selection import Region, Shape, Span
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.columns import Backdrop
 
@@ -128,10 +129,11 @@ def merged(a: Floats, b: Floats) -> Floats:
     return np.concatenate([a[..., :2] + b[..., :2], least, greatest], axis=-1)
 
 
-def sift(backdrop: Backdrop, shape: Shape) -> Words:
-    """The rows inside a shape, as the words of a `RowSet`."""
-    xs, ys = (backdrop.column(shape.metrics[side]) for side in (0, -1))
-    bounds = np.array([*shape.bounds[0], *shape.bounds[-1]], float)
+def sift(backdrop: Backdrop, shape: Shape, also: Span | None = None) -> Words:
+    """The rows inside a shape, or inside two spans at once, as the words of a `RowSet`."""
+    other = also or shape
+    xs, ys = backdrop.column(shape.metrics[0]), backdrop.column(other.metrics[-1])
+    bounds = np.array([*shape.bounds[0], *other.bounds[-1]], float)
     words = np.empty(-(-backdrop.rows // 64), np.uint64)
     polygon = _banded(shape) if isinstance(shape, Region) and not shape.is_box else None
 
@@ -191,14 +193,36 @@ def _lowest_bit(typing_context: object, word: numba.types.Type) -> tuple[object,
     return numba.int64(word), generate
 
 
+@numba.extending.intrinsic
+def _prefetch(typing_context: object, address: numba.types.Type) -> tuple[object, object]:
+    """A hint to read this memory into the cache. No address can fault."""
+
+    def generate(context: Any, builder: Any, signature: object, arguments: list[object]) -> None:
+        pointer = builder.inttoptr(arguments[0], context.get_value_type(numba.types.voidptr))
+        hints = [context.get_constant(numba.int32, hint) for hint in (0, 2, 1)]  # read, L2, data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (pointer, *hints)])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(prefetch, [pointer, *hints])
+
+    return numba.void(address), generate
+
+
 @_compiled
-def _list_rows(words: Words, start: int, last: int, rows: Integers) -> tuple[int, int]:
-    """Fill `rows` with the set's rows from `start`. Gives how many, and where to go on."""
+def _list_rows(
+    words: Words, start: int, last: int, rows: Integers, ahead: tuple[np.intp, np.intp]
+) -> tuple[int, int]:
+    """Fill `rows` with the set's rows from `start`. Gives how many, and where to go on.
+
+    Their values in the two columns at the addresses `ahead` are fetched meanwhile.
+    """
     size = 0
     while start < last and size + 64 <= len(rows):
         word = words[np.uint64(start >> 6)]
         while word:
-            rows[np.uint64(size)] = start + _lowest_bit(word)  # type: ignore[call-arg]
+            row = start + _lowest_bit(word)  # type: ignore[call-arg]
+            rows[np.uint64(size)] = row
+            _prefetch(ahead[0] + 8 * row)  # type: ignore[call-arg]
+            _prefetch(ahead[1] + 8 * row)  # type: ignore[call-arg]
             word &= word - np.uint64(1)
             size += 1
         start += 64
@@ -235,8 +259,9 @@ def _sift_polygon(
     """Drop the rows that lie outside the polygon, by the rule of `Region.holds`."""
     bottom, bands_a_unit, x_log, y_log = scale
     rows = np.empty(_BLOCK_ROWS, np.uint64)
+    ahead = np.intp(xs.ctypes.data), np.intp(ys.ctypes.data)
     while first < last:
-        size, first = _list_rows(words, first, last, rows)
+        size, first = _list_rows(words, first, last, rows, ahead)
         across, up = xs[rows[:size]], ys[rows[:size]]
         if x_log:
             _log10(across.copy(), across)
@@ -272,10 +297,11 @@ def _count(
     logs, gathered = np.empty(_BLOCK_ROWS), np.empty(_BLOCK_ROWS)
     rows = np.empty(_BLOCK_ROWS, np.uint64)
     lanes = (np.arange(_BLOCK_ROWS) % len(table) * table.shape[1]).astype(np.uint32)
+    ahead = addresses[pairs[0, 0]], addresses[pairs[0, 1]]
     while first < last:
         start = first
         if len(words):
-            size, first = _list_rows(words, start, last, rows)
+            size, first = _list_rows(words, start, last, rows, ahead)
         else:
             size = min(_BLOCK_ROWS, last - start)
             first += size
@@ -307,10 +333,26 @@ def _count(
                     code = min(np.uint32(codes[at]), np.uint32(len(layer_of) - 1))
                     cells[row] += layer_of[code] * pair[3]
             counts = table.reshape(-1)[pair[4] :]
-            for row in range(size):
-                counts[cells[row]] += np.uint32(1)
+            if len(pairs) == 1 and not len(words):
+                _add_reading_ahead(cells[:size], counts, ahead[0] + 8 * first, ahead[1] + 8 * first)
+            else:
+                for row in range(size):
+                    counts[cells[row]] += np.uint32(1)
             if len(summary):
                 _summarise(values, cells, summary[pair[4] :])
+
+
+@_compiled
+def _add_reading_ahead(cells: Integers, counts: Integers, xs: int, ys: int) -> None:
+    """Counting leaves the memory idle, so it fetches the next block meanwhile."""
+    whole_lines = len(cells) // 8 * 8
+    for row in range(0, whole_lines, 8):
+        _prefetch(xs + 8 * row)  # type: ignore[call-arg]
+        _prefetch(ys + 8 * row)  # type: ignore[call-arg]
+        for step in range(8):
+            counts[cells[np.uint64(row + step)]] += np.uint32(1)
+    for cell in cells[whole_lines:]:
+        counts[cell] += np.uint32(1)
 
 
 @_compiled

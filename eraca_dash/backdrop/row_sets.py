@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import starmap, zip_longest
 from operator import and_, or_
 from typing import Self
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
-from eraca_dash.backdrop.selection import Mask, Selection
+from eraca_dash.backdrop.selection import Mask, Selection, Shape, Span
 from eraca_dash.study.columns import Backdrop
 
 
@@ -62,11 +63,18 @@ def rows_inside(backdrop: Backdrop, selection: Selection) -> RowSet:
     """The selection needs at least one part, and the backdrop all of its metrics."""
     from eraca_dash.backdrop.kernel import sift
 
-    parts = (
-        reduce(or_, (RowSet(sift(backdrop, shape), backdrop.rows) for shape in part))
-        for part in selection.parts
-    )
-    return reduce(and_, parts)
+    def inside(shape: Shape, also: Span | None = None) -> RowSet:
+        return RowSet(sift(backdrop, shape, also), backdrop.rows)
+
+    spans, sets = [], []
+    for part in selection.parts:
+        if len(part) == 1 and isinstance(part[0], Span):
+            spans.append(part[0])
+        else:
+            sets.append(reduce(or_, map(inside, part)))
+    # Two spans make a box, which takes one pass.
+    sets += starmap(inside, zip_longest(spans[::2], spans[1::2]))
+    return reduce(and_, sets)
 
 
 def rows_of(backdrop: Backdrop, groups: Collection[str], tasks: Collection[str]) -> RowSet | None:
