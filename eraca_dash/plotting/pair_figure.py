@@ -16,7 +16,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, is_overlaid, paint_overlay
-from eraca_dash.plotting.selected import outline_key, outlines
+from eraca_dash.plotting.selected import outline_key, outlines, selection_of
 from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -80,7 +80,7 @@ class PairFigure:
         """Put the hexagons on a panel, with any region or hexagon that the view points to."""
         state = self.state
         logs = "x" * state.x_log + "y" * state.y_log
-        shapes = outlines(state, state.x, state.y, self.canvas.theme, logs)
+        shapes = outlines(selection_of(state), state.x, state.y, self.canvas.theme, logs)
         line = {"color": self.canvas.theme.accent, "width": 2}
         if (behind := self.behind(place)) and not self.overlay["covers"]:
             hexagons.placed(self.layout, behind["layers"], xref, yref)

@@ -64,11 +64,11 @@ def _phrase(study: Study, shape: Shape) -> str:
 
 
 def outlines(
-    state: ViewState, x: str, y: str, theme: Theme, logs: str = "", *, spans: bool = True
+    selection: Selection, x: str, y: str, theme: Theme, logs: str = "", *, spans: bool = True
 ) -> list[Figure]:
     """Shapes round what was selected on this pair and, with `spans`, along either metric."""
     drawn: list[Figure] = []
-    for shape in selection_of(state).shapes:
+    for shape in selection.shapes:
         if isinstance(shape, Region):
             if set(shape.metrics) == {x, y}:
                 drawn.append({"type": "path", "path": _path(shape, x, logs)})

@@ -18,7 +18,7 @@ from eraca_dash.plotting.marks import Marks
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, paint_overlay
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
-from eraca_dash.plotting.selected import outline_key, outlines, selected_histogram
+from eraca_dash.plotting.selected import outline_key, outlines, selected_histogram, selection_of
 from eraca_dash.plotting.shown import values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -65,14 +65,14 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         "yanchor": "top",
     }
 
-    traces, histograms = [], []
+    selection, traces, histograms = selection_of(state), [], []
     layout |= {"images": [], "shapes": []}
     for column, row in combinations_with_replacement(range(count), 2):
         x, y = pair = names[column], names[row]
         xref, yref = axis_name("x", column), axis_name("y", row)
         if x != y:
             traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
-            drawn = {"images": [], "shapes": outlines(state, x, y, theme, spans=False)}
+            drawn = {"images": [], "shapes": outlines(selection, x, y, theme, spans=False)}
             hexagons.placed(layout, drawn, xref, yref)
         if pair in panels and x != y:
             if not overlay["covers"]:
@@ -86,7 +86,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
             if over and (outline := over[pair]["histograms"].get("x")):
                 layout["shapes"].append(selected_histogram(outline, span, xref, theme))
             band = {"xref": xref, "yref": "paper", "y0": span[0], "y1": span[1]}
-            layout["shapes"] += [each | band for each in outlines(state, x, "", theme)]
+            layout["shapes"] += [each | band for each in outlines(selection, x, "", theme)]
         elif x != y:
             across, up = (layout[layout_key(name)]["domain"] for name in (xref, yref))
             layout["shapes"].append(frame(across, up, theme))
