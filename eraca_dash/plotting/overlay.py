@@ -1,6 +1,7 @@
 """Colour over the grey backdrop: selected rows, a column's values, or where artifacts gather."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
@@ -257,12 +258,14 @@ def _scale(
     body = study.backdrop.body(shading.column)  # a lone far value must not take the whole scale
     low, high = np.clip([values.min(), values.max()], body.min, body.max).tolist()
     levels = _VALUE_LEVELS if low < high else 1
-    ticks = [(share * levels, number(low + share * (high - low))) for share in np.linspace(0, 1, 5)]
+    places = np.linspace(low, high, 5).tolist()
+    decimals = 2 - math.floor(math.log10(high - low)) if low < high else 0
+    ticks = [(step / 4 * levels, number(round(at, decimals))) for step, at in enumerate(places)]
     if low > values.min():
         ticks[0] = 0, f"≤ {ticks[0][1]}"
     if high < values.max():
         ticks[-1] = levels, f"≥ {ticks[-1][1]}"
-    title = wrapped(_title(study, shading) + ", selected" * selects_rows(study, state), 34, 1)
+    title = wrapped(_title(study, shading) + ", selected" * selects_rows(study, state), 24, 3)
     return np.linspace(low, high, levels, endpoint=False).tolist(), {
         "title": title,
         "colours": blend(VALUE_SCALE, (np.arange(levels) + 0.5) / levels),

@@ -23,6 +23,7 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."
+_CAPTION_WIDTH = 64  # letters, for a figure as wide as one column of a paper
 
 
 class PairFigure:
@@ -195,7 +196,7 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
     """Say what is drawn. A page shows this under the plot; a lone figure prints its omissions."""
     layout["meta"]["caption"] = " · ".join([*contents, *omissions])
     if canvas.standalone and omissions:
-        lines = wrap(" · ".join(omissions), 130)
+        lines = [line for each in omissions for line in wrap(each, _CAPTION_WIDTH)]
         layout["margin"]["b"] += 5 + 13 * len(lines)
         layout["annotations"].append(
             {
