@@ -5,24 +5,25 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import eraca_dash as eraca
+from benchmarks import figures_peer
 from benchmarks.harness import Result, browser_page, command, served, timed
+from eraca_dash.exporting.api import ExportRequest, figure_sheet
+from eraca_dash.exporting.sheets import to_json
 
 SIZES = {"50k rows, 24 people": (50_000, 24, 16), "2M rows, 500 people": (2_000_000, 500, 20)}
 VIEW = "#x=m0&y=m1"
-MATPLOTLIB = """
-import sys, pandas as pd, matplotlib.pyplot as plt
-backdrop, made = (pd.read_parquet(name, columns=["m0", "m1"]) for name in sys.argv[1:3])
-plt.figure(figsize=(3.33, 3), layout="constrained")
-plt.colorbar(plt.hexbin(backdrop.m0, backdrop.m1, gridsize=50, bins="log", mincnt=1))
-plt.scatter(made.m0, made.m1, c=made.index % 8, s=9, edgecolors="black")
-plt.savefig(sys.argv[3])
-"""
+PAPER = [
+    *(f"#x={x}&y={y}" for x, y in figures_peer.PAIRS),
+    "corner",
+    "#page=trajectories&x=m0&y=m3",
+]
 
 
 def run(scratch: Path) -> Iterator[Result]:
@@ -36,6 +37,7 @@ def run(scratch: Path) -> Iterator[Result]:
         yield from _figures(study, folder, size)
         yield from _in_browser(study, size)
         yield from _whole_study(study, folder, size, backdrop)
+        yield from _paper(study, folder, size)
 
 
 def _tables(rows: int, people: int, each: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -53,15 +55,6 @@ def _tables(rows: int, people: int, each: int) -> tuple[pd.DataFrame, pd.DataFra
 
 def _figures(study, folder: Path, size: str) -> Iterator[Result]:
     pdf, figure = folder / "figure.pdf", eraca.pair_plot(study, "m0", "m1")
-    tables = [folder / "backdrop.parquet", folder / "made.parquet"]
-    script = [sys.executable, "-c", MATPLOTLIB, *tables, pdf]
-    yield Result(
-        f"Pair view as PDF, {size}",
-        "CLI",
-        _few(lambda: command("export", study.folder, "--view", VIEW, "-o", pdf)),
-        "a matplotlib script",
-        _few(lambda: subprocess.run(script, check=True)),
-    )
     yield Result(
         f"Pair view as PDF, {size}",
         "Python",
@@ -70,6 +63,29 @@ def _figures(study, folder: Path, size: str) -> Iterator[Result]:
         _few(lambda: _kaleido(figure, pdf)),
         note="Kaleido is given the finished figure, with its hexagons as one image",
     )
+
+
+def _paper(study, folder: Path, size: str) -> Iterator[Result]:
+    """This comes last, since a report shows the views that are saved."""
+    sheets = [folder / f"sheet-{number}.json" for number in range(len(PAPER))]
+    for sheet, view in zip(sheets, PAPER, strict=True):
+        eraca.save_view(study, sheet.stem, view)
+        sheet.write_bytes(to_json(figure_sheet(study, ExportRequest(".pdf", [view]))))
+    one, each = ("--view", VIEW, "-o", folder / "one.pdf"), ("-o", folder / "{view}.pdf")
+    for work, options, count, tabs, target in [
+        ("Pair view as PDF", one, 1, 1, ""),
+        ("Six pairs, a corner plot and trajectories as PDFs", each, len(PAPER), 2, "2×"),
+    ]:
+        peer = "a matplotlib script", _few(partial(_script, "figures_peer", folder, count))
+        ours = _few(partial(command, "export", study.folder, *options))
+        floor = _few(partial(_script, "figures_floor", tabs, *sheets[:count]))
+        yield Result(f"{work}, {size}", "CLI", ours, *peer, target)
+        note = "Chrome and plotly.js alone, given the finished figures to draw once"
+        yield Result(f"The floor of that, {size}", "CLI", floor, *peer, note=note)
+
+
+def _script(name: str, *arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)], check=True)
 
 
 def _kaleido(figure, path: Path) -> None:

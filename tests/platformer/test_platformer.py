@@ -78,7 +78,7 @@ def test_the_corpus_is_simulated_and_nearest_to_its_own_style(demo):
     findings = eraca.analyze(demo)
     assert findings["reference"][0]["group"] == "meadow"
     unreached = demo.artifacts.set_index("id")["name"][findings["corpus"]["unreached"]]
-    assert {"simulated-treasure-room", "simulated-last-maze"} <= set(unreached)
+    assert {"simulated-treasure-room", "simulated-last-maze"} == set(unreached)
 
 
 def test_the_manuals_commands_make_both_studies(tmp_path, monkeypatch, eraca):
