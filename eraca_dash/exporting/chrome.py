@@ -83,12 +83,11 @@ class Chrome:
             asyncio.timeout(_LONGEST_SECONDS) as limit,
             Browser(browser_cls=OfflineChromium, enable_extensions=False) as browser,
         ):
+            if self._is_dismissed:
+                return []
             first = asyncio.create_task(_prepared(browser, browser.get_tab()))
             limit.reschedule(None)  # from here on, each figure has a limit of its own
             sheets, suffix = await asyncio.to_thread(self._order.get)
-            if not sheets:
-                first.cancel()
-                return []
             # The largest go first, so that the tabs end together.
             waiting = sorted(range(len(sheets)), key=lambda place: len(sheets[place]))
             drawn: dict[int, Drawn] = {}

@@ -1,6 +1,8 @@
 """A file for each saved view, in one command."""
 
+import gc
 import re
+import threading
 import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
@@ -87,6 +89,14 @@ def test_a_second_export_follows_a_withdrawal_and_names_old_files(small_study, t
     said = eraca("export", folder, "-o", pattern).stderr
     assert "P3" not in pattern.with_name("[All].csv").read_text("utf-8")
     assert "[Old].csv" in said and "[All].csv" not in said
+
+
+def test_a_browser_that_was_started_for_nothing_ends_quietly(small_study, tmp_path, eraca, caplog):
+    threads = set(threading.enumerate())
+    said = eraca("export", small_study.folder, "-o", tmp_path / "f.pdf", "--view", "no", fails=True)
+    gc.collect()  # asyncio reports a task's lost fault only then
+    assert "no view “no”" in said.stderr and not caplog.records
+    assert not [t for t in set(threading.enumerate()) - threads if "ThreadPool" in t.name]
 
 
 @pytest.mark.parametrize(
