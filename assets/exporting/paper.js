@@ -163,19 +163,20 @@ window.eracaPaper = (() => {
     return { x, y, width: Math.max(...xs) + PADDING - x, height: Math.max(...ys) + PADDING - y };
   }
 
+  // Only the opening tag is parsed. The rest may be megabytes of markers, and stays as it is.
   function cropped(markup, box, sheet, size) {
-    const svg = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+    const END = "</svg>";
+    const inside = markup.indexOf(">") + 1;
+    const svg = new DOMParser().parseFromString(markup.slice(0, inside) + END, "image/svg+xml").documentElement;
     svg.setAttribute("viewBox", [box.x, box.y, box.width, box.height].join(" "));
     for (const side of ["width", "height"]) svg.setAttribute(side, `${size[side].toFixed(2)}pt`);
-    const paper = svg.querySelector(":scope > rect");
-    for (const [name, value] of Object.entries(box)) paper.setAttribute(name, value);
-    for (const [tag, text] of Object.entries({ desc: sheet.description, title: sheet.title })) {
-      const element = svg.ownerDocument.createElementNS(svg.namespaceURI, tag);
-      element.textContent = text;
-      svg.prepend(element);
-    }
     svg.setAttribute("role", "img");
-    return new XMLSerializer().serializeToString(svg);
+    const add = (tag) => svg.appendChild(svg.ownerDocument.createElementNS(svg.namespaceURI, tag));
+    add("title").textContent = sheet.title;
+    add("desc").textContent = sheet.description;
+    const paper = add("rect");
+    for (const [name, value] of Object.entries({ ...box, fill: "white" })) paper.setAttribute(name, value);
+    return new XMLSerializer().serializeToString(svg).slice(0, -END.length) + markup.slice(inside);
   }
 
   async function draw(sheet) {
