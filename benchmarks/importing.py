@@ -18,6 +18,7 @@ import pyarrow.parquet
 
 import eraca_dash as eraca
 from benchmarks.harness import Result, browser_page, command, served, timed
+from eraca_dash.backdrop.precomputed import precompute
 
 FEW_ROWS, ROWS = 500_000, 2_500_000
 ACROSS = 40
@@ -61,6 +62,7 @@ def run(scratch):
     pyarrow.csv.write_csv(table(FEW_ROWS), csv)
     yield Result(f"upload and import a {FEW_ROWS:,} × 10 CSV", "browser", browser(scratch, csv))
     shutil.rmtree(study)
+    shutil.rmtree(scratch / "fresh")
 
 
 def further_rows(scratch, digits, has_text):
@@ -74,22 +76,34 @@ def further_rows(scratch, digits, has_text):
             pyarrow.csv.write_csv(data, file, pyarrow.csv.WriteOptions(quoting_style="none"))
             os.fsync(file)  # Or the disk would write it during the timing.
         rounds = [
-            (importing(scratch, csv), peers(csv, data), floor(scratch, csv, data.schema))
+            (
+                importing(scratch, csv),
+                peers(csv, data),
+                floor(scratch, csv, data.schema),
+                binning(scratch),
+            )
             for _ in range(3)
         ]
         seconds.append(np.min(rounds, axis=0))
-    ours, theirs, least = (seconds[1] - seconds[0]) * 1_000_000 / (ROWS - FEW_ROWS)
+    ours, theirs, least, bins = (seconds[1] - seconds[0]) * 1_000_000 / (ROWS - FEW_ROWS)
     shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
     peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
     yield Result(f"a further million rows of CSV, {shape}", "Python", ours, *peer, "1×")
-    note = "processor time, shared evenly among the cores; nothing is checked or binned"
+    note = "processor time, shared evenly among the cores; nothing is checked or summarised"
     yield Result("only parse, hash and write those rows", "Python", least, *peer, note=note)
+    yield Result("only that, and bin the stored views", "Python", least + bins, *peer, note=note)
 
 
 def importing(scratch, path):
-    seconds = timed(lambda: eraca.import_study(scratch / "fresh", path), 1, warm=False)
-    shutil.rmtree(scratch / "fresh")
-    return seconds
+    shutil.rmtree(scratch / "fresh", ignore_errors=True)
+    return timed(lambda: eraca.import_study(scratch / "fresh", path), 1, warm=False)
+
+
+def binning(scratch):
+    """Each pair both ways round, and Corner's: 145 grids, where the peer bins 45."""
+    backdrop, start = eraca.open_study(scratch / "fresh").backdrop, time.process_time()
+    precompute(backdrop)
+    return (time.process_time() - start) / os.cpu_count()
 
 
 def peers(csv, data):
