@@ -74,6 +74,9 @@ window.eracaPaper = (() => {
       for (const other of labels.slice(0, place)) {
         if (!one.text.isConnected || !other.text.isConnected || !touch(one.box, other.box)) continue;
         const pair = [one.text, other.text];
+        // Plotly sets a colour bar's title just clear of its numbers.
+        const [bar, otherBar] = pair.map((text) => text.closest(parts.colourBar));
+        if (bar && bar === otherBar && !pair.every((text) => text.matches(parts.tick))) continue;
         const spare = pair.map(calloutOf).find(Boolean) ?? pair.find((text) => isSpare(text, plot));
         spare ? spare.remove() : count++;
       }
