@@ -122,19 +122,23 @@ def hexagon_tables(in_view: InView, grids: Sequence[Grid]) -> list[pd.DataFrame]
     study, state = in_view.study, in_view.state
     if not (study.backdrop and grids):
         return []
-    shading, parts = shading_of(study, state), sorted(set(in_view.panel_tasks))
-    wholes = {tasks: counts_for(study.backdrop, grids, state.groups, tasks) for tasks in parts}
+    shading, selects = shading_of(study, state), selects_rows(study, state)
+    parts = set(in_view.panel_tasks)
+    wholes = {
+        tasks: counts_for(study.backdrop, grids, state.groups, tasks) for tasks in parts if selects
+    }
     measured = _measure(in_view, grids, _artifact_counts(in_view, grids))
     tables = {}
     for index, each in enumerate(measured):
-        whole, grid = wholes[each.tasks][index % len(grids)], each.counts.grid
+        which, grid = index % len(grids), each.counts.grid
+        whole = wholes[each.tasks][which] if selects else each.counts
         column, row = at = np.nonzero((whole.hexagons > 0) | ~np.isnan(each.shown))
         table: dict[str, object] = {
             grid.x.metric: grid.x.unscaled(grid.x.at(column)),
             grid.y.metric: grid.y.unscaled(grid.y.at(row)),
             "hexagon count": whole.hexagons[at],
         }
-        if selects_rows(study, state):
+        if selects:
             table["hexagon selected"] = each.counts.hexagons[at]
         if shading.column:
             table[f"hexagon {shading.statistic} of {shading.column}"] = each.shown[at]
@@ -145,9 +149,8 @@ def hexagon_tables(in_view: InView, grids: Sequence[Grid]) -> list[pd.DataFrame]
             if in_view.panels:
                 names = shown.code_names(study, in_view.split)
                 table[in_view.split] = names[in_view.panels[each.place]]
-        tables[each.tasks, each.place if shading.by == BY_ARTIFACTS else 0, index % len(grids)] = (
-            table
-        )
+        # Panels over one backdrop share a table, unless their artifacts colour it.
+        tables[each.tasks, each.place if shading.by == BY_ARTIFACTS else 0, which] = table
     return [pd.DataFrame(tables[key]) for key in sorted(tables)]
 
 

@@ -147,7 +147,8 @@ class ViewState:
         named = known("visible metric", named, metrics)
         selection = Selection.parse(self.lasso)
         lassoed = set(known("lassoed metric", selection.metrics, study.metrics))
-        values = known("backdrop column", (self.value,), choices.shadings(study, metrics))
+        shadings = choices.shadings(study, metrics) if self.value else ()
+        values = known("backdrop column", (self.value,), shadings)
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         unsplit = [choices.NO_SPLIT] if choices.usual_split(study) else []
         facets = known("label", (self.colour, self.split), [*choices.facets(study), *unsplit])
