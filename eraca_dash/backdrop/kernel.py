@@ -112,7 +112,7 @@ def tally(
         return table.sum(axis=0, dtype=np.uint32), summary
 
     tables, summaries = zip(*_in_threads(count, backdrop.rows), strict=True)
-    total: np.ndarray = np.sum(tables, axis=0, dtype=np.int64)
+    total: np.ndarray = np.stack(tables).sum(axis=0, dtype=np.int64)
     values = reduce(merged, summaries) if value else None
     return [
         Tally(
@@ -221,8 +221,8 @@ def _list_rows(
         while word:
             row = start + _lowest_bit(word)  # type: ignore[call-arg]
             rows[np.uint64(size)] = row
-            _prefetch(ahead[0] + 8 * row)  # type: ignore[call-arg]
-            _prefetch(ahead[1] + 8 * row)  # type: ignore[call-arg]
+            _prefetch(ahead[0] + 8 * row)
+            _prefetch(ahead[1] + 8 * row)
             word &= word - np.uint64(1)
             size += 1
         start += 64
@@ -348,7 +348,7 @@ def _add_reading_ahead(cells: Integers, counts: Integers, xs: int, ys: int) -> N
     whole_lines = len(cells) // 8 * 8
     for row in range(0, whole_lines, 8):
         _prefetch(xs + 8 * row)  # type: ignore[call-arg]
-        _prefetch(ys + 8 * row)  # type: ignore[call-arg]
+        _prefetch(ys + 8 * row)
         for step in range(8):
             counts[cells[np.uint64(row + step)]] += np.uint32(1)
     for cell in cells[whole_lines:]:
