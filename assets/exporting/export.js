@@ -51,8 +51,11 @@
       part.hidden = part.disabled = !part.dataset.for.split(" ").includes(kind);
     const named = new FormData(form).get("people") === "names";
     if (named) byId("export-withheld").hidden = byId("export-withheld").disabled = true;
+    // A figure with names draws its callouts anyway.
+    const drawsContent = ["callouts", "examples", "gallery"].some(eraca.get);
+    if (kind === "figure" && (new FormData(form).get("people") !== "codes" || !drawsContent)) byId("export-content").hidden = byId("export-content").disabled = true;
     say(form, "");
-    await (kind === "figure" ? preview(form) : listNaming(form));
+    await Promise.all([listNaming(form), kind === "figure" && preview(form)]);
   }
 
   async function listNaming(form) {

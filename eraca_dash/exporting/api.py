@@ -17,6 +17,7 @@ from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets, 
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.findings import unnamed_tasks
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
@@ -33,7 +34,7 @@ _FORMATS_OF_OPTION = {
     "view": (*FIGURES, ".csv", ".html"),
     "width": FIGURES,
     "names": (*FIGURES, ".csv", ".html"),
-    "content": (".zip",),
+    "content": (*FIGURES, ".zip"),
     "labels": (".zip",),
     "metrics": (".csv", ".html", ".zip"),
     "answers": (".html", ".zip"),
@@ -114,7 +115,8 @@ def export(
     With {view} in its name, a figure or a .csv is written for each `view`, or else for each saved
     one, and their paths are returned.
 
-    Before a deposit with `content` is written, the artifacts whose text names a participant are
+    `content` also lets a coded figure draw its callouts or gallery.
+    Before a file with `content` is written, the artifacts whose text names a participant are
     logged as a warning, or else given as lines to `confirm`, which may raise to stop the export.
 
     >>> export(study, "figure.pdf", "#x=linearity&y=leniency", width="one")
@@ -129,10 +131,10 @@ def export(
     suffix, file_each = path.suffix.lower(), EACH_VIEW in path.name
     wanted = ExportRequest(suffix, views, width, names, content, kept, more, asked, file_each)
     study = open_study(study)
-    if file_each:
-        return _export_each(study, wanted, path)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
+    if file_each:
+        return _export_each(study, wanted, path)
     with _writing(path), atomic_write(path, durable=False) as out:
         notices = write_export(study, wanted, out, progress)
     for notice in notices:
@@ -271,7 +273,15 @@ def _chosen(
         for name in dict.fromkeys(asked)
         if name and name not in answers
     ]
-    coded = CodedStudy(study, labels=labels, without=withheld, answers=answers)
+    kind, content = kind_named(study.kind), wanted.content
+    coded = CodedStudy(
+        study,
+        text=content,
+        drawn=content,
+        labels=[*labels, *(kind.labels if content else ())],
+        without=withheld,
+        answers=answers,
+    )
     if wanted.suffix != ".html":  # A report has every sheet.
         views = [_on_its_sheet(study, view, notices) for view in views]
     return coded, [coded.translate(view) for view in views], _left_out(withheld) + notices

@@ -25,7 +25,9 @@ _VIEW_HELP = "A link from the dashboard (in quotes), a saved view's name, or a p
     default=None,
     help="How participants appear. Default: names, but codes in a report and a deposit.",
 )
-@click.option("--content", is_flag=True, help="Put the artifacts themselves in a deposit.")
+@click.option(
+    "--content", is_flag=True, help="Put the artifacts themselves in a deposit or a coded figure."
+)
 @click.option("--labels", metavar="A,B", multiple=True, help="Text columns to put in a deposit.")
 @click.option(
     "--metrics",

@@ -45,7 +45,8 @@ class CodedStudy(Study):
     """Codes for names, new ids, times since each person's first artifact, and only some labels.
 
     It lacks the metrics in `without`, and every questionnaire's answer but `answers`. A table of
-    designs is about no person, so it keeps its times and its designs' names.
+    designs is about no person, so it keeps its times and its designs' names. A figure shows its
+    rows as themselves only if they may be `drawn`.
     """
 
     def __init__(
@@ -53,13 +54,14 @@ class CodedStudy(Study):
         source: Study,
         *,
         text: bool = False,
+        drawn: bool = False,
         labels: Sequence[str] = (),
         without: Sequence[str] = (),
         vectors: bool = True,
         answers: Sequence[str] = (),
     ) -> None:
         vars(self).update(vars(source), _remembered={})
-        self.withheld = list(without)
+        self.withheld, self.shows_content = list(without), drawn
         self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
         self.source, self._questions = source, list(answers)
         self.codes = participant_codes(source)

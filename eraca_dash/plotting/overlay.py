@@ -268,7 +268,8 @@ def _scale(
         ticks[0] = 0, f"≤ {ticks[0][1]}"
     if high < values.max():
         ticks[-1] = levels, f"≥ {ticks[-1][1]}"
-    title = wrapped(_title(study, shading) + ", selected" * selects_rows(study, state), 24, 3)
+    among = ", selected" if selects_rows(study, state) else ""
+    title = wrapped(_title(study, shading) + among, 24, 3)
     return np.linspace(low, high, levels, endpoint=False).tolist(), {
         "title": title,
         "colours": blend(VALUE_SCALE, (np.arange(levels) + 0.5) / levels),

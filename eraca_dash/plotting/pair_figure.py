@@ -27,11 +27,13 @@ _CAPTION_WIDTH = 64  # letters, for a figure as wide as one column of a paper
 
 
 class PairFigure:
-    def __init__(self, in_view: InView, canvas: Canvas) -> None:
+    def __init__(self, in_view: InView, canvas: Canvas, width: float = 1.0) -> None:
+        """The panels take the first `width` of the plot."""
         study, state = in_view.study, in_view.state
         if is_overlaid(study, state):
             canvas = replace(canvas, theme=canvas.theme.faded())
         self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
+        self.width, self.notes = width, list[str]()
         self.grid = backdrops.pair_grid(study, state)
         paint = partial(
             backdrops.paint_backdrop, study, [self.grid] if self.grid else [], state, canvas
@@ -109,7 +111,7 @@ class PairFigure:
                 layout["meta"]["hexagons"] = self.painted["panels"][0]["hover"]
                 if self.overlay["read_out"]:
                     layout["meta"]["overlay"] = self.overlay["read_out"]
-        elif not len(self.rows) and not layout["annotations"]:
+        elif not (len(self.rows) or layout["annotations"] or self.notes):
             layout["annotations"].append(
                 theme.message("Nothing to draw here.<br>Reset the zoom, or turn off a log axis.")
             )
@@ -136,7 +138,7 @@ class PairFigure:
         generated = self.backdrop["left_out"] if self.backdrop else 0
         left_out = say_missing(self.state, generated=generated, artifacts=self._left_out)
         notes = [*self.in_view.omissions, *self._far, *self.marks.thinning, *self.overlay["notes"]]
-        return [*left_out, *notes]
+        return [*left_out, *notes, *self.notes]
 
 
 def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:

@@ -38,6 +38,12 @@ def frame(across: list[float], up: list[float], theme: Theme) -> Figure:
     return box | {"type": "rect", "xref": "paper", "yref": "paper", "layer": "below", "line": line}
 
 
+def panel_axes(pair: PairFigure, place: int) -> dict[str, str]:
+    """How a trace names the panel at this place on the sheet."""
+    row, column = divmod(place, math.ceil(math.sqrt(len(pair.in_view.panels) or 1)))
+    return {"xaxis": axis_name("x", column), "yaxis": axis_name("y", row)}
+
+
 def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
     """Add each panel of the view's sheet, and give its artifacts and its axes."""
     study, layout, column, sheet = pair.study, pair.layout, pair.in_view.split, pair.in_view.sheet
@@ -48,6 +54,7 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
     lefts, tops = domains(across, 0.025), domains(down, 0.065)[::-1]
+    lefts = [[end * pair.width for end in span] for span in lefts]
     for letter, spans, width in (("x", lefts, 54 // across), ("y", tops, 60 // down)):
         for index, anchor in enumerate(anchors(letter, len(present), across)):
             domain = spans[index]
@@ -59,13 +66,13 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
 
     for place, code in enumerate(present):
         row, col = divmod(place, across)
-        axes = {"xaxis": axis_name("x", col), "yaxis": axis_name("y", row)}
+        axes = panel_axes(pair, place)
         pair.lay_backdrop(axes["xaxis"], axes["yaxis"], place)
         if not ((behind := pair.behind(place)) and behind["drawn"]):
             layout["shapes"].append(frame(lefts[col], tops[row], pair.canvas.theme))
         layout["annotations"].append(
             {
-                "text": f"<b>{wrapped(names.get(code, ''), 80 // across, 1)}</b>",
+                "text": f"<b>{wrapped(names.get(code, ''), int(80 * pair.width) // across, 1)}</b>",
                 "xref": "paper",
                 "yref": "paper",
                 "x": lefts[col][0],

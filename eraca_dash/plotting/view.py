@@ -76,6 +76,9 @@ class ViewState:
     search: Annotated[str, Names.WORDS] = ""  # picks out the artifacts that hold these words
     by_meaning: bool = False  # or those nearest to them
     focus: Annotated[str, Names.ARTIFACTS] = ""  # the artifact being read
+    callouts: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()  # drawn beside the pair
+    examples: tuple[int, ...] = ()  # rows of the backdrop that are drawn beside it too
+    gallery: bool = False  # the pair is tiled with examples
     edit: int = 0  # which of its drafts, from 1; 0 is the last
     spot: tuple[float, ...] = ()  # a point in the hexagon being read
     outline: tuple[float, ...] = ()  # x0, x1, y0, y1 of a region that a finding points to
@@ -156,6 +159,7 @@ class ViewState:
         same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
         people = set(study.participants.values())
         hidden = tuple(sorted(people.difference(self.only))) if self.only else self.hidden
+        generated = study.backdrop.rows if study.backdrop else 0
         has_clock = self.clock in choices.clocks(study)
         resolved = replace(
             self,
@@ -170,6 +174,8 @@ class ViewState:
             ),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
+            callouts=known("artifact", self.callouts, choices.ids(study) if self.callouts else ()),
+            examples=known("generated row", self.examples, range(generated)),
             lasso=selection.keeping(lambda shape: lassoed.issuperset(shape.metrics)).texts(),
             colour=self.colour if self.colour in colours else colours[0],
             split=self.split if self.split in facets else "",

@@ -67,6 +67,8 @@ class Study:
     Its frames are shared between callers: copy one before you change it.
     """
 
+    shows_content = True  # whether a figure may draw its rows as themselves
+
     def __init__(self, folder: Path, *, despite_damage: bool = False) -> None:
         """With `despite_damage`, a backdrop that cannot be opened counts as none."""
         self.folder, self._despite_damage = folder, despite_damage

@@ -1,14 +1,18 @@
 """One metric pair: the backdrop's hexagons, the artifacts over them, and marginal histograms."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import from_scale
 from eraca_dash.drafts import add_path
 from eraca_dash.plotting.backdrops import histogram
+from eraca_dash.plotting.callouts import add_callouts, plot_width
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.choices import NO_SPLIT, usual_split
+from eraca_dash.plotting.gallery import add_gallery
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
@@ -23,6 +27,8 @@ _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
 def in_view(study: Study, state: ViewState) -> InView:
+    if state.gallery:
+        return InView(study, state, one_task=True)
     split = state.split or usual_split(study)
     if split == NO_SPLIT:  # which is a choice to pool the tasks
         return InView(study, state)
@@ -32,20 +38,34 @@ def in_view(study: Study, state: ViewState) -> InView:
 def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if not state.x:
         return canvas.theme.empty_figure(NO_METRICS)
-    pair = PairFigure(in_view(study, state), canvas)
+    if state.gallery:
+        return _gallery(study, state, canvas)
+    pair = PairFigure(in_view(study, state), canvas, plot_width(state))
     marks, x, y = pair.marks, state.x, state.y
     if not canvas.standalone:
         pair.thin(_MOST_MARKS)
-    traces = []
+    traces, bars_reach = [], 1.0
     if pair.in_view.split:
         for rows, axes in lay_panels(pair):
             traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
-        return pair.figure(traces, key=add_path(pair, traces) or marks.legend())
-    pair.layout |= {"xaxis": pair.axis("x", domain=_MAIN), "yaxis": pair.axis("y", domain=_MAIN)}
-    pair.lay_backdrop()
-    traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
+    else:
+        across, bars_reach = [end * pair.width for end in _MAIN], _MAIN[1]
+        pair.layout["xaxis"] = pair.axis("x", domain=across)
+        pair.layout["yaxis"] = pair.axis("y", domain=_MAIN)
+        pair.lay_backdrop()
+        traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
     key = add_path(pair, traces) or marks.legend()
-    return pair.figure(traces, key=key, bars_reach=_MAIN[1])
+    return pair.figure(traces, key=key + add_callouts(pair, traces), bars_reach=bars_reach)
+
+
+def _gallery(study: Study, state: ViewState, canvas: Canvas) -> Figure:
+    faint = replace(canvas.theme, dense=canvas.theme.shades(5)[1])
+    pair = PairFigure(in_view(study, state), replace(canvas, theme=faint))
+    pair.layout |= {"xaxis": pair.axis("x"), "yaxis": pair.axis("y")}
+    pair.lay_backdrop()
+    key = add_gallery(pair)
+    pair.rows = pair.rows[:0]  # marks would cover the examples
+    return pair.figure([pair.marks.points(pair.rows, state.x, state.y)], key=key)
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:
@@ -60,15 +80,16 @@ def _marginals(pair: PairFigure) -> list[Trace]:
     layout, state = pair.layout, pair.state
     if pair.backdrop:
         theme, selected = pair.canvas.theme, pair.overlay["panels"]
+        spans = {"x": _MARGINAL, "y": [end * pair.width for end in _MARGINAL]}
         layout["shapes"] += [
-            histogram(pair.backdrop["x_histogram"], _MARGINAL, "x", theme),
-            histogram(pair.backdrop["y_histogram"], _MARGINAL, "y", theme),
+            histogram(pair.backdrop["x_histogram"], spans["x"], "x", theme),
+            histogram(pair.backdrop["y_histogram"], spans["y"], "y", theme),
         ]
         for axis, outline in selected[0]["histograms"].items() if selected else ():
-            layout["shapes"].append(selected_histogram(outline, _MARGINAL, axis, theme))
+            layout["shapes"].append(selected_histogram(outline, spans[axis], axis, theme))
         layout["meta"]["histograms"] = [
-            {"metric": state.x, "axis": "x", "span": _MARGINAL},
-            {"metric": state.y, "axis": "y", "span": _MARGINAL},
+            {"metric": state.x, "axis": "x", "span": spans["x"]},
+            {"metric": state.y, "axis": "y", "span": spans["y"]},
         ]
     left, bottom = (
         float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.selection import Region
 from eraca_dash.drafts import in_focus
+from eraca_dash.explore.web.examples import can_pin, examples_at
 from eraca_dash.explore.web.selection import selection_panel
 from eraca_dash.kinds import registry
 from eraca_dash.plotting import shown
@@ -75,6 +76,7 @@ def _artifact(in_view: InView, place: int) -> Markup:
         code=shown.codes(study, state.colour)[place],
         colour=state.colour,
         itself=registry.render(study, row),
+        pins=can_pin(state),
         facts=facts,
         metrics=[
             (study.metrics[name], beyond(study, np.array([place]), name)[0])
@@ -111,13 +113,14 @@ def _hexagon(in_view: InView, canvas: Canvas) -> Markup | None:
         rows = find(among)
         if among is not None and not len(rows):
             rows, among = find(), None
-        examples = study.backdrop.take(rows).to_dict("records")
+        examples = examples_at(study, rows)
     columns = filter(None, (state.x, state.y, shading_of(study, state).column))
     return template(
         "explore/hexagon.html",
         count=count,
         are_selected=among is not None,
         pooled=len(in_view.tasks or backdrop_tasks(study)) > 1,
-        examples=[(example, registry.render(study, example)) for example in examples],
+        examples=examples,
+        pins=can_pin(state),
         metrics=[study.metrics[name] for name in dict.fromkeys(columns)],
     )

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from eraca_dash.backdrop.contrast import contrasts
 from eraca_dash.backdrop.row_sets import RowSet
 from eraca_dash.backdrop.selection import Selection
-from eraca_dash.kinds import registry
+from eraca_dash.explore.web.examples import can_pin, examples_at
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.selected import describe, pool_rows, selected_rows, selection_of
@@ -56,7 +56,7 @@ def selection_panel(in_view: InView) -> Markup:
     others = [name for name in study.visible_metrics if name not in selection.metrics]
     if study.backdrop and strata:
         everything: RowSet = reduce(or_, (inside for inside, _ in strata))
-        examples = study.backdrop.take(everything.sample(_EXAMPLES)).to_dict("records")
+        examples = examples_at(study, everything.sample(_EXAMPLES))
         apart = contrasts(study.backdrop, others, strata)[:_CONTRASTS]
     return template(
         "explore/selection.html",
@@ -71,7 +71,8 @@ def selection_panel(in_view: InView) -> Markup:
         has_rows=bool(strata),
         has_rest=bool(others) and any(outside.count for _, outside in strata),
         apart=apart,
-        examples=[(example, registry.render(study, example)) for example in examples],
+        examples=examples,
+        pins=can_pin(state),
         metrics=[study.metrics[name] for name in selection.metrics],
         settings_link=study.parameters and state.link(page="parameters"),
     )

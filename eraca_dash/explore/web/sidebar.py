@@ -9,6 +9,7 @@ from eraca_dash.backdrop.grid import default_columns
 from eraca_dash.backdrop.pairs import FORMULA, TERMS
 from eraca_dash.explore.figures.corner import MOST_METRICS, chosen_metrics
 from eraca_dash.plotting import choices
+from eraca_dash.plotting.gallery import has_gallery
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.overlay import shading_of, usual_statistic
 from eraca_dash.plotting.view import ViewState
@@ -34,11 +35,17 @@ def sidebar(in_view: InView) -> list[Component]:
     return [
         Html(task_picker(in_view), id="task"),
         controls.section("Metrics", *axes),
-        *map(Html, filter(None, [search_box(study)])),
+        *map(Html, filter(None, [_likenesses(study, state), search_box(study)])),
         Html(participants(study), id="participants"),
         *_facets(study, state),
         *_backdrop(study, state),
     ]
+
+
+def _likenesses(study: Study, state: ViewState) -> Markup:
+    if state.page != "pair":
+        return Markup()
+    return template("explore/likenesses.html", has_gallery=has_gallery(study) or state.gallery)
 
 
 def task_picker(in_view: InView) -> Markup:
