@@ -70,14 +70,15 @@ def folded(grid: Grid, legend: Legend, aspect: float) -> Likeness:
     if not 0 < counts.total() <= MAX_LEVEL_TILES:
         return Likeness()
     columns, rows, looks = max(map(len, grid)), len(grid), _looks(counts, legend)
-    strips = max(1, math.floor(math.sqrt(columns / (rows + 1) / aspect) + 0.3))
+    strips = max(1, math.floor(math.sqrt(columns / (rows + 1) / aspect) + 0.45))
     width, height = -(-columns // strips), strips * (rows + 1) - 1
     parts = []
     for strip, start in enumerate(range(0, columns, width)):
         part = [line[start : start + width] for line in grid]
         parts.append(
             f'<g transform="translate(0 {strip * (rows + 1)})"><rect height="{rows}" '
-            f'width="{min(width, columns - start)}" fill="{GROUND_COLOUR}"/>'
+            f'width="{min(width, columns - start)}" fill="{GROUND_COLOUR}" '
+            'stroke="#8b949e" vector-effect="non-scaling-stroke"/>'
             f"{''.join(_fills(part, looks))}</g>"
         )
     svg = (

@@ -1,6 +1,8 @@
 """Pinned artifacts and generated rows, drawn beside the plot and joined to their marks."""
 
+import math
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,6 +17,7 @@ from eraca_dash.plotting.likenesses import (
     colour_key,
     lettering,
     likeness_of,
+    opening_lines,
     picture,
 )
 from eraca_dash.plotting.marks import Trace, key_entry
@@ -62,13 +65,16 @@ def add_callouts(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
     inside = Box(_LEFT, 0, 1 - _LEFT, height - _HEADING - 0.015)
     likenesses, key = [], []
     tops = _stacked([y + height / 4 for _, (_, y) in drawn], height)
+    spots = [spot for _, spot in drawn]
+    # The shortest lines in all never cross.
+    tops = list(min(permutations(tops), key=lambda order: sum(map(_length, spots, order))))
     for (pin, (x, y)), top in zip(drawn, tops, strict=True):
         likeness = likeness_of(pair.study, pin.row, _PLOT_ASPECT * inside.width / inside.height)
         likenesses.append(likeness)
         text = f"<b>{wrapped(pin.heading, _LETTERS, 1)}</b>"
         if likeness.words:
             lines = max(2, int(height * _LINES_IN_ALL) - 1)
-            text += "<br>" + wrapped(likeness.words, _LETTERS, lines)
+            text += "<br>" + opening_lines(likeness.words, _LETTERS, lines)
         layout["annotations"].append(lettering(text, _LEFT, top, xanchor="left", yanchor="top"))
         if likeness.picture:
             box = inside._replace(top=top - _HEADING)
@@ -118,6 +124,10 @@ def _spot(pair: PairFigure, pin: _Pin) -> tuple[float, float] | None:
             return None
         shares.append(float(np.interp(place, along["range"], along["domain"])))
     return shares[0], shares[1]
+
+
+def _length(spot: tuple[float, float], top: float) -> float:
+    return math.dist(spot, (_LEFT, top - _HEADING / 2))
 
 
 def _stacked(wanted: list[float], height: float) -> list[float]:

@@ -18,12 +18,12 @@ from eraca_dash.plotting.likenesses import (
     colour_key,
     lettering,
     likeness_of,
+    opening_lines,
     picture,
 )
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.selected import pool_rows, selected_rows
-from eraca_dash.plotting.text import wrapped
 from eraca_dash.study.study import Study
 
 _SEARCHED = 200_000
@@ -76,7 +76,7 @@ def add_gallery(pair: PairFigure) -> list[Trace]:
             layout.setdefault("images", []).append(picture(likeness, box, centred=True))
         elif likeness.words:
             card = {"bgcolor": theme.paper, "bordercolor": theme.border, "borderpad": 3}
-            text = wrapped(likeness.words, _LETTERS, _LINES)
+            text = opening_lines(likeness.words, _LETTERS, _LINES)
             layout["annotations"].append(
                 lettering(text, x, y, xanchor="center", yanchor="middle", **card)
             )

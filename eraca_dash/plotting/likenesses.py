@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from textwrap import wrap
 from typing import NamedTuple
 
 from eraca_dash.kinds.kind import Likeness, Row
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting.marks import Trace, key_entry
-from eraca_dash.plotting.text import wrapped
+from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
@@ -46,6 +47,12 @@ def lettering(text: str, x: float, y: float, **more: object) -> Figure:
     return place | {"text": text, "align": "left", "font": {"size": 11}} | more
 
 
+def opening_lines(words: str, letters: int, lines: int) -> str:
+    """Escaped, and cut at the end if need be."""
+    start = words[: 2 * letters * lines]
+    return "<br>".join(map(escaped, wrap(start, letters, max_lines=lines, placeholder="…")))
+
+
 def colour_key(likenesses: Iterable[Likeness]) -> list[Trace]:
     """What the pictures' colours mean."""
     colours = {name: colour for each in likenesses for name, colour in each.key.items()}
@@ -54,5 +61,5 @@ def colour_key(likenesses: Iterable[Likeness]) -> list[Trace]:
         for name, colour in islice(colours.items(), _MOST_COLOURS)
     ]
     if len(colours) > _MOST_COLOURS:
-        entries.append(key_entry("Other colours: rarer tiles", {"opacity": 0}))
+        entries.append(key_entry("and rarer tiles", {}) | {"mode": "none"})
     return entries
