@@ -1,6 +1,7 @@
 // The Findings and Compare tabs.
 //
 //   data-copy="id"                  a click copies that element's text
+//   data-card="style"               a click goes to that question's card
 //   data-settings='["0.1", "0.5"]'  a slider over these groups, which sets group B
 (() => {
   const COPIED_MS = 2000;
@@ -8,8 +9,11 @@
   (window.dash_clientside ??= {}).findings = { waiting: () => ["working", false] };
 
   document.addEventListener("click", ({ target }) => {
-    const { copy } = target.dataset ?? {};
+    const { copy, card } = target.dataset ?? {};
     if (copy) copyText(target, document.getElementById(copy));
+    const heading = card ? document.querySelector(`.finding.${card} h2`) : null;
+    heading?.closest(".finding").scrollIntoView();
+    heading?.focus({ preventScroll: true });
   });
 
   async function copyText(button, source) {

@@ -70,7 +70,9 @@ def _tables(findings: Result) -> Tables:
         "Rows": ("rows", whole),
         "Rows that equal an artifact": ("copies", whole),
     }
-    return {"The groups, nearest first": table(findings["reference"], columns)}
+    first, *others = findings["reference"]
+    rows = [{**first, "farther": None}, *others]
+    return {"The groups, nearest first": table(rows, columns)}
 
 
 def numbers(findings: Result) -> pd.DataFrame:

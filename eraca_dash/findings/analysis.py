@@ -28,6 +28,7 @@ from eraca_dash.inference import FOUND, NO_CLAIM, withhold
 from eraca_dash.phrases import listing
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.corpus import has_corpus
+from eraca_dash.study.plane_shares import why_spread_misleads
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import DESIGNS
 from eraca_dash.study.study import Study
@@ -110,6 +111,8 @@ def _tested(
         if name not in choices.metrics
     }
     findings["notes"] = omissions(findings, has_backdrop=study.backdrop is not None)
+    if uneven := why_spread_misleads(study, findings["pair"]):
+        findings["notes"].append(f"Coverage is counted on a plane. {uneven}.")
     for done, question in enumerate(asked := _answerable(inputs)):
         progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
         question.test(inputs, findings)

@@ -18,6 +18,13 @@ class Line:
     question: str
     verdict: str
     effect: str
+    key: str  # of its card
+
+    @property
+    def beside_verdict(self) -> str:
+        """Without opening words that only repeat the verdict."""
+        rest = self.effect.removeprefix("Too few to tell: ")
+        return rest if rest == self.effect else rest[:1].upper() + rest[1:]
 
     @property
     def worded(self) -> str:
@@ -54,13 +61,15 @@ class Section:
 def summary(findings: Findings) -> Summary:
     cards = [card for card in findings["cards"] if not _is_left_open(card, findings)]
     lines = [
-        Line(card["question"], card["verdict"], card["effect"] or card["sentence"])
+        Line(card["question"], card["verdict"], card["effect"] or card["sentence"], card["key"])
         for card in cards
     ]
     cautions = [card["caution"] for card in cards]
     for each in comparisons():
         if answer := each.answer(findings):
-            lines.append(Line(each.text, answer.verdict, answer.effect or answer.sentence))
+            lines.append(
+                Line(each.text, answer.verdict, answer.effect or answer.sentence, each.key)
+            )
             cautions.append(answer.caution)
     caveats = [_BRACKETS] if any("]" in line.effect for line in lines) else []
     caveats += [caveat for caveat in _SAID_ONCE if caveat in " ".join(cautions)]
@@ -70,7 +79,7 @@ def summary(findings: Findings) -> Summary:
         lines,
         " ".join(caveats),
         f"This study says nothing about {listing(names)}." if names else "",
-        [Line(card["question"], card["verdict"], card["sentence"]) for card in folded],
+        [Line(card["question"], card["verdict"], card["sentence"], card["key"]) for card in folded],
     )
 
 

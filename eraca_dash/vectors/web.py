@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError, Option
@@ -21,7 +22,7 @@ from eraca_dash.vectors.api import Axes, add_vectors
 from eraca_dash.vectors.search import Found
 
 _LISTED = 5
-_AT_AN_END = 3
+_AT_AN_END, _SEARCHED = 3, 300
 _LONGEST_EXCERPT = 220
 _MOST_LETTERS = {"text": 1_000_000, "tiles": 50_000_000}
 
@@ -144,7 +145,10 @@ def _rows_at_ends(study: Study, name: str) -> list[list[_Example]]:
         values, examples = study.backdrop.column(name), _generated
     else:
         values, examples = shown.values(study, name), _made
-    return [examples(study, Found(search.extremes(way * values, _AT_AN_END))) for way in (-1, 1)]
+    ends = (search.extremes(way * values, _SEARCHED) for way in (-1, 1))
+    # Copies of one text have one value.
+    distinct = (rows[~pd.Index(values[rows]).duplicated()] for rows in ends)
+    return [examples(study, Found(rows[:_AT_AN_END])) for rows in distinct]
 
 
 def _made(study: Study, found: Found) -> list[_Example]:

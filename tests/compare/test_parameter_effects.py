@@ -184,3 +184,9 @@ def test_the_mario_sweep_and_the_hexapod_archive(samples, tmp_path):
     assert best["type"] == 0 and best["difficulty"] >= 7
     hexapod = run(samples / "hexapod/archive.csv.gz", "param_*")
     assert len(hexapod["effects"]) == 36 * 7 and not hexapod["independent"]
+
+
+def test_a_region_that_holds_nearly_all_rows_ranks_no_settings(study):
+    low = float(np.quantile(study.backdrop.column("bowl"), 0.05))
+    found = eraca.analyze_parameters(study, where={"bowl": (low, 1e9)})
+    assert not found["settings"] and found["why_none"].startswith("95% of the rows land there")

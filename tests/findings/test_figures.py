@@ -108,7 +108,7 @@ def test_conditions(small_study):
     figure, table = compare.draw(small_study, state, Canvas()), compare.numbers(small_study, state)
     assert go.Figure(figure).data
     means = table.groupby("condition")["typicality"].mean()
-    assert list(figure["data"][5]["y"]) == approx(means.tolist())
+    assert list(figure["data"][8]["y"]) == approx(means.tolist())
 
 
 def test_a_link_that_names_what_the_study_lacks_opens_with_a_notice(generators):

@@ -1,4 +1,4 @@
-"""Each participant's coverage, typicality and convergence, by condition."""
+"""Each participant's distinctness, coverage, typicality and convergence, by condition."""
 
 import numpy as np
 
@@ -22,12 +22,11 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
         "convergence": "Log of later ÷ earlier spread",
         "distinctness": "Mean distance to other people's work",
     }
-    measures = measures_of(findings)
-    if "coverage" not in measures:  # with no backdrop
-        measures = {"distinctness": "distinctness", **measures}
-    reading = "Lines join the same participant; bars are 95% intervals of the mean"
-    if "distinctness" in measures:
-        reading += ", but for distinctness, which is only described"
+    measures: dict[str, SeriesMeasure] = {"distinctness": "distinctness", **measures_of(findings)}
+    reading = (
+        "Lines join the same participant; bars are 95% intervals of the mean, but for "
+        "distinctness, which is only described"
+    )
     layout = theme.layout(
         margin={"l": 60, "r": 16, "t": 34, "b": 40}, annotations=[], meta={"caption": reading}
     )

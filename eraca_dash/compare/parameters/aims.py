@@ -19,6 +19,7 @@ USUAL_METRICS = 7
 _MOST_ARTIFACTS = 1_000
 _FEWEST_ARTIFACTS = 3
 _HELD = 0.9  # of the artifacts, by the region of the others
+_NEARLY_ALL = 0.9  # of the rows
 
 
 class Aimed(TypedDict):
@@ -40,13 +41,19 @@ def aim(study: Study, state: ParametersState) -> Aimed:
         region, inside = (_selected if state.aim == SELECTION else _occupied)(study, state, sample)
     except _NoRegion as reason:
         return Aimed(region="", inside=None, settings=[], why_none=str(reason))
-    settings = [] if inside.all() else rank_settings(sample.parameters, inside)
+    is_too_wide = inside.sum() >= _NEARLY_ALL * len(inside)
+    settings = [] if is_too_wide else rank_settings(sample.parameters, inside)
     if settings:
         why_none = ""
     elif not sample.parameters:
         why_none = "No parameter varies in these rows."
     elif inside.all():
         why_none = "Every setting lands there."
+    elif is_too_wide:
+        why_none = (
+            f"{inside.mean():.0%} of the rows land there, so the region is too wide to tell "
+            "settings apart. Select a smaller one on Pair or Corner."
+        )
     elif not inside.any():
         fewer = "Select more" if state.aim == SELECTION else "Try fewer metrics"
         why_none = f"None of the {counted(len(inside), 'row')} lands there. {fewer}."

@@ -62,8 +62,10 @@ class ParametersState(ViewState):
     def effect(self, study: Study) -> Effect | None:
         """The one whose curve shows. Another group may lack the one that was asked for."""
 
-        def fit(effect: Effect) -> tuple[bool, bool, float]:
+        repeats = choices.pair_ranking(study)["repeats"]
+
+        def fit(effect: Effect) -> tuple[bool, bool, bool, float]:
             asked = effect["parameter"] == self.parameter, effect["metric"] == self.outcome
-            return *asked, effect["share"] or 0
+            return *asked, effect["metric"] not in repeats, effect["share"] or 0
 
         return max(effects_in(study, self.sample(study)), key=fit, default=None)

@@ -97,12 +97,14 @@ def _mean_distance(points: Floats) -> float:
 def _answer(findings: Result) -> Answer:
     test = findings["convergence"]
     ratio = estimate(test["ratio"], test["low"], test["high"], ".2f")
-    return judged(test, _sentence(test), effect=f"Later work is {ratio} times as spread out")
+    sentence = _sentence(test, bool(findings["tasks"]))
+    return judged(test, sentence, effect=f"Later work is {ratio} times as spread out")
 
 
-def _sentence(test: ConvergenceTest) -> str:
+def _sentence(test: ConvergenceTest, has_tasks: bool) -> str:
     if test["p"] is None or test["ratio"] is None:
-        return too_few(test, FEWEST_ARTIFACTS, which=", not all the same")
+        within = " on one task" if has_tasks else ""
+        return too_few(test, FEWEST_ARTIFACTS, which=f"{within}, not all the same")
     numbers = (
         f"later work is {test['ratio']:.2f} times as spread out as earlier work "
         f"({interval(test['low'], test['high'], '.2f')}{p_text(test['p'])})."

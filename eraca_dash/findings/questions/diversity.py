@@ -229,7 +229,8 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         "diamond" if test["verdict"] == FOUND else "circle-open" for test in tests
     ]
     x = titled("Ratio of spreads: more alike ← → less")
-    figure = small_figure(theme, [trace], x, row_axis([wrapped(name, 40, 1) for name in names]))
+    rows = row_axis([wrapped(name, 28, 3 if len(names) < 5 else 2) for name in names])
+    figure = small_figure(theme, [trace], x, rows, meta={"aspect": 0.15 + 0.15 * len(names)})
     rule(figure, 1, "the same", {"color": theme.muted, "width": 1, "dash": "dot"})
     return figure
 

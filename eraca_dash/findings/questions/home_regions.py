@@ -211,14 +211,14 @@ def _answer(findings: Result) -> Answer:
     effect = f"Nearer than {estimate(mean, low, high, '.0%')} of random sets, against 50% by chance"
     if test["p"] is not None:
         effect += f", one-sided {p_text(test['p'])}"
-    return judged(test, _sentence(test), aside, effect)
+    return judged(test, _sentence(test, bool(findings["tasks"])), aside, effect)
 
 
-def _sentence(test: HomeTest) -> str:
+def _sentence(test: HomeTest, has_tasks: bool) -> str:
     if test["verdict"] == NO_CLAIM:
         return no_claim(test["carry_over"], "returning to a home region")
     if test["p"] is None or test["mean"] is None:
-        return too_few(test, FEWEST_ARTIFACTS)
+        return too_few(test, FEWEST_ARTIFACTS, which=" on one task" if has_tasks else "")
     numbers = (
         f"on average they come back nearer to their own work than {1 - test['mean']:.0%} of random "
         f"sets do, against 50% by chance (one-sided {p_text(test['p'])})."
