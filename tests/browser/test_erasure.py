@@ -176,6 +176,8 @@ def test_a_pasted_text_is_corrected_and_becomes_a_study(
     button(page, "Tag the text").click()
     for _ in range(2):
         expect(page.get_by_text("This text has 2 poems.")).to_be_visible()
+        # Both the field and the tagged text have been kept.
+        page.wait_for_function("() => JSON.stringify({...sessionStorage}).split('Pale').length > 2")
         page.reload()
     page.get_by_label("English prose").fill("Moths circle the lamp.")
     button(page, "Tag the text").click()
