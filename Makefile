@@ -5,7 +5,7 @@ VENV := .venv$(if $(filter lowest,$(VERSIONS)),-lowest)
 BIN := $(VENV)/bin
 PROJECT = '.[$(patsubst run,embed,$*)]'
 
-.PHONY: run test lint bench browser
+.PHONY: run test lint bench pictures browser
 
 # Opens the demo, or `make run STUDY=path/to/study`.
 run: $(VENV)/.has-run
@@ -23,6 +23,10 @@ lint: $(VENV)/.has-test
 # Every benchmark, or `make bench ARGS="binning explore"`.
 bench: $(VENV)/.has-bench browser
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# The manual's pictures, or `make pictures ARGS="demo debrief"`.
+pictures: $(VENV)/.has-test browser
+	$(BIN)/python docs/pictures/make.py $(ARGS)
 
 browser: $(VENV)/.has-test
 	tests/install-programs $(BIN)

@@ -29,14 +29,26 @@ def run_as_script(page, folder):
     return done.stdout
 
 
-def test_the_tutorial_goes_from_nothing_to_a_figure(tmp_path):
-    printed = run_as_script("docs/tutorial.md", tmp_path)
+def anchors(page):
+    """The fragments that GitHub gives a page's headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
 
-    study = open_study(tmp_path / "levels")
-    assert (study.backdrop.rows, len(study.artifacts), study.kind) == (5000, 40, "tiles")
-    assert "We analysed 40 artifacts by 4 participants" in printed
-    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
-    assert "Simulated participants." in (tmp_path / "report.html").read_text("utf-8")
+
+def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
+    readme, pages = ROOT / "README.md", set((ROOT / "docs").rglob("*.md"))
+    linked, broken = {}, []
+    for page in {readme, *pages}:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+            file, _, anchor = link.partition("#")
+            target = (page.parent / file).resolve() if file else page
+            linked.setdefault(target, set()).add(page)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+    assert [page.name for page in pages if readme not in linked.get(page, ())] == []
+    assert set((ROOT / "docs/pictures").glob("*.webp")) <= set(linked)
 
 
 def test_the_readme_goes_from_raw_files_to_a_figure(tmp_path, eraca, monkeypatch):
