@@ -20,22 +20,29 @@
     eraca.update({ ...first?.before, ...reset }, first);
   }
 
+  // In a crowd the marks say who made them, and a click picks that person out.
+  function makerOf(artifact) {
+    const trace = plot().data.find(({ meta, customdata }) => meta?.people && customdata.includes(artifact));
+    return trace && { highlight: trace.meta.people[trace.customdata.indexOf(artifact)] };
+  }
+
   (window.dash_clientside ??= {}).explore = {
     clicked(click) {
       if (!click) return;
       if (click.double) return doubleClicked(click);
       if (click.at - lastDoubleAt < DOUBLE_CLICK_MS) return; // the third of a run picks nothing
-      lastClick = { at: click.at, before: { focus: eraca.get("focus"), spot: eraca.getAll("spot") } };
+      lastClick = { at: click.at, before: { focus: eraca.get("focus"), highlight: eraca.get("highlight"), spot: eraca.getAll("spot") } };
       const artifact = click.points.find((point) => point.customdata)?.customdata;
       const { corner } = eraca.meta;
       if (corner) {
         const [x, y] = [click.xaxes_id, click.yaxes_id].map((name) => corner[axisIndex(name)]);
         const elsewhere = { zoom: null, spot: null, outline: null, x_log: null, y_log: null };
-        const leave = () => eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...elsewhere });
+        const leave = () => eraca.update({ page: "pair", x, y, focus: artifact ?? null, ...makerOf(artifact), ...elsewhere });
         if (y) lastClick.leaving = setTimeout(leave, clearing() ? DOUBLE_CLICK_MS : 0);
-      } else if (artifact) eraca.update({ focus: artifact, spot: null }, lastClick);
+      } else if (artifact) eraca.update({ focus: artifact, spot: null, ...makerOf(artifact) }, lastClick);
       else {
-        eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])] }, lastClick);
+        const unpicked = eraca.get("focus") && { highlight: null };
+        eraca.update({ focus: null, spot: [tidy(click.xvals[0]), tidy(click.yvals[0])], ...unpicked }, lastClick);
       }
     },
     zoomed(change) {
@@ -52,6 +59,7 @@
   let hexagons;
   addEventListener("eraca:drawn", () => {
     hexagons = undefined;
+    document.getElementById("participants")?.classList.toggle("recoloured", eraca.meta.colour !== "participant");
     const pager = document.querySelector("[data-sheets]");
     const [sheet, sheets] = eraca.meta.sheets ?? [1, 1];
     if (!pager) return;

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from dash import html
+from dash import Output, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 from markupsafe import Markup
@@ -13,8 +13,9 @@ from eraca_dash.compare import conditions, corpus, groups, ranking
 from eraca_dash.compare.chosen import chosen_pair
 from eraca_dash.compare.conditions import MOST_CONDITIONS
 from eraca_dash.compare.figures import view as compare
+from eraca_dash.compare.figures.groups import groups_in_view
 from eraca_dash.compare.state import MODES, CompareState, subjects
-from eraca_dash.explore import pair_pickers
+from eraca_dash.explore import pair_pickers, person_picker, task_picker
 from eraca_dash.findings import (
     fill_when_ready,
     findings_for,
@@ -50,8 +51,11 @@ def layout(site: Site, study: Study, state: CompareState) -> html.Div:
     if state.subject == "groups":
         sidebar += [
             _group_controls(study, state),
+            Html(_task_picker(study, state), id="compared-task"),
             controls.section("Metrics", *pair_pickers(study, state)),
         ]
+        if picker := person_picker(study, state):
+            sidebar.append(controls.section("Artifacts", *picker))
     judges = state.subject == "conditions" or bool(state.against)
     sidebar.append(controls.section("Tests", *metric_choices(study, state, judges=judges)))
     stage = [
@@ -74,6 +78,12 @@ def register(site: Site) -> None:
         return compare.draw(study, state, canvas)
 
     keep_drawn(site, "compare-plot", draw)
+
+    @site.app.callback(
+        Output("compared-task", "html"), SETTLED, REVISION, prevent_initial_call=True
+    )
+    def offer_tasks(fragment: str, _: str) -> Markup:
+        return _task_picker(*site.view(fragment, CompareState))
 
     @fill_when_ready(site, "compare-tests", SETTLED, REVISION, THEME)
     def show_tests(fragment: str, _: str, theme: str) -> list[Component]:
@@ -140,6 +150,10 @@ def _about_the_corpus(study: Study, state: CompareState, findings: corpus.Result
             for each, twin in zip(copied, twins, strict=False)
         ],
     )
+
+
+def _task_picker(study: Study, state: CompareState) -> Markup:
+    return Markup() if state.mode == "matrix" else task_picker(groups_in_view(study, state))
 
 
 def _group_controls(study: Study, state: CompareState) -> Component:

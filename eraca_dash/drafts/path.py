@@ -7,7 +7,7 @@ import pandas as pd
 
 from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.drafts.actors import UNKNOWN, actors_of
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS
@@ -99,10 +99,13 @@ def add_path(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
     traces.append(
         shared | {"mode": "markers", "x": x[now], "y": y[now], "marker": ring, "hoverinfo": "skip"}
     )
-    return [
+    key = [
         key_entry("Drafts" if actor == UNKNOWN else f"Drafts by {escaped(actor)}", look)
         for actor, look in looks.items()
     ]
+    key.append(key_entry("This draft", ring | {"size": 12}))
+    key.append(key_entry("Finished artifacts", {"color": theme.muted, "opacity": 0.2}))
+    return [*key, line_entry("Later drafts", ahead)] if replay.step < len(drafts) else key
 
 
 def _lines(x: np.ndarray, y: np.ndarray, line: Trace) -> Trace:

@@ -16,7 +16,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.plotting.axes import axis_range
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import drawable_page
-from eraca_dash.plotting.choices import STATISTICS, filter_entry
+from eraca_dash.plotting.choices import MOST_COLOURS, STATISTICS, filter_entry
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.body import Range
@@ -81,7 +81,9 @@ def pair_plot(study: StudyLike, x: str = "", y: str = "", **options: Any) -> "go
     rest), and `colour` or `split` (a label's name). `where` selects, as in `hexbin`. `value`
     colours the hexagons by a column's `statistic` ("mean", "max" or "min"); "(artifacts)" colours
     them by where artifacts are over- or under-represented. A panel that would hold several tasks
-    shows one `task`, unless `pooled`.
+    shows one `task`, unless `pooled`. `highlight` picks out one participant. `callouts` (artifacts'
+    ids) and `examples` (rows of the backdrop, from 0) are drawn beside the plot, and `gallery`
+    tiles it with examples.
 
         eraca.pair_plot(study, "linearity", "leniency", participants=["P1"]).show()
     """
@@ -94,7 +96,10 @@ def corner_plot(study: StudyLike, metrics: Sequence[str] = (), **options: Any) -
 
 
 def trajectory_plot(study: StudyLike, x: str = "", y: str = "", **options: Any) -> "go.Figure":
-    """A panel for each participant, 12 to a `sheet`. Options are as for `pair_plot`."""
+    """A panel for each participant, 12 to a `sheet`. Options are as for `pair_plot`.
+
+    Past 24 participants there is a panel for each condition, unless `apart`.
+    """
     return _plot(study, page="trajectories", x=x, y=y, **options)
 
 
@@ -109,19 +114,29 @@ def _plot(
     gridsize: int = 0,
     where: Mapping[str, Range] | None = None,
     task: str = "",
+    highlight: str = "",
+    callouts: Sequence[str] = (),
+    examples: Sequence[int] = (),
     **view: Any,
 ) -> "go.Figure":
     from eraca_dash.plotting.private_figure import PrivateFigure
 
     study = open_study(study)
     wanted = _many(participants)
-    if unknown := set(wanted) - set(study.participants):
+    if unknown := {*wanted, *filter(None, [highlight])} - set(study.participants):
         raise EracaError(f"The study {study.name} has no participant {min(unknown)!r}.")
     hidden = tuple(
         number for name, number in study.participants.items() if wanted and name not in wanted
     )
     filters = [filter_entry("condition", name) for name in _many(conditions)]
     filters += [filter_entry(TASK, task)] if task else []
+    if 0 < len(wanted) <= MOST_COLOURS:  # however many others there are
+        view.setdefault("colour", "participant")
+    view |= {
+        "highlight": study.participants.get(highlight, 0),
+        "callouts": _many(callouts),
+        "examples": tuple(map(int, examples)),
+    }
     if where:
         view["lasso"] = _within(where).texts()
     state = _resolved(

@@ -45,7 +45,7 @@ def make_sheet(figure: Figure, title: str, width: Width = None) -> Sheet:
         callout.pop("bgcolor", None)  # on paper, no one can move it to see what it hides
         callout["visible"] = place < pixels / 90
     for trace in figure["data"]:
-        _ink(trace, scale=min(max(pixels / across / 600, 0.5), 0.85))
+        _ink(trace, min(max(pixels / across / 600, 0.5), 0.85), is_sized=meta.get("sized", False))
     layout.setdefault("font", {})["family"] = _FONT
     legend = layout.setdefault("legend", {})
     legend.update(maxheight=10_000, font={"size": 11})  # so that it never scrolls
@@ -148,24 +148,31 @@ def _prepare_axes(layout: Figure, letter: str) -> bool:
     return True
 
 
-def _ink(trace: Trace, scale: float) -> None:
-    """Smaller markers with a dark edge, which stand out from grey hexagons without colour."""
+def _ink(trace: Trace, scale: float, *, is_sized: bool) -> None:
+    """Smaller markers with a dark edge, which stand out from grey hexagons without colour.
+
+    Where size has a meaning, the key's markers and the plot's all shrink alike.
+    """
     marker = trace.get("marker", {})
     if "text" in trace.get("mode", ""):
         trace["textfont"] = {"size": _SMALLEST_PIXELS} | trace.get("textfont", {})
     if trace.get("type", "scatter") != "scatter" or "size" not in marker:
         return
     size = np.asarray(marker["size"], float)
-    if len(trace.get("x", ())) > 150:  # or a crowd would hide the backdrop
-        scale *= 0.75
-    marker["size"] = np.maximum(size * scale, np.minimum(size, 4.5)).tolist()
-    if trace.get("showlegend"):
-        marker["size"] = np.maximum(marker["size"], 7).tolist()
+    if is_sized:
+        marker["size"] = (size * max(scale, 0.72)).tolist()
+    else:
+        if len(trace.get("x", ())) > 150:  # or a crowd would hide the backdrop
+            scale *= 0.75
+        least = 7 if trace.get("showlegend") else np.minimum(size, 4.5)
+        marker["size"] = np.maximum(size * scale, least).tolist()
     if "standoff" in marker:
         marker["standoff"] *= scale
     edge = marker.setdefault("line", {})
     symbol = marker.get("symbol", "")
     if isinstance(symbol, str) and ("open" in symbol or "line" in symbol or symbol == "arrow"):
         edge["width"] = min(edge.get("width", 1), 0.9)
+    elif edge.get("color") == LIGHT.ink and edge.get("width", 0) > 1.5:  # it picks the mark out
+        edge["width"] = 1.2
     elif edge.get("color", LIGHT.paper) in (LIGHT.paper, LIGHT.ink):
         edge.update(color=LIGHT.ink, width=0.6 if size.max(initial=0) > 7 else 0.4)

@@ -16,6 +16,8 @@ from eraca_dash.study.summary import metric_stats
 
 CORNER_METRICS = 7
 MOST_FILTER_VALUES = 500
+MOST_COLOURS = 12
+ONE_COLOUR = "-"
 NO_SPLIT = "-"  # one panel, in a study that opens with one for each task
 BY_COUNT, BY_ARTIFACTS = "(count)", "(artifacts)"  # what colours hexagons, other than a column
 STATISTICS = {"mean": "Mean", "max": "Highest", "min": "Lowest"}
@@ -85,9 +87,32 @@ def facets(study: Study) -> list[str]:
 
 
 def colours(study: Study) -> list[str]:
-    """What may colour the artifacts, the usual first. Makers of one artifact each say nothing."""
+    """What may colour the artifacts. Makers of one artifact each say nothing."""
     names = facets(study)
-    return names[1:] if study.setting(OWN_MAKERS) and "condition" in names else names
+    return [
+        *(names[1:] if study.setting(OWN_MAKERS) and "condition" in names else names),
+        ONE_COLOUR,
+    ]
+
+
+def is_crowd(study: Study) -> bool:
+    """Whether it has more people than colours and shapes can tell apart."""
+    return len(study.participants) > MOST_COLOURS
+
+
+def usual_colour(study: Study) -> str:
+    if not is_crowd(study):
+        return colours(study)[0]
+    return "condition" if has_few_conditions(study) else ONE_COLOUR
+
+
+def has_few_conditions(study: Study) -> bool:
+    return "condition" in facets(study) and len(facet_values(study, "condition")) <= MOST_COLOURS
+
+
+def picks_people(study: Study) -> bool:
+    """Whether the page offers to pick one person out."""
+    return is_crowd(study) and study.subject.has_makers and not study.setting(OWN_MAKERS)
 
 
 def usual_split(study: Study) -> str:
@@ -139,6 +164,12 @@ def filters(study: Study) -> dict[str, tuple[str, str]]:
             for value in facet_values(study, column)
         },
     )
+
+
+def generated_tasks(study: Study) -> dict[str, str]:
+    """The backdrop's tasks, by their entries as filters."""
+    tasks = sorted(filter(None, backdrop_tasks(study)), key=natural_key)
+    return {filter_entry(TASK, task): task for task in tasks}
 
 
 def clocks(study: Study) -> list[str]:

@@ -34,6 +34,8 @@ class InView:
         one_task: bool = False,
     ) -> None:
         self.study, self.state, self.split = study, state, split
+        colour = state.colour or choices.usual_colour(study)
+        self.colour = "" if colour == choices.ONE_COLOUR else colour  # the column, if any
         chosen, rows = shown.chosen(study, state), shown.shown(study, state)
         self.task_choices = self._tasks_that_meet(chosen) if one_task else {}
         self.task = ""  # the one of `task_choices` on show
@@ -41,12 +43,11 @@ class InView:
             self.task = (
                 state.task if state.task in self.task_choices else next(iter(self.task_choices))
             )
-            chosen = (
-                chosen
-                & study.artifacts[TASK].fillna("").eq(self.task_choices[self.task]).to_numpy()
-            )
+        if self.task and study.has_tasks:
+            names = np.array(choices.facet_values(study, TASK), object)
+            chosen = chosen & (names == self.task_choices[self.task])[shown.codes(study, TASK)]
             rows = rows[chosen[rows]]
-        panels = np.unique(shown.codes(study, split)[chosen]).tolist() if split else []
+        panels = shown.present(shown.codes(study, split)[chosen]) if split else []
         self.sheet = table_page(len(panels), state.sheet, PANELS_A_SHEET)
         self.panels: list[int] = panels[self.sheet.rows]
         if self.sheet.pages > 1:
@@ -87,7 +88,7 @@ class InView:
         if not (backdrop_tasks(self.study) and self.study.has_tasks):
             return []
         names = choices.facet_values(self.study, TASK)
-        return [names[code] for code in np.unique(shown.codes(self.study, TASK)[chosen])]
+        return [names[code] for code in shown.present(shown.codes(self.study, TASK)[chosen])]
 
     def _tasks_that_meet(self, chosen: shown.Mask) -> dict[str, str]:
         """If any panel would hold several tasks, all of them, by their entries as filters."""
@@ -103,7 +104,12 @@ class InView:
     def labels(self) -> list[str]:
         """The columns that the view colours, splits or filters by."""
         filtered = [choices.filters(self.study)[entry][0] for entry in self.state.where]
-        named = [self.state.colour, self.split, *filtered, self.task and TASK]
+        named = [
+            self.colour,
+            self.split,
+            *filtered,
+            TASK if self.task and self.study.has_tasks else "",
+        ]
         return list(dict.fromkeys(filter(None, named)))
 
     @property
@@ -121,3 +127,26 @@ class InView:
         if self.pools_tasks:
             said.append("Tasks are pooled: show only one to compare with the backdrop")
         return said
+
+
+class BackdropInView(InView):
+    """For a view that is about the backdrop: it keeps to one of the backdrop's own tasks."""
+
+    def __init__(self, study: Study, state: ViewState) -> None:
+        super().__init__(study, state, zooms=False, one_task=True)
+
+    def _tasks_that_meet(self, chosen: shown.Mask) -> dict[str, str]:
+        """Those that have artifacts come first."""
+        made_on = {choices.filter_entry(TASK, task) for task in self._made_on(chosen)}
+        tasks = sorted(
+            choices.generated_tasks(self.study).items(), key=lambda it: it[0] not in made_on
+        )
+        return dict(tasks) if len(tasks) > 1 else {}
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        return (self.task_choices[self.task],) if self.task else ()
+
+    @property
+    def pools_tasks(self) -> bool:
+        return bool(self.task_choices) and not self.task

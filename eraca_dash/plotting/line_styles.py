@@ -1,13 +1,12 @@
 """What tells people and groups apart in a small plot."""
 
-from eraca_dash.plotting.marks import Trace
-from eraca_dash.plotting.theme import SYMBOLS, Theme
+from eraca_dash.plotting.theme import SYMBOLS, Figure, Theme
 from eraca_dash.study.study import Study
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
-def person_marker(study: Study, names: list[str], theme: Theme, *, size: float) -> Trace:
+def person_marker(study: Study, names: list[str], theme: Theme, *, size: float) -> Figure:
     """The colour and shape that each person has in every view."""
     codes = [study.participants[name] - 1 for name in names]
     symbols = [SYMBOLS[code % len(SYMBOLS)] for code in codes]

@@ -1,174 +1,157 @@
-"""Artifacts as markers. One trace holds every participant, which draws far faster than one each."""
+"""Artifacts as markers or, in a crowd, as contours.
 
-import math
+One trace holds every participant's marks, which draws far faster than one each.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
-from eraca_dash.plotting import shown
-from eraca_dash.plotting.axes import axis_range
+from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.density import CONTOURS, Density, Ruler
 from eraca_dash.plotting.in_view import InView
+from eraca_dash.plotting.line_styles import DASHES
+from eraca_dash.plotting.piles import PileScale, stacked, tallest
 from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
+from eraca_dash.study.summary import metric_stats
 
 Trace = dict[str, Any]
 
+MOST_MARKS = 3_000  # more hide each other and the backdrop
 _MOST_SVG_MARKERS = 1_500
+_MOST_LARGE_MARKS = 200  # and the most with ticks, which would merge
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
-_MOST_PILES = 40  # more counts than this hide the marks and one another
-_MOST_TICKS = 200
-_NEAR_THE_END = 0.8  # of an axis
+_MOST_OUTERMOST = 120  # in a whole figure
+_FEWEST_IN_A_CONTOUR = 30
+_UNSELECTED, _OTHER_PEOPLE = 0.18, 0.3  # opacities
+_LINES: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+
+
+class Panel(NamedTuple):
+    """Artifacts, and where to draw them."""
+
+    rows: Rows
+    x: str
+    y: str
+    axes: dict[str, str]  # as a trace names them
 
 
 class Marks:
-    """The artifacts of one view, ready to be drawn on any of its panels."""
+    """The artifacts of one view. Its key holds what `draw` and `rug` have drawn.
 
-    def __init__(self, in_view: InView, canvas: Canvas, *, copies: int = 1) -> None:
+    `copies` is the number of panels that show each. With `by_order`, colour is their order.
+    """
+
+    def __init__(
+        self,
+        in_view: InView,
+        canvas: Canvas,
+        *,
+        copies: int = 1,
+        most: int = MOST_MARKS,
+        by_order: bool = False,
+    ) -> None:
         self.study, self.state, self.canvas = in_view.study, in_view.state, canvas
         self.in_view, self.rows = in_view, in_view.rows
         self.selected = shown.selection(self.study, self.state)
-        self.thinning: list[str] = []  # what to say of it, once `thinned` has left some out
-        self.crowded = len(self.rows) * copies > _MOST_SVG_MARKERS
-        # WebGL has a cost for each panel, so across several it pays only for a larger crowd.
-        needs_webgl = len(self.rows) * copies > _MOST_SVG_MARKERS * min(copies, 2)
-        self._type = "scattergl" if needs_webgl and not canvas.vector else "scatter"
+        self.notes: list[str] = []
+        self._copies, self._most, self._by_order = copies, most, by_order
+        self._codes = shown.codes(self.study, in_view.colour)
+        self._present = shown.present(self._codes[in_view.chosen])
+        self._makers = shown.codes(self.study, "participant")
+        self._named = shown.places_of(self.study, [self.state.focus, *self.state.callouts])
+        self._focus = shown.places_of(self.study, [self.state.focus])
+        self._type = "scatter"
+        self._scale = PileScale(9)
+        self._drawn: dict[str, Trace] = {}  # entries for the key, beyond the colours
+        self._is_dense = self._has_lines = self._has_marks = False
 
     def drawable(
         self, rows: Rows, x: str, y: str, *, x_log: bool = False, y_log: bool = False
     ) -> Rows:
-        xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
-        return rows[(xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf))]
+        xs, ys = values(self.study, x), values(self.study, y)
+        return rows[((xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf)))[rows]]
 
-    def thinned(self, rows: Rows, most: int) -> Rows:
-        """At most so many: the selected first, then always the same ones, chosen by lot."""
-        if len(rows) <= most:
-            return rows
-        study = self.study
-        lots = study.remember("lots", lambda: np.random.default_rng(0).random(len(study.artifacts)))
-        lots = lots[rows] - (0 if self.selected is None else self.selected[rows])
-        self.thinning = [f"{most:,} of the artifacts drawn, at random"]
-        return np.sort(rows[np.argpartition(lots, most)[:most]])
+    def draw(
+        self, layout: Figure, panels: Sequence[Panel], *, size: float = 11, rings: bool = True
+    ) -> list[Trace]:
+        """On axes that are laid. `rings` go round the artifacts that lie beyond the backdrop."""
+        lines: list[Trace] = []
+        self._is_dense = sum(len(panel.rows) for panel in panels) > self._most * self._copies
+        if self._is_dense:
+            spare = _MOST_OUTERMOST // len(panels)
+            crowds = [self._contours(layout, panel, spare) for panel in panels]
+            lines = [line for own, _ in crowds for line in own]
+            if rings:
+                self._count_beyond(panels)
+            panels = [
+                each._replace(rows=rows) for each, (_, rows) in zip(panels, crowds, strict=True)
+            ]
+        count = sum(len(panel.rows) for panel in panels)
+        # WebGL has a cost for each panel, so across several it pays only for a larger crowd.
+        if count > _MOST_SVG_MARKERS * min(self._copies, 2) and not self.canvas.vector:
+            self._type = "scattergl"
+        if size > 6:
+            is_many = np.count_nonzero(self.in_view.chosen) > _MOST_LARGE_MARKS
+            is_crowded = self._is_dense or count > _MOST_SVG_MARKERS
+            size = max(5, size * (0.6 if is_crowded else 0.75 if is_many else 1))
+        self._scale = PileScale(size, max(map(self._tallest, panels), default=1))
+        layout["meta"] |= {"colour": self.in_view.colour, "sized": self._scale.most > 1}
+        marks = (trace for panel in panels for trace in self._marks(panel, rings))
+        return [*lines, *marks]
 
-    def points(self, rows: Rows, x: str, y: str, *, size: float = 11, **more: str) -> Trace:
-        study, theme = self.study, self.canvas.theme
-        symbols = np.array(SYMBOLS)[shown.codes(study, self.state.colour)[rows] % len(SYMBOLS)]
-        marker = self._coloured(rows) | {
-            "symbol": symbols.tolist(),
-            "size": size * 0.6 if self.crowded else size,
-            "line": {"color": theme.paper, "width": 0 if self.crowded or size < 6 else 1},
-        }
-        titles = [escaped(study.metrics[name].title) for name in (x, y)]
-        numbers = f"{titles[0]}: %{{x:,.6~g}}<br>{titles[1]}: %{{y:,.6~g}}<extra></extra>"
-        return {
-            "type": self._type,
-            "mode": "markers",
-            "x": values(study, x)[rows],
-            "y": values(study, y)[rows],
-            "customdata": values(study, "id")[rows].tolist(),
-            "hovertext": _hover_texts(study)[rows].tolist(),
-            "hovertemplate": "%{hovertext}<br>" + numbers,
-            "marker": marker,
-            "showlegend": False,
-        } | more
+    def points(self, rows: Rows, x: str, y: str, *, size: float) -> Trace:
+        """Marks of one size and nothing else, for a small map that has no key."""
+        return self._points(Panel(rows, x, y, {}), PileScale(size), {"width": 0})
 
-    def rug(self, rows: Rows, x: str, y: str, *, left: float, bottom: float) -> Trace:
-        """Ticks along the bottom and the left edge."""
-        rows = rows[:: len(rows) // _MOST_TICKS + 1]  # more would only merge
+    def rug(self, rows: Rows, x: str, y: str, *, left: float, bottom: float) -> list[Trace]:
+        """Ticks along the bottom and the left edge, for a few artifacts."""
         count = len(rows)
+        if not has_ticks(self.in_view):
+            return []
+        if self.canvas.standalone and count:  # a page says so beside the plot
+            self._enter("Value on an axis", {"symbol": "line-ns-open", "line": {"width": 1.5}})
         marker = self._coloured(np.tile(rows, 2)) | {
             "symbol": ["line-ns-open"] * count + ["line-ew-open"] * count,
             "size": 5,
             "line": {"width": 1.5},
         }
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "x": np.append(values(self.study, x)[rows], np.full(count, left)),
-            "y": np.append(np.full(count, bottom), values(self.study, y)[rows]),
-            "marker": marker,
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
-
-    def notes(self, rows: Rows, x: str, y: str, **more: str) -> list[Trace]:
-        """Rings on artifacts beyond the backdrop and on the one being read; a count on piles."""
-        theme = self.canvas.theme
-        xs, ys = values(self.study, x)[rows], values(self.study, y)[rows]
-        base = {"type": self._type, "hoverinfo": "skip", "showlegend": False} | more
-        traces = []
-        rings = [
-            (beyond(self.study, rows, x, y), "circle-open", 20, "Beyond the backdrop"),
-            (values(self.study, "id")[rows] == self.state.focus, "square-open", 24, ""),
+        return [
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": np.append(values(self.study, x)[rows], np.full(count, left)),
+                "y": np.append(np.full(count, bottom), values(self.study, y)[rows]),
+                "marker": marker,
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
         ]
-        for marked, symbol, size, name in rings:
-            if marked.any():
-                marker = {
-                    "symbol": symbol,
-                    "size": size / (1 + self.crowded),
-                    "color": theme.ink,
-                    "line": {"width": 1.2},
-                }
-                traces.append(
-                    base
-                    | {
-                        "mode": "markers",
-                        "x": xs[marked],
-                        "y": ys[marked],
-                        "marker": marker,
-                        "name": name,
-                    }
-                )
-        if not self.crowded:
-            spots, sizes = np.unique(xs + 1j * ys, return_counts=True)
-            piled = sizes > 1
-            if 0 < piled.sum() <= _MOST_PILES / math.sqrt(len(self.in_view.panels) or 1):
-                traces.append(base | self._piles(spots[piled], sizes[piled], x))
-        return traces
-
-    def _piles(self, spots: NDArray[np.complex128], sizes: Rows, x: str) -> Trace:
-        state, inwards = self.state, np.zeros(len(spots), bool)
-        if self.in_view.split:  # a count past the edge would seem to be the next panel's
-            whole = axis_range(self.study, x, log=state.x_log, whole=state.whole)
-            low, high = to_scale(state.zoom[:2], state.x_log).tolist() or whole
-            inwards = to_scale(spots.real, state.x_log) > low + _NEAR_THE_END * (high - low)
-        return {
-            "mode": "text",
-            "x": spots.real,
-            "y": spots.imag,
-            "text": [f"  ×{size}  " for size in sizes],
-            "textposition": np.where(inwards, "top left", "top right").tolist(),
-            "cliponaxis": False,
-        }
 
     def legend(self) -> list[Trace]:
-        """Empty traces for the key. On a page, the participants' key is the sidebar."""
-        column = self.state.colour
-        if column == "participant" and not self.canvas.standalone:
-            return []
-        names = shown.code_names(self.study, column)
-        present = np.unique(shown.codes(self.study, column)[self.in_view.chosen])
-        entries: list[tuple[str, Figure]] = [
-            (
-                wrapped(names[code], 30, 1),
-                {"color": self.canvas.theme.colour(code), "symbol": SYMBOLS[code % len(SYMBOLS)]},
-            )
-            for code in present[:_MOST_LEGEND_ENTRIES].tolist()
+        """Empty traces for the key."""
+        plain = {
+            "color": self.canvas.theme.sparse,
+            "line": {"color": self.canvas.theme.ink, "width": 1},
+        }
+        piles = [
+            key_entry(f"{count:,} on a spot", plain | {"size": size})
+            for count, size in self._scale.samples()
         ]
-        if (others := len(present) - len(entries)) > 0:
-            entries.append((f"and {others:,} more", {"opacity": 0}))
-        return [key_entry(name, marker) for name, marker in entries]
+        return [*self._colour_key(), *self._drawn.values(), *piles]
 
     def caption(self) -> str:
         total = len(self.study.artifacts)
@@ -177,6 +160,8 @@ class Marks:
         parts = [counted(total, "artifact")]
         if len(self.rows) < total:
             parts = [f"{len(self.rows):,} of {parts[0]}"]
+        if self._has_lines:
+            parts[0] += " as contours"
         if self.selected is not None:
             parts.append(f"{self.selected[self.rows].sum():,} selected")
         return ", ".join(parts)
@@ -188,20 +173,237 @@ class Marks:
         text = "No artifact matches.<br>Show more participants, clear a filter or move the slider."
         return [self.canvas.theme.message(text)]
 
-    def opacity(self, rows: Rows) -> int | NDArray[np.float64]:
-        return 1 if self.selected is None else np.where(self.selected[rows], 1, 0.18)
+    def is_picked(self, rows: Rows) -> Mask:
+        """Which were made by the person who is picked out."""
+        picked: Mask = self._makers[rows] == self.state.highlight - 1
+        return picked
+
+    def stand_out(self, rows: Rows) -> Mask:
+        """Which are selected, pinned, being read, or by the person who is picked out."""
+        named = np.isin(rows, self._named) | self.is_picked(rows)
+        return named if self.selected is None else named | self.selected[rows]
+
+    def identities(self, rows: Rows) -> Trace:
+        """What a click on each of these points reads, and whom it picks out."""
+        ids: Trace = {"customdata": values(self.study, "id")[rows].tolist()}
+        if choices.picks_people(self.study) and not self.canvas.standalone:
+            ids["meta"] = {"people": self._makers[rows] + 1}
+        return ids
+
+    def _contours(self, layout: Figure, panel: Panel, spare: int) -> tuple[list[Trace], Rows]:
+        """A panel's lines, and the artifacts that are marks all the same.
+
+        Those are the `spare` outermost, and any colour, selection or person that has only few.
+        """
+        study, theme, rows = self.study, self.canvas.theme, panel.rows
+        across, up = (
+            Ruler(
+                layout[f"{letter}axis{panel.axes.get(f'{letter}axis', '')[1:]}"],
+                metric_stats(study, name).step,
+            )
+            for letter, name in (("x", panel.x), ("y", panel.y))
+        )
+        lines: list[Trace] = []
+        marked = [self._named[np.isin(self._named, rows)]] if len(self._named) else [rows[:0]]
+
+        def enclose(own: Rows, look: Trace, opacity: float, outermost: int = 0) -> None:
+            if len(own) < _FEWEST_IN_A_CONTOUR:
+                marked.append(own)
+                return
+            self._has_lines = True
+            density = Density(across, up, values(study, panel.x)[own], values(study, panel.y)[own])
+            marked.append(own[density.outermost(outermost)] if outermost else own[:0])
+            for share, width in CONTOURS.items():
+                x, y = density.line(share)
+                line = {"x": x, "y": y, "line": look | {"width": width}, "opacity": opacity}
+                lines.append(_LINES | line | panel.axes)
+
+        faded = 0.35 if self.selected is not None else 0.6 if self.state.highlight else 1
+        colours = list(self._by_colour(rows))
+        for own, look in colours:
+            enclose(own, look, faded, spare // len(colours))
+        for share, width in CONTOURS.items() if lines else ():
+            name = f"Densest {share:.0%}"
+            self._drawn[name] = line_entry(name, {"color": theme.muted, "width": width})
+        if any(map(len, marked)) and lines:
+            self._enter("Outermost", {"size": 6})
+        if self.selected is not None:
+            selected = rows[self.selected[rows]]
+            if np.count_nonzero(self.selected[self.rows]) <= self._most // 3:
+                marked.append(selected)
+            else:
+                for own, look in self._by_colour(selected):
+                    enclose(own, look, 1)
+            self._drawn["unselected"] = line_entry(
+                "Selected or not", {"color": theme.muted, "width": 3}
+            ) | {"opacity": faded}
+        if self.state.highlight:
+            picked = rows[self.is_picked(rows)]
+            if len(picked) <= self._most:
+                marked.append(picked)
+            else:
+                enclose(picked, {"color": theme.ink}, 1)
+                self._drawn["person"] = line_entry(self._person(), {"color": theme.ink, "width": 3})
+        return lines, np.unique(np.concatenate(marked))
+
+    @property
+    def _pools_colours(self) -> bool:
+        """Whether there are too many for a set of contours each."""
+        return self._is_dense and len(self._present) > choices.MOST_COLOURS
+
+    def _by_colour(self, rows: Rows) -> Iterator[tuple[Rows, Trace]]:
+        """With the look of each one's lines."""
+        if self._pools_colours:
+            yield rows, {"color": self.canvas.theme.colour(0)}
+            return
+        for code in self._present:
+            own = rows[self._codes[rows] == code] if len(self._present) > 1 else rows
+            yield own, {"color": self._colour(code), "dash": DASHES[code % len(DASHES)]}
+
+    def _count_beyond(self, panels: Sequence[Panel]) -> None:
+        """Among contours, only the few that are marks have a ring."""
+        if count := sum(int(beyond(self.study, rows, x, y).sum()) for rows, x, y, _ in panels):
+            self.notes.append(f"{counted(count, 'artifact')} beyond the backdrop")
+
+    def _tallest(self, panel: Panel) -> int:
+        rows, total = panel.rows, len(self.study.artifacts)
+        if total <= _MOST_LARGE_MARKS and not (self.canvas.standalone or self.in_view.split):
+            rows = np.arange(total)  # so that sizes and the key hold still as people toggle
+        return tallest(values(self.study, panel.x)[rows], values(self.study, panel.y)[rows])
+
+    def _marks(self, panel: Panel, rings: bool) -> Iterator[Trace]:
+        theme, rows = self.canvas.theme, panel.rows
+        self._has_marks |= bool(len(rows))
+        picked = self.is_picked(rows)
+        edge = {"color": theme.ink if self._by_order else theme.paper, "width": 1}
+        if self._scale.usual < 7 and self._scale.most == 1 and not self._by_order:
+            edge["width"] = 0
+        yield self._points(panel._replace(rows=rows[~picked]), self._scale, edge)
+        if picked.any():
+            edge = {"color": theme.ink, "width": 1.6}
+            yield self._points(panel._replace(rows=rows[picked]), self._scale, edge)
+            self._enter(self._person(), {"color": self._lone_colour(), "line": edge})
+        if self.selected is not None and not (self.selected[rows] | picked).all():
+            self._enter("Not selected", {"opacity": _UNSELECTED})
+        elif self.selected is None and self.state.highlight and not picked.all():
+            self._enter("Other participants", {"opacity": _OTHER_PEOPLE})
+
+        outside = rows[beyond(self.study, rows, panel.x, panel.y)] if rings else rows[:0]
+        for marked, symbol, gap, name in (
+            (outside, "circle-open", 0.8, "Beyond the backdrop"),
+            (self._focus[np.isin(self._focus, rows)], "square-open", 1.2, "Being read"),
+        ):
+            if len(marked):
+                marker = {"symbol": symbol, "color": theme.ink, "line": {"width": 1.2}}
+                self._enter(name, marker)
+                yield {
+                    "type": self._type,
+                    "mode": "markers",
+                    "x": values(self.study, panel.x)[marked],
+                    "y": values(self.study, panel.y)[marked],
+                    "marker": marker | {"size": self._scale.usual * (1 + gap)},
+                    "name": name,
+                    "hoverinfo": "skip",
+                    "showlegend": False,
+                } | panel.axes
+
+    def _points(self, panel: Panel, scale: PileScale, edge: Figure) -> Trace:
+        study, (rows, x, y, axes) = self.study, panel
+        counts, is_seen = np.ones(len(rows), np.intp), None
+        if scale.most > 1:
+            layers = self._codes[rows]
+            if self.selected is not None:  # which then lie on top
+                layers = layers + self.selected[rows] * (self._codes.max() + 1)
+            order, counts, is_seen = stacked(values(study, x)[rows], values(study, y)[rows], layers)
+            rows = rows[order]
+        marker = self._coloured(rows) | {
+            "symbol": np.array(SYMBOLS)[self._codes[rows] % len(SYMBOLS)].tolist(),
+            "size": scale.sizes(counts),
+            "line": edge,
+        }
+        if is_seen is not None:
+            marker["opacity"] = marker["opacity"] * is_seen.astype(float)
+        titles = [escaped(study.metrics[name].title) for name in (x, y)]
+        numbers = f"{titles[0]}: %{{x:,.6~g}}<br>{titles[1]}: %{{y:,.6~g}}<extra></extra>"
+        return (
+            {
+                "type": self._type,
+                "mode": "markers",
+                "x": values(study, x)[rows],
+                "y": values(study, y)[rows],
+                "hovertext": [] if self.canvas.vector else _hover_texts(study, rows),
+                "hovertemplate": "%{hovertext}<br>" + numbers,
+                "marker": marker,
+                "showlegend": False,
+            }
+            | self.identities(rows)
+            | axes
+        )
 
     def _coloured(self, rows: Rows) -> Figure:
+        opacity: float | NDArray[np.float64] = 1
+        if self.selected is not None:
+            opacity = np.where(self.selected[rows] | self.is_picked(rows), 1, _UNSELECTED)
+        elif self.state.highlight:
+            opacity = np.where(self.is_picked(rows), 1, _OTHER_PEOPLE)
+        if self._by_order:
+            orders = values(self.study, "order")[rows]
+            return {"color": orders, "coloraxis": "coloraxis", "opacity": opacity}
         # As numbers on a stepped scale: Plotly parses colour names again for every point.
         palette = self.canvas.theme.palette
         last = len(palette) - 1
         return {
-            "color": shown.codes(self.study, self.state.colour)[rows] % len(palette),
+            "color": self._codes[rows] % len(palette),
             "colorscale": [[index / last, colour] for index, colour in enumerate(palette)],
             "cmin": 0,
             "cmax": last,
-            "opacity": self.opacity(rows),
+            "opacity": opacity,
         }
+
+    def _colour_key(self) -> list[Trace]:
+        """On a page, the participants' key is the sidebar."""
+        column, present = self.in_view.colour, self._present
+        if not (self._has_marks or self._has_lines):
+            return []
+        is_named_elsewhere = self._by_order or not self.canvas.standalone
+        if column == "participant" and is_named_elsewhere and not self._pools_colours:
+            return []
+        names = shown.code_names(self.study, column) if column else {0: "Artifacts"}
+        entries = {code: wrapped(names[code], 30, 1) for code in present[:_MOST_LEGEND_ENTRIES]}
+        if self._pools_colours or len(present) > _MOST_LEGEND_ENTRIES:
+            look = "Shape" if self._by_order else "Colour and shape"
+            name = f"{look}: {wrapped(column, 20, 1)}, of {len(present):,}"
+            entries = {0: "All artifacts" if self._pools_colours else name}
+        key = []
+        for code, name in entries.items():
+            colour = self._colour(code)
+            entry = key_entry(name, {"color": colour, "symbol": SYMBOLS[code % len(SYMBOLS)]})
+            if self._has_lines:
+                line = {"color": colour, "dash": DASHES[code % len(DASHES)], "width": 2}
+                entry |= {"mode": "lines+markers", "line": line}
+            key.append(entry)
+        return key
+
+    def _colour(self, code: int) -> str:
+        return self.canvas.theme.muted if self._by_order else self.canvas.theme.colour(code)
+
+    def _lone_colour(self) -> str:
+        return self._colour(0) if not self.in_view.colour else self.canvas.theme.sparse
+
+    def _person(self) -> str:
+        return wrapped(shown.code_names(self.study, "participant")[self.state.highlight - 1], 30, 1)
+
+    def _enter(self, name: str, marker: Figure) -> None:
+        colour = self.canvas.theme.muted if self.in_view.colour else self._colour(0)
+        self._drawn[name] = key_entry(name, {"color": colour} | marker)
+
+
+def line_entry(name: str, line: Figure) -> Trace:
+    return key_entry(name, {}) | {"mode": "lines", "line": line}
+
+
+def has_ticks(in_view: InView) -> bool:
+    return not in_view.split and 0 < np.count_nonzero(in_view.chosen) <= _MOST_LARGE_MARKS
 
 
 def key_entry(name: str, marker: Figure) -> Trace:
@@ -236,21 +438,16 @@ def _beyond_own_task(study: Study, metric: str) -> Mask:
     return outside
 
 
-def _hover_texts(study: Study) -> NDArray[np.object_]:
-    def write() -> NDArray[np.object_]:
-        artifacts = study.artifacts
-        with_text = len(artifacts) <= _MOST_HOVER_TEXTS
-        columns = (
-            artifacts[name].tolist() for name in ("participant", "order", "condition", "text")
-        )
-        return np.array(
-            [
-                f"<b>{escaped(participant)}</b> · {order}"
-                + (f" · {escaped(condition)}" if condition else "")
-                + (f"<br>{wrapped(text, 48)}" if with_text and isinstance(text, str) else "")
-                for participant, order, condition, text in zip(*columns, strict=True)
-            ],
-            object,
-        )
-
-    return study.remember(_hover_texts, write)
+def _hover_texts(study: Study, rows: Rows) -> list[str]:
+    """Each is written when it is first drawn, since a crowd shows few of its artifacts."""
+    texts = study.remember(_hover_texts, lambda: np.full(len(study.artifacts), "", object))
+    new = rows[texts[rows] == ""]
+    with_text = len(texts) <= _MOST_HOVER_TEXTS
+    columns = (values(study, name)[new] for name in ("participant", "order", "condition", "text"))
+    texts[new] = [
+        f"<b>{escaped(participant)}</b> · {order}"
+        + (f" · {escaped(condition)}" if condition else "")
+        + (f"<br>{wrapped(text, 48)}" if with_text and isinstance(text, str) else "")
+        for participant, order, condition, text in zip(*columns, strict=True)
+    ]
+    return list(texts[rows])

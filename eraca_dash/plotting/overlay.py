@@ -261,13 +261,11 @@ def _scale(
     body = study.backdrop.body(shading.column)  # a lone far value must not take the whole scale
     low, high = np.clip([values.min(), values.max()], body.min, body.max).tolist()
     levels = _VALUE_LEVELS if low < high else 1
-    places = np.linspace(low, high, 5).tolist()
-    decimals = 2 - math.floor(math.log10(high - low)) if low < high else 0
-    ticks = [(step / 4 * levels, number(round(at, decimals))) for step, at in enumerate(places)]
+    ticks = [((at - low) / (high - low) * levels, number(at)) for at in _round_values(low, high)]
     if low > values.min():
-        ticks[0] = 0, f"≤ {ticks[0][1]}"
+        ticks = [(0, f"≤ {number(low)}"), *(tick for tick in ticks if tick[0] > 2)]
     if high < values.max():
-        ticks[-1] = levels, f"≥ {ticks[-1][1]}"
+        ticks = [*(tick for tick in ticks if tick[0] < levels - 2), (levels, f"≥ {number(high)}")]
     among = ", selected" if selects_rows(study, state) else ""
     title = wrapped(_title(study, shading) + among, 24, 3)
     return np.linspace(low, high, levels, endpoint=False).tolist(), {
@@ -275,6 +273,15 @@ def _scale(
         "colours": blend(VALUE_SCALE, (np.arange(levels) + 0.5) / levels),
         "ticks": ticks if levels > 1 else [(0.5, number(low))],
     }
+
+
+def _round_values(low: float, high: float) -> list[float]:
+    """A few multiples of 1, 2 or 5 times a power of ten, between these."""
+    if low == high:
+        return []
+    power = 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power * 6 >= high - low)
+    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _title(study: Study, shading: Shading) -> str:

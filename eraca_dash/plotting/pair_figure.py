@@ -1,6 +1,7 @@
 """What every view of one metric pair shares: its backdrop, its axes and what it says of itself."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from textwrap import wrap
@@ -14,12 +15,13 @@ from eraca_dash.plotting import backdrops, hexagons, shown
 from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import Marks, Trace, beyond, key_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks, Panel, Trace, key_entry, line_entry
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, is_overlaid, paint_overlay
 from eraca_dash.plotting.selected import outline_key, outlines, selection_of
 from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.plane_shares import why_spread_misleads
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."
@@ -27,10 +29,12 @@ _CAPTION_WIDTH = 64  # letters, for a figure as wide as one column of a paper
 
 
 class PairFigure:
-    def __init__(self, in_view: InView, canvas: Canvas, width: float = 1.0) -> None:
+    def __init__(
+        self, in_view: InView, canvas: Canvas, width: float = 1.0, *, by_order: bool = False
+    ) -> None:
         """The panels take the first `width` of the plot."""
         study, state = in_view.study, in_view.state
-        if is_overlaid(study, state):
+        if is_overlaid(study, state) or len(in_view.rows) > MOST_MARKS:
             canvas = replace(canvas, theme=canvas.theme.faded())
         self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
         self.width, self.notes = width, list[str]()
@@ -44,9 +48,10 @@ class PairFigure:
         if self._parts != [in_view.tasks]:
             self.painted = paint(self._parts)
         self.overlay = paint_overlay(in_view, [self.grid] if self.grid else [], canvas)
-        self.marks = Marks(in_view, canvas)
+        self.marks = Marks(in_view, canvas, by_order=by_order)
         self.rows = self.drawable(in_view.rows)
-        self._left_out = len(in_view.on_sheet) - len(self.drawable(in_view.on_sheet))
+        on_sheet = self.drawable(in_view.on_sheet) if in_view.is_zoomed else self.rows
+        self._left_out = len(in_view.on_sheet) - len(on_sheet)
         self.layout = explore_layout(study, state, canvas, self.marks, [state.x, state.y])
         self.layout["meta"]["pair"] = [state.x, state.y]
         far = len(far_rows(study, state, self.rows)) if state.x and not state.zoom else 0
@@ -58,9 +63,12 @@ class PairFigure:
         state = self.state
         return self.marks.drawable(rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log)
 
-    def thin(self, most: int) -> None:
-        """Draw only so many of the artifacts in the zoom, so that zooming in shows the rest."""
-        self.rows = self.marks.thinned(self.rows, most)
+    def draw_marks(
+        self, panels: Iterable[tuple[shown.Rows, dict[str, str]]], size: float
+    ) -> list[Trace]:
+        """These artifacts, on these axes."""
+        laid = [Panel(rows, self.state.x, self.state.y, axes) for rows, axes in panels]
+        return self.marks.draw(self.layout, laid, size=size)
 
     def axis(self, letter: str, **more: Any) -> Figure:
         """The "x" or the "y" axis."""
@@ -97,6 +105,17 @@ class PairFigure:
             shapes.append({"type": "rect", "line": line | {"dash": "dash"}} | box)
         hexagons.placed(self.layout, {"images": [], "shapes": shapes}, xref, yref)
 
+    @property
+    def _pointed_to(self) -> list[Trace]:
+        """Entries for the key."""
+        accent, key = self.canvas.theme.accent, []
+        if self.grid and self.state.spot:
+            hexagon = {"symbol": "hexagon-open", "color": accent, "line": {"width": 2}}
+            key.append(key_entry("Hexagon being read", hexagon))
+        if self.state.outline:
+            key.append(line_entry("Region of a finding", {"color": accent, "dash": "dash"}))
+        return key
+
     def figure(self, traces: list[Trace], *, key: list[Trace], bars_reach: float = 1) -> Figure:
         """The colour bars share the plot's height from its foot to `bars_reach`."""
         layout, backdrop, theme = self.layout, self.backdrop, self.canvas.theme
@@ -115,12 +134,7 @@ class PairFigure:
             layout["annotations"].append(
                 theme.message("Nothing to draw here.<br>Reset the zoom, or turn off a log axis.")
             )
-        if beyond(self.study, self.rows, self.state.x, self.state.y).any():
-            key = [
-                *key,
-                key_entry("Beyond the backdrop", {"symbol": "circle-open", "color": theme.ink}),
-            ]
-        key = [*key, *outline_key(layout)]
+        key = [*key, *self._pointed_to, *outline_key(layout)]
         layout["showlegend"] = bool(key)
         caption(layout, self.canvas, self._contents(), self._omissions())
         return {"data": [*traces, *key], "layout": layout}
@@ -137,8 +151,9 @@ class PairFigure:
     def _omissions(self) -> list[str]:
         generated = self.backdrop["left_out"] if self.backdrop else 0
         left_out = say_missing(self.state, generated=generated, artifacts=self._left_out)
-        notes = [*self.in_view.omissions, *self._far, *self.marks.thinning, *self.overlay["notes"]]
-        return [*left_out, *notes, *self.notes]
+        notes = [*self.in_view.omissions, *self._far, *self.marks.notes, *self.overlay["notes"]]
+        misleads = why_spread_misleads(self.study, [self.state.x, self.state.y])
+        return [*left_out, *notes, *self.notes, *filter(None, [misleads])]
 
 
 def far_rows(study: Study, state: ViewState, rows: shown.Rows) -> shown.Rows:

@@ -47,9 +47,9 @@ def panel_axes(pair: PairFigure, place: int) -> dict[str, str]:
 def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
     """Add each panel of the view's sheet, and give its artifacts and its axes."""
     study, layout, column, sheet = pair.study, pair.layout, pair.in_view.split, pair.in_view.sheet
-    codes, names = shown.codes(study, column), shown.code_names(study, column)
+    codes, names = shown.codes(study, column), shown.code_names(study, column) if column else {}
     layout["meta"]["sheets"] = [sheet.number, sheet.pages]
-    present = pair.in_view.panels or [-1]
+    present = pair.in_view.panels or [0]
 
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
@@ -66,13 +66,15 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
 
     for place, code in enumerate(present):
         row, col = divmod(place, across)
-        axes = panel_axes(pair, place)
+        axes, name = panel_axes(pair, place), names[code] if pair.in_view.panels else ""
+        if name.isdigit() and column != "participant":
+            name = f"{column.capitalize()} {name}"
         pair.lay_backdrop(axes["xaxis"], axes["yaxis"], place)
         if not ((behind := pair.behind(place)) and behind["drawn"]):
             layout["shapes"].append(frame(lefts[col], tops[row], pair.canvas.theme))
         layout["annotations"].append(
             {
-                "text": f"<b>{wrapped(names.get(code, ''), int(80 * pair.width) // across, 1)}</b>",
+                "text": f"<b>{wrapped(name, int(80 * pair.width) // across, 1)}</b>",
                 "xref": "paper",
                 "yref": "paper",
                 "x": lefts[col][0],

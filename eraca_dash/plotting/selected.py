@@ -10,7 +10,7 @@ from eraca_dash.backdrop.row_sets import RowSet, rows_inside, rows_of
 from eraca_dash.backdrop.selection import Region, Selection, Shape, Span
 from eraca_dash.plotting.backdrops import Outline, has_backdrop, histogram
 from eraca_dash.plotting.hexagons import polygon
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import Figure, Theme
@@ -108,8 +108,13 @@ def outline_key(layout: Figure) -> list[Trace]:
     """An entry for the key, if the layout has any of the `outlines`."""
     for shape in layout.get("shapes", ()):
         if shape.get("name") == _OUTLINE:
-            return [key_entry(_OUTLINE, {}) | {"mode": "lines", "line": shape["line"]}]
+            return [line_entry(_OUTLINE, shape["line"])]
     return []
+
+
+def histogram_entry(theme: Theme) -> Trace:
+    bar = {"symbol": "square", "color": theme.shades(1)[0], "line": {"color": theme.border}}
+    return key_entry("Histogram of generated", bar)
 
 
 def selected_histogram(outline: Outline, span: Sequence[float], axis: str, theme: Theme) -> Figure:

@@ -1,6 +1,7 @@
 """Which artifacts a view shows, and which of them are selected."""
 
 import math
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -26,15 +27,33 @@ def values(study: Study, column: str) -> np.ndarray:
 
 
 def codes(study: Study, column: str) -> Rows:
-    """Each artifact's place in `facet_values`; for participants, their permanent id less one."""
+    """Each artifact's place in `facet_values`; for participants, their permanent id less one.
+
+    With no column they are all 0.
+    """
 
     def encode() -> Rows:
+        if not column:
+            return np.zeros(len(study.artifacts), np.intp)
         cells = study.artifacts[column].fillna("")
         if column == "participant":
             return np.asarray(cells.map(study.participants), np.intp) - 1
         return pd.Index(choices.facet_values(study, column), dtype="str").get_indexer(cells)
 
     return study.remember((codes, column), encode)
+
+
+def present(codes: Rows) -> list[int]:
+    """The different codes, in order. Counting is far quicker than sorting."""
+    return list(np.flatnonzero(np.bincount(codes)).tolist())
+
+
+def places_of(study: Study, ids: Iterable[str]) -> Rows:
+    """Those of these artifacts that are not excluded."""
+    if not (wanted := list(filter(None, ids))):
+        return np.empty(0, np.intp)
+    places = study.remember(places_of, lambda: pd.Index(study.artifacts["id"])).get_indexer(wanted)
+    return places[places >= 0]
 
 
 def code_names(study: Study, column: str) -> dict[int, str]:

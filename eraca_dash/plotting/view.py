@@ -49,8 +49,10 @@ class ViewState:
     only: Annotated[tuple[int, ...], Names.PEOPLE] = ()  # if any, all others are `hidden`
     where: Annotated[tuple[str, ...], Names.FILTERS] = ()
     groups: Annotated[tuple[str, ...], Names.GROUPS] = ()
-    colour: Annotated[str, Names.LABELS] = "participant"
+    highlight: Annotated[int, Names.PEOPLE] = 0  # who is picked out from the rest
+    colour: Annotated[str, Names.LABELS] = ""  # empty for the study's usual, or `ONE_COLOUR`
     split: Annotated[str, Names.LABELS] = ""  # empty for the study's usual, or `NO_SPLIT`
+    apart: bool = False  # Trajectories gives each person a panel, however many there are
     sheet: int = 1  # of panels, when there are too many for one
     # Where a panel would hold several tasks it shows one, such as "task: brick", unless `pooled`.
     task: Annotated[str, Names.FILTERS] = ""
@@ -154,11 +156,13 @@ class ViewState:
         values = known("backdrop column", (self.value,), shadings)
         x, y = choices.default_pair(study, *(n if n in named else "" for n in (self.x, self.y)))
         unsplit = [choices.NO_SPLIT] if choices.usual_split(study) else []
-        facets = known("label", (self.colour, self.split), [*choices.facets(study), *unsplit])
-        colours = choices.colours(study)
+        splits = known("label", (self.split,), [*choices.facets(study), *unsplit])
+        known("label", (self.colour,), [*choices.facets(study), choices.ONE_COLOUR])
         same_pair = all(asked in ("", got) for asked, got in ((self.x, x), (self.y, y)))
         people = set(study.participants.values())
         hidden = tuple(sorted(people.difference(self.only))) if self.only else self.hidden
+        tasks = [*choices.filters(study), *choices.generated_tasks(study)] if self.task else []
+        highlighted = (self.highlight,) if self.highlight else ()
         generated = study.backdrop.rows if study.backdrop else 0
         has_clock = self.clock in choices.clocks(study)
         resolved = replace(
@@ -168,17 +172,16 @@ class ViewState:
             metrics=tuple(name for name in dict.fromkeys(self.metrics) if name in named),
             hidden=known("participant number", hidden, people),
             only=known("participant number", self.only, people),
+            highlight=sum(known("participant number", highlighted, people)),
             where=known("filter", self.where, choices.filters(study) if self.where else ()),
-            task="".join(
-                known("filter", (self.task,), choices.filters(study) if self.task else ())
-            ),
+            task="".join(known("filter", (self.task,), tasks)),
             groups=known("group", self.groups, study.backdrop.groups if study.backdrop else ()),
             selected=known("artifact", self.selected, choices.ids(study) if self.selected else ()),
             callouts=known("artifact", self.callouts, choices.ids(study) if self.callouts else ()),
             examples=known("generated row", self.examples, range(generated)),
             lasso=selection.keeping(lambda shape: lassoed.issuperset(shape.metrics)).texts(),
-            colour=self.colour if self.colour in colours else colours[0],
-            split=self.split if self.split in facets else "",
+            colour=self.colour if self.colour in choices.colours(study) else "",
+            split=self.split if splits else "",
             value=self.value if values else "",
             statistic=self.statistic if self.statistic in choices.STATISTICS else "",
             clock=self.clock if has_clock else "order",

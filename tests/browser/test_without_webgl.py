@@ -29,7 +29,7 @@ def marks(page):
 
 
 @pytest.mark.parametrize(
-    ("view", "everyone", "one"), [("pair", ROWS, ROWS // 2), ("corner", 3 * 1_000, 3 * ROWS // 2)]
+    ("view", "everyone", "one"), [("pair", ROWS, ROWS // 2), ("corner&step=1000", 3_000, 2_400)]
 )
 def test_every_artifact_is_drawn_before_and_after_a_toggle(page, serve, crowd, view, everyone, one):
     page.goto(f"{serve(crowd)}#page={view}&x=a&y=b")

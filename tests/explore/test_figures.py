@@ -154,24 +154,13 @@ def test_a_notebook_is_told_of_a_misspelt_name(small_study):
         eraca.pair_plot(small_study, participants=["P9"])
 
 
-def test_a_crowd_is_sampled_with_a_notice_and_a_zoom_shows_all_in_it(make_study):
-    study = make_study(artifacts={"x": np.arange(12_000.0), "y": 1.0})
-    page = Canvas(standalone=False)
-    whole = draw(study, canvas=page, x="x", y="y")
-    assert len(whole["data"][0]["x"]) == 10_000
-    assert "10,000 of the artifacts drawn" in whole["layout"]["meta"]["caption"]
-    zoomed = draw(study, canvas=page, x="x", y="y", zoom=(0, 99, 0, 2))
-    assert zoomed["data"][0]["x"].tolist() == list(range(100))
-    assert zoomed["layout"]["meta"]["caption"] == "100 of 12,000 artifacts · No backdrop"
-
-
 @pytest.mark.parametrize(
     ("page", "rows", "kind"),
     [
         (pair, 1500, "scatter"),
         (pair, 1501, "scattergl"),
         (corner, 1000, "scatter"),
-        (corner, 1001, "scattergl"),
+        (pair, 3001, "scatter"),  # as contours
     ],
 )
 def test_only_a_crowd_is_drawn_with_webgl(make_study, page, rows, kind):

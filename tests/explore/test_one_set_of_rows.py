@@ -102,7 +102,7 @@ def test_a_label_in_use_and_the_time_are_columns(study, fields):
 
 
 def test_a_swatch_never_means_a_person_while_colour_means_a_label(study):
-    assert "swatch" in table(study, opened(study))
+    assert "swatch" in table(study, opened(study, colour="participant"))
     view = opened(study, colour="mood", focus=study.artifacts["id"][0])
     assert "swatch" not in table(study, view)
     panel = details(view.page.in_view(study, view.state), SCREEN)
@@ -128,12 +128,11 @@ def test_a_broken_region_selects_nothing(study, text):
     assert opened(study, lasso=(text,)).state.lasso == ()
 
 
-def test_a_lasso_takes_the_artifacts_that_a_sample_left_undrawn(make_study):
+def test_a_lasso_takes_the_artifacts_that_are_drawn_only_as_contours(make_study):
     study = make_study(artifacts={"x": np.arange(3000.0), "y": np.arange(3000.0) % 7})
     box = str(Region("x", "y", "", (-1, -1, 1999.5, -1, 1999.5, 9, -1, 9)))
     said = caption(study, opened(study, page="corner", lasso=(box,)))
-    assert "2,000 selected" in said
-    assert "1,000 of the artifacts drawn" in said
+    assert "3,000 artifacts as contours, 2,000 selected" in said
     by_id = opened(study, lasso=(box,), selected=(study.artifacts["id"][2500],))
     assert by_id.numbers(study)["selected"].sum() == 2001
 

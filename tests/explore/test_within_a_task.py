@@ -124,7 +124,7 @@ def test_the_import_asks_about_a_label_that_looks_like_a_task(tmp_path, rows, ma
 def test_makers_of_one_artifact_each_are_coloured_by_condition(tmp_path, made):
     made = made.drop(columns="participant").assign(condition=["solo", "helped"] * 8)
     study = eraca_dash.import_study(tmp_path / "s", artifacts=made, participant="row")
-    assert view(study).colour == "condition"
+    assert pair.in_view(study, view(study)).colour == "condition"
 
 
 @pytest.mark.parametrize(

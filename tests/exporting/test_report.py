@@ -52,7 +52,8 @@ def test_names_show_when_asked_for_but_reasons_never(lab):
 
 def test_every_participant_gets_a_panel(make_study):
     rows = {"participant": [f"P{n}" for n in range(25)], "a": [float(n) for n in range(25)]}
-    assert "Trajectories view (3 of 3)" in report(make_study(artifacts=rows), "trajectories")
+    study = make_study(artifacts=rows)
+    assert "Trajectories view (3 of 3)" in report(study, "page=trajectories&apart=1")
 
 
 def test_designs_get_their_surprises(tmp_path):

@@ -2,40 +2,64 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.counts import count_by_group
-from eraca_dash.backdrop.grid import default_columns, view_grid
+from eraca_dash.backdrop.counts import Counts, count_afresh, count_by_group
+from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
 from eraca_dash.backdrop.group_order import ordered_groups
+from eraca_dash.backdrop.row_sets import rows_of
 from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.compare.state import CompareState
-from eraca_dash.plotting import hexagons
+from eraca_dash.plotting import hexagons, shown
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.in_view import PANELS_A_SHEET, InView
+from eraca_dash.plotting.density import CONTOURS
+from eraca_dash.plotting.in_view import PANELS_A_SHEET, BackdropInView, InView
 from eraca_dash.plotting.line_styles import DASHES
-from eraca_dash.plotting.marks import Marks, Trace, key_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks, Panel, Trace, line_entry
 from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_missing
 from eraca_dash.plotting.panels import anchors, axis_name, domains, layout_key
+from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
+from eraca_dash.study.columns import Backdrop
+from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
-_CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
+_MOST_MARKS = 1_000  # in each of several panels
 _STEPS = 4  # of colour on each side of no difference
 _PADDING = 6  # half spacings, so that contours can close beyond the data
+
+
+def groups_in_view(study: Study, state: CompareState) -> InView:
+    """Of the other views' settings, only the task and those about people apply."""
+    people = ViewState(hidden=state.hidden, highlight=state.highlight, colour=state.colour)
+    return BackdropInView(study, replace(people, task=state.task, pooled=state.pooled))
+
+
+def _count(backdrop: Backdrop, grid: Grid, tasks: Tasks) -> dict[str, Counts]:
+    if not tasks:
+        return count_by_group(backdrop, grid)
+    among = rows_of(backdrop, (), tasks)
+    return {
+        name: count_afresh(backdrop, [grid], [name], among=among)[0] for name in backdrop.groups
+    }
 
 
 class GroupPlot:
     def __init__(self, study: Study, state: CompareState, canvas: Canvas) -> None:
         assert study.backdrop is not None
         backdrop, theme = study.backdrop, canvas.theme
-        self.study, self.state, self.canvas, self.sizes = study, state, canvas, backdrop.groups
+        self.study, self.state, self.canvas = study, state, canvas
+        self.in_view = groups_in_view(study, state)
         # Coarse enough that a hexagon of the smallest group says something.
-        suited = max(10, min(default_columns(backdrop), math.isqrt(min(self.sizes.values()))))
+        tasks = self.in_view.tasks
+        fewest = min(backdrop.groups.values()) // (len(self.in_view.task_choices) if tasks else 1)
+        suited = max(10, min(default_columns(backdrop), math.isqrt(fewest)))
         self.grid = grid = view_grid(
             backdrop,
             state.x,
@@ -46,17 +70,20 @@ class GroupPlot:
             whole=state.whole,
         )
         counts = canvas.cached(
-            repr(("groups", backdrop.hash, grid)),
+            repr(("groups", backdrop.hash, grid, tasks)),
             lambda: {
-                name: [each.hexagons.tolist(), each.outside]
-                for name, each in count_by_group(backdrop, grid).items()
+                name: [each.hexagons.tolist(), each.outside, each.left_out]
+                for name, each in _count(backdrop, grid, tasks).items()
             },
         )
         self.counts = {name: np.array(counts[name][0]) for name in ordered_groups(backdrop)}
         self.outside = {name: counts[name][1] for name in counts}
+        self.sizes = {
+            name: int(each.sum()) + sum(counts[name][1:]) for name, each in self.counts.items()
+        }
         self.far_marks: set[int] = set()
         self.missing_marks: set[int] = set()
-        self.shares = {name: each / self.sizes[name] for name, each in self.counts.items()}
+        self.shares = {name: each / (self.sizes[name] or 1) for name, each in self.counts.items()}
         self.layout = theme.layout(
             margin={"l": 66, "r": 84, "t": 34, "b": 52},
             legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
@@ -82,7 +109,7 @@ class GroupPlot:
         left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names) - outside
         far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
         missing = say_missing(self.state, generated=left_out, artifacts=len(self.missing_marks))
-        caption(self.layout, self.canvas, [reading], missing + far)
+        caption(self.layout, self.canvas, [reading], [*missing, *far, *self.in_view.omissions])
         return {"data": traces, "layout": self.layout}
 
     def numbers(self) -> pd.DataFrame:
@@ -92,6 +119,8 @@ class GroupPlot:
         for name in names:
             table[f"count of {name}"] = self.counts[name][column, row]
             table[f"share of {name}"] = self.shares[name][column, row]
+        if self.in_view.task:
+            table[TASK] = np.repeat(self.in_view.tasks, len(row))
         return pd.DataFrame(table).rename(columns={"x": self.state.x, "y": self.state.y})
 
     def _panels(self, names: list[str]) -> tuple[list[Trace], str]:
@@ -101,11 +130,22 @@ class GroupPlot:
         # One scale for every group, also those not on show, so that the slider changes no colour.
         unit = max(self.sizes.values())
         scaled = {
-            name: -(-counts * unit // self.sizes[name]) for name, counts in self.counts.items()
+            name: -(-counts * unit // (self.sizes[name] or 1))
+            for name, counts in self.counts.items()
         }
         most = max(int(each.max()) for each in scaled.values())
         starts = hexagons.level_starts(most, log=not state.linear_colour)
-        traces = []
+        # This page has no list of participants to serve as their key.
+        marks = Marks(
+            self.in_view,
+            replace(self.canvas, standalone=True),
+            copies=len(names),
+            most=_MOST_MARKS if len(names) > 1 else MOST_MARKS,
+        )
+        drawable = marks.drawable(
+            marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
+        )
+        panels = []
         for place, name in enumerate(names):
             row, column = divmod(place, across)
             axes = {"xaxis": axis_name("x", column), "yaxis": axis_name("y", row)}
@@ -116,35 +156,31 @@ class GroupPlot:
                 self.canvas,
             )
             hexagons.placed(self.layout, layers, *axes.values())
-            marks = Marks(self._in_view(name), self.canvas, copies=len(names))
-            rows = marks.drawable(
-                marks.rows, state.x, state.y, x_log=state.x_log, y_log=state.y_log
-            )
-            self.missing_marks.update(np.setdiff1d(marks.rows, rows).tolist())
+            belongs = shown.chosen(self.study, ViewState(groups=(name,)))
+            rows = drawable[belongs[drawable]]
+            self.missing_marks.update(np.setdiff1d(marks.rows[belongs[marks.rows]], rows).tolist())
             self.far_marks.update(far_rows(self.study, state, rows).tolist())
-            traces.append(marks.points(rows, state.x, state.y, size=8, **axes))
+            panels.append(Panel(rows, state.x, state.y, axes))
             title = f"<b>{wrapped(name, 70 // across, 1)}</b> · {self.sizes[name]:,}"
             placing = {"xref": "paper", "yref": "paper", "x": lefts[column][0], "y": tops[row][1]}
             self.layout["annotations"].append(
                 placing
                 | {"text": title, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
             )
+        traces = marks.draw(self.layout, panels, size=8, rings=False)
         ticks: dict[float, str] = {
             level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
         }
         traces.append(
             stepped_key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
-        key = Marks(self._in_view(), self.canvas).legend()
+        key = marks.legend()
         self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
         reading = "Each group as shares of its own rows, on one grid and one colour scale"
         if len(self.study.artifacts):
             unticked = ", but for those of unticked participants" if state.hidden else ""
             reading += f"; the marks are artifacts{unticked}"
         return traces + key, reading
-
-    def _in_view(self, *groups: str) -> InView:
-        return InView(self.study, ViewState(groups=groups, hidden=self.state.hidden))
 
     def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)
@@ -167,7 +203,7 @@ class GroupPlot:
                 "hoverinfo": "skip",
                 "name": wrapped(name, 30, 1),
             }
-            for share, width in _CONTOURS.items():
+            for share, width in CONTOURS.items():
                 levels = {"start": share, "end": share, "size": 1, "coloring": "none"}
                 traces.append(
                     contour
@@ -177,9 +213,9 @@ class GroupPlot:
                         "showlegend": share == 0.5,
                     }
                 )
-        for share, width in _CONTOURS.items():
+        for share, width in CONTOURS.items():
             line = {"color": self.canvas.theme.muted, "width": width}
-            traces.append(key_entry(f"densest {share:.0%}", {}) | {"mode": "lines", "line": line})
+            traces.append(line_entry(f"densest {share:.0%}", line))
         self.layout["showlegend"] = True
         return traces, "Lines enclose the densest parts of each group, after smoothing"
 

@@ -14,11 +14,17 @@ from eraca_dash.plotting.backdrops import has_backdrop, histogram, paint_backdro
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import Marks
+from eraca_dash.plotting.marks import Marks, Panel
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, paint_overlay
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
-from eraca_dash.plotting.selected import outline_key, outlines, selected_histogram, selection_of
+from eraca_dash.plotting.selected import (
+    histogram_entry,
+    outline_key,
+    outlines,
+    selected_histogram,
+    selection_of,
+)
 from eraca_dash.plotting.shown import values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -26,7 +32,7 @@ from eraca_dash.study.study import Study
 
 MOST_METRICS = 12
 _BAR_WIDTH = 0.13
-_MOST_ARTIFACTS = 1_000  # a panel this small shows no more
+_MOST_MARKS = 1_000  # a panel this small shows no more
 
 
 def chosen_metrics(study: Study, state: ViewState) -> list[str]:
@@ -45,8 +51,8 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     count = len(names)
     if count < 2:
         return theme.empty_figure("Choose at least two metrics.")
-    marks = Marks(in_view(study, state), canvas, copies=count * (count - 1) // 2)
-    rows = marks.thinned(marks.rows, _MOST_ARTIFACTS)
+    copies = count * (count - 1) // 2
+    marks = Marks(in_view(study, state), canvas, copies=copies, most=_MOST_MARKS)
     grids = _grids(study, state, names)
     painted = paint_backdrop(study, list(grids.values()), state, canvas, [marks.in_view.tasks])
     panels = dict(zip(grids, painted["panels"], strict=True))
@@ -65,13 +71,13 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         "yanchor": "top",
     }
 
-    selection, traces, histograms = selection_of(state), [], []
+    selection, scatters, histograms = selection_of(state), [], []
     layout |= {"images": [], "shapes": []}
     for column, row in combinations_with_replacement(range(count), 2):
         x, y = pair = names[column], names[row]
         xref, yref = axis_name("x", column), axis_name("y", row)
         if x != y:
-            traces.append(marks.points(rows, x, y, size=2 + 20 / count, xaxis=xref, yaxis=yref))
+            scatters.append(Panel(marks.rows, x, y, {"xaxis": xref, "yaxis": yref}))
             drawn = {"images": [], "shapes": outlines(selection, x, y, theme, spans=False)}
             hexagons.placed(layout, drawn, xref, yref)
         if pair in panels and x != y:
@@ -90,6 +96,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         elif x != y:
             across, up = (layout[layout_key(name)]["domain"] for name in (xref, yref))
             layout["shapes"].append(frame(across, up, theme))
+    traces = marks.draw(layout, scatters, size=2 + 20 / count, rings=False)
     # No panel uses the last column's axis, and Plotly draws only those that a trace names.
     last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
     traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
@@ -98,6 +105,8 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         traces.append(hexagons.key_bar(each, theme, **placing) | {"yaxis": "y2"})
 
     key = [*marks.legend(), *outline_key(layout)]
+    if histograms and canvas.standalone:
+        key.append(histogram_entry(theme))
     layout |= {"showlegend": bool(key), "dragmode": "lasso"}
     layout["meta"] |= {"corner": names, "histograms": histograms}
     left_out = max((panel["left_out"] for panel in painted["panels"]), default=0)
@@ -110,7 +119,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     outside = max((panel["outside"] for panel in painted["panels"]), default=0)
     far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
-    omissions += [f"Up to {each}" for each in said] + marks.thinning + overlay["notes"]
+    omissions += [f"Up to {each}" for each in said] + overlay["notes"]
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
     return {"data": [*traces, *key], "layout": layout}
 

@@ -17,12 +17,11 @@ from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
-from eraca_dash.plotting.selected import selected_histogram
+from eraca_dash.plotting.selected import histogram_entry, selected_histogram
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
 
-_MOST_MARKS = 10_000  # more would hide each other, and take seconds to draw
 _MAIN, _MARGINAL = [0, 0.91], [0.915, 1]
 
 
@@ -41,20 +40,16 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if state.gallery:
         return _gallery(study, state, canvas)
     pair = PairFigure(in_view(study, state), canvas, plot_width(state))
-    marks, x, y = pair.marks, state.x, state.y
-    if not canvas.standalone:
-        pair.thin(_MOST_MARKS)
-    traces, bars_reach = [], 1.0
+    bars_reach = 1.0
     if pair.in_view.split:
-        for rows, axes in lay_panels(pair):
-            traces += [marks.points(rows, x, y, size=9, **axes), *marks.notes(rows, x, y, **axes)]
+        traces = pair.draw_marks(lay_panels(pair), size=9)
     else:
         across, bars_reach = [end * pair.width for end in _MAIN], _MAIN[1]
         pair.layout["xaxis"] = pair.axis("x", domain=across)
         pair.layout["yaxis"] = pair.axis("y", domain=_MAIN)
         pair.lay_backdrop()
-        traces = [marks.points(pair.rows, x, y), *marks.notes(pair.rows, x, y), *_marginals(pair)]
-    key = add_path(pair, traces) or marks.legend()
+        traces = [*pair.draw_marks([(pair.rows, {})], size=11), *_marginals(pair)]
+    key = [*(add_path(pair, traces) or pair.marks.legend()), *_histogram_key(pair)]
     return pair.figure(traces, key=key + add_callouts(pair, traces), bars_reach=bars_reach)
 
 
@@ -65,7 +60,7 @@ def _gallery(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     pair.lay_backdrop()
     key = add_gallery(pair)
     pair.rows = pair.rows[:0]  # marks would cover the examples
-    return pair.figure([pair.marks.points(pair.rows, state.x, state.y)], key=key)
+    return pair.figure([{"type": "scatter", "x": [], "y": []}], key=key)
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:
@@ -95,7 +90,14 @@ def _marginals(pair: PairFigure) -> list[Trace]:
         float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))
         for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
     )
-    return [pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)]
+    return pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)
+
+
+def _histogram_key(pair: PairFigure) -> list[Trace]:
+    """A page says so beside the plot."""
+    if not (pair.canvas.standalone and "histograms" in pair.layout["meta"]):
+        return []
+    return [histogram_entry(pair.canvas.theme)]
 
 
 VIEW = DrawablePage(ViewState, draw, numbers, in_view=in_view)

@@ -12,15 +12,16 @@ from eraca_dash.drafts import in_focus
 from eraca_dash.explore.web.examples import can_pin, examples_at
 from eraca_dash.explore.web.selection import selection_panel
 from eraca_dash.kinds import registry
-from eraca_dash.plotting import shown
+from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.backdrops import paint_backdrop, pair_grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import beyond
+from eraca_dash.plotting.marks import MOST_MARKS, beyond, has_ticks
 from eraca_dash.plotting.overlay import shading_of
 from eraca_dash.plotting.selected import selected_rows, selection_of
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.shell.components import template
+from eraca_dash.study.corpus import is_about_generators
 
 _EXAMPLES = 5
 _MOST_TWINS = 50
@@ -29,13 +30,20 @@ _MOST_TWINS = 50
 def details(in_view: InView, canvas: Canvas) -> Markup:
     study, state = in_view.study, in_view.state
     selected = selection_panel(in_view) if selection_of(state) else Markup()
-    focused = np.flatnonzero(shown.values(study, "id") == state.focus)
+    focused = shown.places_of(study, [state.focus])
     if len(focused):
         return _artifact(in_view, int(focused[0])) + selected
     if state.spot and (hexagon := _hexagon(in_view, canvas)):
         return hexagon + selected
     return selected or template(
-        "explore/how_to_read.html", study=study, state=state, shading=shading_of(study, state)
+        "explore/how_to_read.html",
+        study=study,
+        state=state,
+        shading=shading_of(study, state),
+        is_corpus=is_about_generators(study),
+        has_ticks=has_ticks(in_view),
+        picks_people=choices.picks_people(study),
+        may_be_dense=state.page == "pair" and len(in_view.rows) > MOST_MARKS,
     )
 
 
@@ -73,8 +81,8 @@ def _artifact(in_view: InView, place: int) -> Markup:
     return template(
         "explore/artifact.html",
         row=row,
-        code=shown.codes(study, state.colour)[place],
-        colour=state.colour,
+        code=shown.codes(study, in_view.colour)[place],
+        colour=in_view.colour,
         itself=registry.render(study, row),
         pins=can_pin(state),
         facts=facts,

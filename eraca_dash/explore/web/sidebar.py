@@ -8,6 +8,7 @@ from markupsafe import Markup
 from eraca_dash.backdrop.grid import default_columns
 from eraca_dash.backdrop.pairs import FORMULA, TERMS
 from eraca_dash.explore.figures.corner import MOST_METRICS, chosen_metrics
+from eraca_dash.explore.figures.trajectories import MOST_PEOPLE_APART
 from eraca_dash.plotting import choices
 from eraca_dash.plotting.gallery import has_gallery
 from eraca_dash.plotting.in_view import InView
@@ -129,16 +130,30 @@ def participants(study: Study) -> Markup:
     )
 
 
+def person_picker(study: Study, state: ViewState) -> list[Component]:
+    if not (choices.picks_people(study) or state.highlight):
+        return []
+    people = {0: "Nobody"} | {number: name for name, number in study.participants.items()}
+    return [controls.select(state, "highlight", "Pick out", people, searchable=True, limit=200)]
+
+
 def _facets(study: Study, state: ViewState) -> list[Component]:
     facets = {
         name: name.capitalize() if name in ("participant", "condition", "group") else name
         for name in choices.facets(study)
     }
-    parts: list[Component] = []
-    if len(facets) > 1:
+    parts = person_picker(study, state)
+    if len(facets) > 1 or choices.is_crowd(study):
         mark = "Shape by" if state.page == "trajectories" else "Colour by"
-        colours = {name: facets[name] for name in choices.colours(study)}
+        usual = choices.usual_colour(study)
+        colours = {
+            "" if name == usual else name: facets.get(name, "Nothing")
+            for name in choices.colours(study)
+        }
+        state = replace(state, colour="") if state.colour == usual else state
         parts.append(controls.select(state, "colour", mark, colours))
+    if state.page == "trajectories" and len(study.participants) > MOST_PEOPLE_APART:
+        parts.append(Html(template("explore/apart.html")))
     if state.page == "pair" and study.participants:
         splits = {"": "Nothing"} | facets
         if usual := choices.usual_split(study):

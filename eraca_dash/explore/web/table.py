@@ -53,6 +53,7 @@ def artifact_table(in_view: InView) -> Markup:
         "explore/table.html",
         study=study,
         state=state,
+        colour=in_view.colour,
         columns=words | numbers,
         numeric=numbers,
         rows=zip(listed["id"], listed["participant"], cells, strict=True),
