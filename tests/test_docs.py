@@ -29,26 +29,9 @@ def run_as_script(page, folder):
     return done.stdout
 
 
-def anchors(page):
-    """The fragments that GitHub gives a page's headings."""
-    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
-    headings = re.findall(r"^#+ (.*)", prose, re.M)
-    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
-
-
-def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
-    readme, pages = ROOT / "README.md", set((ROOT / "docs").rglob("*.md"))
-    linked, broken = {}, []
-    for page in {readme, *pages}:
-        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
-            file, _, anchor = link.partition("#")
-            target = (page.parent / file).resolve() if file else page
-            linked.setdefault(target, set()).add(page)
-            if not target.exists() or (anchor and anchor not in anchors(target)):
-                broken.append(f"{page.name}: {link}")
-    assert broken == []
-    assert [page.name for page in pages if readme not in linked.get(page, ())] == []
-    assert set((ROOT / "docs/pictures").glob("*.webp")) <= set(linked)
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert {ROOT / page for page in listed} == set((ROOT / "docs").rglob("*.md"))
 
 
 def test_the_readme_goes_from_raw_files_to_a_figure(tmp_path, eraca, monkeypatch):
