@@ -51,6 +51,7 @@ class CorpusFacts(TypedDict):
     compared: int
     sampled_from: int  # equal to `compared` where all were used
     by_participant: bool  # whether the jackknife left out people, or single artifacts
+    unranked: list[str]  # groups
     unreached: list[str]
     copied: list[Copied]
 
@@ -66,19 +67,22 @@ def rank_groups(inputs: Inputs, findings: Result) -> None:
     if not (pools and findings["is_corpus"]):
         return
     samples = _samples(pools, inputs, findings)
-    groups = [name for name in ordered_groups(pools.backdrop) if name in samples]
     tasks = inputs.work.tasks if pools.by_task else np.full(len(artifacts), "", object)
-    shared = {task for task in set(tasks) if all(task in samples[name] for name in groups)}
+    made_on = set(tasks)
+    groups = [name for name in ordered_groups(pools.backdrop) if made_on & {*samples.get(name, ())}]
+    shared = {task for task in made_on if groups and all(task in samples[name] for name in groups)}
     usable = np.isfinite(inputs.on_one_scale).all(1) & pd.Series(tasks).isin(shared).to_numpy()
+    usable &= pd.Series(usable).groupby(tasks).transform("sum").to_numpy() >= FEWEST_ARTIFACTS
     on_task = _by_task(np.flatnonzero(usable), inputs, tasks, findings["seed"])
-    if not (groups and on_task):
+    if not on_task:
         findings["notes"].append(
             f"The groups are not ranked against the corpus. That needs {FEWEST_ARTIFACTS} complete "
             f"artifacts, and {FEWEST_ROWS} complete rows of each group on their task."
         )
         return
     rows = np.concatenate(list(on_task.values()))
-    _note_omissions(findings, pools.backdrop, groups, int((~usable).sum()))
+    unranked = [name for name in ordered_groups(pools.backdrop) if name not in groups]
+    _note_omissions(findings, unranked, int((~usable).sum()))
 
     makers = artifacts["participant"].to_numpy()[rows]
     by_participant = len(set(makers)) >= FEWEST_PEOPLE
@@ -104,6 +108,7 @@ def rank_groups(inputs: Inputs, findings: Result) -> None:
         "compared": len(rows),
         "sampled_from": int(usable.sum()) if usable.sum() > SAMPLE else len(rows),
         "by_participant": by_participant,
+        "unranked": unranked,
         "unreached": artifacts["id"].iloc[unreached].tolist(),
         "copied": copied,
     }
@@ -137,16 +142,19 @@ def _by_task(
     return {task: own for task, own in on_task.items() if len(own) >= FEWEST_ARTIFACTS}
 
 
-def _note_omissions(findings: Result, backdrop: Backdrop, ranked: list[str], unusable: int) -> None:
-    if small := [name for name in ordered_groups(backdrop) if name not in ranked]:
+def _note_omissions(findings: Result, unranked: list[str], unusable: int) -> None:
+    by_task = findings["pooled_by_task"]
+    if unranked:
+        where = " on each of its tasks" if by_task else ""
         findings["notes"].append(
-            f"Not ranked against the corpus, with fewer than {FEWEST_ROWS} complete rows: "
-            f"{listing(small)}."
+            f"Not ranked against the corpus, with fewer than {FEWEST_ROWS} complete rows{where}: "
+            f"{listing(unranked)}. A complete row has a value for every metric analysed."
         )
     if unusable:
+        or_else = f", or on a task with fewer than {FEWEST_ARTIFACTS} or that not every group has"
         findings["notes"].append(
-            f"The ranking leaves out {counted(unusable, 'artifact')} of the corpus, incomplete or "
-            "on a task that not every group has."
+            f"The ranking leaves out {counted(unusable, 'artifact')} of the corpus, for being "
+            f"incomplete{or_else if by_task else ''}."
         )
 
 

@@ -21,6 +21,10 @@ def sentences(findings: Result) -> list[str]:
     drawn = f" drawn at random from {corpus['sampled_from']:,}"
     of_all = f"of the {total:,} artifacts{drawn if corpus['sampled_from'] > total else ''}"
     said = [_nearest(findings)]
+    if corpus["unranked"]:  # one of them may be nearer still
+        said[0] = (
+            f"Leaving aside {_named(corpus['unranked'])}, which could not be ranked, {said[0]}"
+        )
     if most:
         reach = "reaches" if len(widest) == 1 else "reach"
         said.append(f"{_named(widest)} {reach} the most: {most:,} {of_all}.")

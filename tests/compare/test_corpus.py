@@ -167,3 +167,25 @@ def test_the_generators_of_horn_and_others(samples, tmp_path):
     for name, (distance, reach) in expected.items():
         assert ranked[name]["distance"] == approx(distance, abs=1e-3)
         assert ranked[name]["reach"] == approx(reach, abs=1)
+
+
+def test_the_answer_owns_up_to_a_group_that_lacks_a_metric(make_study, rows, made):
+    rows.loc[rows["group"] == "near", "b"] = np.nan
+    (line,) = summary(eraca_dash.analyze(make_study(rows.to_dict("list"), made))).lines
+    assert line.effect.startswith("Leaving aside near, which could not be ranked, twin is nearest")
+
+
+def test_other_tasks_neither_stop_the_ranking_nor_go_unsaid(make_study, rows, made, random):
+    elsewhere = normal(random, 50, group="elsewhere", task="z")
+    rows = pd.concat([rows.assign(task="x"), rows.assign(task="y"), elsewhere])
+    found = eraca_dash.analyze(
+        make_study(rows.to_dict("list"), made.assign(task=[*"x" * 18, *"yy"]))
+    )
+    assert (found["corpus"]["unranked"], found["corpus"]["compared"]) == (["elsewhere"], 18)
+    assert "leaves out 2 artifacts" in " ".join(found["notes"])
+
+
+def test_a_large_corpus_with_no_metric_that_varies(make_study, rows, random):
+    made = normal(random, 3_001, participant="original")
+    found = eraca_dash.analyze(make_study(rows.assign(a=1.0, b=2.0).to_dict("list"), made))
+    assert "are not ranked against the corpus" in " ".join(found["notes"])
