@@ -19,7 +19,7 @@ from eraca_dash.study.changes import Change
 from eraca_dash.study.column_writer import Batch
 from eraca_dash.study.components import COMPONENTS, Space, forget_space, project_artifacts
 from eraca_dash.study.derived import describe_derived
-from eraca_dash.study.roles import TASK
+from eraca_dash.study.roles import DRAFT_OF, TASK
 from eraca_dash.study.sources import Incoming
 from eraca_dash.study.spool import Spool
 from eraca_dash.study.study import Study
@@ -60,7 +60,7 @@ class VectorJob:
         self._is_one_array = self._is_given and not isinstance(options.vector, str | Mapping)
         self._study: Study | None = None
         self._encoder: Encoder | None = None
-        self._is_addition = False
+        self._is_addition = self._has_drafts = False
 
     @property
     def is_wanted(self) -> bool:
@@ -106,6 +106,7 @@ class VectorJob:
                 'Python pass vector={"backdrop": ..., "artifacts": ...}.'
             )
         frame = incoming.frame if incoming else pd.DataFrame()
+        self._has_drafts = DRAFT_OF in frame
         generated = Spool(batches or (), self.folder, cleanup)
         is_new = self._encoder is None
         self._is_addition &= not is_new
@@ -161,8 +162,9 @@ class VectorJob:
         self._encoder.save(db)
         if not self._is_addition:
             describe_derived(db, space.metrics(), space.pooled)
-            # Someone who withdrew may still be in the files, but must not shape the components.
-            project_artifacts(db, fit_again=not change or bool(change.kept_out))
+            # The files may hold earlier drafts, or someone who withdrew. Neither may shape the
+            # components.
+            project_artifacts(db, fit_again=self._has_drafts or not change or bool(change.kept_out))
         elif stored != space:
             project_artifacts(db, fit_again=False)
 

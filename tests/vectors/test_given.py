@@ -78,3 +78,14 @@ def test_a_bad_vector_is_named(tmp_path, files, cell, cause):
 def test_a_misspelt_column_is_named(tmp_path):
     with pytest.raises(EracaError, match="column 'embd'"):
         eraca.import_study(tmp_path / "s", artifacts=LISTS, vector="embd")
+
+
+def test_earlier_drafts_travel_by_their_vectors_and_shape_no_component(tmp_path):
+    first = VECTORS + 50 * np.eye(7, dtype="f4")[0]
+    last = LISTS.assign(piece=list("wxyz") * 3)
+    log = pd.concat([last.assign(Emb=first.tolist()), last])
+    study = eraca.import_study(tmp_path / "s", None, log, vector="emb", draft_of="piece")
+    centred = VECTORS - VECTORS.mean(0)
+    expected = centred @ np.linalg.svd(centred)[2][0]
+    assert_allclose(study.artifacts["component_1"].abs(), np.abs(expected), atol=1e-4)
+    assert_allclose([row["travel"] for row in eraca.analyze(study)["drafts"]["series"]], 50, 1e-5)
