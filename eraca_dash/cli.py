@@ -9,13 +9,14 @@ import click
 
 from eraca_dash import __version__, features
 from eraca_dash.errors import EracaError
+from eraca_dash.terminal import say
 
 
 class Notices(logging.Handler):
     """Prints the package's notices on stderr."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(self.format(record), err=True)
+        say(self.format(record), err=True)
 
 
 class Eraca(click.Group):

@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing import ReadOptions, Tables, read_table
-from eraca_dash.phrases import counted, listed
+from eraca_dash.phrases import counted, listed, shorten
 from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study, StudyLike, open_study
 from eraca_dash.surprise import words
@@ -221,3 +222,9 @@ def _report(analysis: Analysis) -> None:
         summary = f"{name}: {have}, {form} form, {surprising:,} surprising."
         notes = words.attribute_notes(analysis, name)
         log.log(logging.INFO if scored else logging.WARNING, "%s", " ".join([summary, *notes]))
+    if log.isEnabledFor(logging.INFO) and (milestones := words.mattered_most(analysis)):
+        log.info("The %ss that mattered most:", analysis.designs.noun)
+        for place, _, sentence in milestones:
+            name = shorten(analysis.names(np.array([place]))[0], 80)
+            when = analysis.timeline.name(analysis.timeline.of_design[place])
+            log.info("  %s (%s). %s", name, when, sentence)

@@ -152,7 +152,20 @@ def lead(analysis: Analysis, attribute: str, place: int) -> str:
     return f"Ahead of its time: by {when} the median {noun} had not got there."
 
 
-def why_it_mattered(analysis: Analysis, attribute: str, place: int) -> str:
+def mattered_most(analysis: Analysis) -> list[tuple[int, str, str]]:
+    """In order of time: each design's place, the attribute or category that earned it, and why."""
+    found = [(at, name, _why_it_mattered(analysis, name, at)) for at, name in analysis.milestones]
+    if analysis.designs.categories:
+        firsts = analysis.table_of_firsts
+        many = max(MIN_DESIGNS, SURPRISING * len(analysis.timeline.codes))  # no longer a rare kind
+        firsts = firsts[(firsts["rarity"] < SURPRISING) & (firsts["followers"] >= many)]
+        best = firsts.nlargest(1, "followers")
+        for place, row in zip(best.index, best.to_dict("records"), strict=True):
+            found.append((place, row["attribute"], first(analysis, row)))
+    return sorted(found, key=lambda each: analysis.timeline.codes[each[0]])
+
+
+def _why_it_mattered(analysis: Analysis, attribute: str, place: int) -> str:
     scores, title = analysis.scores(attribute), analysis.designs.titles[attribute]
     value, expected = contrast(scores.trend.values[place], scores.trend.expected[place])
     if scores.trend.expected[place] < 0 <= np.nanmin(scores.trend.values):

@@ -204,3 +204,13 @@ def test_what_the_data_mean_belongs_to_the_study(tmp_path, caplog):
     study.save_setting(ZEROS_ARE_GAPS, {"weight": True})
     assert study.artifacts["weight"].isna().sum() == 2
     assert scored(keep_zeros=True) == [True, False, True]
+
+
+def test_the_command_names_the_designs_that_mattered_most(eraca, tmp_path):
+    years = np.repeat(np.arange(1990, 2010), 5)
+    speed = years - 1980 + np.random.default_rng(0).uniform(-1, 1, 100)
+    table = pd.DataFrame({"year": years, "speed": speed, "name": [f"car {n}" for n in range(100)]})
+    table.loc[50, ["speed", "name"]] = 27, "Rocket\x07"
+    table.to_csv(tmp_path / "t.csv", index=False)
+    note = eraca("surprise", tmp_path / "t.csv").stderr
+    assert "mattered most:\n  Rocket  (2000). Speed of 27 broke the record when 20" in note

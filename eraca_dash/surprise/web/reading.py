@@ -11,7 +11,6 @@ from eraca_dash.study.study import Study
 from eraca_dash.study.zeros import ZEROS_ARE_GAPS
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.method import MIN_DESIGNS, SURPRISING
 from eraca_dash.surprise.state import stored_designs
 from eraca_dash.surprise.timeline import Indices
 from eraca_dash.surprise.web.meaning import override
@@ -126,25 +125,14 @@ def _attribute(study: Study, view: AnalysisView, may_edit: bool) -> Markup:
 
 def _milestones(view: AnalysisView) -> list[tuple[str, str, str, dict[str, str | None]]]:
     """Each one's name, period and sentence, and the view that shows why."""
-    analysis = view.analysis
-    found: list[tuple[int, str, dict[str, str | None]]] = [
-        (place, words.why_it_mattered(analysis, name, place), {"attribute": name, "plot": None})
-        for place, name in analysis.milestones
-    ]
-    if analysis.designs.categories:
-        firsts = analysis.table_of_firsts
-        many = max(MIN_DESIGNS, SURPRISING * len(analysis.timeline.codes))  # no longer a rare kind
-        firsts = firsts[(firsts["rarity"] < SURPRISING) & (firsts["followers"] >= many)]
-        best = firsts.nlargest(1, "followers")
-        for place, row in zip(best.index, best.to_dict("records"), strict=True):
-            shown: dict[str, str | None] = {"plot": "firsts", "category": row["attribute"]}
-            found.append((place, words.first(analysis, row), shown))
-    found.sort(key=lambda each: analysis.timeline.codes[each[0]])
-    links = _links(view, np.array([place for place, _, _ in found], np.intp))
-    return [
-        (name, when, sentence, shown | {"focus": design, "when": None, "rows": None})
-        for (design, name, when), (_, sentence, shown) in zip(links, found, strict=True)
-    ]
+    listed = []
+    for place, column, sentence in words.mattered_most(view.analysis):
+        ((design, name, when),) = _links(view, np.array([place]))
+        shown: dict[str, str | None] = {"plot": "firsts", "category": column}
+        if column in view.analysis.designs.titles:
+            shown = {"attribute": column, "plot": None}
+        listed.append((name, when, sentence, shown | {"focus": design, "when": None, "rows": None}))
+    return listed
 
 
 def _links(view: AnalysisView, places: Indices) -> list[tuple[str, str, str]]:
