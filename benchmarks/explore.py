@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import corner
@@ -19,15 +20,35 @@ from benchmarks.harness import (
     click_to_paint,
     command,
     free_port,
+    paint_time,
     process_at,
     served,
     timed,
 )
 from eraca_dash.study.study import Study
 
-CLICKS = 12
+CLICKS = 9
 PAINTED = "document.querySelector('.js-plotly-plot')?._fullData?.length > 0"
 TOGGLE = "document.querySelector('[data-field=hidden]').click()"
+
+# In Gray's code each click changes one box, and no set of boxes comes twice.
+_BOXES = (0, 1, 0, 2, 0, 1, 0, 3, 0)
+_SLIDE = """const slider = document.querySelector("input[data-field=step]");
+    slider.stepDown();
+    slider.dispatchEvent(new Event("input", {bubbles: true}))"""
+_KEEP_FIGURE = """() => {
+    const {data, layout} = document.querySelector(".js-plotly-plot");
+    (window.seen ??= []).push(structuredClone({data, layout}));
+}"""
+# The least that Plotly takes, given a figure that is already in the browser.
+_REDRAW = "Plotly.react(plot, seen[0].data, seen.shift().layout)"
+_MOVE_MARKS = """Plotly.animate(plot, {data: seen.shift().data.slice(0, 1)},
+    {mode: "immediate", transition: {duration: 0}, frame: {duration: 0, redraw: false}})"""
+_KINDS = {
+    "pair": ("Pair change", "3×", _REDRAW),
+    "toggle": ("Toggle", "4×", _MOVE_MARKS),
+    "step": ("Scrubber step", "4×", _MOVE_MARKS),
+}
 
 _OPEN_TAB = """(name) => new Promise(resolve => {
     const start = performance.now();
@@ -63,47 +84,62 @@ def run(scratch: Path) -> Iterator[Result]:
 
 
 def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
-    x, *ys = study.visible_metrics[:5]
-    last = int(study.artifacts["order"].max())
-    actions = {
-        "pair": [
-            f"eraca.update({{y: {json.dumps(ys[(n + 1) % len(ys)])}}})" for n in range(CLICKS)
-        ],
-        "toggle": [TOGGLE] * CLICKS,
-        "step": [f"eraca.update({{step: {last - 1 - n % 2}}})" for n in range(CLICKS)],
-    }
+    """Through the page's own controls. No view comes twice, so no cache holds its figure."""
+    x, *others = study.visible_metrics[:7]
+    pairs = [(x, y) for y in others] + [(each, others[-1]) for each in others[:-1]]
+    ours, floors, theirs = {}, {}, {}
     with browser_page() as page:
         with served(study.folder) as url:
-            page.goto(f"{url}#x={x}&y={ys[0]}")
-            page.wait_for_function(PAINTED)
-            page.wait_for_timeout(2000)
-            ours = {name: click_to_paint(page, steps) for name, steps in actions.items()}
-        theirs = {}
+            for kind, (_, _, floor) in _KINDS.items():
+                _open(page, f"{url}#x={x}&y={others[0]}")
+                times = []
+                for action in _actions(page, kind, study, pairs):
+                    times.append(paint_time(page, action))
+                    if peer:
+                        page.evaluate(_KEEP_FIGURE)
+                ours[kind] = statistics.median(times)
+                if peer:
+                    floors[kind] = click_to_paint(page, [floor] * len(times))
         if peer:
             port = free_port()
-            words = [
-                sys.executable,
-                "-m",
-                "benchmarks.plain_dash",
-                str(study.folder),
-                str(port),
-                x,
-                *ys,
-            ]
-            with process_at(words, port) as url:
-                page.goto(url)
-                page.wait_for_function(PAINTED)
-                theirs = {
-                    name: click_to_paint(
-                        page, [f"document.getElementById('{name}').click()"] * CLICKS
-                    )
-                    for name in actions
-                }
-    for name, work in (("pair", "Pair change"), ("toggle", "Toggle"), ("step", "Scrubber step")):
-        target = "4×, about 50 ms" * peer
-        yield Result(
-            f"{work}, {size}", "browser", ours[name], "plain Dash", theirs.get(name), target
+            words = ["benchmarks.plain_dash", str(study.folder), str(port), json.dumps(pairs)]
+            with process_at([sys.executable, "-m", *words], port) as url:
+                for kind in _KINDS:
+                    _open(page, url)
+                    count = len(pairs) - 1 if kind == "pair" else CLICKS
+                    press = f"document.getElementById('{kind}').click()"
+                    theirs[kind] = click_to_paint(page, [press] * count)
+    for kind, (work, target, _) in _KINDS.items():
+        against = "plain Dash", theirs.get(kind)
+        yield Result(f"{work}, {size}", "browser", ours[kind], *against, target * peer)
+        if peer:
+            note = "the figure is already in the browser, and no control changes"
+            yield Result("only Plotly's part of it", "browser", floors[kind], *against, note=note)
+
+
+def _open(page, url: str) -> None:
+    page.goto("about:blank")
+    page.goto(url)
+    page.wait_for_function(PAINTED)
+    page.wait_for_timeout(1000)
+
+
+def _actions(page, kind: str, study: Study, pairs: list[tuple[str, str]]) -> Iterator[str]:
+    if kind == "step":
+        yield from [_SLIDE] * CLICKS
+    elif kind == "toggle":
+        yield from (
+            f"document.querySelectorAll('[data-field=hidden]')[{n}].click()" for n in _BOXES
         )
+    else:
+        for (former_x, _), (x, y) in pairwise(pairs):
+            label, metric = ("Up", y) if x == former_x else ("Across", x)
+            page.get_by_role("textbox", name=label, exact=True).click()
+            options = page.get_by_role("listbox").get_by_role("option")
+            option = options.filter(has_text=study.metrics[metric].title).first
+            option.evaluate("option => window.option = option")
+            page.wait_for_timeout(300)
+            yield "option.click()"
 
 
 def _start_up(study: Study) -> Iterator[Result]:

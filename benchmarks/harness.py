@@ -1,6 +1,5 @@
 """What the benchmarks share: timing, the command, and a served study in a browser."""
 
-import re
 import shutil
 import statistics
 import subprocess
@@ -96,16 +95,19 @@ def browser_page() -> Iterator:
 _UNTIL_PAINTED = """() => new Promise(resolve => {
     const plot = document.querySelector(".js-plotly-plot"), start = performance.now();
     const afterFrame = () => setTimeout(() => resolve((performance.now() - start) / 1000));
-    plot.once("plotly_afterplot", () => requestAnimationFrame(afterFrame));
-    plot.once("plotly_transitioning", afterFrame);  // moved marks are drawn inside a frame
+    for (const drawn of ["plotly_afterplot", "plotly_transitioning"]) {  // or only the marks moved
+        plot.once(drawn, () => requestAnimationFrame(afterFrame));
+    }
     ACTION;
 })"""
 
 
+def paint_time(page, action: str) -> float:
+    """The seconds from a JavaScript action to the frame that shows the redrawn plot."""
+    seconds = page.evaluate(_UNTIL_PAINTED.replace("ACTION", action))
+    page.wait_for_timeout(400)  # let what follows the paint finish before the next click
+    return seconds
+
+
 def click_to_paint(page, actions: list[str]) -> float:
-    """The median seconds from each JavaScript action to the frame that shows the redrawn plot."""
-    times = []
-    for action in actions:
-        times.append(page.evaluate(re.sub("ACTION", lambda _, a=action: a, _UNTIL_PAINTED)))
-        page.wait_for_timeout(400)  # let what follows the paint finish before the next click
-    return statistics.median(times)
+    return statistics.median(paint_time(page, action) for action in actions)
