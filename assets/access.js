@@ -17,18 +17,22 @@
     classList.remove("is-behind");
   }
 
-  function failed(status, { inputs }) {
+  // `isBehind` says that the page now shows something other than what was chosen.
+  function failed(status, { isBehind }) {
     if (status === 413) return eracaToast("That was too much to send.", { cause: "fault" });
-    if (inputs.some(({ property }) => property !== "n_intervals")) classList.add("is-behind");
+    if (isBehind) classList.add("is-behind");
     if (status === 401) tell("You are signed out, so nothing more is shown or saved.", "Sign in");
     else if (status === 403) tell("This page is out of date.", "Reload");
     else tell("The server is not answering. The page will catch up when it does.");
   }
 
+  window.eracaConnection = { failed, recovered };
+
   // Dash's callback_resolved hook. A refusal's error is the response, and a lost connection's is a
   // plain Error. A ReferenceError means that the callback's page was left before it was sent.
   window.eracaCallbackResolved = (callback, { error }) => {
     if (callback.clientside_function || error instanceof ReferenceError) return;
-    error ? failed(error.status, callback) : recovered();
+    const isPoll = callback.inputs.every(({ property }) => property === "n_intervals");
+    error ? failed(error.status, { isBehind: !isPoll }) : recovered();
   };
 })();

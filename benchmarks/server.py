@@ -17,7 +17,16 @@ import eraca_dash as eraca
 from benchmarks.harness import Result, command, timed
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.study.settings import Setting
-from tests.lab import PASSWORD, ROOT, Researcher, callback_body, free_port, gunicorn, running
+from tests.lab import (
+    PASSWORD,
+    ROOT,
+    Researcher,
+    callback_body,
+    free_port,
+    gunicorn,
+    plot_body,
+    running,
+)
 
 RESEARCHERS = 50
 SECONDS = 8
@@ -64,7 +73,7 @@ def load(url: str, bodies: list, headers: dict, script: Path, connections=RESEAR
     headers = headers | {"Content-Type": "application/json", "Accept-Encoding": ENCODINGS}
     words = ["wrk", "-t1", f"-c{connections}", "--timeout", "10s", "-s", str(script)]
     words += [f"-H{name}: {value}" for name, value in headers.items()]
-    words.append(f"{url}_dash-update-component")
+    words.append(url)
     subprocess.run([*words, "-d2s"], check=True, capture_output=True)
     report = subprocess.run([*words, f"-d{SECONDS}s"], check=True, capture_output=True, text=True)
     return tuple(map(float, report.stdout.splitlines()[-1].split()))
@@ -78,7 +87,7 @@ def plain_rate(scratch: Path) -> float:
         url = f"http://127.0.0.1:{port}/"
         (callback,) = requests.get(f"{url}_dash-dependencies").json()
         bodies = [callback_body(callback, {"view": view}) for view in VIEWS]
-        return load(url, bodies, {}, scratch / "load.lua")[0]
+        return load(f"{url}_dash-update-component", bodies, {}, scratch / "load.lua")[0]
 
 
 @contextmanager
@@ -121,13 +130,12 @@ def run(scratch: Path) -> Iterator[Result]:
     with gunicorn(home) as server:
         editor = Researcher(server.url, "editor")
         assert all(editor.plot(view)["layers"] for view in VIEWS)
-        plot = "explore-plot-drawn.data"
-        bodies = [editor.body(plot, {"view": view, "theme": "light"}) for view in VIEWS]
+        plot, bodies = f"{server.url}plots/explore-plot", list(map(plot_body, VIEWS))
         headers = {
             "Cookie": f"eraca_session={editor.cookies['eraca_session']}",
             "X-CSRFToken": editor.headers["X-CSRFToken"],
         }
-        rate, p95, errors = load(server.url, bodies, headers, scratch / "load.lua")
+        rate, p95, errors = load(plot, bodies, headers, scratch / "load.lua")
         yield Result(
             f"a cached view, {RESEARCHERS} researchers at once, login on",
             "HTTP",
@@ -153,7 +161,7 @@ def run(scratch: Path) -> Iterator[Result]:
 
         for name, job in [("imports", an_import), ("findings runs", findings)]:
             with meanwhile(job):
-                rate, p95, errors = load(server.url, bodies, headers, scratch / "load.lua", 10)
+                rate, p95, errors = load(plot, bodies, headers, scratch / "load.lua", 10)
             note = f"{rate:,.0f} a second for 10 researchers, {errors:.0f} errors"
             yield Result(f"p95 of a cached view during {name}", "HTTP", p95 / 1000, note=note)
         yield Result("sign in", "HTTP", timed(lambda: Researcher(server.url, "editor")))

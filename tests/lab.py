@@ -100,6 +100,10 @@ def callback_body(callback, values, changed=None):
     }
 
 
+def plot_body(fragment):
+    return {"fragment": fragment, "theme": "light", "held": []}
+
+
 def _address(part):
     return f"{part['id']}.{part['property']}"
 
@@ -132,8 +136,8 @@ class Researcher(requests.Session):
         return self.post(f"{self.url}_dash-update-component", json=body, timeout=60)
 
     def plot(self, fragment):
-        answer = self.call("explore-plot-drawn.data", {"view": fragment, "theme": "light"})
-        return answer.json()["response"]["explore-plot-drawn"]["data"]
+        body = plot_body(fragment)
+        return self.post(f"{self.url}plots/explore-plot", json=body, timeout=60).json()
 
     def upload(self, **tables):
         """Send a CSV file for each table, and give the headers that name the upload."""

@@ -71,10 +71,29 @@
     if (moved) eracaInternals.replaceShapesAndAnnotations(plot, structuredClone({ shapes, annotations }));
   }
 
-  // Small plots, which have no id, come many to a page: drawn one a task, they let its text show first.
+  function draw(plot, state, figure, { config, marksMove }) {
+    if (!plot.isConnected) return;
+    if (figure.data === state.traces) return drawOverlay(plot, state, figure.layout);
+    state.traces = figure.data;
+    const data = drawable(figure.data);
+    const rest = marksMove && allButMarks({ ...figure, data });
+    if (rest && rest === state.rest) {
+      return Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // a later frame took its place
+    }
+    state.rest = rest;
+    state.layout = figure.layout;
+    const isNew = !plot.on;
+    const layout = structuredClone(figure.layout); // Plotly writes to it
+    state.size ??= sizeOf(plot);
+    Plotly.react(plot, data, { ...layout, autosize: true }, { ...config, responsive: false });
+    if (isNew) listen(plot, state);
+  }
+
+  // Small plots come many to a page: drawn one a task, they let its text show first.
   let queue = eraca.plotlyLoaded;
   const nextTurn = () => (queue = queue.then(() => new Promise((done) => setTimeout(done))));
 
+  // A small plot is given its `figure`. One with an `id` follows the view, and figures.js brings them.
   eraca.Plot = ({ id, figure, config, marksMove, setProps }) => {
     const ref = React.useRef();
     const state = React.useRef({}).current;
@@ -83,28 +102,14 @@
       if (name !== "clickData") state.rest = null;
       setProps({ [name]: { ...event, at: performance.now() } });
     };
+    state.options = { config, marksMove };
 
     React.useLayoutEffect(() => {
       const plot = ref.current;
-      if (!figure) return;
-      (id ? eraca.plotlyLoaded : nextTurn()).then(() => {
-        if (!plot.isConnected) return;
-        if (figure.data === state.traces) return drawOverlay(plot, state, figure.layout);
-        state.traces = figure.data;
-        const data = drawable(figure.data);
-        const rest = marksMove && allButMarks({ ...figure, data });
-        if (rest && rest === state.rest) {
-          return Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // a later frame took its place
-        }
-        state.rest = rest;
-        state.layout = figure.layout;
-        const isNew = !plot.on;
-        const layout = structuredClone(figure.layout); // Plotly writes to it
-        state.size ??= sizeOf(plot);
-        Plotly.react(plot, data, { ...layout, autosize: true }, { ...config, responsive: false });
-        if (isNew) listen(plot, state);
-      });
-    }, [figure]);
+      const show = (figure, turn) => turn.then(() => draw(plot, state, figure, state.options));
+      if (id) return eraca.keepDrawn(id, (figure) => show(figure, eraca.plotlyLoaded));
+      show(figure, nextTurn());
+    }, [id, figure]);
 
     React.useEffect(() => {
       const plot = ref.current;

@@ -24,7 +24,7 @@
 
   let view = new URLSearchParams(location.hash.slice(1));
   let asked; // the fragment that the plot was last asked to draw
-  let routed, settling, playing;
+  let routed, revision, settling, playing;
   let loading = true;
   let lastInput, lastGesture, isNewStep;
 
@@ -72,7 +72,13 @@
     settling = setTimeout(settle, SETTLE_MS);
   };
 
-  const draw = () => setProps("view", { data: (asked = view.toString()) });
+  const drawPlots = () => eraca.drawPlots({ fragment: asked, theme: theme() });
+
+  function draw() {
+    asked = view.toString();
+    drawPlots(); // first, so that the server works while Dash does
+    setProps("view", { data: asked });
+  }
 
   function record() {
     const isElsewhere = location.hash.slice(1) !== view.toString();
@@ -111,6 +117,7 @@
     settling = isNewStep = lastGesture = null;
     pause();
     loading = true;
+    eraca.drawPlots(null);
     view = new URLSearchParams(location.hash.slice(1));
     routed = { hash: location.hash, at: String(performance.now()) };
     return { fragment: view.toString(), at: routed.at };
@@ -156,7 +163,8 @@
 
   // A select that Dash draws says in its id how it is bound.
   const selectValues = new Map();
-  const selectIds = () => all("[id*='\"resets\":'][id$='}']").map((element) => JSON.parse(element.id));
+  const SELECTS = "[id*='\"resets\":'][id$='}']";
+  const selectIds = () => all(SELECTS).map((element) => JSON.parse(element.id));
   function showSelects(changes) {
     for (const id of selectIds()) {
       const value = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
@@ -171,6 +179,24 @@
     const cleared = resets.split(" ").filter(Boolean).map((name) => [name, null]);
     eraca.update({ ...Object.fromEntries(cleared), [field]: value }, gesture);
   }
+
+  function choose(id, value) {
+    const current = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
+    selectValues.set(id.field, String(value));
+    if (String(value) !== String(current)) set(id.field, value === id.default ? null : value, id.resets);
+  }
+
+  // Dash tells of a choice only once the select has been drawn again. Taken from the click itself,
+  // it is with the server meanwhile.
+  function chooseAtOnce({ target }) {
+    const option = target.closest?.("[role=listbox] [role=option]");
+    const select = option && all(SELECTS).find((each) => each.getAttribute("aria-controls") === option.closest("[role=listbox]").id);
+    if (!select || loading) return;
+    const id = JSON.parse(select.id);
+    const named = window.dash_component_api.getLayout(id).props.data.filter(({ label }) => label === option.textContent);
+    if (named.length === 1 && !id.many) choose(id, named[0].value);
+  }
+  addEventListener("click", chooseAtOnce, true);
 
   function toggleAbsent(box) {
     const { field, absent: only } = box.dataset;
@@ -259,29 +285,37 @@
     return React.createElement("div", { id: typeof id === "string" ? id : undefined, className, ref });
   };
 
-  // Layers by key: backdrops, and the whole figures that a Layered one rests on. The
-  // server sends only those that the last figure lacked.
-  const layers = new Map();
-  const MOST_LAYERS = 400;
-  const MOST_BASES = 2;
+  // Takes in what the figure that is about to be drawn says of itself.
+  eraca.describe = (meta) => {
+    eraca.meta = meta;
+    if (meta.pinned) pin(meta.pinned);
+    showMeta();
+    dispatchEvent(new Event("eraca:drawn"));
+  };
 
   (window.dash_clientside ??= {}).eraca = {
     start: () => [route(), theme()],
-    applyTheme: (name) => (document.documentElement.dataset.theme = name),
-    arrived(_, fragment, at) {
+    applyTheme(name) {
+      if (!loading) drawPlots();
+      return (document.documentElement.dataset.theme = name);
+    },
+    arrived(_, fragment, at, openedRevision) {
       if (at !== routed.at || location.hash !== routed.hash) return; // Back was pressed again meanwhile
       view = new URLSearchParams((asked = fragment));
       history.replaceState(null, "", `#${view}`);
       loading = false;
+      revision = openedRevision;
+      drawPlots();
       eraca.meta = {};
       selectValues.clear();
       showView();
     },
     // The study has changed, so a position in the stores may no longer be the time that was chosen.
-    revised() {
-      if (loading) return;
+    revised(latest) {
+      if (loading || latest === revision) return;
+      revision = latest;
       eracaClearToasts("fault");
-      if (asked !== view.toString()) eraca.catchUp();
+      asked === view.toString() ? drawPlots() : eraca.catchUp();
     },
     faulted: ({ message }) => void eracaToast(message, { cause: "fault" }),
     // The page is built again only if a picker has come or gone, or has lost what was chosen in it.
@@ -294,30 +328,7 @@
     },
     selectChanged() {
       const { triggered, triggered_id: id } = window.dash_clientside.callback_context;
-      if (loading || triggered.length !== 1 || !id) return;
-      const value = triggered[0].value ?? "";
-      const current = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
-      selectValues.set(id.field, String(value));
-      if (String(value) !== String(current)) set(id.field, value === id.default ? null : value, id.resets);
-    },
-    assemble({ figure, layers: sent, fragment }) {
-      for (const [key, content] of Object.entries(sent)) {
-        const layer = content ?? layers.get(key);
-        layers.delete(key);
-        layers.set(key, layer);
-      }
-      [...layers.keys()].slice(0, -MOST_LAYERS).forEach((key) => layers.delete(key));
-      const bases = [...layers.keys()].filter((key) => layers.get(key)?.data);
-      bases.slice(0, -MOST_BASES).forEach((key) => layers.delete(key));
-      const base = layers.get(figure.base);
-      if (base) figure = { ...base, layout: { ...base.layout, ...figure.layout } };
-      const { images = [], meta = {} } = figure.layout;
-      eraca.meta = { ...meta, hexagons: layers.get(meta.hexagons) };
-      if (meta.pinned && !loading && fragment === asked) pin(meta.pinned);
-      showMeta();
-      dispatchEvent(new Event("eraca:drawn"));
-      const layout = { ...figure.layout, images: images.map((image) => ({ ...image, source: layers.get(image.source) })) };
-      return [{ ...figure, layout }, Object.keys(sent)];
+      if (!loading && triggered.length === 1 && id) choose(id, triggered[0].value ?? "");
     },
   };
 })();

@@ -3,14 +3,17 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
-from dash import ClientsideFunction, Input, Output, State, dcc, html
-from flask import render_template
+from dash import ClientsideFunction, Input, Output, State, html
+from flask import Response, render_template, request
 from markupsafe import Markup, escape
+from plotly.io.json import to_json_plotly
+from werkzeug.exceptions import BadRequest
 
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import PLOT_CONFIG, Figure
+from eraca_dash.shell.faults import explanation
 from eraca_dash.shell.internals import ScriptComponent
 from eraca_dash.shell.site import Site
 
@@ -72,8 +75,7 @@ def plot(
     }
     graph = Plot(usual | config, id=name, marksMove=marks_move)
     described: dict[str, Any] = {"aria-label": label}
-    stores = [dcc.Store(f"{name}-drawn"), dcc.Store(f"{name}-held")]
-    return html.Div([graph, *stores], className=f"plot {look}".strip(), role="figure", **described)
+    return html.Div(graph, className=f"plot {look}".strip(), role="figure", **described)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,6 @@ class Drawn(TypedDict):
 
     figure: Figure
     layers: dict[str, str | Figure | None]
-    fragment: NotRequired[str]  # of the view that it answers
 
 
 def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure | Layered]) -> None:
@@ -98,19 +99,26 @@ def keep_drawn(site: Site, name: str, draw: Callable[[str, Canvas], Figure | Lay
 
     Layers that the browser holds are not sent again. Each text in the layout's `meta` is shown in
     the page's element whose `data-meta` names it. The fields in its "pinned" are written into the
-    view, without a redraw.
+    view, without a redraw. assets/shell/figures.js asks for the figures.
     """
 
-    @site.app.callback(
-        Output(f"{name}-drawn", "data"), VIEW, THEME, REVISION, State(f"{name}-held", "data")
-    )
-    def redraw(fragment: str, theme: str, _: str, held: list[str] | None) -> Drawn:
-        drawn = _without_held_layers(draw(fragment, site.canvas(theme)), held or [])
-        drawn["fragment"] = fragment
-        return drawn
+    def redraw() -> Response:
+        fragment, theme, held = _asked_for()
+        answer: Drawn | dict[str, str]
+        try:
+            answer = _without_held_layers(draw(fragment, site.canvas(theme)), held)
+        except Exception as error:  # the page would take an error's status for a lost server
+            answer = {"fault": explanation(error)[0]}
+        return Response(to_json_plotly(answer), mimetype="application/json")
 
-    drawn = Output(name, "figure"), Output(f"{name}-held", "data")
-    in_browser(site, "eraca.assemble", *drawn, Input(f"{name}-drawn", "data"))
+    site.app.server.add_url_rule(f"/plots/{name}", f"plots/{name}", redraw, methods=["POST"])
+
+
+def _asked_for() -> tuple[str, str, list[str]]:
+    match request.get_json():
+        case {"fragment": str(fragment), "theme": str(theme), "held": list(held)}:
+            return fragment, theme, held
+    raise BadRequest
 
 
 def _without_held_layers(figure: Figure | Layered, held: list[str]) -> Drawn:

@@ -52,9 +52,8 @@ def install_shell(site: Site) -> None:
     in_browser(
         site, "eraca.applyTheme", Output("mantine", "forceColorScheme"), THEME, at_start=True
     )
-    in_browser(
-        site, "eraca.arrived", Input("header", "children"), CURRENT_VIEW, State("opened", "data")
-    )
+    opened = CURRENT_VIEW, State("opened", "data"), State("revision", "data")
+    in_browser(site, "eraca.arrived", Input("header", "children"), *opened)
     selects = {"field": ALL, "default": ALL, "many": ALL, "resets": ALL}
     in_browser(site, "eraca.selectChanged", Input(selects, "value"))
     in_browser(site, "eraca.revised", REVISION)

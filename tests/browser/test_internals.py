@@ -97,7 +97,7 @@ def test_dash_tells_its_hook_of_lost_polls_lost_changes_and_refusals(page, serve
     page.goto(serve(small_study))
     expect(page.get_by_role("status").filter(has_text="24 artifacts")).to_be_visible()
     page.wait_for_load_state("networkidle")
-    alert, callbacks = page.get_by_role("alert"), re.compile("_dash-update-component")
+    alert, callbacks = page.get_by_role("alert"), re.compile("_dash-update-component|/plots/")
 
     def poll_and(answer):
         page.route(callbacks, answer)

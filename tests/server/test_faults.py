@@ -124,7 +124,7 @@ def test_an_import_whose_worker_is_killed_leaves_nothing_and_can_be_repeated(hom
         eventually(lambda: editor.import_status(upload)["state"] != "running")
         assert editor.plot("study=new&page=pair")["layers"]
         other = Researcher(server.url, "second")
-        assert "not shared" in other.call("explore-plot-drawn.data", {"view": "study=new"}).text
+        assert "not shared" in other.plot("study=new")["fault"]
     assert open_study(home / "studies" / "new").backdrop.rows == 300_000
     assert sorted(path.name for path in (home / "studies").iterdir()) == ["new", "rooms"]
 

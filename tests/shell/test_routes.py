@@ -24,7 +24,7 @@ from eraca_dash.shell.settings import Settings
 from eraca_dash.shell.studies import Studies
 from eraca_dash.study.links import create_link
 from eraca_dash.study.study import open_study
-from tests.lab import PASSWORD, callback_body
+from tests.lab import PASSWORD, callback_body, plot_body
 from tests.studies import append_artifacts
 
 TEXT = "The old dogs chase the small cats and the quiet birds sing sweet songs in green fields."
@@ -77,6 +77,7 @@ BODY = {
     **{"id": "n1", "writer": "w", "edit": 1, "age": 0, "text": "A note"},
     **{"pairs": [], "prompts": "Why this one?", "names": {}, "kept": [], "key": "k"},
     "tables": ["artifacts"],
+    **plot_body(f"study={STUDY}&page=findings"),
 }
 FIELDS = {  # of an action
     **{"here": f"study={STUDY}&page=findings", "study": STUDY, "typed": "not its name/"},
