@@ -17,7 +17,6 @@ from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets, 
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.findings import unnamed_tasks
-from eraca_dash.kinds.registry import kind_named
 from eraca_dash.phrases import listed
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
@@ -273,14 +272,8 @@ def _chosen(
         for name in dict.fromkeys(asked)
         if name and name not in answers
     ]
-    kind, content = kind_named(study.kind), wanted.content
     coded = CodedStudy(
-        study,
-        text=content,
-        drawn=content,
-        labels=[*labels, *(kind.labels if content else ())],
-        without=withheld,
-        answers=answers,
+        study, content=wanted.content, labels=labels, without=withheld, answers=answers
     )
     if wanted.suffix != ".html":  # A report has every sheet.
         views = [_on_its_sheet(study, view, notices) for view in views]

@@ -87,7 +87,7 @@ def export(
 def _confirm(naming: list[str]) -> None:
     say("\n  ".join(naming))
     if sys.stdin.isatty():
-        click.confirm("Put them in the deposit as they are?", abort=True)
+        click.confirm("Export them as they are?", abort=True)
 
 
 @click.command()

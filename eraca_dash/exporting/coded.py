@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from eraca_dash.backdrop.selection import Selection
 from eraca_dash.exporting.views import View
+from eraca_dash.kinds.kind import FileKind
+from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices, shown
 from eraca_dash.study.answers import KEYS
 from eraca_dash.study.columns import Backdrop
@@ -25,52 +27,57 @@ _CLOCK_LIKE = 1e7
 
 
 class _CodedBackdrop(Backdrop):
-    """A name in a group or a task is replaced as it is in the artifacts', so that they match."""
+    """A name in a group or in these `labels` is replaced, as it is in the artifacts'."""
 
-    def __init__(self, source: Backdrop, hide: Callable[[str], str]) -> None:
+    def __init__(self, source: Backdrop, hide: Callable[[str], str], labels: Sequence[str]) -> None:
         vars(self).update(vars(source))
         self.groups = {hide(group): rows for group, rows in source.groups.items()}
-        self._hide = hide
+        self._hide, self._coded_labels = hide, labels
 
     def label(self, name: str) -> pa.ChunkedArray:
         column = super().label(name)
-        if name != TASK:
+        if name not in self._coded_labels:
             return column
-        tasks = column.unique().drop_null()
-        hidden = pa.array(list(map(self._hide, tasks.to_pylist())), column.type)
-        return pc.take(hidden, pc.index_in(column, tasks))
+        values = column.unique().drop_null()
+        hidden = pa.array(list(map(self._hide, values.to_pylist())), column.type)
+        return pc.take(hidden, pc.index_in(column, values))
 
 
 class CodedStudy(Study):
     """Codes for names, new ids, times since each person's first artifact, and only some labels.
 
     It lacks the metrics in `without`, and every questionnaire's answer but `answers`. A table of
-    designs is about no person, so it keeps its times and its designs' names. A figure shows its
-    rows as themselves only if they may be `drawn`.
+    designs is about no person, so it keeps its times and its designs' names. Only with `content`
+    does it hold the artifacts themselves, for a figure to draw or a deposit to keep.
     """
 
     def __init__(
         self,
         source: Study,
         *,
-        text: bool = False,
-        drawn: bool = False,
+        content: bool = False,
         labels: Sequence[str] = (),
         without: Sequence[str] = (),
         vectors: bool = True,
         answers: Sequence[str] = (),
     ) -> None:
         vars(self).update(vars(source), _remembered={})
-        self.withheld, self.shows_content = list(without), drawn
+        self.withheld, self.shows_content = list(without), content
         self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
         self.source, self._questions = source, list(answers)
         self.codes = participant_codes(source)
         self.hide = replacing(self.codes)
+        labels = [*labels, TASK]  # without it, a task would pass for a style
         if source.backdrop:
-            self.backdrop = _CodedBackdrop(source.backdrop, self.hide)
-            self.backdrop.dimensions *= vectors
-        self._text, self._labels, self._has_vectors = text, list(labels), vectors
-        self._labels += [TASK]  # without it, a task would pass for a style
+            self.backdrop = _CodedBackdrop(
+                source.backdrop, self.hide, [*labels, *source.parameters]
+            )
+            if not vectors:
+                self.backdrop.dimensions = 0
+        kind = kind_named(source.kind if content else "text")
+        # A file's text is its name, which may be its maker's.
+        self.has_text = content and not isinstance(kind, FileKind)
+        self._labels, self._has_vectors = [*labels, *kind.labels], vectors
 
     @property
     def name(self) -> str:
@@ -118,7 +125,7 @@ class CodedStudy(Study):
             n: self.participants[self.codes[name]] for name, n in source.participants.items()
         }
         ids = self._ids
-        recoders: dict[Names, Callable[[Any], object]] = {
+        recoders: dict[Names, Callable[[Any], int | str]] = {
             Names.PEOPLE: lambda number: numbers.get(number, 0),
             Names.ARTIFACTS: lambda artifact: ids.get(artifact, ""),
             **dict.fromkeys((Names.FILTERS, Names.GROUPS, Names.WORDS), self.hide),
@@ -129,9 +136,9 @@ class CodedStudy(Study):
             if names is Names.METRICS and value in self.withheld:
                 # A view that named no metric has the source's first, and now takes this study's.
                 changes |= {field: "", "zoom": (), "spot": (), "outline": ()}
-            elif names is Names.PEOPLE and type(value) is tuple:
-                # Sorted, since the order of the old numbers follows the names.
-                changes[field] = tuple(sorted(numbers[number] for number in value))
+            elif names in (Names.PEOPLE, Names.ARTIFACTS) and type(value) is tuple:
+                # Sorted, since their old order may follow the names.
+                changes[field] = tuple(sorted(map(recoders[names], value)))
             elif recode := recoders.get(names):
                 changes[field] = (
                     tuple(map(recode, value)) if type(value) is tuple else recode(value)
@@ -169,7 +176,7 @@ class CodedStudy(Study):
                 frame.index, frame["order"], frame.index.duplicated(keep="last"), strict=True
             )
         ]
-        return frame.assign(time=None) if self._text else frame.assign(time=None, text=None)
+        return frame.assign(time=None) if self.has_text else frame.assign(time=None, text=None)
 
     def _code(self) -> pd.DataFrame:
         source = self.source
@@ -189,7 +196,7 @@ class CodedStudy(Study):
         if frame["order"].max() > _CLOCK_LIKE:
             series = frame.groupby(["participant", "condition"])
             frame["order"] = series["order"].rank(method="dense").astype("int64")
-        return frame if self._text else frame.assign(text=pd.Series(dtype="str"))
+        return frame if self.has_text else frame.assign(text=pd.Series(dtype="str"))
 
     def _load_made(self) -> _Made:
         source, frame = self.source, self._coded
@@ -208,7 +215,7 @@ class CodedStudy(Study):
         everything = frame.loc[order]
         return _Made(
             everything.reset_index(drop=True),
-            everything[kept[order]].reset_index(drop=True),
+            self._with_gaps(everything[kept[order]].reset_index(drop=True)),
             numbers,
             exclusions,
         )

@@ -42,20 +42,18 @@ def write_deposit(
     progress: Progress = quiet,
 ) -> None:
     """Only what is named here leaves the study: whatever else it holds or gains stays behind."""
-    known = [*source.labels, *(source.backdrop.labels if source.backdrop else ())]
-    if unknown := [name for name in labels if name not in known]:
+    generated = source.backdrop.labels if source.backdrop else ()
+    if unknown := [name for name in labels if name not in (*source.labels, *generated)]:
         raise EracaError(f"The study has no label {unknown[0]!r}. `eraca info` lists its labels.")
     kind = kind_named(source.kind if content else "text")
-    # A file's text is its name, which may be its maker's.
-    text = content and not isinstance(kind, FileKind)
-    settings = [
-        name for name in source.parameters if name in getattr(source.backdrop, "labels", ())
-    ]
-    kept = [*labels, TASK, *settings, *kind.labels, "text" if text else ""]
+    labels = [*labels, *(name for name in source.parameters if name in generated)]
     study = CodedStudy(
-        source, text=text, labels=kept, without=without, vectors=content, answers=answers
+        source, content=content, labels=labels, without=without, vectors=content, answers=answers
     )
-    artifacts = study.artifacts.drop(columns="id")
+    kept = [*labels, TASK, *kind.labels, *(["text"] if study.has_text else ())]
+    # As they were given, so that a reader may judge otherwise of zeros that were called gaps.
+    given = study.all_artifacts[study.all_artifacts["id"].isin(study.artifacts["id"])]
+    artifacts = given.drop(columns="id").reset_index(drop=True)
     if log := study.unnamed_drafts:
         is_earlier = study.artifacts["id"].isin(log.earlier)
         artifacts[SEEMING_DRAFT] = is_earlier.map({True: "yes"}).astype("str")

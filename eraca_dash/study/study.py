@@ -331,10 +331,13 @@ class Study:
         excluded = everything["participant"].isin(people)
         excluded |= everything["id"].isin([each.artifact for each in exclusions if each.artifact])
         included = everything[~excluded].reset_index(drop=True) if exclusions else everything
+        return _Made(everything, self._with_gaps(included), participants, exclusions)
+
+    def _with_gaps(self, rows: pd.DataFrame) -> pd.DataFrame:
         for name, are_gaps in self.setting(ZEROS_ARE_GAPS).items():
             if are_gaps and name in self.metrics:
-                included = included.assign(**{name: included[name].mask(included[name] == 0)})
-        return _Made(everything, included, participants, exclusions)
+                rows = rows.assign(**{name: rows[name].mask(rows[name] == 0)})
+        return rows
 
 
 StudyLike = Study | str | os.PathLike[str]

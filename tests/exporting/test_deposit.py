@@ -157,3 +157,22 @@ def test_a_bad_deposit_is_refused_and_leaves_nothing(make_study, tmp_path, chang
     with pytest.raises(EracaError, match=message):
         eraca.import_study(tmp_path / "new" / "again", deposit=path)
     assert list((tmp_path / "new").iterdir()) == []
+
+
+def test_a_name_in_a_parameter_is_coded_in_the_backdrop_too(make_study):
+    rows = {"x": [1.0, 2.0], "tuned": ["on Alice", "on Bob"]}
+    study = make_study(rows, rows | {"participant": ["Alice", "Bob"]})
+    eraca.mark(study, parameters=["tuned"])
+    again, path = round_trip(study)
+    assert "Alice" not in all_text(path)
+    assert set(again.backdrop.label("tuned").to_pylist()) == set(again.artifacts["tuned"])
+
+
+def test_zeros_that_are_gaps_are_missing_under_codes_and_kept_in_a_deposit(make_study):
+    rows = {"x": [0.0, 2.0, 3.0], "y": [1.0, 2.0, 4.0]}
+    study = make_study(rows, rows | {"participant": "Alice"}, settings={"zeros": {"x": True}})
+    table = eraca.export(study, study.folder.with_suffix(".csv"), names=False)
+    assert pd.read_csv(table)["mean_x"].tolist() == [2.5]
+    again, path = round_trip(study)
+    assert again.all_artifacts["x"].tolist() == rows["x"]
+    assert json.loads(members(path)["eraca-deposit.json"])["hashes"] == hashes(again)

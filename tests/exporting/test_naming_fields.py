@@ -32,3 +32,15 @@ def test_a_coded_view_keeps_no_real_time(lab):
     state = ViewState(clock="time", window=2, time_from=str(times[1]), time_to=str(times[2]))
     coded = CodedStudy(lab).translate(View(state, "", "")).state
     assert (coded.step, coded.time_from, coded.time_to) == (0, "2", "3")
+
+
+def test_a_coded_selection_does_not_list_people_in_the_order_of_their_names(lab):
+    state = ViewState(selected=tuple(lab.artifacts["id"]))
+    selected = CodedStudy(lab).translate(View(state)).state.selected
+    assert len(selected) == len(lab.artifacts) and list(selected) == sorted(selected)
+
+
+def test_coded_pictures_lose_their_files_names(make_study):
+    rows = {"participant": ["Alice"], "x": 1.0, "text": "alice.png", "image": "stored.png"}
+    coded = CodedStudy(make_study(artifacts=rows, kind="image"), content=True).artifacts
+    assert coded["text"].isna().all() and coded["image"].tolist() == ["stored.png"]
