@@ -21,7 +21,9 @@ from eraca_dash.study.derived import DERIVED, blank, forget_derived, read_values
 from eraca_dash.study.drafts import link_drafts
 from eraca_dash.study.own_makers import with_known_makers
 from eraca_dash.study.participants import (
+    anyone_withdrew,
     enrol,
+    file_marks,
     keep_out,
     readmit,
     withdrawn_among,
@@ -128,7 +130,8 @@ class Change:
         db, is_correction = self.db, bool(self.changed or self.removed or self.options.replace)
         taken = [each for (each,) in db.execute("SELECT id FROM artifacts")] if self.new else []
         answered = answered_work(db) if self.changed else {}
-        readmit(db, self.options.readmit)
+        for name in self.options.readmit:
+            readmit(db, [name, *file_marks([r for r in self.rows if r.participant == name])])
         for name in self._withdrawn_renamed:
             keep_out(db, name)
         for old_name, new_name in self.renamed.items():
@@ -179,18 +182,21 @@ class Change:
         write_values(self.db, values)
 
     def _withdrawn_under_new_names(self) -> set[str]:
-        """When another column or the path comes to name people, someone's old name is beside it."""
-        pairs = self.matches.pairs
-        if all(new.participant == old.participant for new, old in pairs.items()):
+        """Those who are known by their files or, if others change names too, by an old name."""
+        if not anyone_withdrew(self.db):
             return set()
+        pairs, known = self.matches.pairs, set(artifact_rows.participant_names(self.db))
+        names_change = any(new.participant != old.participant for new, old in pairs.items())
         settled = {row.participant for row in pairs}.union(self.options.readmit)
-        found = set()
+        aliases: dict[str, set[str]] = defaultdict(set)
         for name, rows in grouped(self.rows, lambda row: row.participant).items():
-            if name not in settled:
-                former = set.intersection(*(_other_names(row) for row in rows))
-                if withdrawn_among(self.db, former, but=self.options.readmit):
-                    found.add(name)
-        return found
+            if name not in settled and name not in known:
+                aliases[name].update(file_marks(rows))
+            if name not in settled and names_change:
+                aliases[name] |= set.intersection(*map(_other_names, rows))
+        every_alias = {alias for each in aliases.values() for alias in each}
+        withdrawn = withdrawn_among(self.db, every_alias, but=self.options.readmit)
+        return {name for name in aliases if aliases[name] & withdrawn}
 
     def _people_who_go(self) -> tuple[dict[str, str], list[str]]:
         """Those whose rows all pass to one new name, and the others who are left with no row."""

@@ -3,12 +3,14 @@
 import hmac
 import sqlite3
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from eraca_dash.errors import EracaError
+from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.names import mentions
 from eraca_dash.study.roles import natural_key
+from eraca_dash.study.row_matching import grouped
 from eraca_dash.study.sources import Origin
 
 
@@ -21,6 +23,10 @@ def enrol(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
     for name in new:
         known[name] = db.execute("INSERT INTO participants (name) VALUES (?)", (name,)).lastrowid
     return known
+
+
+def anyone_withdrew(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM withdrawn").fetchone())
 
 
 def withdrawn_among(
@@ -42,6 +48,17 @@ def keep_out(db: sqlite3.Connection, name: str) -> None:
 def readmit(db: sqlite3.Connection, names: Iterable[str]) -> None:
     hashed = _hasher(db)
     db.executemany("DELETE FROM withdrawn WHERE name_hash = ?", [(hashed(n),) for n in names])
+
+
+def file_marks(rows: Sequence[Row]) -> dict[str, Sequence[Row]]:
+    """What stands for a name when one person's files are renamed, and the rows that each covers.
+
+    There is a mark for each file, and one for all of them together.
+    """
+    files = grouped(rows, lambda row: row.origin)
+    digests = [(file.digest, its) for file, its in files.items() if file and file.digest]
+    together = " ".join(sorted(digest for digest, _ in digests))
+    return {**dict(digests), together: [row for _, its in digests for row in its]}
 
 
 def without_trace_of(people: Collection[str], origin: Origin) -> Origin:

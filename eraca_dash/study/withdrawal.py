@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study import import_reports
+from eraca_dash.study.artifact_rows import stored_rows
 from eraca_dash.study.components import project_artifacts
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.drafts import IS_ARTIFACT
 from eraca_dash.study.files import delete_unused_files, files_of_artifacts
 from eraca_dash.study.names import mentions
+from eraca_dash.study.overlaps import are_telling
 from eraca_dash.study.own_makers import names_if_read_afresh
-from eraca_dash.study.participants import keep_out, without_trace_of
-from eraca_dash.study.settings import Setting
+from eraca_dash.study.participants import file_marks, keep_out, without_trace_of
+from eraca_dash.study.settings import ARTIFACT_METRICS, Setting
 from eraca_dash.study.sources import forget_unused_origins, store_origin, stored_origins
 from eraca_dash.study.study import Study
 from eraca_dash.study.vectors import checkpoint_folder
@@ -43,19 +45,21 @@ def delete_participant(study: Study, participant: str, naming: NamingFields) -> 
         person = _person(db, study, participant)
         held = _holdings(db, study, person, participant)
         files = files_of_artifacts(db, study.folder, person)
-        query = "SELECT id, source_id FROM artifacts WHERE participant_id = ?"
-        sources = dict(db.execute(query, (person,)))
+        metrics = len(get_setting(db, ARTIFACT_METRICS))
+        rows = stored_rows(db, stored_origins(db), metrics, "participant_id = ?", person)
         names = [participant, *names_if_read_afresh(db, person)]
         # Artifacts, exclusions, answers, notes, the log and links all cascade from this row.
         db.execute("DELETE FROM participants WHERE id = ?", (person,))
-        for name in names:
-            keep_out(db, name)
         forget_unused_origins(db)
-        origins = stored_origins(db)
-        for shared in origins.keys() & sources.values():
-            store_origin(db, without_trace_of([participant], origins[shared]), shared)
+        staying = stored_origins(db)
+        for shared in staying.keys() & {row.origin.id for row in rows if row.origin}:
+            store_origin(db, without_trace_of([participant], staying[shared]), shared)
+        # A few ratings could be guessed from their hash, or be given again by someone else.
+        own = file_marks([row for row in rows if row.origin and row.origin.id not in staying])
+        for name in (*names, *(mark for mark in own if are_telling(own[mark]))):
+            keep_out(db, name)
         import_reports.forget_participant(db, person)
-        forget_in_views(db, participant, sources, naming)
+        forget_in_views(db, participant, {row.id for row in rows}, naming)
         project_artifacts(db, fit_again=True)
         # Before the commit: if this is cut short, the person is still there to withdraw again.
         delete_unused_files(db, study.folder, files)

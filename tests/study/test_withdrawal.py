@@ -119,6 +119,32 @@ def test_someone_who_withdrew_stays_out_unless_named(eraca, files, tmp_path):
     assert eraca_dash.open_study(study.folder).participants == {"P1": 1, "P2": 3}
 
 
+@pytest.mark.parametrize("rows_a_file", [1, 12])
+def test_they_stay_out_when_their_files_are_renamed(files, tmp_path, rows_a_file):
+    for person, start in (("P1", 100), ("P2", 200)):
+        for first in range(start, start + 12, rows_a_file):
+            rows = "".join(f"{value}\n" for value in range(first, first + rows_a_file))
+            files(**{f"{person}__log{first % 100}": f"x\n{rows}"})
+    study = eraca_dash.import_study(tmp_path / "s", artifacts=tmp_path / "in")
+    with study.read() as db:
+        digests = [digest.encode() for (digest,) in db.execute("SELECT digest FROM sources")]
+    withdraw(study, "P2", lambda: True)
+    assert sum(digest in stored_bytes(study.folder) for digest in digests) == len(digests) / 2
+    (tmp_path / "in/P2").rename(tmp_path / "in/P9")
+    eraca_dash.add_artifacts(study, tmp_path / "in")
+    assert list(study.participants) == ["P1"]
+    eraca_dash.add_artifacts(study, tmp_path / "in", readmit="P9")
+    assert list(study.participants) == ["P1", "P9"]
+
+
+def test_a_newcomer_may_give_the_same_ratings_as_someone_who_withdrew(files, tmp_path):
+    files(P1="x\n1\n2\n2\n", P2="x\n3\n4\n5\n")
+    study = eraca_dash.import_study(tmp_path / "s", artifacts=tmp_path / "in")
+    withdraw(study, "P2", lambda: True)
+    eraca_dash.add_artifacts(study, files(P3="x\n3\n4\n5\n"))
+    assert list(study.participants) == ["P1", "P3"]
+
+
 def test_prose_is_listed_and_never_rewritten(eraca, make_study):
     study = make_study(artifacts={"participant": ["will", "7"], "x": [1.0, 2.0]})
     view = SavedView("Overview", "Readers will see row 7.", "x=x")

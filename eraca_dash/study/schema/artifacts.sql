@@ -19,7 +19,8 @@ CREATE TABLE participants (
     key TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16))))
 );
 
--- All that stays of a participant who withdrew: an HMAC of their name under code_secret.
+-- All that stays of a participant who withdrew: HMACs, under code_secret, of their name and of
+-- the digests of their own files.
 CREATE TABLE withdrawn (name_hash TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- A file or table that artifacts came from.
