@@ -7,12 +7,14 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from eraca_dash.errors import EracaError
-from eraca_dash.server.damage import check_whole
+from eraca_dash.server.damage import check_whole, damaged_files, missing_files
 from eraca_dash.study import database
 from eraca_dash.study.settings import BACKDROP_FOLDER
 from eraca_dash.study.staging import move_in, staging
+from eraca_dash.study.study import Study
 
 CHECKSUMS = "checksums.json"
 LEFT_OUT = "left-out.json"
@@ -20,12 +22,20 @@ ACCOUNTS = "accounts.sqlite"
 _TRIES = 5
 
 
-def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) -> dict[str, str]:
+class Faults(NamedTuple):
+    """Each is by the study's name."""
+
+    left_out: dict[str, str]  # why
+    spoilt_files: dict[str, list[str]]  # those that are missing or damaged
+
+
+def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) -> Faults:
     """Write a new folder, with each study as it stood at one moment.
 
-    A study that cannot be copied whole does not stop the others. Returns why, by its name.
+    A study that cannot be copied whole does not stop the others. One that has lost only a picture
+    is kept, since the rest of it is still worth saving.
     """
-    left_out = {}
+    left_out, spoilt_files = {}, {}
     if target.exists():
         raise EracaError(f"{target} exists. Name a new folder for each backup.")
     with staging(target.with_name(f".{target.name}.partial"), target.name) as work:
@@ -34,6 +44,9 @@ def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) ->
             try:
                 _copy_study(folder, copy)
                 check_whole(copy)
+                study = Study(copy)
+                if spoilt := [*missing_files(study), *damaged_files(study)]:
+                    spoilt_files[name] = spoilt
             except (EracaError, OSError, ValueError, KeyError, sqlite3.Error) as error:
                 left_out[name] = str(error).replace(str(copy), str(folder))
                 shutil.rmtree(copy, ignore_errors=True)
@@ -49,7 +62,7 @@ def back_up(target: Path, studies: Mapping[str, Path], accounts: Path | None) ->
                 )
         (work / CHECKSUMS).write_text(json.dumps(checksums(work), indent=1), "utf-8")
         move_in(work, target)
-    return left_out
+    return Faults(left_out, spoilt_files)
 
 
 def _copy_study(folder: Path, copy: Path) -> None:
@@ -64,14 +77,20 @@ def _copy_study(folder: Path, copy: Path) -> None:
             if (folder / "files").is_dir():
                 unfinished = shutil.ignore_patterns(".*")
                 shutil.copytree(folder / "files", copy / "files", ignore=unfinished)
-            if backdrop == _backdrop_of(folder):
+            if backdrop == _backdrop_of(folder) and not _lost_files_meanwhile(folder, copy):
                 return
         except (FileNotFoundError, shutil.Error) as error:
             # A new import or a withdrawal may have removed a file; a full disk fails every time.
             if not tries_left:
                 raise EracaError(f"Could not copy the study {folder.name}: {error}") from error
         shutil.rmtree(copy)
-    raise EracaError(f"The study {folder.name} kept being imported anew. Back it up afterwards.")
+    raise EracaError(f"The study {folder.name} kept changing. Back it up afterwards.")
+
+
+def _lost_files_meanwhile(folder: Path, copy: Path) -> bool:
+    """A withdrawal may delete pictures after the database that names them was copied."""
+    missing = missing_files(Study(copy))
+    return bool(missing) and missing != missing_files(Study(folder))
 
 
 def _backdrop_of(folder: Path) -> str | None:

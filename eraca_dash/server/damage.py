@@ -1,13 +1,15 @@
-"""Find the damage that opening a study does not, by reading its database and backdrop whole."""
+"""Find the damage that opening a study does not, by reading all of its files."""
 
 import hashlib
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError
+from eraca_dash.kinds.registry import FILE_KINDS
 from eraca_dash.study import database
 from eraca_dash.study.column_stats import describe
 from eraca_dash.study.column_writer import LabelDigest, backdrop_hash
@@ -15,6 +17,7 @@ from eraca_dash.study.columns import GROUP_FILE, Backdrop, label_file, metric_fi
 from eraca_dash.study.study import Study
 
 _CHUNK_ROWS = 1 << 17
+_NAMED_BY_CONTENT = re.compile(r"(.*-)?(?P<digest>[0-9a-f]{16,})\.\w+")
 
 
 def check_whole(folder: Path) -> None:
@@ -29,6 +32,26 @@ def check_whole(folder: Path) -> None:
         backdrop.take([0])  # opens every column, and so finds one that was cut short
         if _hash_now(backdrop) != backdrop.hash:
             raise _damaged(backdrop, _changed_columns(backdrop) or ["one of the column files"])
+
+
+def damaged_files(study: Study) -> list[str]:
+    """Its kept files, such as pictures, that no longer have the content that they are named by."""
+    return [
+        path.name
+        for path in sorted(study.files.glob("*"))
+        if (named := _NAMED_BY_CONTENT.fullmatch(path.name))
+        and not hashlib.sha256(path.read_bytes()).hexdigest().startswith(named["digest"])
+    ]
+
+
+def missing_files(study: Study) -> list[str]:
+    """The files that its rows name, and that it lacks."""
+    if not (kind := FILE_KINDS.get(study.kind)):
+        return []
+    named = set(study.all_rows.reindex(columns=[kind.column])[kind.column].dropna())
+    if study.backdrop and kind.column in study.backdrop.labels:
+        named.update(study.backdrop.label(kind.column).unique().drop_null().to_pylist())
+    return sorted(named - {path.name for path in study.files.glob("*")})
 
 
 def _check_label(backdrop: Backdrop, name: str) -> None:

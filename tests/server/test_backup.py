@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from eraca_dash.debrief.notes import notes_and_log
+from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.server import backup as backup_module
 from eraca_dash.server.accounts import Accounts
 from eraca_dash.server.restore import restore
@@ -186,6 +187,34 @@ def test_a_changed_letter_in_a_backdrop_is_found(home, tmp_path, eraca):
     (texts,) = halls.glob("backdrop-*/label-1.arrow")
     texts.write_bytes(texts.read_bytes().replace(b"room 77", b"roam 77"))
     assert "backdrop is damaged" in eraca("backup", tmp_path / "backup", fails=True).stderr
+
+
+def test_spoilt_pictures_are_named_and_the_study_is_saved(home, tmp_path, eraca):
+    study = shutil.copytree(FIXTURES / "format-1-backup/studies/drawings", home / "studies/drawn")
+    eraca("backup", tmp_path / "whole")
+    lost, cut, *_ = sorted((study / "files").iterdir())
+    lost.unlink()
+    cut.write_bytes(cut.read_bytes()[:-1])
+    told = eraca("backup", tmp_path / "backup", fails=True)
+    assert re.findall(r"\w{32}\.\w+", told.stderr) == [lost.name, cut.name]
+    assert told.stdout.endswith(": drawn, rooms, the accounts.\n")
+
+
+def test_a_withdrawal_during_the_backup_leaves_no_row_without_its_picture(
+    home, tmp_path, eraca, make_study, monkeypatch
+):
+    rows = {"participant": ["P1", "P2"], "x": 1.0, "image": ["one", "two"]}
+    study = make_study(None, rows, kind="image", files={"one": b"1", "two": b"2"})
+    copy = backup_module._copy_database
+
+    def copy_then_withdraw(*paths):
+        copy(*paths)
+        if "P2" in study.participants:
+            withdraw(study, "P2", lambda: True)
+
+    monkeypatch.setattr(backup_module, "_copy_database", copy_then_withdraw)
+    eraca("backup", tmp_path / "backup", study.folder)
+    assert list(open_study(tmp_path / "backup/studies/study").participants) == ["P1"]
 
 
 def test_a_read_only_backup_restores_as_a_writable_study(home, tmp_path, eraca):

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from eraca_dash.errors import EracaError
+from eraca_dash.phrases import listed
 from eraca_dash.resources import server_home
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -36,12 +37,17 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
     if not studies and not with_accounts:
         places = ", ".join(map(str, paths or study_paths()))
         raise EracaError(f"There is no study in {places}. Name its folder, or set ERACA_STUDIES.")
-    left_out = back_up(target, studies, accounts if with_accounts else None)
+    left_out, spoilt_files = back_up(target, studies, accounts if with_accounts else None)
     copied = sorted(studies.keys() - left_out) + (["the accounts"] if with_accounts else [])
     click.echo(f"Backed up to {target}: {', '.join(copied) or 'nothing'}.")
-    if left_out:
-        reasons = (f"The backup lacks the study {name}. {why}" for name, why in left_out.items())
-        raise EracaError("\n".join(reasons))
+    faults = [f"The backup lacks the study {name}. {why}" for name, why in left_out.items()]
+    faults += [
+        f"The study {name} is saved, but these are missing or damaged in {studies[name] / 'files'}"
+        f": {listed(files, 10)}. Copy them from an earlier backup, or import again with --replace."
+        for name, files in spoilt_files.items()
+    ]
+    if faults:
+        raise EracaError("\n".join(faults))
 
 
 @click.command()
