@@ -8,6 +8,7 @@ from eraca_dash.study import database
 from eraca_dash.study.settings import FORMER_NAMES
 from eraca_dash.study.staging import flush, staging
 from eraca_dash.study.study import Study
+from eraca_dash.study.vectors import checkpoint_folder
 
 # In this order, a kill leaves either a study that can be deleted again or nothing of anyone's.
 _PARTS = ("files", f"{database.FILE_NAME}*", "backdrop-" + "[0-9a-f]" * 8)
@@ -21,6 +22,8 @@ def rename_folder(study: Study, name: str) -> Path:
             raise EracaError(f"A file or folder beside the study is called “{name}” already.")
         _refuse_during_import(study.folder)
         study.save_setting(FORMER_NAMES, sorted({*study.setting(FORMER_NAMES), study.name}))
+        # Under the old name, no later withdrawal would find these vectors.
+        shutil.rmtree(checkpoint_folder(study.folder), ignore_errors=True)
         study.folder.rename(folder)
     except OSError as error:
         raise EracaError(f"Could not rename {study.name}: {error.strerror}.") from error
@@ -32,6 +35,7 @@ def delete_folder(folder: Path) -> list[str]:
     """Delete a study, readable or not. Files that others put in its folder stay, and are listed."""
     try:
         _refuse_during_import(folder)
+        shutil.rmtree(checkpoint_folder(folder), ignore_errors=True)
         for part in (path for pattern in _PARTS for path in sorted(folder.glob(pattern))):
             if part.is_dir():
                 shutil.rmtree(part)

@@ -11,7 +11,8 @@ from eraca_dash.errors import EracaError
 from eraca_dash.importing import create_study
 from eraca_dash.server.damage import check_whole
 from eraca_dash.study.artifacts import exclude
-from eraca_dash.study.vectors import VECTOR, pack_vectors, to_column
+from eraca_dash.study.folders import delete_folder, rename_folder
+from eraca_dash.study.vectors import VECTOR, checkpoint_folder, pack_vectors, to_column
 from eraca_dash.study.withdrawal import delete_participant
 
 MADE = np.random.default_rng(0).normal(size=(4, 6)).astype("f4")
@@ -63,3 +64,11 @@ def test_a_backup_would_find_a_changed_vector(study):
         file.write(b"1234")
     with pytest.raises(EracaError, match="damaged"):
         check_whole(study.folder)
+
+
+def test_an_interrupted_embedding_outlasts_no_rename_or_deletion(small_study):
+    checkpoint_folder(small_study.folder).mkdir()
+    renamed = rename_folder(small_study, "halls")
+    checkpoint_folder(renamed).mkdir()
+    delete_folder(renamed)
+    assert list(renamed.parent.iterdir()) == []
