@@ -163,7 +163,7 @@ class Changes(RuleBasedStateMachine):
     @rule()
     def back_up(self):
         shutil.rmtree(self.home / "backup", ignore_errors=True)
-        assert back_up(self.home / "backup", {"s": self.folder}, None) == {}
+        assert back_up(self.home / "backup", {"s": self.folder}, None) == ({}, {})
         self.saved = deepcopy(self.model)
 
     @precondition(lambda self: self.saved)
