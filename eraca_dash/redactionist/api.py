@@ -24,11 +24,10 @@ from eraca_dash.redactionist.sentences import Poems
 from eraca_dash.redactionist.source import SourceText, positions_in, source_of
 from eraca_dash.redactionist.tagging import tag_text
 from eraca_dash.redactionist.words import MOST_CHARACTERS, Words, locate, spellings_in, too_long
-from eraca_dash.study.artifact_rows import load_artifacts
-from eraca_dash.study.artifacts import store_metrics
+from eraca_dash.study.artifact_rows import label_by_id
 from eraca_dash.study.columns import Provenance
-from eraca_dash.study.database import get_setting, is_study
-from eraca_dash.study.settings import ARTIFACT_METRICS
+from eraca_dash.study.database import is_study
+from eraca_dash.study.derived import write_values
 from eraca_dash.study.study import Study
 
 log = logging.getLogger(__name__)
@@ -227,8 +226,6 @@ def _check_same_text(study: Study, words: Words) -> None:
 
 def _rescore(scorer: Scorer, db: sqlite3.Connection) -> None:
     """Word and pair counts come from the backdrop, so a new one changes the poems' scores."""
-    metrics = get_setting(db, ARTIFACT_METRICS)
-    old = load_artifacts(db, metrics)
-    if len(old):
-        scores = scorer.table(as_poems([positions_in(label) for label in old["words"]]))
-        store_metrics(db, old["id"], old.assign(**scores.to_pandas())[metrics])
+    if poems := label_by_id(db, "words"):
+        scores = scorer.table(as_poems([positions_in(label) for label in poems.values()]))
+        write_values(db, scores.drop_columns(["text", "words"]).to_pandas().set_axis(list(poems)))

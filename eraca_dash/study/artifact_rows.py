@@ -120,6 +120,11 @@ def labels_of(db: sqlite3.Connection, person: int, label: str) -> list[tuple[str
     return db.execute(query, (f"$.{label}", person)).fetchall()
 
 
+def label_by_id(db: sqlite3.Connection, label: str) -> dict[str, str | None]:
+    """One label of every stored row, earlier drafts too."""
+    return dict(db.execute("SELECT id, json_extract(labels, ?) FROM artifacts", (f"$.{label}",)))
+
+
 def participant_names(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM participants")]
 

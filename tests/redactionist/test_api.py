@@ -138,6 +138,15 @@ def test_added_poems_are_scored_like_the_backdrop_and_again_when_it_changes(erac
         eraca_dash.add_artifacts(study, off_by_one)
 
 
+def test_earlier_drafts_are_scored_again_too(tmp_path):
+    study = erasure_study(tmp_path / "study", TEXT, sample=10, seed=3)
+    log = pd.DataFrame({"participant": "P1", "poem": "a", "words": ["0 2 3 9", "9 10 11"]})
+    eraca_dash.add_artifacts(study, log, draft_of="poem")
+    study = erasure_study(study.folder, TEXT, replace=True)
+    twins = everything(study).set_index("words").loc[log["words"], list(study.metrics)]
+    assert np.array_equal(study.drafts[list(study.metrics)], twins)
+
+
 def test_the_demo_is_built_once_and_its_people_keep_their_habits():
     folder = demo_folder()
     study = open_study(folder / POEMS)
