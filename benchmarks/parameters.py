@@ -55,6 +55,15 @@ def on_rows(rows: int, folder: Path) -> Iterator[Result]:
         timed(lambda: by_hand(table), repeats=1, warm=False),
         note=f"uses {found['rows']:,} rows; shares within {error:.3f} of the peer's on all",
     )
+    if rows == found["rows"]:  # Ranking every column for ρ is half of our time.
+        numbers = table.drop(columns="theme")
+        yield Result(
+            f"The same, beside a peer that also gives ρ, {rows:,} rows",
+            "Python",
+            timed(analyze, repeats=3, warm=False),
+            "pandas groupby and corr",
+            timed(lambda: (by_hand(table), numbers.corr("spearman")), repeats=3, warm=False),
+        )
     view = f'#lasso=["{METRICS[0]}",{WANTED[0]},{WANTED[1]}]'
     seconds = timed(lambda: command("parameters", folder, "--view", view), repeats=1)
     yield Result(f"The same, {rows:,} rows", "CLI", seconds)

@@ -66,7 +66,7 @@ def chosen_state(
         ranges = {study.metric(name).name: (float(a), float(b)) for name, (a, b) in where.items()}
         state = replace(state, lasso=Selection.within(ranges).texts(), aim=SELECTION)
     state = replace(state, of_group=group or state.of_group, of_task=task or state.of_task)
-    state, missing = state.resolve(study)
+    state, missing = state.resolve(study) if view else state.resolve_own(study)
     if missing:
         raise EracaError(missing[0].cause)
     return state

@@ -38,14 +38,16 @@ class Levels:
     def of_numbers(cls, values: Floats) -> Self:
         is_set = np.isfinite(values)
         ordered = np.sort(values[is_set])
-        lows = np.unique(ordered)
+        lows = ordered[np.diff(ordered, prepend=-np.inf) > 0]
         if len(lows) > MOST_VALUES:
             cuts = ordered[np.arange(RANGES) * len(ordered) // RANGES]
             # A value that fills several ranges, as a default does, gets one to itself.
             after = np.searchsorted(lows, cuts[1:][cuts[1:] == cuts[:-1]], side="right")
             lows = np.union1d(cuts, lows[after[after < len(lows)]])
         highs = [*ordered[np.searchsorted(ordered, lows[1:]) - 1], *ordered[-1:]]
-        codes = np.where(is_set, np.searchsorted(lows, values, side="right") - 1, len(lows))
+        # For so few levels, counting is several times quicker than a binary search.
+        passed = (values >= lows[1:, None]).sum(0, np.uint8)
+        codes = np.where(is_set, passed, len(lows)).astype(np.intp)
         return cls(codes, len(lows), (), tuple(lows.tolist()), tuple(map(float, highs)))
 
     @classmethod

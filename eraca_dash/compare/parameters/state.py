@@ -29,8 +29,14 @@ class ParametersState(ViewState):
 
     def resolve(self, study: Study) -> tuple[Self, list[Missing]]:
         state, notices = super().resolve(study)
+        state, own = state.resolve_own(study)
+        return state, notices + own
+
+    def resolve_own(self, study: Study) -> tuple[Self, list[Missing]]:
+        """This tab's fields alone. The others need the artifacts and a ranking of the pairs."""
+        notices: list[Missing] = []
         if not (study.backdrop and (parameters := swept(study))):
-            return state, notices
+            return self, notices
         groups, tasks = study.backdrop.groups, backdrop_tasks(study)
 
         def known(noun: str, name: str, present: object) -> str:
@@ -39,9 +45,9 @@ class ParametersState(ViewState):
             return name if present else ""
 
         group = known("group", self.of_group, self.of_group in (POOLED, *groups))
-        group = group or next(iter(state.groups), "") or first_swept(sample_of(study), "group")
+        group = group or next(iter(self.groups), "") or first_swept(sample_of(study), "group")
         return replace(
-            state,
+            self,
             parameter=known("parameter", self.parameter, self.parameter in parameters),
             outcome=known("metric", self.outcome, self.outcome in study.visible_metrics),
             split_by=known("parameter", self.split_by, self.split_by in parameters),
@@ -50,7 +56,7 @@ class ParametersState(ViewState):
             ),
             of_group=group,
             of_task=known("task", self.of_task, self.of_task in (POOLED, *tasks)),
-            aim=SELECTION if state.lasso and self.aim != ARTIFACTS else ARTIFACTS,
+            aim=SELECTION if self.lasso and self.aim != ARTIFACTS else ARTIFACTS,
         ), notices
 
     def sample(self, study: Study) -> Sample:
