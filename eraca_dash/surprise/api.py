@@ -59,16 +59,8 @@ def score_surprise(
     >>> scores.loc[scores["z"].idxmax(), "label"]
     'mazda glc'
     """
-    method = _method(
-        fit,
-        window,
-        given,
-        form=form,
-        period=period,
-        horizon=horizon,
-        frontier=frontier,
-        leading=leading,
-    )
+    method = Method(form=form, period=period, horizon=horizon, frontier=frontier, leading=leading)
+    method = _with_fit(method, fit, window, given)
     if firsts:
         if by_design or method.given or frontier:
             raise EracaError(
@@ -119,16 +111,8 @@ def surprise_plot(
 
     if plot not in SurpriseState.PLOTS:
         raise EracaError(f"{plot!r} is no plot. Use one of: {', '.join(SurpriseState.PLOTS)}.")
-    method = _method(
-        fit,
-        window,
-        given,
-        form=form,
-        period=period,
-        horizon=horizon,
-        frontier=frontier,
-        leading=leading,
-    )
+    method = Method(form=form, period=period, horizon=horizon, frontier=frontier, leading=leading)
+    method = _with_fit(method, fit, window, given)
     state = SurpriseState(plot=plot, fit=method.fit, all_lines=all_lines, project=max(project, 0))
     if plot == "firsts":
         read_options |= _as_labels(table, attribute)
@@ -152,15 +136,15 @@ def _period(analysis: Analysis, time: float) -> int:
     return int(period)
 
 
-def _method(
-    fit: str | None, window: int | None, given: str | Sequence[str], **options: Any
+def _with_fit(
+    method: Method, fit: str | None, window: int | None, given: str | Sequence[str]
 ) -> Method:
-    options["given"] = tuple(_names(given))
+    method = replace(method, given=tuple(_names(given)))
     if window is None:
-        return Method(fit=fit or "past", **options)
+        return replace(method, fit=fit or "past")
     if fit not in (None, "window"):
         raise EracaError(f"The fit {fit!r} has no window. Choose the fit 'window', or give none.")
-    return Method(fit="window", window=window, **options)
+    return replace(method, fit="window", window=window)
 
 
 def _names(names: str | Sequence[str] | None) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from eraca_dash.importing import file_options
+from eraca_dash.name_lists import split_names
 from eraca_dash.surprise.method import DEFAULT_WINDOW, FITS, FORMS, PERIODS, SIDES
 
 
@@ -43,8 +44,7 @@ def surprise(table: Path, given: str, **options: Any) -> None:
     from eraca_dash.study.csv_out import write_csv
     from eraca_dash.surprise.api import score_surprise
 
-    names = [name.strip() for name in given.split(",") if name.strip()]
-    write_csv(score_surprise(table, given=names, **options), sys.stdout)
+    write_csv(score_surprise(table, given=split_names([given]), **options), sys.stdout)
 
 
 COMMANDS = [surprise]

@@ -72,10 +72,10 @@ class Designs:
         """One design, with the median of each attribute, for a product's variants in a period."""
         frame = self.frame
         names = frame["text"].str.lower().str.strip().str.replace(r"\s+", " ", regex=True)
-        keys = names if by == BY_NAME else names.map(model_of, "ignore") if by == BY_MODEL else None
-        timeline = make_timeline(frame["time"], period)
-        products = pd.DataFrame({"key": frame[by] if keys is None else keys})
-        products = products.assign(period=timeline.of_design, length=names.str.len())
+        keys = names if by in (BY_NAME, BY_MODEL) else frame[by]
+        products = pd.DataFrame({"key": keys.map(model_of, "ignore") if by == BY_MODEL else keys})
+        periods = make_timeline(frame["time"], period).of_design
+        products = products.assign(period=periods, length=names.str.len())
         # The shortest name is the base model's. A design with no key or no time stays alone.
         leads = products.reset_index(names="row").set_axis(frame.index)
         leads = leads.sort_values("length", kind="stable").groupby(["key", "period"])["row"]

@@ -73,9 +73,7 @@ class SurpriseState(ViewState):
     person: Annotated[int, Names.PEOPLE] = 0  # the id of the participant whose own trend this is
     makers: Annotated[tuple[str, ...], Names.WORDS] = ()  # the first words of the names to keep
     excluded: Annotated[tuple[str, ...], Names.ARTIFACTS] = ()  # designs' ids
-    no_zeros: Annotated[
-        tuple[str, ...], Names.METRICS
-    ] = ()  # attributes in which 0 means "not known"
+    no_zeros: Annotated[tuple[str, ...], Names.METRICS] = ()  # attributes whose 0 is not known
     zeros: Annotated[tuple[str, ...], Names.METRICS] = ()  # those in which it is a value
     fold: Annotated[str, Names.LABELS] = ""
     draft: tuple[str, ...] = ()  # a typed design, as "attribute=value"
@@ -195,9 +193,8 @@ def makers(study: Study) -> pd.Series:
         names = stored_designs(study).frame["text"]
         first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
         few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
-        return first.where(first.notna() & (few and not study.subject.has_makers)).astype(
-            "category"
-        )
+        is_offered = few and not study.subject.has_makers
+        return first.where(first.notna() & is_offered).astype("category")
 
     return study.remember(makers, find)
 

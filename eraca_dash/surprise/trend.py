@@ -265,9 +265,7 @@ def _usual_size(values: Floats) -> float:
     if not (sizes > 0).any():
         sizes = np.abs(values)
     sizes = sizes[sizes > 0]
-    return (
-        float(np.partition(sizes, middle := (len(sizes) - 1) // 2)[middle]) if len(sizes) else 1.0
-    )
+    return float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 1.0
 
 
 def _within(largest: float, values: Floats) -> Floats:

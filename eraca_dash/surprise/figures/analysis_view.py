@@ -77,10 +77,7 @@ class AnalysisView:
             return across, up
         left, right, bottom, top = self.zoom
         if log:
-            return [left, right], [
-                log10(bottom) if bottom > 0 else min(up[0], log10(top) - 1),
-                log10(top),
-            ]
+            bottom, top = log10(bottom) if bottom > 0 else min(up[0], log10(top) - 1), log10(top)
         return [left, right], [bottom, top]
 
     def spots(self, attribute: str) -> tuple[Floats, Floats]:
@@ -109,11 +106,9 @@ class AnalysisView:
     def surprises(self) -> Indices:
         """The surprising designs of the moment, largest |z| first."""
         ranked = self.scores.ranked
-        return (
-            ranked
-            if self.now is None
-            else ranked[self.analysis.timeline.of_design[ranked] == self.now]
-        )
+        if self.now is None:
+            return ranked
+        return ranked[self.analysis.timeline.of_design[ranked] == self.now]
 
     @cached_property
     def focus(self) -> int | None:
@@ -127,15 +122,11 @@ class AnalysisView:
     def followers(self) -> Indices:
         if self.state.plot == "firsts":
             kinds = self.firsts_of_focus["attribute"].head(1)
-            return (
-                self.analysis.firsts(kinds.item()).followers(self.focus or 0)
-                if len(kinds)
-                else np.array([], np.intp)
-            )
-        verdicts = self.scores.verdicts
-        if self.focus is None or verdicts.codes[self.focus] < 0:
-            return np.array([], np.intp)
-        return verdicts.followers(self.focus)
+            if len(kinds):
+                return self.analysis.firsts(kinds.item()).followers(self.focus or 0)
+        elif self.focus is not None and self.scores.verdicts.codes[self.focus] >= 0:
+            return self.scores.verdicts.followers(self.focus)
+        return np.array([], np.intp)
 
     @cached_property
     def firsts(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import escaped, wrapped
-from eraca_dash.plotting.theme import Theme
+from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
@@ -24,7 +24,7 @@ class DotStyle(NamedTuple):
     size: int
     colour: int  # an index into the theme's palette
 
-    def marker(self, theme: Theme, scale: float = 1) -> dict[str, Any]:
+    def marker(self, theme: Theme, scale: float = 1) -> Figure:
         paint = {"color": theme.colour(self.colour), "line": {"color": theme.ink, "width": 0.6}}
         return {"symbol": self.symbol, "size": self.size * scale, **paint}
 
@@ -92,7 +92,7 @@ class Dots:
         ring = {"symbol": symbol, "size": size, "color": ink, "line": {"width": 1.3}}
         return self.some(places, ring)
 
-    def some(self, places: Indices, marker: dict[str, Any]) -> Trace:
+    def some(self, places: Indices, marker: Figure) -> Trace:
         return self.marks(_thinned(places, MOST_DOTS // 20), marker)
 
     def axis_title(self, title: str) -> str:
@@ -108,7 +108,7 @@ class Dots:
     def _most(self) -> int:
         return min(MOST_DOTS, 2 * MOST_DOTS // self.panels)
 
-    def marks(self, places: Indices, marker: dict[str, Any]) -> Trace:
+    def marks(self, places: Indices, marker: Figure) -> Trace:
         analysis = self.view.analysis
         periods = analysis.timeline.of_design[places].tolist()
         when = {period: analysis.timeline.name(period) for period in set(periods)}
@@ -136,7 +136,7 @@ def line_entry(name: str, **line: str | float) -> Trace:
     return key_entry(name, {}) | {"mode": "lines", "line": line}
 
 
-def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
+def keyed_layout(theme: Theme, **layout: Any) -> Figure:
     """A layout with its key in a row above the plot."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 11}}
     legend |= {"itemclick": False, "itemdoubleclick": False}
@@ -146,7 +146,7 @@ def keyed_layout(theme: Theme, **layout: Any) -> dict[str, Any]:
     return keyed | layout
 
 
-def _plain(theme: Theme, size: float) -> dict[str, Any]:
+def _plain(theme: Theme, size: float) -> Figure:
     return {"color": theme.muted, "opacity": 0.45, "size": size}
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.text import escaped
+from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.dots import Dots
 from eraca_dash.surprise.timeline import Floats, Indices
 
@@ -30,7 +30,7 @@ def name_tags(
     y_range: Sequence[float],
     log: bool = False,
     line: Sequence[ArrayLike] = ((), ()),
-) -> list[dict[str, Any]]:
+) -> list[Figure]:
     """Annotations for the selected design and the first of these. Ranges are on the axes' scale.
 
     `line` has the x and y of further points to keep clear of.
@@ -56,7 +56,7 @@ def name_tags(
     x, y = pixels(np.append(dots.x[seen], line[0]), np.append(dots.y[seen], line[1]))
     plain = np.array([x - 2, x + 2, y - 2, y + 2])
 
-    tags: list[dict[str, Any]] = []
+    tags: list[Figure] = []
     sampled = dots.is_sample
     for index, name in enumerate(shorten(each, 32) for each in view.analysis.names(places)):
         place, length = places[index], _LETTER * len(name)

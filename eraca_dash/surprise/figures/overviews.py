@@ -8,8 +8,9 @@ from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.paging import table_page
+from eraca_dash.plotting.panels import axis_name, layout_key
 from eraca_dash.plotting.text import escaped, wrapped
-from eraca_dash.plotting.theme import Figure, Theme
+from eraca_dash.plotting.theme import Figure, Theme, blend
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import key_entries, keyed_layout
@@ -28,8 +29,7 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
     meta: dict[str, str | bool] = {"wide": True}
     for index, attribute in enumerate(attributes):
         row, column = divmod(index, columns)
-        number = str(index + 1) if index else ""
-        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        axes = {"xaxis": axis_name("x", index), "yaxis": axis_name("y", index)}
         plot = TimePlot(view, canvas, attribute, panels=len(attributes))
         line = {"mode": "lines", "line": {"color": theme.accent}}
         expected = plot.circles(plot.periods, 4) | line | axes
@@ -46,10 +46,10 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
             "automargin": False,
             "fixedrange": True,
         }
-        layout[f"xaxis{number}"] = plot.x_axis(
+        layout[layout_key(axes["xaxis"])] = plot.x_axis(
             plot.x_range(plot.last), 4, domain=across, anchor=axes["yaxis"], **small
         )
-        layout[f"yaxis{number}"] = plot.y_axis(
+        layout[layout_key(axes["yaxis"])] = plot.y_axis(
             plot.y_range(), domain=up, anchor=axes["xaxis"], nticks=4, **small | {"minexponent": 3}
         )
         title = f"<b>{escaped(shorten(plot.title, 72 // columns))}</b> "
@@ -145,5 +145,4 @@ def _as_shapes(cells: Trace, layout: Figure) -> Figure:
 
 def _tint(theme: Theme, colour: int) -> str:
     """A colour mixed with enough of the paper for ink to read on it."""
-    pure, paper = (bytes.fromhex(each[1:]) for each in (theme.colour(colour), theme.paper))
-    return "#" + bytes(round(0.6 * a + 0.4 * b) for a, b in zip(pure, paper, strict=True)).hex()
+    return blend([theme.paper, theme.colour(colour)], [0.6])[0]

@@ -3,8 +3,6 @@
 All that the scrubber moves is a shape or an annotation, so a step leaves the dots as they are.
 """
 
-from typing import Any
-
 import numpy as np
 
 from eraca_dash.plotting.canvas import Canvas
@@ -17,8 +15,6 @@ from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
 from eraca_dash.surprise.records import peaks
 from eraca_dash.surprise.timeline import Floats
-
-Shape = dict[str, Any]
 
 _POINTS_AVOIDED = 150
 # In pixels. Plotly's own circle shape is squashed on a log axis.
@@ -88,10 +84,8 @@ class Projection:
         values = np.where(plot.scale.usable, side * plot.trend.values, np.nan)
         record = np.maximum.accumulate(peaks(plot.timeline, values))
         steps = record > np.append(-np.inf, record[:-1])
-        x, y = (
-            np.append(plot.timeline.periods[steps], self.end),
-            np.append(record[steps], record[-1]),
-        )
+        x = np.append(plot.timeline.periods[steps], self.end)
+        y = np.append(record[steps], record[-1])
         line = {"color": ink, "width": 1.2, "shape": "hv"}
         stairs = line_entry("Record") | {"x": x, "y": side * y, "line": line, "hoverinfo": "skip"}
         leaders = np.flatnonzero(plot.trend.fitted & (plot.dots.groups < 0))
@@ -101,7 +95,7 @@ class Projection:
     def far_button(self) -> dict[str, str]:
         return {"far": "Show far values"} if self.plot.far_count else {}
 
-    def moving(self) -> dict[str, list[Shape]]:
+    def moving(self) -> dict[str, list[Figure]]:
         """The parts of the layout that follow the scrubber."""
         view, plot = self.view, self.plot
         now, log = view.now, plot.scale.log_value
@@ -134,7 +128,7 @@ class Projection:
         at = np.append(along, plot.periods)
         return at, plot.bands(np.append(np.full_like(along, period), plot.periods), at)[1]
 
-    def _overview(self) -> list[Shape]:
+    def _overview(self) -> list[Figure]:
         """The band that each period was judged by, and the last line carried past the data."""
         plot, after = self.plot, self.end + 1
         future = np.linspace(after, max(after, self.until), 12)
@@ -149,7 +143,7 @@ class Projection:
             shapes += self._line(x, centre, dash)
         return shapes
 
-    def _band(self, x: Floats, low: Floats, high: Floats) -> list[Shape]:
+    def _band(self, x: Floats, low: Floats, high: Floats) -> list[Figure]:
         """One shape for each stretch of time that has a line."""
         stretches = np.ma.clump_unmasked(np.ma.masked_invalid(low))
         style = {"fillcolor": self.theme.accent, "opacity": 0.1, "line": {"width": 0}}
@@ -159,7 +153,7 @@ class Projection:
         )
         return [{"type": "path", "path": f"{path}Z", "layer": "below"} | style for path in outlines]
 
-    def _line(self, x: Floats, y: Floats, dash: str = "solid") -> list[Shape]:
+    def _line(self, x: Floats, y: Floats, dash: str = "solid") -> list[Figure]:
         if np.isnan(y).any() or x[0] >= x[-1]:
             return []
         line = {"color": self.theme.accent, "width": 2, "dash": dash}
@@ -172,7 +166,7 @@ class Projection:
             f"{digits(a, trim='-')},{digits(b, trim='-')}" for a, b in zip(x, y, strict=True)
         )
 
-    def _circle(self, period: float) -> list[Shape]:
+    def _circle(self, period: float) -> list[Figure]:
         centre = float(self.plot.band(period, period, period)[2][0])
         if np.isnan(centre):
             return []
@@ -180,7 +174,7 @@ class Projection:
         style = {"fillcolor": self.theme.paper, "line": {"color": self.theme.accent, "width": 3}}
         return [{"type": "path", "path": _CIRCLE} | at | style]
 
-    def _veil(self, start: float, end: float) -> Shape:
+    def _veil(self, start: float, end: float) -> Figure:
         """Dims the designs that the line does not know."""
         box = {"type": "rect", "x0": start, "x1": end, "yref": "y domain", "y0": 0, "y1": 1}
         return box | {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}

@@ -10,7 +10,7 @@ from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.text import escaped, wrapped
-from eraca_dash.plotting.theme import Theme
+from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.study.body import body_range
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
@@ -77,10 +77,10 @@ class TimePlot:
         ends = np.array([np.nanmin(ends) - 0.05 * span, np.nanmax(ends) + 0.07 * span])
         return (ends / np.log(10) if trend.log_value else trend.from_scale(ends)).tolist()
 
-    def x_axis(self, span: list[float], ticks: int = 10, **more: Any) -> dict[str, Any]:
+    def x_axis(self, span: list[float], ticks: int = 10, **more: Any) -> Figure:
         return time_axis(self.theme, self.timeline, span, ticks) | more
 
-    def y_axis(self, span: list[float], **more: Any) -> dict[str, Any]:
+    def y_axis(self, span: list[float], **more: Any) -> Figure:
         scale = {"type": "log" if self.scale.log_value else "linear", "minorloglabels": "complete"}
         numbers = {
             "separatethousands": True,
@@ -159,7 +159,7 @@ class TimePlot:
         }
 
 
-def time_axis(theme: Theme, timeline: Timeline, span: list[float], ticks: int) -> dict[str, Any]:
+def time_axis(theme: Theme, timeline: Timeline, span: list[float], ticks: int) -> Figure:
     per_year = PER_YEAR.get(timeline.unit, 1)
     years = (per_year * size * 10**power for power in range(17) for size in (1, 2, 5))
     steps = (*(step for step in (1, 3, 6) if per_year % step == 0), *years)

@@ -52,13 +52,8 @@ def _table(view: AnalysisView) -> Markup:
     if page.number == 1 and view.focus in table.index and view.focus not in listed.index:
         listed = pd.concat([table.loc[[view.focus]], listed])  # picked from far down the list
     places, rows = listed.index.to_numpy(), []
-    for place, each, name, row in zip(
-        places,
-        view.ids(places),
-        view.analysis.names(places),
-        listed.to_dict("records"),
-        strict=True,
-    ):
+    ids, names = view.ids(places), view.analysis.names(places)
+    for place, each, name, row in zip(places, ids, names, listed.to_dict("records"), strict=True):
         is_scored = row["attribute"] in view.analysis.designs.titles
         attribute = row["attribute"] if is_scored else view.state.attribute
         cells = (_cells_of_first if view.state.plot == "firsts" else _cells)(view, place, row)
@@ -120,16 +115,12 @@ def _cells(view: AnalysisView, place: int, row: dict[Any, Any]) -> dict[str, str
     attribute, lead = row["attribute"], ""
     if isinstance(attribute, str) and analysis.scores(attribute).ahead[place]:
         periods, reached = analysis.scores(attribute).lead(place)
-        lead = (
-            timeline.span(periods)
-            if reached
-            else f"over {timeline.span(periods)}"
-            if periods
-            else "not yet known"
-        )
+        lead = timeline.span(periods)
+        if not reached:
+            lead = f"over {lead}" if periods else "not yet known"
     period = timeline.of_design[place]
     return {
-        "time": timeline.label(period) if period == period else "–",
+        "time": timeline.label(period) if pd.notna(period) else "–",
         "attribute": analysis.designs.titles.get(attribute, "–"),
         "value": value,
         "expected": expected,

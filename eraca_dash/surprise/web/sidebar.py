@@ -50,25 +50,14 @@ def sidebar(study: Study, state: SurpriseState) -> list[Component]:
             className="surprise-fields",
         ),
     ]
-    narrowing: list[Component] = []
-    if filters := choices.filters(study):
-        options = {entry: entry for entry in filters}
-        narrowing.append(
-            controls.multi_select(
-                state, "where", "Filter", options, resets="rows", placeholder="Any category"
-            )
+    narrowing: list[Component] = [
+        controls.multi_select(state, field, label, options, resets="rows", placeholder=unset)
+        for field, label, entries, unset in (
+            ("where", "Filter", choices.filters(study), "Any category"),
+            ("makers", "Name starts with", makers(study).cat.categories, "Any maker"),
         )
-    if options := {word: word for word in makers(study).cat.categories}:
-        narrowing.append(
-            controls.multi_select(
-                state,
-                "makers",
-                "Name starts with",
-                options,
-                resets="rows",
-                placeholder="Any maker",
-            )
-        )
+        if (options := {entry: entry for entry in entries})
+    ]
     options_html = template(
         "surprise/narrowing.html",
         folds={by: f"Same {_FOLDS.get(by, by)}" for by in [*likely_folds(study), state.fold] if by},
