@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NotRequired, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -43,13 +43,11 @@ class Panel:
     is_adjusted: bool
 
 
-class Relation(Correlation):
+class Relation(Correlation, Corrected):
     answer: str
     measure: str
     condition: str
     minus: str
-    p_holm: NotRequired[float | None]
-    verdict: NotRequired[str]
 
 
 def panels(study: Study, answer: str, measure: str, table: MeasuresTable) -> list[Panel]:
@@ -99,7 +97,7 @@ def relations(
         for measure in measures
         for panel in panels(study, answer, measure, table)
     ]
-    holm(cast(list[Corrected], tests))
+    holm(tests)
     for test in tests:
         if test["p"] is None and test["people"] >= FEWEST:
             test["verdict"] = NO_VARIATION
@@ -118,11 +116,7 @@ def in_brief(test: Relation) -> str:
     return f"ρ = {signed(rho)}{interval}\nn = {test['people']}, corrected {p_text(p)}"
 
 
-NUMBERS: Columns = {
-    "People": ("people", str),
-    "ρ": ("rho", signed),
-    **INTERVAL,
-}
+NUMBERS: Columns = {"People": ("people", str), "ρ": ("rho", signed), **INTERVAL}
 
 
 def _answered_work(study: Study, question: str) -> pd.DataFrame:
@@ -130,11 +124,10 @@ def _answered_work(study: Study, question: str) -> pd.DataFrame:
     places = places_of(study.artifacts)
     own = study.answers[study.answers["question"] == question]
     given = own.set_index(KEYS)["value"].to_dict()
-    found = [
-        next((given[key] for key in keys if key in given), np.nan)
-        for who, condition, task in places.itertuples(index=False)
-        for keys in [((who, condition, task), (who, condition, ""), (who, "", task), (who, "", ""))]
-    ]
+    found = []
+    for who, condition, task in places.itertuples(index=False):
+        keys = (who, condition, task), (who, condition, ""), (who, "", task), (who, "", "")
+        found.append(next((given[key] for key in keys if key in given), np.nan))
     return places.assign(answer=found).dropna(subset="answer")
 
 

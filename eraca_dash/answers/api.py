@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -10,8 +9,9 @@ import pandas as pd
 from eraca_dash.answers.analysis import Relation, relations
 from eraca_dash.answers.joining import join
 from eraca_dash.answers.measures import measure_titles
+from eraca_dash.answers.state import table_from
 from eraca_dash.errors import EracaError
-from eraca_dash.findings import analyze, measures_table
+from eraca_dash.findings import analyze
 from eraca_dash.importing import ReadOptions, Tables
 from eraca_dash.phrases import counted, listed, listing
 from eraca_dash.study.answers import KEYS, load_answers, store_answers
@@ -120,7 +120,7 @@ def related(
         study,
         _known("answer", answers, study.questions) or study.questions,
         _known("measure", measures, titles) or [next(iter(titles))],
-        cache(lambda: measures_table(analyze(study))),
+        table_from(lambda: analyze(study)),
     )
 
 

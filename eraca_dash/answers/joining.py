@@ -53,12 +53,9 @@ def join(study: Study, file: Tables, options: ReadOptions) -> Joined:
         gone = given["participant"].isin(withdrawn_among(db, set(given["participant"])))
     worked = made[list(columns)].drop_duplicates()
     rows = places.assign(row=places.index)[~gone].merge(worked)["row"].to_numpy()
+    is_known = places["participant"].isin(list(study.participants))
     unmatched = [
-        _why_not(
-            given[list(columns)].loc[row].tolist(), places["participant"][row] in study.participants
-        )
-        if not gone[row]
-        else f"{given['participant'][row]} (has withdrawn)"
+        _why_not(given[list(columns)].loc[row].tolist(), is_known[row], gone[row])
         for row in places.index.difference(pd.Index(rows))
     ]
     if not len(rows):
@@ -182,8 +179,10 @@ def _plain(name: str) -> str:
     return folded.lstrip("0") or "0" if folded.isdecimal() else folded
 
 
-def _why_not(place: list[str], is_known: bool) -> str:
+def _why_not(place: list[str], is_known: bool, has_withdrawn: bool) -> str:
     name, *where = place
+    if has_withdrawn:
+        return f"{name} (has withdrawn)"
     if not is_known:
         return f"{name} (not in the study)" if name else "a row with no participant"
     return f"{name} (made nothing under {', '.join(each or 'a blank' for each in where)})"

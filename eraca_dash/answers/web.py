@@ -1,7 +1,6 @@
 """The Answers tab, and the upload of a questionnaire."""
 
 import base64
-import binascii
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,7 +81,7 @@ def register(site: Site) -> None:
     def add(study: Study, fields: Fields) -> Done:
         try:
             content = base64.b64decode(fields["content"], validate=True)
-        except (binascii.Error, ValueError):
+        except ValueError:
             content = b""
         if not content:
             raise EracaError("Choose a questionnaire's file that is not empty.")

@@ -131,7 +131,8 @@ def _rests_on_repeats(test: Difference, findings: Findings) -> bool:
     """
     if test["verdict"] != FOUND:
         return False
-    lower, higher = (test["a"], test["b"])[:: 1 if (test["difference"] or 0) > 0 else -1]
+    a, b = test["a"], test["b"]
+    lower, higher = (a, b) if (test["difference"] or 0) > 0 else (b, a)
     others = unrepeated(findings)
     made, kept = (
         Counter(each["condition"] for each in rows) for rows in (findings["artifacts"], others)

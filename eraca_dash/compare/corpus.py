@@ -19,6 +19,7 @@ from eraca_dash.findings import (
     Inputs,
     Reference,
     rows_that_repeat,
+    whole_scale,
 )
 from eraca_dash.inference import ALPHA, FEWEST_PEOPLE
 from eraca_dash.phrases import counted, listing
@@ -118,7 +119,7 @@ def _samples(pools: Pools, inputs: Inputs, findings: Result) -> dict[str, dict[s
     """By group and task, those with enough complete rows. All are on the corpus's scale."""
     backdrop, space = pools.backdrop, findings["space"]
     vectors = backdrop.vectors if findings["on_vectors"] else None
-    mean = np.array([backdrop.body(name).mean for name in space], float)
+    mean, _ = whole_scale(backdrop, space)
     most = int(np.clip(_ALL_SAMPLES // len(pools.named), _LEAST_SAMPLE, SAMPLE))
     samples: dict[str, dict[str, Reference]] = {}
     for name, rows in pools.sample(most, findings["seed"]).items():

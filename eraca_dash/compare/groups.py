@@ -9,7 +9,7 @@ import pandas as pd
 from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.pools import Pools, pools_of
 from eraca_dash.backdrop.sampling import Floats, Indices, values_at, varying
-from eraca_dash.findings import Comparison, Findings, Inputs
+from eraca_dash.findings import Comparison, Findings, Inputs, whole_scale
 from eraca_dash.inference import ALPHA, FOUND, Corrected, holm, known, p_text, squared_distances
 from eraca_dash.phrases import listing, signed
 from eraca_dash.progress import Progress, quiet
@@ -63,13 +63,9 @@ def _test(inputs: Inputs, findings: Result) -> None:
             "There are too many groups to compare all: pick two on the Compare tab."
         )
         pairs = []
+    metrics, seed, task = findings["metrics"], findings["seed"], inputs.task or TASK
     findings["groups"] = compare_groups(
-        inputs.backdrop,
-        findings["metrics"],
-        pairs,
-        findings["seed"],
-        inputs.progress,
-        inputs.task or TASK,
+        inputs.backdrop, metrics, pairs, seed, inputs.progress, task
     )
     for test in findings["groups"]:
         test["sentence"] = group_sentence(test, findings["titles"])
@@ -90,14 +86,13 @@ def compare_groups(
     pools = pools_of(backdrop, task)
     size = min(SAMPLE, _ALL_SAMPLES // len({name for pair in pairs for name in pair}))
     samples = pools.sample(size, seed)
-    mean = np.array([backdrop.body(name).mean for name in metrics], float)
-    scale = np.array([backdrop.body(name).std for name in metrics], float)
+    mean, scale = whole_scale(backdrop, metrics)
     tests: list[GroupTest] = []
     for done, pair in enumerate(pairs):
         progress(done / len(pairs), "Comparing the groups")
         rows = _like_for_like(pools, samples, pair, size)
         a, b = (values_at(backdrop, metrics, each) for each in rows)
-        if not len(a):
+        if not len(a):  # they share no task
             tests.append({"a": pair[0], "b": pair[1], **energy_test(a, b, seed), "metrics": []})
             continue
         # A metric that one of the two mostly lacks would leave no complete row.

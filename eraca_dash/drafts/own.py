@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from eraca_dash.backdrop.sampling import thinned
 from eraca_dash.drafts.actors import PARTICIPANT, UNKNOWN, actors_of
 from eraca_dash.study.roles import ACTOR
 from eraca_dash.study.study import Study
@@ -31,8 +32,4 @@ def own_drafts(study: Study, ids: Sequence[str]) -> list[pd.DataFrame]:
     drafts = drafts.assign(**{ACTOR: actors.map(words)})
     most = len(drafts) if len(drafts) <= _MOST_SHOWN else max(2, _MOST_SHOWN // len(ids))
     rows = drafts.groupby(level=0).indices
-    return [drafts.iloc[_evenly(rows.get(each, np.empty(0, int)), most)] for each in ids]
-
-
-def _evenly(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+    return [drafts.iloc[thinned(rows.get(each, np.empty(0, int)), most)] for each in ids]

@@ -2,9 +2,9 @@
 from .analysis import has_findings as has_findings
 from .api import analyze as analyze
 from .beyond import rows_that_repeat as rows_that_repeat
+from .figures.parts import chance_line as chance_line
 from .figures.parts import estimates as estimates
 from .figures.parts import row_axis as row_axis
-from .figures.parts import rule as rule
 from .figures.parts import small_figure as small_figure
 from .figures.parts import titled as titled
 from .figures.view import marked as marked
@@ -19,6 +19,7 @@ from .question import Plot as Plot
 from .questions.diversity import spreads_compared as spreads_compared
 from .reference import FEWEST_ROWS as FEWEST_ROWS
 from .reference import Reference as Reference
+from .reference import whole_scale as whole_scale
 from .report import comparison_sections as comparison_sections
 from .report import question_sections as question_sections
 from .report import summary as summary
@@ -33,7 +34,6 @@ from .state import findings_of as findings_of
 from .tables import measures_table as measures_table
 from .tasks import NOT_TASKS as NOT_TASKS
 from .tasks import likely_tasks as likely_tasks
-from .tasks import say_not_a_task as say_not_a_task
 from .tasks import unnamed_tasks as unnamed_tasks
 from .typicality import RARE as RARE
 from .typicality import rarest as rarest

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import orjson
@@ -26,19 +26,12 @@ from eraca_dash.findings.results import Card, Findings
 from eraca_dash.findings.tasks import unnamed_tasks
 from eraca_dash.inference import FOUND, NO_CLAIM, withhold
 from eraca_dash.phrases import listing
-from eraca_dash.progress import Progress, quiet
+from eraca_dash.progress import Progress, quiet, within
 from eraca_dash.study.corpus import has_corpus
 from eraca_dash.study.plane_shares import why_spread_misleads
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.settings import DESIGNS
 from eraca_dash.study.study import Study
-
-# The JSON begins with these keys, in this order.
-_FIRST_KEYS = (
-    "metrics space unused far pair seed against reference_rows typicality style convergence "
-    "home_regions trends series coverage coverage_curve unvisited common_count homes participants "
-    "artifacts conditions groups exploratory basis titles basis_sentence cards notes methods"
-)
 
 
 def findings_json(
@@ -76,8 +69,7 @@ def findings_json(
     findings["drafts"] = _travel(study, inputs, findings)
     findings["cards"] = [_card(question, inputs, findings, doubts) for question in questions()]
     findings["methods"] = methods_paragraph(study, findings)
-    first = {key: findings.get(key) for key in _FIRST_KEYS.split() if key in findings}
-    return orjson.dumps({**first, **findings}, option=orjson.OPT_SERIALIZE_NUMPY)
+    return orjson.dumps(findings, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def has_findings(study: Study) -> bool:
@@ -94,12 +86,7 @@ def _tested(
         artifacts = artifacts[kept].reset_index(drop=True)
         if choices.vectors is not None:
             choices = replace(choices, vectors=choices.vectors[kept])
-    inputs, findings = prepare(
-        study.backdrop,
-        artifacts,
-        choices,
-        progress=lambda done, step: progress(0.6 * done, step),
-    )
+    inputs, findings = prepare(study.backdrop, artifacts, choices, within(progress, 0, 0.6))
     other_choices = choices.against is not None or choices.seed != SEED
     rests_on = basis(study, choices.metrics, other_choices=other_choices)
     findings["exploratory"], findings["basis"] = rests_on.kind == "exploratory", rests_on.label
@@ -116,13 +103,13 @@ def _tested(
     for done, question in enumerate(asked := _answerable(inputs)):
         progress(0.6 + 0.2 * done / len(asked), "Answering the questions")
         question.test(inputs, findings)
-    inputs = replace(inputs, progress=lambda done, step: progress(0.8 + 0.2 * done, step))
+    inputs = replace(inputs, progress=within(progress, 0.8, 1))
     for comparison in comparisons():
         comparison.test(inputs, findings)
     return inputs, findings
 
 
-def _answerable(inputs: Inputs) -> list[Question[Any]]:
+def _answerable(inputs: Inputs) -> list[Question[Findings]]:
     return [question for question in questions() if not question.why_not(inputs)]
 
 
@@ -133,7 +120,7 @@ def _withhold_what_tasks_explain(
 
     The result says, for each question that has lost all its claims, why.
     """
-    topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
+    topics: list[Topic[Findings]] = [*_answerable(inputs), *comparisons()]
     doubts: dict[str, str] = {}
     for label in findings["unnamed_tasks"]:
         findings["notes"].append(
@@ -141,9 +128,9 @@ def _withhold_what_tasks_explain(
         )
         if not any(_found(topic, findings) for topic in topics):
             continue
-        _, within = _tested(study, replace(choices, task=label), lambda _, step: progress(1, step))
+        _, by_label = _tested(study, replace(choices, task=label), within(progress, 1, 1))
         why = f"No claim: {label} looks like a task, and the result does not hold within it."
-        doubts |= _withhold_unless(within, topics, findings, why)
+        doubts |= _withhold_unless(by_label, topics, findings, why)
     return doubts
 
 
@@ -156,9 +143,9 @@ def _withhold_what_drafts_explain(
     findings["notes"].append(
         "The rows look like an edit log, so no claim is made that drafts could explain."
     )
-    left, last = _tested(study, choices, lambda _, step: progress(1, step), log.earlier)
+    left, last = _tested(study, choices, within(progress, 1, 1), log.earlier)
     why = "No claim: the rows look like drafts, and the result does not hold for the last ones."
-    topics: list[Topic[Any]] = [*_answerable(inputs), *comparisons()]
+    topics: list[Topic[Findings]] = [*_answerable(inputs), *comparisons()]
     unchecked = [question for question in questions() if question.why_not(left)]
     # Coverage has no test to withhold, but its baseline takes each row for a separate draw.
     uncounted = "No claim: the rows look like drafts, which would each count as a separate draw."
@@ -167,10 +154,10 @@ def _withhold_what_drafts_explain(
 
 def _withhold_unless(
     check: Findings,
-    topics: list[Topic[Any]],
+    topics: list[Topic[Findings]],
     findings: Findings,
     why: str,
-    unchecked: Collection[Topic[Any]] = (),
+    unchecked: Collection[Topic[Findings]] = (),
 ) -> dict[str, str]:
     doubts = {}
     for topic in topics:
@@ -197,7 +184,7 @@ def _travel(study: Study, inputs: Inputs, findings: Findings) -> Travel | None:
     return measure_travel(study, None if findings["on_vectors"] else findings["space"], scales)
 
 
-def _found(topic: Topic[Any], findings: Findings) -> set[str]:
+def _found(topic: Topic[Findings], findings: Findings) -> set[str]:
     return {name for name, test in topic.claims(findings).items() if test["verdict"] == FOUND}
 
 

@@ -21,6 +21,7 @@ from eraca_dash.findings.reference import (
     references,
     tasks_of,
     vector_references,
+    whole_scale,
 )
 from eraca_dash.findings.results import ArtifactRow, Findings, PersonRow, SeriesRow, with_none
 from eraca_dash.findings.series import arrange, less_task_means
@@ -74,12 +75,8 @@ def prepare(
     work = inputs.work
     made: Counter[str] = Counter(artifacts["participant"].tolist())
     series = [
-        {
-            "participant": own.participant,
-            "condition": own.condition,
-            "artifacts": len(own.everything),
-        }
-        for own in work.series
+        {"participant": it.participant, "condition": it.condition, "artifacts": len(it.everything)}
+        for it in work.series
     ]
     people = [{"participant": name, "artifacts": count} for name, count in made.items()]
     pair = _pair(backdrop, space, choices.pair) if backdrop else []
@@ -98,6 +95,7 @@ def prepare(
         "pooled_by_task": bool(inputs.pools and inputs.pools.by_task),
         "enumerated": bool(backdrop and backdrop.provenance.method == "enumerated"),
         "reference_rows": {pool: len(each.points) for pool, each in work.references.items()},
+        # Each row's own keys come first, and then every measure, as None until it is tested.
         "series": [row | dict.fromkeys(SeriesRow.__annotations__) | row for row in series],
         "common_count": 0,
         "participants": [row | dict.fromkeys(PersonRow.__annotations__) | row for row in people],
@@ -116,8 +114,7 @@ def _over_backdrop(
     pools, tasks = pools_of(backdrop, choices.task), tasks_of(artifacts, choices.task)
     own = pools_for(pools, groups_of(backdrop, artifacts, choices.against), tasks)
     values = artifacts[space].to_numpy(float)
-    mean = np.array([backdrop.body(name).mean for name in space], float)
-    scale = np.array([backdrop.body(name).std for name in space], float)
+    mean, scale = whole_scale(backdrop, space)
     points = standardised(values, mean, scale)
     # A corpus can still be asked whatever needs no backdrop.
     lacks_group = choices.is_corpus and choices.against is None

@@ -19,7 +19,8 @@ class Links:
         self, page: str = "pair", first: Sequence[str] = (), ids: Sequence[str] = ()
     ) -> ViewState:
         """`first` are the metrics to show, if not the coverage pair."""
-        x, y, *_ = *dict.fromkeys([*first, *self._pair]), self._pair[1]
+        distinct = dict.fromkeys([*first, *self._pair])
+        x, y, *_ = *distinct, self._pair[1]  # a study with one metric has it on both axes
         return ViewState(self._study, page, x, y, selected=tuple(ids[:_MOST_SELECTED]))
 
     def selecting(

@@ -118,12 +118,9 @@ def uses_vectors(study: Study, metrics: Sequence[str]) -> bool:
 def usual_pair(study: Study, metrics: Sequence[str]) -> list[str]:
     """The pair for coverage, where the study has one of its own."""
     plan = _plan_of(study, metrics)
-    return plan.get("pair", []) if plan else _own_pair(study, metrics)
-
-
-def _own_pair(study: Study, metrics: Sequence[str]) -> list[str]:
-    opening = study.setting(OPENING_PAIR)
-    return list(_PLANE if uses_vectors(study, metrics) else opening or ())
+    if plan:
+        return plan.get("pair", [])
+    return list(_PLANE if uses_vectors(study, metrics) else study.setting(OPENING_PAIR) or ())
 
 
 def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import pandas as pd
 
@@ -115,11 +115,11 @@ class Comparison(Topic[Result]):
     appendix: Callable[[Result], Tables] = lambda findings: {}  # for the HTML report alone
 
 
-def questions() -> list[Question[Any]]:
+def questions() -> list[Question[Findings]]:
     return [features.load(module).QUESTION for module in features.QUESTIONS]
 
 
-def comparisons() -> list[Comparison[Any]]:
+def comparisons() -> list[Comparison[Findings]]:
     return [features.load(module).COMPARISON for module in features.COMPARISONS]
 
 

@@ -64,9 +64,8 @@ class Reference:
         k = self.k
         if self.points.shape[1] <= _TREE_METRICS and len(points) > _WORTH_A_TREE:
             spots, spot = np.unique(points, axis=0, return_inverse=True)
-            nearest, kth, after = (self._tree.query(spots, [1, k, k + 1], workers=-1)[0] ** 2)[
-                spot
-            ].T
+            distances, _ = self._tree.query(spots, [1, k, k + 1], workers=-1)
+            nearest, kth, after = distances[spot].T ** 2
         else:
             nearest, kth, after = self._measure_all(points, k)
         return np.where(nearest < 1e-12, after, kth)
@@ -97,6 +96,12 @@ def mid_rank(ordered: Floats, values: Floats) -> Floats:
     slack = 1e-9 * np.abs(values) + 1e-12
     below = np.searchsorted(ordered, values - slack) + np.searchsorted(ordered, values + slack)
     return below / (2 * len(ordered))
+
+
+def whole_scale(backdrop: Backdrop, metrics: Sequence[str]) -> tuple[Floats, Floats]:
+    """Each metric's mean and standard deviation, without far values."""
+    bodies = [backdrop.body(name) for name in metrics]
+    return np.array([it.mean for it in bodies], float), np.array([it.std for it in bodies], float)
 
 
 def groups_of(
@@ -151,8 +156,7 @@ def references(
     made = {}
     for pool in filter(set(used).__contains__, samples):
         values = values_at(backdrop, metrics, samples[pool])
-        mean = np.array([backdrop.body(name).mean for name in metrics], float)
-        scale = np.array([backdrop.body(name).std for name in metrics], float)
+        mean, scale = whole_scale(backdrop, metrics)
         if pools.divided:
             # On the whole backdrop's scale, a metric that sets the pools apart would barely count.
             units = np.array([unit_for(each) for each in scale])

@@ -29,11 +29,9 @@ class Line:
     @property
     def worded(self) -> str:
         """Where there are too few to tell, the sentence begins by saying so."""
-        return (
-            self.effect
-            if self.verdict == TOO_FEW
-            else f"{self.verdict.capitalize()}. {self.effect}"
-        )
+        if self.verdict == TOO_FEW:
+            return self.effect
+        return f"{self.verdict.capitalize()}. {self.effect}"
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,8 @@ def embed_texts(
     def key(text: str) -> bytes:
         return hashlib.sha256((model.record.digest + text).encode()).digest()
 
-    with closing(
-        _connect(checkpoint if is_long or (checkpoint and checkpoint.exists()) else None)
-    ) as db:
+    is_begun = checkpoint is not None and checkpoint.exists()
+    with closing(_connect(checkpoint if is_long or is_begun else None)) as db:
         query = "SELECT vector FROM done WHERE key = ?"
         done = {text: cell for text in distinct for (cell,) in db.execute(query, (key(text),))}
         # Texts of like length fill each other's batches.

@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.errors import EracaError
 from eraca_dash.features import VIEWS
 from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.shown import Mask, Rows
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.columns import Backdrop
@@ -24,8 +26,6 @@ from eraca_dash.study.vectors import Vectors
 from eraca_dash.vectors.encoder import Encoder
 
 T = TypeVar("T")
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 LONGEST_QUERY = 300
 _MOST_BY_MEANING = 20
@@ -157,6 +157,4 @@ def _in_groups(backdrop: Backdrop, groups: tuple[str, ...]) -> Mask:
 
 
 def _in_tasks(backdrop: Backdrop, tasks: Tasks) -> Mask:
-    if not tasks:
-        return np.ones(backdrop.rows, bool)
-    return np.asarray(pc.is_in(backdrop.label(TASK), pa.array(tasks)).to_numpy())
+    return in_tasks(backdrop, tasks) if tasks else np.ones(backdrop.rows, bool)

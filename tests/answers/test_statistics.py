@@ -11,7 +11,7 @@ from eraca_dash.answers import correlation
 from eraca_dash.answers.analysis import relations
 from eraca_dash.answers.correlation import correlate
 from eraca_dash.answers.measures import measure_titles
-from eraca_dash.findings import say_not_a_task
+from eraca_dash.findings.tasks import say_not_a_task
 
 
 def scipy_p(x, y, shuffles):

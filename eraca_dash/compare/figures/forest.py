@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from eraca_dash.findings import estimates, row_axis, rule, small_figure, titled
+from eraca_dash.findings import chance_line, estimates, row_axis, small_figure, titled
 from eraca_dash.inference import FOUND
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
@@ -26,14 +26,9 @@ def forest(tests: Sequence["Difference"], theme: Theme) -> Figure | None:
         return None
     clearest = sorted(sized, key=lambda test: test["p"] or 0)[:_MOST_ROWS]
     drawn = [test for test in sized if test in clearest]
-    trace = estimates([_standardised(test) for test in drawn], theme)
-    trace |= {
-        "y": list(range(len(drawn))),
-        "hovertext": [wrapped(test["sentence"], 60, 5) for test in drawn],
-    }
-    trace["marker"]["symbol"] = [
-        "diamond" if test["verdict"] == FOUND else "circle-open" for test in drawn
-    ]
+    found = [test["verdict"] == FOUND for test in drawn]
+    hover = [wrapped(test["sentence"], 60, 5) for test in drawn]
+    trace = estimates([_standardised(test) for test in drawn], found, hover, theme)
     labels = [
         f"<b>{escaped(test['measure'].capitalize())}</b>  "
         f"{wrapped(test['b'], 20, 1)} − {wrapped(test['a'], 20, 1)}"
@@ -46,7 +41,7 @@ def forest(tests: Sequence["Difference"], theme: Theme) -> Figure | None:
     )
     meta = {"rows": len(drawn), "aspect": 0.15 + 0.03 * len(drawn)}
     figure = small_figure(theme, [trace], across, row_axis(labels), meta=meta)
-    rule(figure, 0, "no difference", {"color": theme.muted, "width": 1, "dash": "dot"})
+    chance_line(figure, 0, theme, "no difference")
     return figure
 
 

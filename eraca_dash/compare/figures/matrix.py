@@ -4,7 +4,6 @@ import numpy as np
 
 from eraca_dash.backdrop.group_order import parameter_values
 from eraca_dash.backdrop.sampling import Floats
-from eraca_dash.compare.figures.groups import stepped_key
 from eraca_dash.compare.groups import MOST_GROUPS, GroupTest, distance_text
 from eraca_dash.findings import row_axis, small_figure
 from eraca_dash.inference import FOUND
@@ -48,10 +47,8 @@ def matrix_figure(names: list[str], tests: list[GroupTest], theme: Theme) -> Fig
         "hovertext": [escaped(f"{t['a']} and {t['b']}: {t['energy']:.3g}") for t in known],
         "hoverinfo": "text",
     }
-    ticks: dict[float, str] = {
-        level: f"{top * level / _SHADES:.2g}" for level in range(0, _SHADES + 1, 2)
-    }
-    key = stepped_key(theme, colours, ticks, "Energy distance")
+    ticks = [(float(at), f"{top * at / _SHADES:.2g}") for at in range(0, _SHADES + 1, 2)]
+    key = hexagons.key_bar({"title": "Energy distance", "colours": colours, "ticks": ticks}, theme)
     figure = small_figure(theme, [cells, key], columns | inked, row_axis(labels[1:]) | inked)
     figure["layout"]["shapes"] = [
         {

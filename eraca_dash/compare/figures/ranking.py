@@ -15,9 +15,9 @@ def distance_plot(study: Study, findings: Result, canvas: Canvas) -> Figure | No
     ranking = findings["reference"][:_MOST_ROWS]
     if not ranking:
         return None
-    trace = estimates([(row["distance"], row["low"], row["high"]) for row in ranking], canvas.theme)
-    trace["marker"]["symbol"] = ["circle-open" if row["farther"] else "diamond" for row in ranking]
-    trace["hovertext"] = [f"{escaped(row['group'])}: {row['distance']:.3g}" for row in ranking]
+    distances = [(row["distance"], row["low"], row["high"]) for row in ranking]
+    hover = [f"{escaped(row['group'])}: {row['distance']:.3g}" for row in ranking]
+    trace = estimates(distances, [not row["farther"] for row in ranking], hover, canvas.theme)
     title = "Energy distance, with its 95% interval<br>◆ could be the nearest"
     return _by_group(findings, canvas, trace, titled(title, rangemode="tozero"))
 
@@ -31,6 +31,7 @@ def reach_plot(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         "type": "bar",
         "orientation": "h",
         "x": reach,
+        "y": list(range(len(reach))),
         "width": 0.55,
         "marker": {"color": canvas.theme.shades(1)[0]},
         "text": [f"{count:,}" for count in reach],
@@ -67,5 +68,4 @@ def _by_group(findings: Result, canvas: Canvas, trace: Trace, across: Figure) ->
     if len(names) < len(ranking):
         rows |= titled(f"The nearest {len(names)} of {len(ranking):,}")
     meta = {"rows": len(names), "aspect": 0.2 + 0.03 * len(names)}
-    trace |= {"y": list(range(len(names)))}
     return small_figure(canvas.theme, [trace], across, rows, meta=meta)

@@ -9,6 +9,7 @@ from eraca_dash.backdrop.selection import Mask, Selection
 from eraca_dash.compare.parameters.sample import POOLED, Sample
 from eraca_dash.compare.parameters.settings import Setting, rank_settings
 from eraca_dash.compare.parameters.state import SELECTION, ParametersState
+from eraca_dash.findings import whole_scale
 from eraca_dash.phrases import counted, listing
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.selected import describe
@@ -89,9 +90,7 @@ def _occupied(study: Study, state: ParametersState, sample: Sample) -> tuple[str
         chosen &= ((groups == sample.group) | ~groups.isin(list(backdrop.groups))).to_numpy()
     if sample.task != POOLED and study.has_tasks:
         chosen &= (study.artifacts[TASK] == sample.task).to_numpy()
-    mean, scale = np.array(
-        [(backdrop.body(it).mean, backdrop.body(it).std) for it in names], float
-    ).T
+    mean, scale = whole_scale(backdrop, names)
     made = standardised(study.artifacts[names].to_numpy()[chosen], mean, scale)
     made = made[~np.isnan(made).any(axis=1)]
     spots = thinned(np.unique(made, axis=0), _MOST_ARTIFACTS)

@@ -122,14 +122,10 @@ def _with_table(study: Study, state: ParametersState, figure: Figure, theme: The
     shown = [it for it in effects if it["parameter"] in rows and it["metric"] in columns]
     layout["shapes"], layout["annotations"] = [], []
     for effect in shown:
-        x, y, share = (
-            columns.index(effect["metric"]),
-            rows.index(effect["parameter"]),
-            effect["share"],
-        )
+        x, y = columns.index(effect["metric"]), rows.index(effect["parameter"])
         on_table = {"xref": "x2", "yref": "y2"}
         box = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        fill = _faint(theme.accent, 0.04 + 0.5 * (share or 0))
+        fill = _faint(theme.accent, 0.04 + 0.5 * (effect["share"] or 0))
         layout["shapes"].append(
             on_table | box | {"fillcolor": fill, "line": {"color": theme.paper, "width": 1}}
         )

@@ -34,13 +34,11 @@ def effect_sentence(study: Study, sample: Sample, effect: Effect) -> str:
     parameter, metric = title(study, effect["parameter"]), title(study, effect["metric"])
     if (explained := effect["share"]) is None:
         return f"{metric} has too few different values here to have a share."
-    verb = ("moves", "move") if are_independent(study, sample) else ("goes with", "go with")
+    moves, move = ("moves", "move") if are_independent(study, sample) else ("goes with", "go with")
     if explained < _NEGLIGIBLE:
-        return f"By itself, {parameter} does not measurably {verb[1]} the mean of {metric}."
-    rho = (
-        "" if effect["rho"] is None else f" (Spearman’s ρ = {effect['rho']:.2f})".replace("-", "−")
-    )
-    return f"{parameter} {verb[0]} {metric}: {share(effect)} of its variance{rho}."
+        return f"By itself, {parameter} does not measurably {move} the mean of {metric}."
+    rho = "" if effect["rho"] is None else f" (Spearman’s ρ = {effect['rho']:.2f})"
+    return f"{parameter} {moves} {metric}: {share(effect)} of its variance{rho.replace('-', '−')}."
 
 
 def basis(study: Study, sample: Sample) -> str:

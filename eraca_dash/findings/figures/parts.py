@@ -1,6 +1,6 @@
 """What the questions' plots are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -57,8 +57,8 @@ def row_axis(labels: list[str]) -> Figure:
     }
 
 
-def chance_line(figure: Figure, x: float, theme: Theme) -> None:
-    rule(figure, x, "chance", {"color": theme.muted, "width": 1, "dash": "dot"})
+def chance_line(figure: Figure, x: float, theme: Theme, label: str = "chance") -> None:
+    rule(figure, x, label, {"color": theme.muted, "width": 1, "dash": "dot"})
 
 
 def rule(figure: Figure, x: float, label: str, line: Figure) -> None:
@@ -71,15 +71,20 @@ def rule(figure: Figure, x: float, label: str, line: Figure) -> None:
     )
 
 
-def estimates(rows: Sequence[Sequence[float | None]], theme: Theme) -> Trace:
-    """Along x, means with their 95% intervals. Each row is a mean, a low end and a high end."""
+def estimates(
+    rows: Sequence[Sequence[float | None]], filled: Iterable[bool], hover: list[str], theme: Theme
+) -> Trace:
+    """For a `row_axis`, means with their 95% intervals. A row is a mean, a low and a high end."""
+    symbols = ["diamond" if each else "circle-open" for each in filled]
     means, low, high = np.array(rows, float).T
     bars = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
     return {
         "x": means.tolist(),
+        "y": list(range(len(rows))),
         "mode": "markers",
-        "marker": {"color": theme.ink, "symbol": "diamond", "size": 10},
+        "marker": {"color": theme.ink, "symbol": symbols, "size": 10},
         "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
+        "hovertext": hover,
         "hoverinfo": "text",
     }
 
@@ -126,7 +131,7 @@ def people_plot(
         "hoverinfo": "text",
     }
     last = len(people) * (1 if few else 1.12) + 0.2
-    together = estimates([estimate], theme) | {"y": [last], "hovertext": "Mean and 95% interval"}
+    together = estimates([estimate], [True], ["Mean and 95% interval"], theme) | {"y": [last]}
     labels = [wrapped(name, 14, 1) for name in names] if few else [f"{len(people)} people"]
     rows = row_axis([*labels, "<b>Mean</b>"])
     rows |= {

@@ -45,15 +45,8 @@ def marked(figure: Figure, findings: Findings, canvas: Canvas) -> Figure:
         layout = figure["layout"]
         layout["margin"] = layout.get("margin", {}) | {"t": 40}
         mark = {"text": "Exploratory", "font": {"color": canvas.theme.warning}, "showarrow": False}
-        corner = {
-            "xref": "paper",
-            "yref": "paper",
-            "x": 1,
-            "y": 1,
-            "yanchor": "bottom",
-            "yshift": 20,
-        }
-        layout["annotations"].append(mark | corner)
+        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "yanchor": "bottom"}
+        layout["annotations"].append(mark | corner | {"yshift": 20})
     return figure
 
 
@@ -89,15 +82,9 @@ def _sheet(study: Study, findings: Findings, canvas: Canvas) -> Figure:
         if "legend" in own:
             layout |= {"showlegend": True, "legend": own["legend"] | {"x": right, "y": tops[0][0]}}
         title = f"<b>{card['key'].replace('_', ' ').capitalize()}</b>: {card['verdict']}"
-        heading = {
-            "text": title,
-            "xref": "x domain",
-            "yref": "y domain",
-            "x": 0,
-            "y": 1,
-            "showarrow": False,
-        }
-        own["annotations"].append(heading | {"xanchor": "left", "yanchor": "bottom", "yshift": 14})
+        corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
+        above = {"xanchor": "left", "yanchor": "bottom", "yshift": 14}
+        own["annotations"].append({"text": title} | corner | above)
         for part in ("shapes", "annotations"):
             layout[part] += [
                 item

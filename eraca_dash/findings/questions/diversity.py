@@ -10,9 +10,9 @@ import pandas as pd
 
 from eraca_dash.findings.figures.parts import (
     MOST_NAMED,
+    chance_line,
     estimates,
     row_axis,
-    rule,
     small_figure,
     titled,
 )
@@ -133,9 +133,10 @@ def _answer(findings: Result) -> Answer:
         unshared = any(not test["tasks"] for test in findings["diversity"]["comparisons"])
         caution = "Conditions are compared only on tasks that they share." if unshared else ""
         return Answer(DESCRIPTION, _description(findings), caution)
-    best = Tested(people=tested[0]["people"], p=tested[0]["p"], verdict=tested[0]["verdict"])
+    first = tested[0]
+    best = Tested(people=first["people"], p=first["p"], verdict=first["verdict"])
     found = [test for test in tested if test["verdict"] == FOUND]
-    sentences = [tested[0]["sentence"]]
+    sentences = [first["sentence"]]
     if others := [f"{test['b']} against {test['a']} ({test['ratio']:.2f})" for test in found[1:4]]:
         more = [f"{len(found) - 4} more"] if len(found) > 4 else []
         sentences.append(f"The spread also differs for {listing([*others, *more])}.")
@@ -143,7 +144,6 @@ def _answer(findings: Result) -> Answer:
         pair = f"{rest[0]['a']} and {rest[0]['b']}"
         pairs = pair if len(rest) == 1 else f"the other {len(rest)} pairs"
         sentences.append(f"There is no evidence that {pairs} differ.")
-    first = tested[0]
     ratio = estimate(first["ratio"], first["low"], first["high"], ".2f")
     effect = f"The spread in {first['b']} is {ratio} times that in {first['a']}"
     if len(tested) > 1:
@@ -169,10 +169,8 @@ def _sentence(test: SpreadRatio) -> str:
 
 
 def _description(findings: Result) -> str:
-    conditions, chance = (
-        findings["diversity"]["conditions"],
-        findings["diversity"]["backdrop_spread"],
-    )
+    conditions = findings["diversity"]["conditions"]
+    chance = findings["diversity"]["backdrop_spread"]
     by_cosine = all(each["similarity"] is not None for each in conditions.values())
     values = [
         (f"{each['similarity']:.2f}" if by_cosine else f"{each['spread']:.3g}")
@@ -223,15 +221,13 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if not (tests := _strongest_first(findings)[:MOST_NAMED]):
         return _draw_spreads(findings, canvas)
     theme, names = canvas.theme, [f"{test['b']} ÷ {test['a']}" for test in tests]
-    trace = estimates([(test["ratio"], test["low"], test["high"]) for test in tests], theme)
-    trace |= {"y": list(range(len(tests))), "hovertext": list(map(escaped, names))}
-    trace["marker"]["symbol"] = [
-        "diamond" if test["verdict"] == FOUND else "circle-open" for test in tests
-    ]
+    ratios = [(test["ratio"], test["low"], test["high"]) for test in tests]
+    found = [test["verdict"] == FOUND for test in tests]
+    trace = estimates(ratios, found, list(map(escaped, names)), theme)
     x = titled("Ratio of spreads: more alike ← → less")
     rows = row_axis([wrapped(name, 28, 3 if len(names) < 5 else 2) for name in names])
     figure = small_figure(theme, [trace], x, rows, meta={"aspect": 0.15 + 0.15 * len(names)})
-    rule(figure, 1, "the same", {"color": theme.muted, "width": 1, "dash": "dot"})
+    chance_line(figure, 1, theme, "the same")
     return figure
 
 
@@ -252,7 +248,7 @@ def _draw_spreads(findings: Result, canvas: Canvas) -> Figure | None:
     x = titled("Spread between people: alike ← → unlike", rangemode="tozero")
     figure = small_figure(theme, [bars], x, row_axis(labels))
     if (chance := findings["diversity"]["backdrop_spread"]) is not None:
-        rule(figure, chance, "backdrop", {"color": theme.muted, "width": 1, "dash": "dot"})
+        chance_line(figure, chance, theme, "backdrop")
     return figure
 
 

@@ -285,13 +285,7 @@ def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         figure["data"].append(
             key_entry(wrapped(name, 12, 1), marker) | {"mode": "lines+markers", "line": line}
         )
-    key = {
-        "orientation": "h",
-        "x": 1,
-        "xanchor": "right",
-        "y": 1,
-        "yanchor": "bottom",
-    }
+    key = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     if max(map(len, lines), default=0) <= _SHORT_NAME:
         key["entrywidth"] = 22
     figure["layout"] |= {"showlegend": True, "legend": key | {"itemclick": False}}

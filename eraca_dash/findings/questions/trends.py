@@ -103,11 +103,7 @@ def taus(work: OrderedArtifacts, values: Floats) -> Floats:
 def trend_tests(work: OrderedArtifacts, found: Floats, metrics: Sequence[str]) -> list[Trend]:
     """One test a metric, on each person's mean τ, with Holm's correction."""
     names = [series.participant for series in work.series]
-    person = np.unique(names, return_inverse=True)[1]
-    sums, counts = np.zeros((2, len(set(names)), len(metrics)))
-    np.add.at(sums, person, np.nan_to_num(found))
-    np.add.at(counts, person, np.isfinite(found))
-    means = sums / np.where(counts, counts, np.nan)
+    means = pd.DataFrame(found).groupby(np.array(names)).mean().to_numpy()
     lengths = (len(rows) for series in work.series for rows in work.by_task(series.rows))
     n = max(FEWEST_ARTIFACTS, min(lengths, default=0))
     variance = (4 * n + 10) / (9 * n * (n - 1))  # of τ, when order does not matter
@@ -115,17 +111,8 @@ def trend_tests(work: OrderedArtifacts, found: Floats, metrics: Sequence[str]) -
     for metric, column in zip(metrics, means.T, strict=True):
         test = mean_test(column, 0.0, chance_variance=variance)
         low, high = test["low"] and max(test["low"], -1.0), test["high"] and min(test["high"], 1.0)
-        tests.append(
-            Trend(
-                metric=metric,
-                tau=test["mean"],
-                people=test["people"],
-                low=low,
-                high=high,
-                p=test["p"],
-                verdict=test["verdict"],
-            )
-        )
+        tau, people = test["mean"], test["people"]
+        tests.append(Trend(metric=metric, tau=tau, people=people, low=low, high=high, p=test["p"]))
     holm(tests)
     return tests
 
@@ -241,10 +228,10 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if not tests:
         return None
     theme, names = canvas.theme, [findings["titles"][test["metric"]] for test in tests]
-    symbols = ["diamond" if test["verdict"] == FOUND else "circle-open" for test in tests]
-    trace = estimates([(test["tau"], test["low"], test["high"]) for test in tests], theme)
-    trace |= {"y": list(range(len(tests))), "hovertext": list(map(escaped, names))}
-    trace["marker"] |= {"symbol": symbols, "size": 8}
+    means = [(test["tau"], test["low"], test["high"]) for test in tests]
+    found = [test["verdict"] == FOUND for test in tests]
+    trace = estimates(means, found, list(map(escaped, names)), theme)
+    trace["marker"]["size"] = 8
     x = titled("Mean τ: falls ← → rises", range=[-1.05, 1.05], tickangle=0)
     labels = [wrapped(name, 38, 1) if len(names) > 5 else wrapped(name, 22, 2) for name in names]
     figure = small_figure(theme, [trace], x, row_axis(labels))

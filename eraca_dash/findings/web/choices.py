@@ -103,7 +103,7 @@ def register(site: Site) -> None:
         )
 
     @app.callback(Output("exclude-who", "data"), REVISION, CURRENT_VIEW, prevent_initial_call=True)
-    def follow_study(_: str, fragment: str) -> Any:
+    def follow_study(_: str, fragment: str) -> object:
         study = site.study(fragment)
         set_props(controls.bound_id(FindingsState, "analysed"), {"placeholder": _usual(study)})
         return controls.option_list(_people(study))
@@ -116,16 +116,13 @@ def register(site: Site) -> None:
         CURRENT_VIEW,
         prevent_initial_call=True,
     )
-    def offer_artifacts(who: str | None, fragment: str) -> tuple[Any, ...]:
+    def offer_artifacts(who: str | None, fragment: str) -> tuple[object, str, bool]:
         study = site.study(fragment)
         names = _artifact_names(
             study, study.all_artifacts["participant"] == _people(study).get(who or "")
         )
-        return (
-            controls.option_list({_EVERYTHING: "All of their artifacts"} | names),
-            _EVERYTHING,
-            not names,
-        )
+        options = controls.option_list({_EVERYTHING: "All of their artifacts"} | names)
+        return options, _EVERYTHING, not names
 
     @study_action(site, "findings/exclude")
     def leave_out(study: Study, fields: Fields) -> Done:
