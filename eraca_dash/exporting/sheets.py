@@ -160,7 +160,7 @@ def _ink(trace: Trace, scale: float, *, is_sized: bool) -> None:
         return
     size = np.asarray(marker["size"], float)
     if is_sized:
-        marker["size"] = (size * max(scale, 0.72)).tolist()
+        marker["size"] = (size * max(scale, 0.6)).tolist()
     else:
         if len(trace.get("x", ())) > 150:  # or a crowd would hide the backdrop
             scale *= 0.75

@@ -14,6 +14,8 @@ from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
+_LONGEST_WORD = 16  # that a narrow panel's title keeps whole
+
 
 def axis_title(study: Study, name: str) -> str:
     stats, title = metric_stats(study, name), study.metrics[name].title
@@ -65,12 +67,14 @@ def metric_axis(
     **more: Any,
 ) -> Figure:
     """`grid_axis` leaves room for the hexagons at the ends."""
-    margin = 0.55 * grid_axis.spacing if grid_axis and not zoom else 0.0
+    margin = 0.55 * grid_axis.spacing + grid_axis.bar_shift if grid_axis and not zoom else 0.0
     span = to_scale(zoom, log).tolist() or axis_range(
         study, name, log=log, whole=whole, margin=margin
     )
+    title = axis_title(study, name)
+    title_width = max(title_width, min(max(map(len, title.split()), default=0), _LONGEST_WORD))
     axis = theme.axis(
-        title={"text": wrapped(axis_title(study, name), title_width), "standoff": 8},
+        title={"text": wrapped(title, title_width), "standoff": 8},
         type="log" if log else "linear",
         range=span,
         uirevision=repr((name, log, span)),

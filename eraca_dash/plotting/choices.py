@@ -107,7 +107,7 @@ def usual_colour(study: Study) -> str:
 
 
 def has_few_conditions(study: Study) -> bool:
-    return "condition" in facets(study) and len(facet_values(study, "condition")) <= MOST_COLOURS
+    return 1 < len(facet_values(study, "condition")) <= MOST_COLOURS
 
 
 def picks_people(study: Study) -> bool:

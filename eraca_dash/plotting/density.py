@@ -1,4 +1,4 @@
-"""A crowd of points as contours. They are plain lines, which the page can move without a redraw."""
+"""Where a crowd of points is densest."""
 
 import numpy as np
 from contourpy import LineType, contour_generator
@@ -11,6 +11,7 @@ from eraca_dash.study.column_stats import Floats
 CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
 _CELLS = 96  # along each axis
 _SIDE = _CELLS + 2  # with an empty border, so that every line closes
+_APART = np.abs(np.subtract.outer(np.arange(_SIDE), np.arange(_SIDE)))
 _BLUR = 0.8, 5  # its least and most, in cells
 
 
@@ -39,7 +40,7 @@ class Ruler:
         cells, total = np.arange(_SIDE), max(counts.sum(), 1)
         spread = np.sqrt(counts @ (cells - counts @ cells / total) ** 2 / total)
         width = np.clip(max(spread * total ** (-1 / 6), self.least_blur), *_BLUR)
-        weights: Floats = np.exp(-0.5 * (np.subtract.outer(cells, cells) / width).clip(-9, 9) ** 2)
+        weights: Floats = np.exp(-0.5 * (cells / width).clip(max=9) ** 2)[_APART]
         weights[[0, -1]] = 0
         return weights
 
@@ -47,12 +48,15 @@ class Ruler:
 class Density:
     """Every point is counted in a fine grid, which is then smoothed."""
 
-    def __init__(self, across: Ruler, up: Ruler, xs: Floats, ys: Floats) -> None:
+    def __init__(self, across: Ruler, up: Ruler, columns: Rows, levels: Rows) -> None:
+        """From each point's cell along the two rulers."""
         self._rulers = across, up
-        self._cells = up.cells(ys) * _SIDE + across.cells(xs)
+        self._cells = levels * _SIDE + columns
         counts = np.bincount(self._cells, minlength=_SIDE**2).reshape(_SIDE, _SIDE)
         counts[[0, -1]] = counts[:, [0, -1]] = 0
-        self._smooth = up.blur(counts.sum(1)) @ counts @ across.blur(counts.sum(0)).T
+        # A matrix product would wake BLAS's threads, which takes far longer than these sums.
+        upright = np.einsum("ij,jk", up.blur(counts.sum(1)), counts.astype(float))
+        self._smooth = np.einsum("ij,kj", upright, across.blur(counts.sum(0)))
         occupied = np.flatnonzero(counts)
         self._densest_first = occupied[np.argsort(-self._smooth.ravel()[occupied])]
         self._running = counts.ravel()[self._densest_first].cumsum()

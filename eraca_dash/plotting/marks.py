@@ -5,7 +5,7 @@ One trace holds every participant's marks, which draws far faster than one each.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,8 @@ from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.density import CONTOURS, Density, Ruler
+from eraca_dash.plotting.contours import Contours, Panel
+from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.line_styles import DASHES
 from eraca_dash.plotting.piles import PileScale, stacked, tallest
@@ -25,7 +26,6 @@ from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
-from eraca_dash.study.summary import metric_stats
 
 Trace = dict[str, Any]
 
@@ -35,18 +35,8 @@ _MOST_LARGE_MARKS = 200  # and the most with ticks, which would merge
 _MOST_HOVER_TEXTS = 5_000
 _MOST_LEGEND_ENTRIES = 24
 _MOST_OUTERMOST = 120  # in a whole figure
-_FEWEST_IN_A_CONTOUR = 30
-_UNSELECTED, _OTHER_PEOPLE = 0.18, 0.3  # opacities
-_LINES: Trace = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
-
-
-class Panel(NamedTuple):
-    """Artifacts, and where to draw them."""
-
-    rows: Rows
-    x: str
-    y: str
-    axes: dict[str, str]  # as a trace names them
+_MOST_RINGS = 40
+_UNSELECTED, _OTHER_PEOPLE = 0.18, 0.25  # opacities
 
 
 class Marks:
@@ -70,7 +60,7 @@ class Marks:
         self.notes: list[str] = []
         self._copies, self._most, self._by_order = copies, most, by_order
         self._codes = shown.codes(self.study, in_view.colour)
-        self._present = shown.present(self._codes[in_view.chosen])
+        self._present = shown.present(self._codes[in_view.chosen]) if in_view.colour else [0]
         self._makers = shown.codes(self.study, "participant")
         self._named = shown.places_of(self.study, [self.state.focus, *self.state.callouts])
         self._focus = shown.places_of(self.study, [self.state.focus])
@@ -83,23 +73,20 @@ class Marks:
         self, rows: Rows, x: str, y: str, *, x_log: bool = False, y_log: bool = False
     ) -> Rows:
         xs, ys = values(self.study, x), values(self.study, y)
-        return rows[((xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf)))[rows]]
+        has_place = (xs > (0 if x_log else -np.inf)) & (ys > (0 if y_log else -np.inf))
+        return rows if has_place.all() else rows[has_place[rows]]
 
     def draw(
         self, layout: Figure, panels: Sequence[Panel], *, size: float = 11, rings: bool = True
     ) -> list[Trace]:
         """On axes that are laid. `rings` go round the artifacts that lie beyond the backdrop."""
-        lines: list[Trace] = []
+        contours = Contours(self.study, layout)
         self._is_dense = sum(len(panel.rows) for panel in panels) > self._most * self._copies
+        rings = rings and self._are_rings_few(panels)
         if self._is_dense:
             spare = _MOST_OUTERMOST // len(panels)
-            crowds = [self._contours(layout, panel, spare) for panel in panels]
-            lines = [line for own, _ in crowds for line in own]
-            if rings:
-                self._count_beyond(panels)
-            panels = [
-                each._replace(rows=rows) for each, (_, rows) in zip(panels, crowds, strict=True)
-            ]
+            panels = [each._replace(rows=self._enclose(contours, each, spare)) for each in panels]
+        self._has_lines = bool(contours.traces)
         count = sum(len(panel.rows) for panel in panels)
         # WebGL has a cost for each panel, so across several it pays only for a larger crowd.
         if count > _MOST_SVG_MARKERS * min(self._copies, 2) and not self.canvas.vector:
@@ -111,7 +98,7 @@ class Marks:
         self._scale = PileScale(size, max(map(self._tallest, panels), default=1))
         layout["meta"] |= {"colour": self.in_view.colour, "sized": self._scale.most > 1}
         marks = (trace for panel in panels for trace in self._marks(panel, rings))
-        return [*lines, *marks]
+        return [*contours.traces, *marks]
 
     def points(self, rows: Rows, x: str, y: str, *, size: float) -> Trace:
         """Marks of one size and nothing else, for a small map that has no key."""
@@ -190,80 +177,57 @@ class Marks:
             ids["meta"] = {"people": self._makers[rows] + 1}
         return ids
 
-    def _contours(self, layout: Figure, panel: Panel, spare: int) -> tuple[list[Trace], Rows]:
-        """A panel's lines, and the artifacts that are marks all the same.
+    def _enclose(self, contours: Contours, panel: Panel, spare: int) -> Rows:
+        """Add a panel's contours, and return the artifacts that are marks all the same.
 
         Those are the `spare` outermost, and any colour, selection or person that has only few.
         """
-        study, theme, rows = self.study, self.canvas.theme, panel.rows
-        across, up = (
-            Ruler(
-                layout[f"{letter}axis{panel.axes.get(f'{letter}axis', '')[1:]}"],
-                metric_stats(study, name).step,
-            )
-            for letter, name in (("x", panel.x), ("y", panel.y))
-        )
-        lines: list[Trace] = []
-        marked = [self._named[np.isin(self._named, rows)]] if len(self._named) else [rows[:0]]
-
-        def enclose(own: Rows, look: Trace, opacity: float, outermost: int = 0) -> None:
-            if len(own) < _FEWEST_IN_A_CONTOUR:
-                marked.append(own)
-                return
-            self._has_lines = True
-            density = Density(across, up, values(study, panel.x)[own], values(study, panel.y)[own])
-            marked.append(own[density.outermost(outermost)] if outermost else own[:0])
+        theme, rows, selected = self.canvas.theme, panel.rows, self.selected
+        faded = 0.35 if selected is not None else 0.6 if self.state.highlight else 1
+        colours = list(self._by_colour(panel))
+        marked = [contours.enclose(*each, faded, spare // len(colours)) for each in colours]
+        if contours.traces:
             for share, width in CONTOURS.items():
-                x, y = density.line(share)
-                line = {"x": x, "y": y, "line": look | {"width": width}, "opacity": opacity}
-                lines.append(_LINES | line | panel.axes)
-
-        faded = 0.35 if self.selected is not None else 0.6 if self.state.highlight else 1
-        colours = list(self._by_colour(rows))
-        for own, look in colours:
-            enclose(own, look, faded, spare // len(colours))
-        for share, width in CONTOURS.items() if lines else ():
-            name = f"Densest {share:.0%}"
-            self._drawn[name] = line_entry(name, {"color": theme.muted, "width": width})
-        if any(map(len, marked)) and lines:
-            self._enter("Outermost", {"size": 6})
-        if self.selected is not None:
-            selected = rows[self.selected[rows]]
-            if np.count_nonzero(self.selected[self.rows]) <= self._most // 3:
-                marked.append(selected)
+                self._enter_line(f"Densest {share:.0%}", theme.muted, width)
+            if any(map(len, marked)):
+                self._enter("Outermost", {"size": 6})
+        if selected is not None:
+            self._enter_line("Selected or not", theme.muted, 3, faded)
+            inside = panel._replace(rows=rows[selected[rows]])
+            if np.count_nonzero(selected[self.rows]) <= self._most // 3:
+                marked.append(inside.rows)
             else:
-                for own, look in self._by_colour(selected):
-                    enclose(own, look, 1)
-            self._drawn["unselected"] = line_entry(
-                "Selected or not", {"color": theme.muted, "width": 3}
-            ) | {"opacity": faded}
+                marked += [contours.enclose(*each) for each in self._by_colour(inside)]
         if self.state.highlight:
-            picked = rows[self.is_picked(rows)]
-            if len(picked) <= self._most:
-                marked.append(picked)
+            picked = panel._replace(rows=rows[self.is_picked(rows)])
+            if len(picked.rows) <= self._most:
+                marked.append(picked.rows)
             else:
-                enclose(picked, {"color": theme.ink}, 1)
-                self._drawn["person"] = line_entry(self._person(), {"color": theme.ink, "width": 3})
-        return lines, np.unique(np.concatenate(marked))
+                marked.append(contours.enclose(picked, {"color": theme.ink}))
+                self._enter_line(self._person(), theme.ink, 3)
+        return np.unique(np.concatenate([*marked, _among(self._named, rows)]))
 
     @property
     def _pools_colours(self) -> bool:
         """Whether there are too many for a set of contours each."""
         return self._is_dense and len(self._present) > choices.MOST_COLOURS
 
-    def _by_colour(self, rows: Rows) -> Iterator[tuple[Rows, Trace]]:
+    def _by_colour(self, panel: Panel) -> Iterator[tuple[Panel, Figure]]:
         """With the look of each one's lines."""
         if self._pools_colours:
-            yield rows, {"color": self.canvas.theme.colour(0)}
+            yield panel, {"color": self._colour(0)}
             return
         for code in self._present:
+            rows = panel.rows
             own = rows[self._codes[rows] == code] if len(self._present) > 1 else rows
-            yield own, {"color": self._colour(code), "dash": DASHES[code % len(DASHES)]}
+            yield panel._replace(rows=own), self._dashed(code)
 
-    def _count_beyond(self, panels: Sequence[Panel]) -> None:
-        """Among contours, only the few that are marks have a ring."""
-        if count := sum(int(beyond(self.study, rows, x, y).sum()) for rows, x, y, _ in panels):
-            self.notes.append(f"{counted(count, 'artifact')} beyond the backdrop")
+    def _are_rings_few(self, panels: Sequence[Panel]) -> bool:
+        """Where not all who lie beyond the backdrop get a ring, a note counts them."""
+        count = sum(np.count_nonzero(beyond(self.study, rows, x, y)) for rows, x, y, _ in panels)
+        if count > (0 if self._is_dense else _MOST_RINGS):
+            self.notes.append(f"{counted(int(count), 'artifact')} at or beyond the backdrop’s edge")
+        return bool(count <= _MOST_RINGS)
 
     def _tallest(self, panel: Panel) -> int:
         rows, total = panel.rows, len(self.study.artifacts)
@@ -291,7 +255,7 @@ class Marks:
         outside = rows[beyond(self.study, rows, panel.x, panel.y)] if rings else rows[:0]
         for marked, symbol, gap, name in (
             (outside, "circle-open", 0.8, "Beyond the backdrop"),
-            (self._focus[np.isin(self._focus, rows)], "square-open", 1.2, "Being read"),
+            (_among(self._focus, rows), "square-open", 1.2, "Being read"),
         ):
             if len(marked):
                 marker = {"symbol": symbol, "color": theme.ink, "line": {"width": 1.2}}
@@ -379,13 +343,16 @@ class Marks:
             colour = self._colour(code)
             entry = key_entry(name, {"color": colour, "symbol": SYMBOLS[code % len(SYMBOLS)]})
             if self._has_lines:
-                line = {"color": colour, "dash": DASHES[code % len(DASHES)], "width": 2}
+                line = self._dashed(code) | {"width": 2}
                 entry |= {"mode": "lines+markers", "line": line}
             key.append(entry)
         return key
 
     def _colour(self, code: int) -> str:
         return self.canvas.theme.muted if self._by_order else self.canvas.theme.colour(code)
+
+    def _dashed(self, code: int) -> Figure:
+        return {"color": self._colour(code), "dash": DASHES[code % len(DASHES)]}
 
     def _lone_colour(self) -> str:
         return self._colour(0) if not self.in_view.colour else self.canvas.theme.sparse
@@ -397,9 +364,22 @@ class Marks:
         colour = self.canvas.theme.muted if self.in_view.colour else self._colour(0)
         self._drawn[name] = key_entry(name, {"color": colour} | marker)
 
+    def _enter_line(self, name: str, colour: str, width: float, opacity: float = 1) -> None:
+        line = {"color": colour, "width": width}
+        self._drawn[name] = line_entry(name, line) | {"opacity": opacity}
+
+
+def flowing(key: list[Trace]) -> list[Trace]:
+    """Plotly sets a key in columns as wide as its longest entry, but lets groups run like text."""
+    return [entry | {"legendgroup": str(place)} for place, entry in enumerate(key)]
+
 
 def line_entry(name: str, line: Figure) -> Trace:
     return key_entry(name, {}) | {"mode": "lines", "line": line}
+
+
+def _among(few: Rows, rows: Rows) -> Rows:
+    return few[np.isin(few, rows)] if len(few) else few
 
 
 def has_ticks(in_view: InView) -> bool:

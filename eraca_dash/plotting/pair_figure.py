@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.phrases import counted
-from eraca_dash.plotting import backdrops, hexagons, shown
+from eraca_dash.plotting import backdrops, choices, hexagons, shown
 from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import MOST_MARKS, Marks, Panel, Trace, key_entry, line_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks, Trace, flowing, key_entry, line_entry
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, is_overlaid, paint_overlay
 from eraca_dash.plotting.selected import outline_key, outlines, selection_of
 from eraca_dash.plotting.text import escaped
@@ -34,7 +35,11 @@ class PairFigure:
     ) -> None:
         """The panels take the first `width` of the plot."""
         study, state = in_view.study, in_view.state
-        if is_overlaid(study, state) or len(in_view.rows) > MOST_MARKS:
+        if (
+            is_overlaid(study, state)
+            or choices.is_crowd(study)
+            or len(study.artifacts) > MOST_MARKS
+        ):
             canvas = replace(canvas, theme=canvas.theme.faded())
         self.study, self.state, self.canvas, self.in_view = study, state, canvas, in_view
         self.width, self.notes = width, list[str]()
@@ -137,7 +142,7 @@ class PairFigure:
         key = [*key, *self._pointed_to, *outline_key(layout)]
         layout["showlegend"] = bool(key)
         caption(layout, self.canvas, self._contents(), self._omissions())
-        return {"data": [*traces, *key], "layout": layout}
+        return {"data": [*traces, *flowing(key)], "layout": layout}
 
     def _contents(self) -> list[str]:
         if self.backdrop:
@@ -194,6 +199,8 @@ def explore_layout(
             "x": 0,
             "y": 1,
             "yanchor": "bottom",
+            "traceorder": "grouped",
+            "tracegroupgap": 0,
             "itemclick": False,
             "itemdoubleclick": False,
         },

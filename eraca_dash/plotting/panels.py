@@ -53,7 +53,7 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
 
     across = math.ceil(math.sqrt(len(present)))
     down = math.ceil(len(present) / across)
-    lefts, tops = domains(across, 0.025), domains(down, 0.065)[::-1]
+    lefts, tops = domains(across, 0.025), domains(down, 0.09 if down == 2 else 0.065)[::-1]
     lefts = [[end * pair.width for end in span] for span in lefts]
     for letter, spans, width in (("x", lefts, 54 // across), ("y", tops, 60 // down)):
         for index, anchor in enumerate(anchors(letter, len(present), across)):

@@ -10,7 +10,7 @@ from eraca_dash.plotting.shown import Mask, Rows
 from eraca_dash.study.column_stats import Floats
 
 _LARGEST = 16  # Plotly draws no larger marker in a key
-_SINGLE = 0.75  # of the usual size, which leaves piles room to grow
+_SINGLE = 0.75  # of the usual size: a lone mark shrinks so far, to leave piles room
 
 
 class Stacked(NamedTuple):
@@ -48,7 +48,7 @@ class PileScale:
         """Area follows the count, or a power of it where the tallest pile would not fit."""
         if self.most == 1:
             return self.usual
-        single = min(self.usual, max(_SINGLE * self.usual, 4.5))
+        single = min(self.usual, max(_SINGLE * self.usual, 4.5, _LARGEST / math.sqrt(self.most)))
         largest = min(_LARGEST, 2.6 * single)
         power = min(0.5, math.log(largest / single) / math.log(self.most))
         sizes: Floats = (single * counts.astype(float) ** power).round(1)

@@ -16,10 +16,11 @@ from eraca_dash.compare.state import CompareState
 from eraca_dash.plotting import hexagons, shown
 from eraca_dash.plotting.axes import definitions, metric_axis
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import PANELS_A_SHEET, BackdropInView, InView
 from eraca_dash.plotting.line_styles import DASHES
-from eraca_dash.plotting.marks import MOST_MARKS, Marks, Panel, Trace, line_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks, Trace, flowing, line_entry
 from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_missing
 from eraca_dash.plotting.panels import anchors, axis_name, domains, layout_key
 from eraca_dash.plotting.tasks import Tasks
@@ -175,12 +176,13 @@ class GroupPlot:
             stepped_key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
         key = marks.legend()
-        self.layout |= {"showlegend": bool(key), "legend": self.layout["legend"] | {"y": 1.06}}
+        self.layout["showlegend"] = bool(key)
+        self.layout["legend"] |= {"y": 1.06, "traceorder": "grouped", "tracegroupgap": 0}
         reading = "Each group as shares of its own rows, on one grid and one colour scale"
         if len(self.study.artifacts):
             unticked = ", but for those of unticked participants" if state.hidden else ""
             reading += f"; the marks are artifacts{unticked}"
-        return traces + key, reading
+        return traces + flowing(key), reading
 
     def _contours(self, names: list[str]) -> tuple[list[Trace], str]:
         self._axes(1, 1)

@@ -13,8 +13,9 @@ from eraca_dash.plotting.axes import far_artifacts, metric_axis
 from eraca_dash.plotting.backdrops import has_backdrop, histogram, paint_backdrop
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
+from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import Marks, Panel
+from eraca_dash.plotting.marks import Marks, flowing
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, paint_overlay
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
@@ -121,7 +122,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
     omissions += [f"Up to {each}" for each in said] + overlay["notes"]
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
-    return {"data": [*traces, *key], "layout": layout}
+    return {"data": [*traces, *flowing(key)], "layout": layout}
 
 
 def numbers(study: Study, state: ViewState) -> pd.DataFrame:

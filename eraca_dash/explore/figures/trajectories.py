@@ -81,7 +81,7 @@ def _together(pair: PairFigure) -> tuple[list[Trace], list[Trace]]:
     if (count := int(halves.follows.sum())) > _MOST_ARROWS:
         pair.notes.append(f"Only the mean of the {count:,} people’s arrows is drawn")
     others = ~marks.is_picked(halves.rows) & (count <= _MOST_ARROWS)
-    faint = 0.4 if count > 25 * len(panels) or state.highlight else 0.9
+    faint = 0.35 if count > 100 * len(panels) or state.highlight else 0.9
     traces, key = [], {}
     for code, (_, axes) in zip(pair.in_view.panels or [0], panels, strict=True):
         here = codes[halves.rows] == code
