@@ -56,7 +56,7 @@ def add_path(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
     if home is None:
         return []
     for trace in traces:
-        trace["opacity"] = 0.2
+        trace["opacity"] = 0.6 if state.highlight else 0.2  # other people's are faint already
     drafts, axes = replay.drafts, {name: home[name] for name in home.keys() & {"xaxis", "yaxis"}}
     x, y = (drafts[name].to_numpy(float) for name in (state.x, state.y))
     _make_room(pair, x, y)

@@ -30,6 +30,7 @@ from eraca_dash.study.study import Study
 Trace = dict[str, Any]
 
 MOST_MARKS = 3_000  # more hide each other and the backdrop
+PICKED = 3  # the colour of the person picked out, where colour means nothing else
 _MOST_SVG_MARKERS = 1_500
 _MOST_LARGE_MARKS = 200  # and the most with ticks, which would merge
 _MOST_HOVER_TEXTS = 5_000
@@ -128,7 +129,7 @@ class Marks:
             }
         ]
 
-    def legend(self) -> list[Trace]:
+    def legend(self, *, colours: bool = True) -> list[Trace]:
         """Empty traces for the key."""
         plain = {
             "color": self.canvas.theme.sparse,
@@ -138,7 +139,7 @@ class Marks:
             key_entry(f"{count:,} on a spot", plain | {"size": size})
             for count, size in self._scale.samples()
         ]
-        return [*self._colour_key(), *self._drawn.values(), *piles]
+        return [*(self._colour_key() if colours else ()), *self._drawn.values(), *piles]
 
     def caption(self) -> str:
         total = len(self.study.artifacts)
@@ -246,7 +247,7 @@ class Marks:
         if picked.any():
             edge = {"color": theme.ink, "width": 1.6}
             yield self._points(panel._replace(rows=rows[picked]), self._scale, edge)
-            self._enter(self._person(), {"color": self._lone_colour(), "line": edge})
+            self._enter(self._person(), {"color": self._picked_colour(), "line": edge})
         if self.selected is not None and not (self.selected[rows] | picked).all():
             self._enter("Not selected", {"opacity": _UNSELECTED})
         elif self.selected is None and self.state.highlight and not picked.all():
@@ -316,8 +317,9 @@ class Marks:
         # As numbers on a stepped scale: Plotly parses colour names again for every point.
         palette = self.canvas.theme.palette
         last = len(palette) - 1
+        codes = self._codes[rows] if self.in_view.colour else PICKED * self.is_picked(rows)
         return {
-            "color": self._codes[rows] % len(palette),
+            "color": codes % len(palette),
             "colorscale": [[index / last, colour] for index, colour in enumerate(palette)],
             "cmin": 0,
             "cmax": last,
@@ -354,8 +356,8 @@ class Marks:
     def _dashed(self, code: int) -> Figure:
         return {"color": self._colour(code), "dash": DASHES[code % len(DASHES)]}
 
-    def _lone_colour(self) -> str:
-        return self._colour(0) if not self.in_view.colour else self.canvas.theme.sparse
+    def _picked_colour(self) -> str:
+        return self.canvas.theme.sparse if self.in_view.colour else self._colour(PICKED)
 
     def _person(self) -> str:
         return wrapped(shown.code_names(self.study, "participant")[self.state.highlight - 1], 30, 1)
@@ -383,7 +385,7 @@ def _among(few: Rows, rows: Rows) -> Rows:
 
 
 def has_ticks(in_view: InView) -> bool:
-    return not in_view.split and 0 < np.count_nonzero(in_view.chosen) <= _MOST_LARGE_MARKS
+    return not in_view.split and 0 < int(np.count_nonzero(in_view.chosen)) <= _MOST_LARGE_MARKS
 
 
 def key_entry(name: str, marker: Figure) -> Trace:

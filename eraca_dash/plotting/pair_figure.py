@@ -26,6 +26,7 @@ from eraca_dash.study.plane_shares import why_spread_misleads
 from eraca_dash.study.study import Study
 
 NO_METRICS = "This study has no numeric column to draw."
+_SHORT_KEY = 4
 _CAPTION_WIDTH = 64  # letters, for a figure as wide as one column of a paper
 
 
@@ -141,6 +142,8 @@ class PairFigure:
             )
         key = [*key, *self._pointed_to, *outline_key(layout)]
         layout["showlegend"] = bool(key)
+        if len(key) > _SHORT_KEY and not self.canvas.standalone:  # clear of the plot's buttons
+            layout["legend"] |= {"x": 0.42, "xanchor": "center"}
         caption(layout, self.canvas, self._contents(), self._omissions())
         return {"data": [*traces, *flowing(key)], "layout": layout}
 

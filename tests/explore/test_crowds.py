@@ -151,3 +151,15 @@ def test_compare_keeps_a_backdrops_groups_to_one_task(tmp_path, mode):
         totals = view.numbers(study)[["count of a", "count of b", "share of a"]].sum()
         assert totals.tolist() == pytest.approx([*among["group"].value_counts().sort_index(), 1])
         assert said in view.draw(study)["layout"]["meta"]["caption"]
+
+
+def test_python_pins_artifacts_and_examples_and_tiles_a_gallery(small_study):
+    def words(**options):
+        return " ".join(
+            each.text for each in eraca.pair_plot(small_study, **options).layout.annotations
+        )
+
+    first = small_study.artifacts.iloc[0]
+    pinned = words(callouts=small_study.artifacts["id"][:1], examples=np.array([41]))
+    assert first["text"] in pinned and small_study.backdrop.take([41])["text"].iloc[0] in pinned
+    assert "nearest its centre" in words(gallery=True)

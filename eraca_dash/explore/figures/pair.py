@@ -49,7 +49,8 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
         pair.layout["yaxis"] = pair.axis("y", domain=_MAIN)
         pair.lay_backdrop()
         traces = [*pair.draw_marks([(pair.rows, {})], size=11), *_marginals(pair)]
-    key = [*(add_path(pair, traces) or pair.marks.legend()), *_histogram_key(pair)]
+    path_key = add_path(pair, traces)  # whose colours are its actors'
+    key = [*path_key, *pair.marks.legend(colours=not path_key), *_histogram_key(pair)]
     return pair.figure(traces, key=key + add_callouts(pair, traces), bars_reach=bars_reach)
 
 

@@ -11,7 +11,7 @@ from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.in_view import PANELS_A_SHEET, InView
-from eraca_dash.plotting.marks import Trace, line_entry
+from eraca_dash.plotting.marks import PICKED, Trace, line_entry
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
 from eraca_dash.plotting.shown import values
@@ -98,7 +98,7 @@ def _together(pair: PairFigure) -> tuple[list[Trace], list[Trace]]:
                 readable | {"opacity": faint},
             ),
             ("Their mean", mean_arrow(halves.where(here), state), theme.ink, 2.4, {}),
-            (_BY_PARTS, fifths.where(codes[fifths.rows] == code), theme.colour(3), 2, {}),
+            (_BY_PARTS, fifths.where(codes[fifths.rows] == code), theme.colour(PICKED), 2, {}),
         ):
             traces.append(_arrows(path, colour, width) | more | axes)
             if path.follows.any():
