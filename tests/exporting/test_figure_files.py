@@ -56,7 +56,8 @@ def test_a_pdf_is_one_vector_page_of_whole_legible_words(lab, tmp_path, view, wi
 @pytest.mark.parametrize("page", ["pair", "corner"])
 def test_a_long_key_stands_clear_of_the_plot(make_study, tmp_path, page):
     rows = {"participant": [f"Person {n}" for n in range(24)], "a": np.linspace(0, 100, 24)}
-    path = eraca.export(make_study(artifacts=rows | {"b": rows["a"]}), tmp_path / "f.pdf", page)
+    study = make_study(artifacts=rows | {"b": rows["a"]})
+    path = eraca.export(study, tmp_path / "f.pdf", f"page={page}&colour=participant")
     words = ElementTree.fromstring(poppler("pdftotext", "-bbox", path, "-")).findall(".//{*}word")
     key = [float(word.get("yMax")) for word in words if word.text == "Person"]
     assert len(key) == 24

@@ -11,7 +11,7 @@ from eraca_dash.backdrop.contrast import contrasts
 from eraca_dash.backdrop.row_sets import RowSet
 from eraca_dash.backdrop.selection import Selection
 from eraca_dash.explore.web.examples import can_pin, examples_at
-from eraca_dash.plotting import shown
+from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.selected import describe, pool_rows, selected_rows, selection_of
 from eraca_dash.plotting.tasks import Tasks
@@ -57,7 +57,9 @@ def selection_panel(in_view: InView) -> Markup:
     if study.backdrop and strata:
         everything: RowSet = reduce(or_, (inside for inside, _ in strata))
         examples = examples_at(study, everything.sample(_EXAMPLES))
-        apart = contrasts(study.backdrop, others, strata)[:_CONTRASTS]
+        apart = contrasts(study.backdrop, others, strata)
+        repeats, named = choices.pair_ranking(study)["repeats"], {each.metric for each in apart}
+        apart = [each for each in apart if repeats.get(each.metric) not in named][:_CONTRASTS]
     return template(
         "explore/selection.html",
         study=study,
