@@ -25,7 +25,7 @@ from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_mi
 from eraca_dash.plotting.panels import anchors, axis_name, domains, layout_key
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import wrapped
-from eraca_dash.plotting.theme import Figure, Theme
+from eraca_dash.plotting.theme import Figure, Theme, blend
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.roles import TASK
@@ -173,7 +173,7 @@ class GroupPlot:
             level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
         }
         traces.append(
-            stepped_key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
+            _stepped_key(theme, theme.shades(len(starts)), ticks, "Share of the group in a hexagon")
         )
         key = marks.legend()
         self.layout["showlegend"] = bool(key)
@@ -249,7 +249,7 @@ class GroupPlot:
             step + _STEPS + 0.5: f"{100 * reach * step / _STEPS:+.2g}" if step else "0"
             for step in range(-_STEPS, _STEPS + 1, 2)
         }
-        key = stepped_key(
+        key = _stepped_key(
             theme, colours, ticks, f"{wrapped(b, 20, 1)} − {wrapped(a, 20, 1)}, in points of share"
         )
         return [signs, key], f"+ marks where {b} has the larger share of its rows, − where {a} has"
@@ -289,23 +289,9 @@ def enclosed_shares(counts: Floats) -> Floats:
 
 
 def _diverging(theme: Theme) -> list[str]:
-    def mix(colour: str, share: float) -> str:
-        start, end = (np.array(list(bytes.fromhex(each[1:]))) for each in (theme.sparse, colour))
-        return "#" + bytes(np.round(start + (end - start) * share).astype(np.uint8)).hex()
-
-    return [
-        mix(theme.colour(3 if step > 0 else 0), 0.85 * abs(step) / _STEPS)
-        for step in range(-_STEPS, _STEPS + 1)
-    ]
+    ends = [theme.colour(0), theme.sparse, theme.colour(3)]
+    return blend(ends, 0.5 + 0.425 * np.arange(-_STEPS, _STEPS + 1) / _STEPS)
 
 
-def stepped_key(theme: Theme, colours: list[str], ticks: Mapping[float, str], title: str) -> Trace:
-    count = len(colours)
-    key = hexagons.colour_bar(
-        range(1, count + 1), count, theme, tickvals=list(ticks), ticktext=list(ticks.values())
-    )
-    key["marker"]["colorscale"] = [
-        [(level + edge) / count, colour] for level, colour in enumerate(colours) for edge in (0, 1)
-    ]
-    key["marker"]["colorbar"]["title"]["text"] = title
-    return key
+def _stepped_key(theme: Theme, colours: list[str], ticks: Mapping[float, str], title: str) -> Trace:
+    return hexagons.key_bar({"title": title, "colours": colours, "ticks": [*ticks.items()]}, theme)
