@@ -86,7 +86,8 @@ def _tested(
         artifacts = artifacts[kept].reset_index(drop=True)
         if choices.vectors is not None:
             choices = replace(choices, vectors=choices.vectors[kept])
-    inputs, findings = prepare(study.backdrop, artifacts, choices, within(progress, 0, 0.6))
+    preparing = within(progress, 0, 0.6)
+    inputs, findings = prepare(study.backdrop, artifacts, choices, progress=preparing)
     other_choices = choices.against is not None or choices.seed != SEED
     rests_on = basis(study, choices.metrics, other_choices=other_choices)
     findings["exploratory"], findings["basis"] = rests_on.kind == "exploratory", rests_on.label
