@@ -68,6 +68,11 @@ def label_columns(frame: pd.DataFrame) -> list[str]:
     return sorted(set(frame) - {*ROLES, VECTOR, *metric_columns(frame)})
 
 
+def metrics_with(db: sqlite3.Connection, frame: pd.DataFrame) -> list[str]:
+    """The study's artifact metrics, and then those that only the frame has."""
+    return list(dict.fromkeys([*get_setting(db, ARTIFACT_METRICS), *metric_columns(frame)]))
+
+
 def time_kind(frame: pd.DataFrame) -> Literal["date", "number"] | None:
     if "time" not in frame or frame["time"].isna().all():
         return None
@@ -101,6 +106,10 @@ def to_rows(incoming: Incoming, metrics: Sequence[str]) -> list[Row]:
 
 def artifact_count(db: sqlite3.Connection) -> int:
     return int(db.execute(f"SELECT count(*) FROM artifacts WHERE id {IS_ARTIFACT}").fetchone()[0])
+
+
+def stored_ids(db: sqlite3.Connection) -> list[str]:
+    return [key for (key,) in db.execute("SELECT id FROM artifacts")]
 
 
 def included_counts(db: sqlite3.Connection) -> tuple[int, int, int]:

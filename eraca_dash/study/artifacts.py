@@ -1,7 +1,7 @@
 """Writing a study's artifacts: storing, numbering and excluding them."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study import artifact_rows
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
+from eraca_dash.study.derived import read_values, replace_values
 from eraca_dash.study.participants import enrol
 from eraca_dash.study.settings import ARTIFACT_METRICS, TIME_KIND
 from eraca_dash.study.sources import Incoming, Origin
@@ -19,8 +20,7 @@ def add_composed(db: sqlite3.Connection, frame: pd.DataFrame, key: str) -> None:
     """Store the one artifact that a participant has just made here, once for each `key`."""
     if get_setting(db, TIME_KIND) == "number":
         raise EracaError("This study's times are numbers, so it cannot record when this was made.")
-    stored = get_setting(db, ARTIFACT_METRICS)
-    metrics = list(dict.fromkeys([*stored, *artifact_rows.metric_columns(frame)]))
+    metrics = artifact_rows.metrics_with(db, frame)
     put_setting(db, ARTIFACT_METRICS, metrics)
     put_setting(db, TIME_KIND, "date")
     (row,) = artifact_rows.to_rows(Incoming.from_frame(frame), metrics)
@@ -53,20 +53,11 @@ def insert_rows(
 
 def repack_metrics(db: sqlite3.Connection, *, keep: Sequence[str], reorder: bool) -> None:
     """Drop each metric, but those to `keep`, in which no artifact has a value any more."""
-    stored = get_setting(db, ARTIFACT_METRICS)
-    records = db.execute("SELECT id, metrics FROM artifacts").fetchall()
-    values = artifact_rows.unpack([blob for _, blob in records], stored)
-    names = [name for name in stored if name in keep or values[name].notna().any()]
+    values = read_values(db, artifact_rows.stored_ids(db))
+    names = [name for name in values if name in keep or values[name].notna().any()]
     names = list(dict.fromkeys([*keep, *names])) if reorder else names
-    if names != stored:
-        put_setting(db, ARTIFACT_METRICS, names)
-        store_metrics(db, (key for key, _ in records), values[names])
-
-
-def store_metrics(db: sqlite3.Connection, ids: Iterable[str], values: pd.DataFrame) -> None:
-    """`values` has a column for each of the study's artifact metrics, in their order."""
-    packed = zip(artifact_rows.pack(values), ids, strict=True)
-    db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
+    if names != list(values):
+        replace_values(db, values[names])
 
 
 def exclude(

@@ -81,7 +81,7 @@ def _grown(low: float, high: float, values: Floats) -> Range:
     """Widen a range over the values near it, until only far ones are left."""
     while True:
         low, high = float(low), float(high)
-        least = _LEAST_WHOLE_WIDTH * (low.is_integer() and high.is_integer())
+        least = _LEAST_WHOLE_WIDTH if low.is_integer() and high.is_integer() else 0
         reach = _GAP * max(high - low, least)
         near = values[(values >= low - reach) & (values <= high + reach)]
         wider = near.min(initial=low), near.max(initial=high)

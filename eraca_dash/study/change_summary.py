@@ -75,10 +75,10 @@ def differing_columns(
     changed: Mapping[Row, Row], metrics: Sequence[str], has_order: bool
 ) -> tuple[str, ...]:
     """`changed` maps incoming rows to stored ones."""
-    roles = ("participant", "condition", *["order"] * has_order, "time", "group", "text", "vector")
     names = [
         role
-        for role in roles
+        for role in ("participant", "condition", "order", "time", "group", "text", "vector")
+        if has_order or role != "order"
         if any(getattr(new, role) != getattr(old, role) for new, old in changed.items())
     ]
     after, before = (

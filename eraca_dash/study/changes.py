@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,7 +56,7 @@ class Change:
         self.db, self.frame, self.options = db, incoming.frame, options
         self.own_metrics = artifact_rows.metric_columns(self.frame)
         self.stored_metrics: list[str] = get_setting(db, ARTIFACT_METRICS)
-        self.metrics = list(dict.fromkeys([*self.stored_metrics, *self.own_metrics]))
+        self.metrics = artifact_rows.metrics_with(db, self.frame)
         self.all_rows = artifact_rows.to_rows(incoming, self.metrics)
         # In a replacement, a file's own column takes over the name of a derived metric.
         known_derived = get_setting(db, DERIVED)
@@ -128,7 +128,7 @@ class Change:
         """Make the change, and return the ids of the new artifacts."""
         self.check()
         db, is_correction = self.db, bool(self.changed or self.removed or self.options.replace)
-        taken = [each for (each,) in db.execute("SELECT id FROM artifacts")] if self.new else []
+        taken = artifact_rows.stored_ids(db) if self.new else []
         answered = answered_work(db) if self.changed else {}
         for name in self.options.readmit:
             readmit(db, [name, *file_marks([r for r in self.rows if r.participant == name])])
@@ -254,12 +254,12 @@ class Change:
 
     def _check_places(self) -> None:
         """A second session whose numbering restarts would otherwise interleave with the first."""
-        if DRAFT_OF in self.frame:  # Drafts may share their artifact's number.
+        if DRAFT_OF in self.frame or not self._has_order:  # Drafts may share a number.
             return
         touched = {*self.changed.values(), *self.removed}
         staying = [row for row in self.matches.stored if row not in touched]
         taken = {(row.participant, row.condition, row.task, row.place) for row in staying}
-        for row in (*self.new, *self.changed) if self._has_order else ():
+        for row in (*self.new, *self.changed):
             if (row.participant, row.condition, row.task, row.order) in taken:
                 raise EracaError(
                     f"{row.participant} already has an artifact of order {row.order:g}, with other "
@@ -286,12 +286,11 @@ class Change:
             ],
         )
         reordered = self.changed if self._has_order else {}
+        if self.options.replace:
+            reordered = self.matches.pairs
         self.db.executemany(
             'UPDATE artifacts SET "order" = ?1, order_given = ?1 IS NOT NULL WHERE id = ?2',
-            [
-                (new.order, old.id)
-                for new, old in (self.matches.pairs if self.options.replace else reordered).items()
-            ],
+            [(new.order, old.id) for new, old in reordered.items()],
         )
 
     def _store_sources(self) -> dict[Origin | None, int]:
@@ -330,11 +329,12 @@ class Change:
 
     def _series_to_renumber(self, people: dict[str, int]) -> set[tuple[int, str]]:
         """Where a corrected file has gained or lost rows, those with no order follow it again."""
+        if not self._has_order:
+            return set()
         inserted = [row for row in self.new if row.origin in self.matches.versions]
-        rows: Sequence[Row] = [*inserted, *self.changed, *self.changed.values(), *self.removed]
         return {
             (people[self.renamed.get(row.participant, row.participant)], row.condition)
-            for row in (rows if self._has_order else ())
+            for row in (*inserted, *self.changed, *self.changed.values(), *self.removed)
         }
 
     def _forget_emptied_people(self) -> None:

@@ -68,8 +68,7 @@ def forget_derived(db: sqlite3.Connection, names: Collection[str]) -> None:
 def remove_derived(db: sqlite3.Connection, names: Collection[str]) -> None:
     """Forget them, and take them from every artifact."""
     if names:
-        ids = [key for (key,) in db.execute("SELECT id FROM artifacts")]
-        write_values(db, pd.DataFrame(index=ids), drop=names)
+        write_values(db, pd.DataFrame(index=artifact_rows.stored_ids(db)), drop=names)
         forget_derived(db, names)
 
 
@@ -89,8 +88,13 @@ def write_values(db: sqlite3.Connection, values: pd.DataFrame, drop: Collection[
     names = [name for name in dict.fromkeys([*stored, *values]) if name not in drop]
     stored = stored.reindex(columns=names)
     stored[list(values)] = values.reindex(stored.index)
-    put_setting(db, ARTIFACT_METRICS, names)
-    packed = zip(artifact_rows.pack(stored), stored.index, strict=True)
+    replace_values(db, stored)
+
+
+def replace_values(db: sqlite3.Connection, values: pd.DataFrame) -> None:
+    """Its columns become the study's artifact metrics, in their order."""
+    put_setting(db, ARTIFACT_METRICS, list(values))
+    packed = zip(artifact_rows.pack(values), values.index, strict=True)
     db.executemany("UPDATE artifacts SET metrics = ? WHERE id = ?", packed)
 
 

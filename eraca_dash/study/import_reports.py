@@ -7,13 +7,11 @@ import datetime
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
+from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.settings import Setting
-
-if TYPE_CHECKING:
-    from eraca_dash.study.artifact_rows import Row
 
 KEPT_ADDITIONS = 50
 CELLS_AN_ADDITION = 100
@@ -74,9 +72,7 @@ class Entry(StoredReport):
 REPORTS = Setting[list[Entry]]("import_reports", [])
 
 
-def record(
-    db: sqlite3.Connection, report: StoredReport, action: str, rows: Sequence["Row"]
-) -> None:
+def record(db: sqlite3.Connection, report: StoredReport, action: str, rows: Sequence[Row]) -> None:
     """Keep the first report and the latest ones. `rows` are all the artifacts that were read."""
     ids = dict(db.execute("SELECT name, id FROM participants"))
     people: dict[str, set[int]] = defaultdict(set)

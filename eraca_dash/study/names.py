@@ -34,10 +34,8 @@ def participant_codes(study: Study) -> dict[str, str]:
         for attempt in count():
             luck = int.from_bytes(hmac.digest(secret, b"%d %d" % (number, attempt), "sha256"))
             rest, letter = divmod(luck, len(_LETTERS))
-            if (
-                taken.setdefault(f"{_LETTERS[letter]}{rest % 10**digits:0{digits}}", number)
-                == number
-            ):
+            if (code := f"{_LETTERS[letter]}{rest % 10**digits:0{digits}}") not in taken:
+                taken[code] = number
                 break
     codes = {number: code for code, number in taken.items()}
     return {

@@ -10,8 +10,8 @@ from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.derived import DERIVED, blank
 from eraca_dash.study.participants import withdrawn_among
-from eraca_dash.study.row_matching import Pairing, grouped
-from eraca_dash.study.settings import ARTIFACT_METRICS, OWN_MAKERS
+from eraca_dash.study.row_matching import Pairing, by_origin
+from eraca_dash.study.settings import OWN_MAKERS
 from eraca_dash.study.sources import Incoming, stored_origins
 
 # Two people may write the same few words, but not the same long text.
@@ -45,22 +45,21 @@ def told_apart(names: list[str]) -> list[str]:
 
 def with_known_makers(db: sqlite3.Connection, incoming: Incoming) -> Incoming:
     """A row that was corrected, or whose file was renamed, keeps the maker that it had."""
-    stored_metrics = get_setting(db, ARTIFACT_METRICS)
-    metrics = list(dict.fromkeys([*stored_metrics, *artifact_rows.metric_columns(incoming.frame)]))
+    metrics = artifact_rows.metrics_with(db, incoming.frame)
     rows = artifact_rows.to_rows(incoming, metrics)
     stored = artifact_rows.stored_rows(db, stored_origins(db), len(metrics), "1")
     for each in (rows, stored):
         blank(each, metrics, get_setting(db, DERIVED))
     before, after = ({row.participant for row in each} for each in (stored, rows))
-    missing = grouped((row for row in stored if row.participant not in after), lambda r: r.origin)
+    missing = by_origin(row for row in stored if row.participant not in after)
     settled = before | withdrawn_among(db, after)
     versions = defaultdict(list)
-    for source in filter(None, missing):
+    for source in missing:
         for key in {source.digest, source.name} - {""}:
             versions[key].append(source)
     names: dict[Row, str] = {}
-    unknown = grouped((row for row in rows if row.participant not in settled), lambda r: r.origin)
-    for file in filter(None, unknown):
+    unknown = by_origin(row for row in rows if row.participant not in settled)
+    for file in unknown:
         for source in (*versions[file.digest], *versions[file.name]):
             if source in missing and not file.lies_apart_from(source):
                 names |= _makers_of_corrections(missing.pop(source), unknown[file], metrics)

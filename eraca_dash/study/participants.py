@@ -10,7 +10,7 @@ from eraca_dash.errors import EracaError
 from eraca_dash.study.artifact_rows import Row
 from eraca_dash.study.names import mentions
 from eraca_dash.study.roles import natural_key
-from eraca_dash.study.row_matching import grouped
+from eraca_dash.study.row_matching import by_origin
 from eraca_dash.study.sources import Origin
 
 
@@ -55,8 +55,7 @@ def file_marks(rows: Sequence[Row]) -> dict[str, Sequence[Row]]:
 
     There is a mark for each file, and one for all of them together.
     """
-    files = grouped(rows, lambda row: row.origin)
-    digests = [(file.digest, its) for file, its in files.items() if file and file.digest]
+    digests = [(file.digest, its) for file, its in by_origin(rows).items() if file.digest]
     together = " ".join(sorted(digest for digest, _ in digests))
     return {**dict(digests), together: [row for _, its in digests for row in its]}
 

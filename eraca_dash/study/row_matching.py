@@ -14,6 +14,7 @@ from difflib import SequenceMatcher
 from typing import TypeVar
 
 from eraca_dash.study.artifact_rows import Row
+from eraca_dash.study.sources import Origin
 
 Key = TypeVar("Key", bound=Hashable)
 Cells = dict[str, object]
@@ -28,6 +29,11 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
     for row in rows:
         groups[key(row)].append(row)
     return dict(groups)
+
+
+def by_origin(rows: Iterable[Row]) -> dict[Origin, list[Row]]:
+    """Without those that came from no file or table."""
+    return {file: its for file, its in grouped(rows, lambda row: row.origin).items() if file}
 
 
 def what_was_made(row: Row) -> Hashable:

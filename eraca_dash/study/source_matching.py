@@ -10,7 +10,7 @@ from eraca_dash.study.artifact_rows import Row, stored_rows
 from eraca_dash.study.database import get_setting
 from eraca_dash.study.derived import DERIVED, blank
 from eraca_dash.study.overlaps import Overlaps, are_telling
-from eraca_dash.study.row_matching import TELLING_ROWS, Pairing, grouped, what_was_made
+from eraca_dash.study.row_matching import TELLING_ROWS, Pairing, by_origin, grouped, what_was_made
 from eraca_dash.study.settings import DESIGNS, TIME_KIND
 from eraca_dash.study.sources import Origin, stored_origins
 
@@ -41,9 +41,7 @@ class SourceMatcher:
     ) -> None:
         """Unless the `whole` study is at stake, only the rows that could match are loaded."""
         self.db, self.rows, self.metrics = db, rows, metrics
-        self.files = {
-            origin: rows for origin, rows in grouped(rows, lambda row: row.origin).items() if origin
-        }
+        self.files = by_origin(rows)
         origins = stored_origins(db)
         names = {origin.name for origin in self.files} - {""}
         digests = {origin.digest for origin in self.files}
@@ -59,11 +57,7 @@ class SourceMatcher:
             *(whole, json.dumps(alike), json.dumps(list({row.participant for row in rows}))),
         )
         blank(stored, metrics, get_setting(db, DERIVED))
-        self.sources = {
-            origin: rows
-            for origin, rows in grouped(stored, lambda row: row.origin).items()
-            if origin
-        }
+        self.sources = by_origin(stored)
         self.matches = Matches(stored)
 
     def for_replacing(self) -> Matches:
@@ -169,8 +163,7 @@ class SourceMatcher:
 
     def _match_copies(self) -> None:
         """A file that was renamed, or saved in another format."""
-        stored = grouped(self.matches.stored if self.files else (), lambda row: row.origin)
-        known = {_contents(rows) for origin, rows in stored.items() if origin}
+        known = set(map(_contents, by_origin(self.matches.stored if self.files else ()).values()))
         for file, rows in list(self.files.items()):
             if _contents(rows) in known:
                 self.matches.held_elsewhere.update(self.files.pop(file))

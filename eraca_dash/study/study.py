@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import cast
 
 import pandas as pd
 
@@ -32,11 +32,10 @@ from eraca_dash.study.settings import (
     SIMULATED,
     Setting,
     Subject,
+    T,
 )
 from eraca_dash.study.vectors import Vectors, load_vectors
 from eraca_dash.study.zeros import ZEROS_ARE_GAPS
-
-T = TypeVar("T")
 
 _CLOCK_SECONDS = 3
 
@@ -104,7 +103,7 @@ class Study:
             name: described.get(name) or Metric(name, title_from(name)) for name in names
         }
         self._settings = settings
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered: dict[Hashable, object] = {}
 
     def is_current(self) -> bool:
         """Whether nobody has changed the study since. Quick enough to ask on every request."""
@@ -124,8 +123,7 @@ class Study:
         remembered = self._remembered
         if key not in remembered:
             remembered[key] = compute()
-        value: T = remembered[key]
-        return value
+        return cast(T, remembered[key])
 
     def read(self) -> AbstractContextManager[sqlite3.Connection]:
         return database.transaction(self.folder)
