@@ -122,13 +122,13 @@ def export(
     >>> export(study, "figures/{view}.pdf", names=False)
     """
     path = Path(file).expanduser()
-    views, kept, more, asked = (
+    view, labels, metrics, answers = (
         [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics, answers)
     )
     if EACH_VIEW in str(path.parent):
         raise EracaError(f"Put {EACH_VIEW} in the file's name, not in its folder's.")
     suffix, file_each = path.suffix.lower(), EACH_VIEW in path.name
-    wanted = ExportRequest(suffix, views, width, names, content, kept, more, asked, file_each)
+    wanted = ExportRequest(suffix, view, width, names, content, labels, metrics, answers, file_each)
     study = open_study(study)
     if content and (naming := names_in_content(study)):
         (confirm or _warn)(naming)
@@ -142,8 +142,7 @@ def export(
 
 
 def _export_each(study: Study, wanted: ExportRequest, pattern: Path) -> list[Path]:
-    views = _named_views(study, wanted) or _saved_views(study)
-    if not views:
+    if not (views := _named_or_saved(study, wanted)):
         raise EracaError(
             f"The study {study.name} has no saved views. Keep some under “Saved views” in the "
             "dashboard or with `eraca views`, or name the views to export."
@@ -243,12 +242,9 @@ def _sheet(study: Study, wanted: ExportRequest, view: View, canvas: Canvas = PRI
     return sheet
 
 
-def _named_views(study: Study, wanted: ExportRequest) -> list[View]:
-    return [find_view(study, each) for each in wanted.view]
-
-
-def _saved_views(study: Study) -> list[View]:
-    return [open_saved(study, each) for each in saved_views(study)]
+def _named_or_saved(study: Study, wanted: ExportRequest) -> list[View]:
+    named = [find_view(study, each) for each in wanted.view]
+    return named or [open_saved(study, each) for each in saved_views(study)]
 
 
 def _chosen(
@@ -301,7 +297,7 @@ def _left_out(withheld: list[str]) -> list[str]:
 def _report(study: Study, wanted: ExportRequest, progress: Progress) -> tuple[bytes, list[str]]:
     from eraca_dash.exporting.report import report, usual_views
 
-    asked = _named_views(study, wanted) or _saved_views(study) or usual_views(study)
+    asked = _named_or_saved(study, wanted) or usual_views(study)
     shown, views, notices = _chosen(study, wanted, asked)
     return report(shown, views, progress).encode(), notices
 

@@ -68,13 +68,12 @@ def export(
 
     opened = open_study(study)
     known = {*opened.metrics, *opened.labels, *getattr(opened.backdrop, "labels", ())}
-    kept, more = names_among(labels, known), names_among(metrics, known)
     with progress_bar() as progress:
         written = write(
             opened,
             output,
-            labels=kept,
-            metrics=more,
+            labels=names_among(labels, known),
+            metrics=names_among(metrics, known),
             answers=names_among(answers, opened.questions),
             confirm=_confirm,
             progress=progress,

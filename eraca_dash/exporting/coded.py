@@ -84,7 +84,7 @@ class CodedStudy(Study):
         return self.hide(self.source.name)
 
     def vectors_of(self, ids: Sequence[str]) -> Vectors | None:
-        own = dict(zip(self._coded["id"], self.source.all_artifacts["id"], strict=True))
+        own = {coded: stored for stored, coded in self._ids.items()}
         own |= dict(zip(self.drafts["id"], self.source.drafts["id"], strict=True))
         return self.source.vectors_of([own[each] for each in ids]) if self._has_vectors else None
 
@@ -160,13 +160,7 @@ class CodedStudy(Study):
     def _load_drafts(self) -> pd.DataFrame:
         """With no times: the rhythm of someone's typing could identify them."""
         source = self.source.drafts
-        labels = [name for name in dict.fromkeys([*self._labels, ACTOR]) if name in source]
-        labels = [name for name in labels if name not in ROLES]
-        frame = source[[*ROLES, *self.metrics, *labels]].rename(index=self._ids)
-        frame["participant"] = frame["participant"].map(self.codes).astype("str")
-        for column in ("condition", "group", *labels):
-            hidden = {value: self.hide(value) for value in frame[column].dropna().unique()}
-            frame[column] = frame[column].map(hidden).astype("str")
+        frame = self._under_codes(source, [*self._labels, ACTOR]).rename(index=self._ids)
         if ACTOR in frame:
             is_own = (source[ACTOR] == source["participant"]).to_numpy()
             frame[ACTOR] = frame[ACTOR].mask(is_own, frame["participant"].to_numpy())
@@ -178,18 +172,21 @@ class CodedStudy(Study):
         ]
         return frame.assign(time=None) if self.has_text else frame.assign(time=None, text=None)
 
-    def _code(self) -> pd.DataFrame:
-        source = self.source
-        labels = [name for name in source.labels if name in self._labels]
-        frame = source.all_artifacts[[*ROLES, *self.metrics, *labels]].copy()
+    def _under_codes(self, rows: pd.DataFrame, kept: Sequence[str]) -> pd.DataFrame:
+        others = {*ROLES, *self.source.metrics}
+        labels = [name for name in rows if name in kept and name not in others]
+        frame = rows[[*ROLES, *self.metrics, *labels]].copy()
         for column in ("condition", "group", *labels):
             values = frame[column].dropna().unique()
             frame[column] = frame[column].map({v: self.hide(v) for v in values}).astype("str")
-        frame["participant"] = frame["participant"].map(self.codes).astype("str")
+        return frame.assign(participant=frame["participant"].map(self.codes).astype("str"))
+
+    def _code(self) -> pd.DataFrame:
+        frame = self._under_codes(self.source.all_artifacts, self._labels)
         people = frame.groupby("participant")
         # A stored id is a hash of the row, against which a guessed name could be checked.
         frame["id"] = frame["participant"] + "-" + (people.cumcount() + 1).astype("str")
-        if not source.subject.has_makers:
+        if not self.subject.has_makers:
             return frame
         since = frame["time"] - people["time"].transform("min")
         frame["time"] = since.dt.total_seconds() if since.dtype.kind == "m" else since
@@ -207,9 +204,11 @@ class CodedStudy(Study):
         numbers = {code: place for place, code in enumerate(people, 1)}
         rows = frame.assign(participant=frame["participant"].map(numbers))
         order = rows.sort_values(["participant", "condition"], kind="stable").index
-        ids = dict(zip(source.all_artifacts["id"], frame["id"], strict=True))
+        ids = self._ids
         exclusions = [
-            Exclusion(self.codes.get(each.participant, ""), ids.get(each.artifact), "", "")
+            Exclusion(
+                self.codes.get(each.participant, ""), each.artifact and ids[each.artifact], "", ""
+            )
             for each in source.exclusions
         ]
         everything = frame.loc[order]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import IO, Any
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import pyarrow as pa
@@ -17,6 +17,7 @@ from eraca_dash.exporting.deposit_drafts import drafts_table
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.templating import fill
 from eraca_dash.findings import analyze, exclusions_sentence, has_findings, methods_paragraph
+from eraca_dash.importing import backdrop_rows
 from eraca_dash.kinds.kind import FileKind, Kind
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet
@@ -59,8 +60,6 @@ def write_deposit(
         artifacts[SEEMING_DRAFT] = is_earlier.map({True: "yes"}).astype("str")
     artifacts = artifacts.loc[:, artifacts.notna().any() | artifacts.columns.isin(study.metrics)]
     manifest = _manifest(study, kind)
-    if content and (space := Space.of(source)):
-        manifest["settings"][SPACE.key] = asdict(space.shared(study.metrics, study.hide))
 
     with ZipFile(file, "w") as archive:
 
@@ -109,12 +108,14 @@ def _entry(name: str) -> ZipInfo:
     return entry
 
 
-def _manifest(study: CodedStudy, kind: Kind) -> dict[str, Any]:
+def _manifest(study: CodedStudy, kind: Kind) -> dict[str, object]:
     names = (*parts.SETTINGS, kind.name)
     stored = {name: study.setting(Setting[object](name, None)) for name in names}
     settings = {name: value for name, value in stored.items() if value is not None}
     if PARAMETERS.key in settings:  # Not the name of one that stays behind.
         settings[PARAMETERS.key] = study.parameters
+    if study.shows_content and (space := Space.of(study)):
+        settings[SPACE.key] = asdict(space.shared(study.metrics, study.hide))
     if study.exclusions:
         settings[parts.EXCLUDED] = exclusions_sentence(study, reasons=False)
     return {
@@ -138,19 +139,11 @@ def _backdrop_tables(study: Study, labels: list[str], progress: Progress) -> Ite
     # Its text goes only with the artifacts': a row with the same metrics would give theirs away.
     backdrop = study.backdrop
     assert backdrop is not None
-    groups = pa.array(list(backdrop.groups), pa.string())
-    strings = {name: backdrop.label(name) for name in backdrop.labels if name in labels}
+    read = backdrop_rows(backdrop, backdrop.vectors, labels)
     step = _BATCH_ROWS // (1 + backdrop.dimensions // 32)
     for start in range(0, backdrop.rows, step):
         progress(start / backdrop.rows / 2, "Packing the backdrop")
-        rows = slice(start, start + step)
-        columns = {name: pa.array(backdrop.column(name)[rows]) for name in backdrop.stats}
-        columns |= {name: column[rows] for name, column in strings.items()}
-        if backdrop.vectors is not None:
-            columns[VECTOR] = to_column(backdrop.vectors[rows])
-        if backdrop.groups:
-            columns["group"] = groups.take(backdrop.group_codes[rows])
-        yield pa.table(columns)
+        yield pa.table(read(slice(start, start + step)))
 
 
 def _files(study: Study, kind: Kind) -> list[str]:

@@ -58,11 +58,7 @@ def names_in_content(study: Study) -> list[str]:
     drafts = study.drafts[study.drafts.index.isin(made["id"])]
     # A name that was typed and then deleted is still in the drafts.
     numbered = drafts.assign(order=drafts.index.map(made.set_index("id")["order"]))
-    rows = (
-        pd.concat([made, numbered.assign(id=drafts.index)], ignore_index=True)
-        if len(drafts)
-        else made
-    )
+    rows = pd.concat([made, numbered.assign(id=drafts.index)]) if len(drafts) else made
     find, texts = naming_any(study.participants), rows["text"]
     found = {text: name for text in texts.dropna().unique() if (name := find(text))}
     naming = rows[texts.isin(found)].drop_duplicates("id")

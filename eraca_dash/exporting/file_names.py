@@ -5,22 +5,22 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from eraca_dash.study.file_names import DEVICE
+
 FIGURES = (".svg", ".pdf", ".png")
 EACH_VIEW = "{view}"
 
 # Letters may take four bytes each, and a file's name 255 in all.
 _LONGEST_BYTES = 120
-# Windows keeps these names for devices, whatever follows the dot.
-_DEVICES = {"con", "prn", "aux", "nul", *(p + n for p in ("com", "lpt") for n in "123456789¹²³")}
 
 
 def view_files(pattern: Path, titles: Iterable[str]) -> list[Path]:
     """A path for each title. They differ even on a disk that ignores case and accents' forms."""
-    taken, paths = set(_DEVICES), []
+    taken, paths = set(), []
     for title in titles:
         stem = words = _hyphenated(title)
         copies = 1
-        while _folded(stem) in taken:
+        while _folded(stem) in taken or DEVICE.fullmatch(stem):
             copies += 1
             stem = f"{words}-{copies}"
         taken.add(_folded(stem))

@@ -4,6 +4,7 @@ import io
 
 import pandas as pd
 
+from eraca_dash.findings import analyze, has_findings, measures_table
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.csv_out import write_csv
 from eraca_dash.study.study import Study
@@ -11,8 +12,6 @@ from eraca_dash.study.study import Study
 
 def measures(study: Study, progress: Progress = quiet) -> pd.DataFrame:
     """A row for each participant in each condition: every measure, and each metric's mean."""
-    from eraca_dash.findings import analyze, has_findings, measures_table
-
     keys = ["participant", "condition"]
     series = study.artifacts.groupby(keys, sort=False)
     means = series[study.visible_metrics].mean().add_prefix("mean_").reset_index()

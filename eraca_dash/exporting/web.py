@@ -6,7 +6,6 @@ import threading
 from dataclasses import replace
 
 from flask import Response, abort, request, send_file
-from markupsafe import Markup
 
 from eraca_dash.exporting.api import ExportRequest, figure_sheet, write_export
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
@@ -78,7 +77,14 @@ def register(site: Site) -> None:
             save_view(study, form["name"], link, caption=caption, replace="replace" in form)
         if "delete" in form:
             delete_view(study, form["delete"])
-        return _private(Response(_views(site, study)))
+        listed = template(
+            "exporting/views.html",
+            views=saved_views(study),
+            start=ViewState(study=study.name).link(),
+            may_edit=site.may_edit(study),
+            choosing="choosing" in form,
+        )
+        return _private(Response(listed))
 
 
 def _study(site: Site, *, edit: bool = False) -> Study:
@@ -99,16 +105,6 @@ def _export_request() -> ExportRequest:
         labels=form.getlist("labels"),
         metrics=form.getlist("metrics"),
         answers=form.getlist("answers"),
-    )
-
-
-def _views(site: Site, study: Study) -> Markup:
-    return template(
-        "exporting/views.html",
-        views=saved_views(study),
-        start=ViewState(study=study.name).link(),
-        may_edit=site.may_edit(study),
-        choosing="choosing" in request.form,
     )
 
 

@@ -18,4 +18,5 @@ from .reader.table import TableReader as TableReader
 from .reader.table import read_table as read_table
 from .reader.text_files import inspect_text as inspect_text
 from .reader.vocabulary import suggests as suggests
+from .rewriting import backdrop_rows as backdrop_rows
 from .uploads import Upload as Upload

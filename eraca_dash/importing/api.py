@@ -86,11 +86,10 @@ def import_study(
     >>> import_study("sweep", generator=make, metrics={"gaps": gaps}, count=10_000,
     ...              parameters={"hills": (0, 0.6), "theme": ["cave", "sky"]})
 
-    `method` says whether a backdrop table
-    was "enumerated" or "sampled". `deposit` is a .zip from `eraca export`. `replace` swaps
-    the parts that are given, and needs `yes` if that would lose a note or an exclusion. Texts,
-    levels and pictures that share no metric get their standard ones, and `legend` says what a
-    level's tiles are. Other keywords are the options of `eraca import`.
+    `method` says whether a backdrop table was "enumerated" or "sampled". `deposit` is a .zip from
+    `eraca export`. `replace` swaps the parts that are given, and needs `yes` if that would lose a
+    note or an exclusion. Texts, levels and pictures that share no metric get their standard ones,
+    and `legend` says what a level's tiles are. Other keywords are the options of `eraca import`.
     """
     if deposit := deposit or lone_deposit(backdrop, artifacts, designs):
         from eraca_dash.exporting import import_deposit
@@ -112,9 +111,10 @@ def import_study(
     is_there = check_target(target, replace=replace, designs=designs is not None)
     ranges = _ranges(parameters, backdrop)
     options["parameters"] = list(ranges) or parameters or ()
-    job = _job(options, metrics, images, progress, seed, client or workers, time_limit, ranges)
-    measuring = MeasuringStep(job, client or workers, legend)
-    job.vectors.folder, job.vectors.workers = target, client or workers
+    workers = client or workers
+    job = _job(options, metrics, images, progress, seed, workers, time_limit, ranges)
+    measuring = MeasuringStep(job, workers, legend)
+    job.vectors.folder, job.vectors.workers = target, workers
 
     def record(db: sqlite3.Connection, change: Change | None) -> None:
         measuring.record(db)
@@ -153,7 +153,7 @@ def import_study(
     job.vectors.finish()
     job.report.log()
     if measuring.must_measure_study:
-        measure(study, legend=legend, workers=client or workers, progress=progress)
+        measure(study, legend=legend, workers=workers, progress=progress)
     return study
 
 
@@ -183,12 +183,12 @@ def add_artifacts(
     """
     study = open_study(study)
     study.refresh()
-    job = _job(options, metrics, images, progress, seed, client or workers, time_limit)
+    workers = client or workers
+    job = _job(options, metrics, images, progress, seed, workers, time_limit, {})
     if job.options.names_parameters:
         raise EracaError("An addition marks no parameters. Use the Data page or `eraca mark`.")
-    measuring = MeasuringStep(job, client or workers)
-    job.vectors.folder, job.vectors.workers = study.folder, client or workers
-    incoming = measuring.measure_additions(job.read_additions(study, artifacts))
+    job.vectors.folder, job.vectors.workers = study.folder, workers
+    incoming = MeasuringStep(job, workers).measure_additions(job.read_additions(study, artifacts))
     job.report.log()
     wishes = ChangeOptions(as_new=as_new, readmit=_names(readmit))
     agreed = agree(study.folder, incoming, wishes, yes)
@@ -214,14 +214,12 @@ def add_artifacts(
 
 def _ranges(parameters: Sequence[str] | ParameterRanges, backdrop: object) -> ParameterRanges:
     """A generator's parameters come with their values, and a table's as names."""
-    are_generators = list(
-        map(callable, backdrop.values() if isinstance(backdrop, Mapping) else [backdrop])
-    )
+    groups = backdrop.values() if isinstance(backdrop, Mapping) else [backdrop]
     if not isinstance(parameters, Mapping):
-        if parameters and parameters != NO_COLUMN and any(are_generators):
+        if parameters and parameters != NO_COLUMN and any(map(callable, groups)):
             raise EracaError('A generator needs values, as in parameters={"hills": (0, 0.6)}.')
         return {}
-    if parameters and not all(are_generators):
+    if parameters and not all(map(callable, groups)):
         raise EracaError(
             "Ranges of parameters need a generator. For a table, name its columns, as in "
             f"parameters={list(parameters)}."
@@ -257,7 +255,7 @@ def _job(
     seed: int,
     workers: Workers,
     time_limit: float | None,
-    ranges: ParameterRanges | None = None,
+    ranges: ParameterRanges,
 ) -> ImportJob:
     if unknown := options.keys() - {option.name for option in fields(ReadOptions)}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -265,6 +263,6 @@ def _job(
     if isinstance(metrics, Mapping):
         from eraca_dash.importing.generation.api import OwnMetrics
 
-        own = OwnMetrics(metrics, seed, workers, time_limit, ranges or {})
+        own = OwnMetrics(metrics, seed, workers, time_limit, ranges)
     folder = Path(images).expanduser() if images else None
     return ImportJob(ReadOptions(metrics=chosen, **options), folder, own, progress)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from eraca_dash.errors import EracaError
-from eraca_dash.importing.rewriting import rewriting, stored_rows
+from eraca_dash.importing.rewriting import backdrop_rows, rewriting
 from eraca_dash.phrases import listed
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study.columns import Backdrop
@@ -83,7 +83,7 @@ def _with_columns(
     drop: Collection[str],
     vectors: Vectors | None,
 ) -> Iterator[pa.Table]:
-    read, start = stored_rows(old, vectors), 0
+    read, start = backdrop_rows(old, vectors, old.labels), 0
     for block in blocks:
         rows = slice(start, start := start + len(block))
         columns = {name: it for name, it in read(rows).items() if name not in drop}

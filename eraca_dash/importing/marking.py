@@ -11,7 +11,7 @@ import pyarrow as pa
 from eraca_dash.errors import EracaError
 from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.reader.options import NO_COLUMN
-from eraca_dash.importing.rewriting import rewriting, stored_rows
+from eraca_dash.importing.rewriting import backdrop_rows, rewriting
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.name_lists import starting_with
 from eraca_dash.phrases import listed
@@ -70,7 +70,10 @@ def possible_tasks(study: Study) -> list[str]:
     if study.has_tasks or not study.subject.has_makers:
         return []
     generated = study.backdrop.labels if study.backdrop else []
-    labels = {*study.labels, *generated} - set(generated if TASK in generated else ())
+    # A backdrop that has a task already can give up none of its labels to be another.
+    labels = (
+        set(study.labels) - set(generated) if TASK in generated else {*study.labels, *generated}
+    )
     return _plain(study, sorted(labels.difference(study.parameters)))
 
 
@@ -100,9 +103,8 @@ def _plain(study: Study, labels: Sequence[str]) -> list[str]:
 def _checked_parameters(study: Study, given: Sequence[str]) -> list[str]:
     possible, names = possible_parameters(study), list[str]()
     for word in [given] if isinstance(given, str) else given:
-        if word in possible or word != NO_COLUMN:
-            found = starting_with(word, possible)
-            names += found or [_check_among(word, possible, "a parameter")]
+        if word != NO_COLUMN or NO_COLUMN in possible:  # A column may really be called that.
+            names += starting_with(word, possible) or [_check_among(word, possible, "a parameter")]
     if study.visible_columns and set(study.visible_columns) <= set(names):
         raise EracaError("Leave at least one metric that is no parameter. Nothing was changed.")
     return list(dict.fromkeys(names))
@@ -117,7 +119,7 @@ def _check_among(name: str, possible: Sequence[str], what: str) -> str:
 
 
 def _with_task(backdrop: Backdrop, label: str, progress: Progress) -> Iterator[pa.Table]:
-    read = stored_rows(backdrop, backdrop.vectors)
+    read = backdrop_rows(backdrop, backdrop.vectors, backdrop.labels)
     for start in range(0, backdrop.rows, _BATCH_ROWS):
         progress(0.9 * start / backdrop.rows, "Copying the backdrop")
         yield pa.table(read(slice(start, start + _BATCH_ROWS))).rename_columns({label: TASK})

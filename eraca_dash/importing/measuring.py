@@ -1,7 +1,6 @@
 """Add its kind's standard metrics to a study."""
 
 import logging
-import sqlite3
 
 import numpy as np
 
@@ -74,10 +73,6 @@ def add_standard_metrics(
         values = standard.values(made, files, workers, within(progress, 0, share))
     else:
         values = np.full((len(study.all_rows), len(standard.names)), np.nan)
-
-    def remember(db: sqlite3.Connection) -> None:
-        put_setting(db, kind.setting, standard.measuring)
-
     blocks = standard.blocks(generated, files, workers, within(progress, share, 0.9))
     add_metrics(
         study,
@@ -86,7 +81,7 @@ def add_standard_metrics(
         artifacts=values,
         drop=list(former.get("columns", {}).values()),
         pooled=standard.pooled,
-        also=remember,
+        also=lambda db: put_setting(db, kind.setting, standard.measuring),
         progress=progress,
     )
     if study.backdrop and not generated.rows:

@@ -2,7 +2,7 @@
 
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -50,9 +50,11 @@ def rewriting(
             remove_what_is_unused(study.folder)
 
 
-def stored_rows(backdrop: Backdrop, vectors: Vectors | None) -> Callable[[slice], Columns]:
-    """Gives a run of the backdrop's rows as they were written, but with these vectors."""
-    labels = {name: backdrop.label(name) for name in backdrop.labels}
+def backdrop_rows(
+    backdrop: Backdrop, vectors: Vectors | None, kept: Container[str]
+) -> Callable[[slice], Columns]:
+    """Gives a run of the backdrop's rows as written, with these vectors and the `kept` labels."""
+    labels = {name: backdrop.label(name) for name in backdrop.labels if name in kept}
     groups = pa.array(list(backdrop.groups), pa.string())
 
     def read(rows: slice) -> Columns:

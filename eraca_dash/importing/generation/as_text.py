@@ -21,9 +21,9 @@ def _spell(artifact: object) -> str | None:
     if artifact is None or (isinstance(artifact, float) and np.isnan(artifact)):
         return None
     if isinstance(artifact, list | tuple):
-        rows = [_row(row) for row in artifact]
-        if None not in rows:
-            return "\n".join(rows)  # type: ignore[arg-type]
+        rows = [line for row in artifact if (line := _row(row)) is not None]
+        if len(rows) == len(artifact):
+            return "\n".join(rows)
     if isinstance(artifact, list | tuple | dict | int | float):
         try:
             return json.dumps(artifact, ensure_ascii=False, default=np.generic.item)
