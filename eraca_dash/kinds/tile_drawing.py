@@ -52,8 +52,8 @@ def drawing(grid: Grid, legend: Legend) -> Markup:
         'width="{width}"><rect width="{x}" height="{y}"/>{shapes}</svg></div>'
         "<figcaption>{key}</figcaption></figure>"
     ).format(
-        closer=Markup("<details><summary>Look closer</summary></details>") * is_wide,
-        focus=Markup(' tabindex="0"') * is_wide,
+        closer=Markup("<details><summary>Look closer</summary></details>") if is_wide else "",
+        focus=Markup(' tabindex="0"') if is_wide else "",
         size=size,
         tally=", ".join(f"{count} of “{tile}”" for tile, count in counts.most_common(12)),
         x=columns,

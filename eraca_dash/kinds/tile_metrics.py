@@ -101,9 +101,8 @@ def _stacks(contents: Sequence[str]) -> Iterator[_Stack]:
         if not 0 < height * width <= MAX_LEVEL_TILES:
             continue
         # Editors drop the spaces that end a row.
-        spelling = "".join("".join(row) + " " * (width - len(row)) for row in grid).encode(
-            errors="replace"
-        )
+        padded = "".join("".join(row) + " " * (width - len(row)) for row in grid)
+        spelling = padded.encode(errors="replace")
         if len(spelling) == height * width and (isinstance(grid[0], str) or all(map(all, grid))):
             plain[height, width][place] = spelling
         else:
@@ -171,9 +170,8 @@ def _linearity_and_roughness(solid: NDArray[np.bool_]) -> tuple[Numbers, Numbers
     count = has.sum(axis=1)
 
     def spread(a: NDArray[np.int64], b: NDArray[np.int64]) -> Numbers:
-        return count * (a * b).sum(axis=1).astype(float) - a.sum(axis=1) * b.sum(
-            axis=1, dtype=float
-        )
+        products = (a * b).sum(axis=1).astype(float)
+        return count * products - a.sum(axis=1) * b.sum(axis=1, dtype=float)
 
     fit = np.where(spread(y, y) == 0, 1, spread(x, y) ** 2 / (spread(x, x) * spread(y, y)))
     before = np.take_along_axis(y, np.maximum.accumulate(x, axis=1), axis=1)[:, :-1]
@@ -194,9 +192,8 @@ def _share_of(tile: str) -> Metric:
             return f"small_{letter}" if letter.islower() else letter
         return "_".join(unicodedata.name(letter, str(ord(letter))).lower().split())
 
-    name = (tile if len(tile) > 1 and tile.isalnum() else "_".join(map(spelled, tile))).replace(
-        "-", "_"
-    )
+    is_word = len(tile) > 1 and tile.isalnum()
+    name = tile if is_word else "_".join(map(spelled, tile)).replace("-", "_")
     what = "spaces" if tile == " " else f"“{tile}”"
     return Metric(f"share_of_{name}", f"Share of {what}", f"The number of {what} ÷ all tiles.")
 

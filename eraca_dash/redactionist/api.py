@@ -126,9 +126,8 @@ def backdrop_poems(
         )
     if space.count <= most:
         return space.poems(most), Provenance("enumerated", space.count)
-    return space.poems(most, seed), Provenance(
-        "sampled", space.count, seed, "The sample is uniform."
-    )
+    sampled = Provenance("sampled", space.count, seed, "The sample is uniform.")
+    return space.poems(most, seed), sampled
 
 
 def write_study(

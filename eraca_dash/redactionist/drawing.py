@@ -129,4 +129,4 @@ def _poems(artifacts: pd.DataFrame) -> list[list[int]]:
 
 
 def _percent(share: float) -> str:
-    return "under 0.1%" if 0 < share < 0.001 else f"{share:.{int(0 < share < 0.1)}%}"
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.{1 if 0 < share < 0.1 else 0}%}"

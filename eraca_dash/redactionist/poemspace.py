@@ -38,13 +38,9 @@ class Poemspace:
     def poems(self, most: int, seed: int = 0) -> Poems:
         """All poems or, if there are more than `most`, a uniform sample of that many."""
         ranks = self._ranks(most, seed)
+        paragraphs = list(zip(self.paragraphs, ranks, strict=True))
         chunks = [
-            np.hstack(
-                [
-                    sentences.at(its_ranks[start : start + _CHUNK])
-                    for sentences, its_ranks in zip(self.paragraphs, ranks, strict=True)
-                ]
-            )
+            np.hstack([sentences.at(own[start : start + _CHUNK]) for sentences, own in paragraphs])
             for start in range(0, len(ranks[0]), _CHUNK)
         ]
         poems = np.vstack(chunks)

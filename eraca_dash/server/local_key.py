@@ -10,11 +10,10 @@ from urllib.parse import quote, urlencode
 from flask import Flask, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from eraca_dash.shell.access import Access, is_page_load, text_response
+from eraca_dash.shell.access import Access, Role, is_page_load, text_response
 from eraca_dash.shell.settings import Settings, private_folder
 
 if TYPE_CHECKING:
-    from eraca_dash.shell.access import Role
     from eraca_dash.study.study import Study
 
 FILE_NAME = "key"
@@ -53,7 +52,7 @@ class KeyAccess(Access):
     def may_look_for(self, study_name: str) -> bool:
         return self.is_known() or any(demo.name == study_name for demo in self._settings.demos)
 
-    def role(self, study: "Study") -> "Role | None":
+    def role(self, study: "Study") -> Role | None:
         return "editor" if self.is_known() or study.folder in self._settings.demos else None
 
     def _refusal(self) -> ResponseReturnValue | None:

@@ -2,13 +2,13 @@
 
 import socket
 from copy import copy
-from typing import Any
 
 import waitress
 from flask import Flask
 from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
+from waitress.server import BaseWSGIServer
 
 from eraca_dash.shell.access import PUBLIC_BODY_BYTES
 
@@ -16,14 +16,15 @@ THREADS = 8
 _CREDENTIALS = ("COOKIE", "AUTHORIZATION")
 
 
-def create_server(app: Flask, listener: socket.socket) -> Any:
-    server: Any = waitress.create_server(
+def create_server(app: Flask, listener: socket.socket) -> BaseWSGIServer:
+    server = waitress.create_server(
         app,
         sockets=[listener],
         threads=THREADS,
         # The guard must see these to notice a proxy in front of a server with no login.
         clear_untrusted_proxy_headers=False,
     )
+    assert isinstance(server, BaseWSGIServer)  # as it is for one socket
     server.channel_class = _size_limited_channel(app, server.adj)
     return server
 

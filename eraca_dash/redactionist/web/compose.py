@@ -85,19 +85,15 @@ def _so_far(study: Study) -> Markup:
     )
 
 
-def _conditions(study: Study) -> list[str]:
-    """Every condition in use, after "", which stands for none."""
+def _chosen(study: Study) -> Chosen:
+    """For every condition in use, after "", which stands for none."""
     linked = (link.condition for link in list_links(study, "compose"))
     used = {*study.all_artifacts["condition"].unique(), *study.setting(NUDGES_ON), *linked}
-    return ["", *sorted(used - {""}, key=natural_key)]
+    return {each: nudges_of(study, each) for each in ["", *sorted(used - {""}, key=natural_key)]}
 
 
 def _label(condition: str, nudge: str) -> str:
     return f"{nudge.title()} for {f'“{condition}”' if condition else 'no condition'}"
-
-
-def _chosen(study: Study) -> Chosen:
-    return {condition: nudges_of(study, condition) for condition in _conditions(study)}
 
 
 def _nudges(study: Study) -> Markup:

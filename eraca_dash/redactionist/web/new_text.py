@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from typing import Any
+from typing import TypedDict
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, ctx, dcc, html, no_update
+from dash import Input, Output, State, ctx, dcc, html
+from dash.exceptions import PreventUpdate
 from markupsafe import Markup
 
 from eraca_dash.errors import EracaError
@@ -26,8 +27,13 @@ from eraca_dash.shell.site import Site
 _EXAMPLES = 3
 _DRAFT_FIELD = Markup('<input type="hidden" name="draft" value="{}">')
 
-Draft = dict[str, Any]
-"""Kept by the browser: the `text`, `corrections` by position, and which word is `shown`."""
+
+class Draft(TypedDict):
+    """Kept by the browser."""
+
+    text: str
+    corrections: dict[str, list[str]]  # readings, by the word's position
+    shown: int | None  # the word whose readings are in the select
 
 
 @dataclass(frozen=True)
@@ -76,13 +82,12 @@ def layout(site: Site, study: None, state: TextState) -> html.Div:
 def register(site: Site) -> None:
     def words_of(draft: Draft | None) -> list[Word]:
         check_may_create(site)
-        words = tag_text((draft or {}).get("text") or "")
-        corrections = (draft or {}).get("corrections", {})
+        text, corrections = (draft["text"], draft["corrections"]) if draft else ("", {})
         return [
             replace(word, readings=tuple(key for key in READINGS if key in corrections[str(at)]))
             if str(at) in corrections
             else word
-            for at, word in enumerate(words)
+            for at, word in enumerate(tag_text(text or ""))
         ]
 
     @site.app.callback(
@@ -108,15 +113,16 @@ def register(site: Site) -> None:
         fragment: str,
         text: str,
         draft: Draft | None,
-    ) -> Any:
+    ) -> tuple[Draft, Markup, Markup, bool, list[str], str, bool]:
         draft = draft or restored
         if draft and draft["shown"] is not None:
             draft["corrections"][str(draft["shown"])] = readings or []
         if "text-tag.n_clicks" in ctx.triggered_prop_ids and (not draft or draft["text"] != text):
             check_may_create(site)
-            draft = {"text": text, "corrections": _carried_to(text or "", draft) if draft else {}}
+            corrections = _carried_to(text or "", draft) if draft else {}
+            draft = Draft(text=text, corrections=corrections, shown=None)
         if not draft:
-            return no_update
+            raise PreventUpdate
         words, at = words_of(draft), TextState.parse(fragment).word
         word = words[at] if at is not None and 0 <= at < len(words) else None
         draft["shown"] = at if word else None

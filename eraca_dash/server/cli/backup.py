@@ -28,7 +28,9 @@ def backup(target: Path, paths: tuple[Path, ...]) -> None:
     from eraca_dash.study.database import is_study
 
     shelves = [path for path in paths if not is_study(path)]
-    studies = by_name([*filter(is_study, paths), *studies_in(shelves)]) if paths else _served()
+    studies = (
+        by_name([*filter(is_study, paths), *studies_in(shelves)]) if paths else served_studies()
+    )
     accounts = server_home() / ACCOUNTS_FILE
     with_accounts = accounts.exists()
     if with_accounts and paths and not shelves:
@@ -76,7 +78,8 @@ def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: boo
         click.echo(f"Restored {place}")
     for name in () if only else restoring.left_out_of(source):
         click.echo(f"This backup lacks the study {name}. Restore it from another.", err=True)
-    others = {} if only else {name: at for name, at in _served().items() if name not in studies}
+    served = {} if only else served_studies()
+    others = {name: folder for name, folder in served.items() if name not in studies}
     for name in others:
         click.echo(f"The study {name} is not in this backup, and stays as it is.", err=True)
     _name_unshared(studies | others)
@@ -89,7 +92,7 @@ def restore(source: Path, only: tuple[str, ...], into: Path | None, replace: boo
     )
 
 
-def _served() -> dict[str, Path]:
+def served_studies() -> dict[str, Path]:
     from eraca_dash.shell.settings import Settings, study_paths
     from eraca_dash.shell.studies import Studies
 

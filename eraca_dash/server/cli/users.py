@@ -9,6 +9,7 @@ import click
 
 from eraca_dash.errors import EracaError
 from eraca_dash.resources import server_home
+from eraca_dash.server.cli.backup import served_studies
 
 if TYPE_CHECKING:
     from eraca_dash.server.accounts import Accounts, Share
@@ -113,19 +114,12 @@ def _folder_name(study: str) -> str:
     return Path(study).resolve().name
 
 
-def _served(name: str) -> Path | None:
-    from eraca_dash.shell.settings import Settings, study_paths
-    from eraca_dash.shell.studies import Studies
-
-    return Studies(Settings(study_paths(), server_home())).folders().get(name)
-
-
 def _find(study: str) -> "Study":
     from eraca_dash.shell.settings import study_paths
     from eraca_dash.study.database import is_study
     from eraca_dash.study.study import open_study
 
-    folder = _served(study) or Path(study)
+    folder = served_studies().get(study) or Path(study)
     if not is_study(folder):
         raise EracaError(
             f"There is no study named {study} in {', '.join(map(str, study_paths()))}. "
@@ -143,7 +137,8 @@ def _described(study: str, share: "Share") -> str:
     from eraca_dash.study.study import open_study
 
     with suppress(EracaError):  # one unreadable study must not hide the list
-        if (folder := _served(study)) and open_study(folder).identity != share.identity:
+        folder = served_studies().get(study)
+        if folder and open_study(folder).identity != share.identity:
             return f"{study} (ended: another study has this name now)"
     return f"{study} ({share.role})"
 
