@@ -17,6 +17,7 @@ from eraca_dash.study.answers import KEYS
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.edit_logs import EditLog
 from eraca_dash.study.names import participant_codes, replacing
+from eraca_dash.study.participants import hiding_withdrawn
 from eraca_dash.study.roles import ACTOR, ROLES, TASK
 from eraca_dash.study.study import Exclusion, Study, _Made
 from eraca_dash.study.vectors import Vectors
@@ -66,7 +67,9 @@ class CodedStudy(Study):
         self.metrics = {name: each for name, each in source.metrics.items() if name not in without}
         self.source, self._questions = source, list(answers)
         self.codes = participant_codes(source)
-        self.hide = replacing(self.codes)
+        with source.read() as db:
+            with_codes, without_withdrawn = replacing(self.codes), hiding_withdrawn(db)
+        self.hide: Callable[[str], str] = lambda text: without_withdrawn(with_codes(text))
         labels = [*labels, TASK]  # without it, a task would pass for a style
         if source.backdrop:
             self.backdrop = _CodedBackdrop(

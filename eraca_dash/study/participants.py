@@ -1,6 +1,7 @@
 """Who is in a study, and who has left it for good."""
 
 import hmac
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -8,10 +9,12 @@ from dataclasses import replace
 
 from eraca_dash.errors import EracaError
 from eraca_dash.study.artifact_rows import Row
-from eraca_dash.study.names import mentions
+from eraca_dash.study.names import mentions, replacing
 from eraca_dash.study.roles import natural_key
 from eraca_dash.study.row_matching import by_origin
 from eraca_dash.study.sources import Origin
+
+_MOST_WORDS_IN_A_NAME = 5
 
 
 def enrol(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
@@ -33,12 +36,29 @@ def withdrawn_among(
     db: sqlite3.Connection, names: Iterable[str], but: Iterable[str] = ()
 ) -> set[str]:
     """Whatever its case, unless the study has someone else of just that spelling."""
-    hashes = {each for (each,) in db.execute("SELECT name_hash FROM withdrawn")}
-    if not hashes:
+    if not (hashes := _withdrawn_hashes(db)):
         return set()
     present, hashed = {name for (name,) in db.execute("SELECT name FROM participants")}, _hasher(db)
     hashes -= set(map(hashed, but))
     return {name for name in names if name not in present and hashed(name) in hashes}
+
+
+def hiding_withdrawn(db: sqlite3.Connection) -> Callable[[str], str]:
+    """A function that takes their names out of free text. They have no code to stand for them."""
+    hashes, hashed = _withdrawn_hashes(db), _hasher(db)
+
+    def hide(text: str) -> str:
+        words = list(re.finditer(r"[^\W_]+", text))
+        runs = {
+            text[first.start() : last.end()]
+            for at, first in enumerate(words)
+            for last in words[at : at + _MOST_WORDS_IN_A_NAME]
+        }
+        # Each has a tag of its own, so that two people's conditions stay two.
+        tags = {run: f"(withdrawn {hashed(run)[:4]})" for run in runs if hashed(run) in hashes}
+        return replacing(tags)(text)
+
+    return hide if hashes else str
 
 
 def keep_out(db: sqlite3.Connection, name: str) -> None:
@@ -66,6 +86,10 @@ def without_trace_of(people: Collection[str], origin: Origin) -> Origin:
     if any(mentions(person, text) for person in people for text in texts):
         return Origin("", "")
     return replace(origin, digest="")
+
+
+def _withdrawn_hashes(db: sqlite3.Connection) -> set[str]:
+    return {each for (each,) in db.execute("SELECT name_hash FROM withdrawn")}
 
 
 def _hasher(db: sqlite3.Connection) -> Callable[[str], str]:

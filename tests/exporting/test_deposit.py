@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import eraca_dash as eraca
+from eraca_dash.debrief.withdrawal import withdraw
 from eraca_dash.errors import EracaError
 from eraca_dash.exporting.record import hashes
 from eraca_dash.findings.plan import save_plan
@@ -16,6 +17,7 @@ from eraca_dash.resources import DATA
 from eraca_dash.study.artifacts import exclude
 from eraca_dash.study.metrics import Metric
 from eraca_dash.study.names import participant_codes
+from eraca_dash.study.settings import Setting
 
 
 def round_trip(study, **options):
@@ -176,3 +178,14 @@ def test_zeros_that_are_gaps_are_missing_under_codes_and_kept_in_a_deposit(make_
     again, path = round_trip(study)
     assert again.all_artifacts["x"].tolist() == rows["x"]
     assert json.loads(members(path)["eraca-deposit.json"])["hashes"] == hashes(again)
+
+
+def test_people_who_withdrew_are_not_named_under_codes(lab):
+    for stand_in in ("debrief", "import_reports"):  # which a withdrawal could not read
+        lab.save_setting(Setting(stand_in, None), None)
+    withdraw(lab, "private-person-2", lambda: True)
+    withdraw(lab, "private-person-6", lambda: True)
+    again, path = round_trip(lab)
+    assert "private" not in all_text(path) and len(again.backdrop.groups) == 2
+    (table,) = eraca.export(lab, lab.folder.with_name("{view}.csv"), names=False)
+    assert table.name.startswith("Path-of-withdrawn-")
