@@ -137,7 +137,9 @@ def test_many_groups_are_compared_in_every_pair(make_study, random):
     alike = [(test["a"], test["b"]) for test in found["groups"] if test["verdict"] != "evidence"]
     assert (len(found["groups"]), alike) == (66, [("g10", "twin")])
     state, _ = CompareState(mode="matrix", a="g7", b="g2").resolve(study)
-    (cells, _) = view.draw(study, state, Canvas())["data"]
+    figure = view.draw(study, state, Canvas())
+    cells, _ = figure["data"]
+    assert figure["layout"]["meta"]["wide"]
     assert len(set(zip(cells["x"], cells["y"], strict=True))) == 66
     (test,) = chosen_pair(study, state, found, Canvas().cached)
     assert test["metrics"][0]["shift"] < 0 and "; corrected p" in test["sentence"]

@@ -14,6 +14,7 @@ from eraca_dash.plotting.theme import Figure, Theme
 
 _SHADES = 8
 _MOST_NUMBERED = 14
+_MOST_IN_ONE_COLUMN = 8  # of a paper; with more, the numbers run together
 
 
 def matrix_figure(names: list[str], tests: list[GroupTest], theme: Theme) -> Figure:
@@ -64,7 +65,8 @@ def matrix_figure(names: list[str], tests: list[GroupTest], theme: Theme) -> Fig
         note = {"text": "≈ no evidence of a difference", "showarrow": False, "xanchor": "right"}
         corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1}
         figure["layout"]["annotations"].append(note | corner)
-    figure["layout"]["meta"] = {"caption": "Every two groups, on all the metrics analysed"}
+    caption = "Every two groups, on all the metrics analysed"
+    figure["layout"]["meta"] = {"caption": caption, "wide": len(names) > _MOST_IN_ONE_COLUMN}
     return figure
 
 
