@@ -169,7 +169,8 @@ def _report(found: "Findings", participants: bool) -> str:
         ]
         heading = "\n".join([f"ANSWERS{mark}", *answers])
         parts.append(wrapped(heading, [brief.caveats, brief.left_open]))
-    parts.append(wrapped(f"METRICS{mark}", opening))
+    rests_on = "VECTORS AND METRICS" if found["on_vectors"] else "METRICS"
+    parts.append(wrapped(rests_on + mark, opening))
     asked = question_sections(found) if found["artifacts"] else []
     for section in asked + comparison_sections(found):
         heading = section.key.replace("_", " ").upper() + mark

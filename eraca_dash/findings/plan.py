@@ -33,6 +33,10 @@ PLANS = Setting[list[MetricPlan]]("plans", [])
 REPEATS = 0.9  # the |ρ| from which a metric would only give an earlier one a second vote
 
 _PLANE = COMPONENTS[:2]
+_BESIDE_VECTORS = (
+    "Typicality, style, convergence, home regions and diversity rest on whole vectors instead. The "
+    "metrics serve for coverage, trends and comparing a backdrop's groups with one another."
+)
 
 
 def current_plan(study: Study) -> MetricPlan | None:
@@ -139,6 +143,15 @@ def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
 
 def basis(study: Study, metrics: Sequence[str], *, other_choices: bool) -> Basis:
     """What a choice of metrics rests on, in a label and in full."""
+    kind, label, sentence = _of_metrics(study, metrics, other_choices)
+    if not uses_vectors(study, metrics):
+        return Basis(kind, label, sentence)
+    if kind != "exploratory":
+        label = f"Whole vectors, and {label[0].lower()}{label[1:]}"
+    return Basis(kind, label, f"{sentence} {_BESIDE_VECTORS}")
+
+
+def _of_metrics(study: Study, metrics: Sequence[str], other_choices: bool) -> Basis:
     if (plan := _plan_of(study, metrics)) and not other_choices:
         earlier = sum(bool(each["metrics"]) for each in study.setting(PLANS)[:-1])
         sentence = (
