@@ -15,6 +15,7 @@ from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.errors import EracaError
 from eraca_dash.features import VIEWS
 from eraca_dash.plotting.catalog import drawable_page
+from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.shown import Mask, Rows
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.view import ViewState
@@ -59,12 +60,18 @@ def picked(study: Study, state: ViewState) -> Mask | None:
 
 
 def among_artifacts(study: Study, state: ViewState) -> Found:
-    return _recalled(study, _among_artifacts, *_query(study, state))
+    """Among those that the view draws."""
+    (query, by_meaning), drawn = _query(study, state), _in_view(study, state).chosen
+    if by_meaning and study.vectors is not None:
+        similarities = np.where(drawn, _recalled(study, _likeness_to, query), np.nan)
+        return _best(similarities, min(_MOST_BY_MEANING, -(-int(drawn.sum()) // 5)))
+    rows = np.flatnonzero(_recalled(study, _artifacts_holding, query) & drawn)
+    return Found(rows, count=len(rows))
 
 
 def in_backdrop(study: Study, state: ViewState, most: int) -> Found:
     """Among the rows of the groups and the tasks that the view draws."""
-    tasks = drawable_page(state.page if state.page in VIEWS else "pair").in_view(study, state).tasks
+    tasks = _in_view(study, state).tasks
     return _recalled(study, _in_backdrop, *_query(study, state), state.groups, tasks, most)
 
 
@@ -81,6 +88,10 @@ def extremes(values: NDArray[np.floating], most: int) -> Rows:
     return known[np.argsort(-values[known], kind="stable")]
 
 
+def _in_view(study: Study, state: ViewState) -> InView:
+    return drawable_page(state.page if state.page in VIEWS else "pair").in_view(study, state)
+
+
 def _query(study: Study, state: ViewState) -> tuple[str, bool]:
     typed = unicodedata.normalize("NFC", state.search[:LONGEST_QUERY])
     return " ".join(typed.split()), state.by_meaning and reads_meaning(study)
@@ -90,12 +101,13 @@ def _recalled(study: Study, find: Callable[..., T], *question: object) -> T:
     return study.remember(find, lambda: lru_cache(_RECENT)(partial(find, study)))(*question)
 
 
-def _among_artifacts(study: Study, query: str, by_meaning: bool) -> Found:
-    if by_meaning and study.vectors is not None:
-        similarities = _cosines(study, "artifacts", study.vectors, _meaning(study, query))
-        return _best(similarities, min(_MOST_BY_MEANING, -(-len(similarities) // 5)))
-    rows = np.flatnonzero(_holding(pa.array(study.artifacts["text"]), query))
-    return Found(rows, count=len(rows))
+def _likeness_to(study: Study, query: str) -> NDArray[np.floating]:
+    assert study.vectors is not None
+    return _cosines(study, "artifacts", study.vectors, _meaning(study, query))
+
+
+def _artifacts_holding(study: Study, query: str) -> Mask:
+    return _holding(pa.array(study.artifacts["text"]), query)
 
 
 def _in_backdrop(

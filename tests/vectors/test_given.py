@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import eraca_dash as eraca
 from eraca_dash import EracaError
 from eraca_dash.cli import main
+from eraca_dash.plotting.view import ViewState
+from eraca_dash.vectors import search
 
 VECTORS = np.random.default_rng(0).normal(size=(12, 7)).astype("f4")
 PEOPLE = pd.DataFrame({"participant": list("aaaabbbbcccc")})
@@ -89,3 +91,21 @@ def test_earlier_drafts_travel_by_their_vectors_and_shape_no_component(tmp_path)
     expected = centred @ np.linalg.svd(centred)[2][0]
     assert_allclose(study.artifacts["component_1"].abs(), np.abs(expected), atol=1e-4)
     assert_allclose([row["travel"] for row in eraca.analyze(study)["drafts"]["series"]], 50, 1e-5)
+
+
+def test_findings_say_that_they_rest_on_the_vectors(tmp_path):
+    study = eraca.import_study(tmp_path / "s", None, LISTS, vector="emb")
+    found = eraca.analyze(study)
+    assert found["basis"] == "Whole vectors, and all metrics"
+    assert "rest on whole vectors" in found["basis_sentence"]
+    assert "vectors" not in eraca.analyze(study, ["component_1"])["basis_sentence"]
+
+
+def test_a_search_counts_only_the_task_on_show(tmp_path):
+    rows = PEOPLE.assign(text="a dragon", task=list("xxy") * 4, u=range(12), v=VECTORS[:, 0])
+    study = eraca.import_study(tmp_path / "s", rows.drop(columns="participant"), rows, task="task")
+    for task, count in (("x", 8), ("y", 4)):
+        state, _ = ViewState(search="dragon", split="participant", task=f"task: {task}").resolve(
+            study
+        )
+        assert search.among_artifacts(study, state).count == count
