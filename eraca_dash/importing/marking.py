@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 import pyarrow as pa
 
+from eraca_dash import findings
 from eraca_dash.errors import EracaError
 from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.reader.options import NO_COLUMN
@@ -46,6 +47,12 @@ def mark(
     study = open_study(study)
     study.refresh()
     names = None if parameters is None else _checked_parameters(study, parameters)
+    plan = findings.current_plan(study)
+    if planned := [name for name in names or () if plan and name in plan["metrics"]]:
+        raise EracaError(
+            f"The study's plan rests on {listed(planned)}, and a parameter is in no finding. "
+            "Save another plan first, or drop it. Nothing was changed."
+        )
     if task is not None:
         if task in (study.parameters if names is None else names):
             raise EracaError(f"{task!r} cannot be both a parameter and the task.")

@@ -115,3 +115,12 @@ def test_a_study_with_no_backdrop(make_study):
 def test_designs_have_no_findings(make_study):
     with pytest.raises(EracaError, match="eraca surprise"):
         analyze(make_study(None, {"a": [1.0, 2.0]}, settings={"designs": True}))
+
+
+def test_a_planned_metric_cannot_be_made_a_parameter(small_study):
+    save_plan(small_study, ["width", "doors"])
+    with pytest.raises(EracaError, match="plan rests on doors"):
+        eraca_dash.mark(small_study, parameters=["doors"])
+    assert eraca_dash.mark(small_study, parameters=["height"]).parameters == ["height"]
+    with pytest.raises(EracaError, match="Leave out height"):
+        eraca_dash.analyze(small_study, ["width", "height"])
