@@ -82,6 +82,8 @@ class Marks:
     ) -> list[Trace]:
         """On axes that are laid. `rings` go round the artifacts that lie beyond the backdrop."""
         contours = Contours(self.study, layout)
+        if self.state.highlight and not self.is_picked(self.rows).any():
+            self.notes.append("The person picked out has no artifact in this view")
         self._is_dense = sum(len(panel.rows) for panel in panels) > self._most * self._copies
         rings = rings and self._are_rings_few(panels)
         if self._is_dense:

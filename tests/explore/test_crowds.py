@@ -99,6 +99,7 @@ def test_the_person_picked_out_is_the_same_under_codes_and_in_python(crowd):
     own = crowd.artifacts.query("participant == 'P7' and order <= 2")["x"].tolist()
     assert list(figure["data"][1]["x"]) == own
     assert coded.codes["P7"] in key(figure)
+    assert "has no artifact" in draw(crowd, "highlight=7&hidden=7")["layout"]["meta"]["caption"]
     assert list(eraca.pair_plot(crowd, "x", "y", step=2, highlight="P7").data[1].x) == own
 
 

@@ -82,6 +82,7 @@ class GroupPlot:
         self.sizes = {
             name: int(each.sum()) + sum(counts[name][1:]) for name, each in self.counts.items()
         }
+        self.notes = self.in_view.omissions
         self.far_marks: set[int] = set()
         self.missing_marks: set[int] = set()
         self.shares = {name: each / (self.sizes[name] or 1) for name, each in self.counts.items()}
@@ -110,7 +111,7 @@ class GroupPlot:
         left_out = sum(self.sizes[name] - int(self.counts[name].sum()) for name in names) - outside
         far = offer_far(self.layout, self.state, generated=outside, artifacts=len(self.far_marks))
         missing = say_missing(self.state, generated=left_out, artifacts=len(self.missing_marks))
-        caption(self.layout, self.canvas, [reading], [*missing, *far, *self.in_view.omissions])
+        caption(self.layout, self.canvas, [reading], [*missing, *far, *self.notes])
         return {"data": traces, "layout": self.layout}
 
     def numbers(self) -> pd.DataFrame:
@@ -169,6 +170,7 @@ class GroupPlot:
                 | {"text": title, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
             )
         traces = marks.draw(self.layout, panels, size=8, rings=False)
+        self.notes += marks.notes
         ticks: dict[float, str] = {
             level: f"{100 * start / unit:.2g}%" for level, start in enumerate([*starts, most + 1])
         }

@@ -120,7 +120,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     outside = max((panel["outside"] for panel in painted["panels"]), default=0)
     far = [far_artifacts(study, marks.rows, name, whole=state.whole) for name in names]
     said = offer_far(layout, state, generated=outside, artifacts=int(np.any(far, axis=0).sum()))
-    omissions += [f"Up to {each}" for each in said] + overlay["notes"]
+    omissions += [f"Up to {each}" for each in said] + marks.notes + overlay["notes"]
     caption(layout, canvas, [marks.caption(), "Click a panel to open its pair"], omissions)
     return {"data": [*traces, *flowing(key)], "layout": layout}
 

@@ -44,9 +44,10 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if pair.in_view.split:
         traces = pair.draw_marks(lay_panels(pair), size=9)
     else:
-        across, bars_reach = [end * pair.width for end in _MAIN], _MAIN[1]
+        main = _MAIN if pair.backdrop else [0, 1]
+        across, bars_reach = [end * pair.width for end in main], main[1]
         pair.layout["xaxis"] = pair.axis("x", domain=across)
-        pair.layout["yaxis"] = pair.axis("y", domain=_MAIN)
+        pair.layout["yaxis"] = pair.axis("y", domain=main)
         pair.lay_backdrop()
         traces = [*pair.draw_marks([(pair.rows, {})], size=11), *_marginals(pair)]
     path_key = add_path(pair, traces)  # whose colours are its actors'
