@@ -268,7 +268,8 @@ def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if not set(where := _on_its_task(homes[0])) <= set(filters(study)):
         return None  # with so many tasks, a view cannot pick one out
     members = tuple(each for home in homes for each in home["members"])
-    figure = backdrop_map(study, findings, canvas, ViewState(selected=members, where=where))
+    view = ViewState(selected=members, where=where, colour="participant")
+    figure = backdrop_map(study, findings, canvas, view)
     lines = {
         name: {"color": canvas.theme.colour(study.participants[name] - 1), "width": 2, "dash": dash}
         for name, dash in zip(
