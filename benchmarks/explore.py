@@ -28,6 +28,7 @@ from benchmarks.harness import (
 from eraca_dash.study.study import Study
 
 CLICKS = 9
+PRESS_MS = 70  # from the button going down to the click, which starts the clock
 PAINTED = "document.querySelector('.js-plotly-plot')?._fullData?.length > 0"
 TOGGLE = "document.querySelector('[data-field=hidden]').click()"
 
@@ -40,14 +41,17 @@ _KEEP_FIGURE = """() => {
     const {data, layout} = document.querySelector(".js-plotly-plot");
     (window.seen ??= []).push(structuredClone({data, layout}));
 }"""
-# The least that Plotly takes, given a figure that is already in the browser.
+# Plotly alone, given a figure that is already in the browser.
 _REDRAW = "Plotly.react(plot, seen[0].data, seen.shift().layout)"
 _MOVE_MARKS = """Plotly.animate(plot, {data: seen.shift().data.slice(0, 1)},
     {mode: "immediate", transition: {duration: 0}, frame: {duration: 0, redraw: false}})"""
-_KINDS = {
-    "pair": ("Pair change", "3×", _REDRAW),
-    "toggle": ("Toggle", "4×", _MOVE_MARKS),
-    "step": ("Scrubber step", "4×", _MOVE_MARKS),
+# A slider has no press that tells its next value, so the server is asked once it has moved.
+_ASK_AND_MOVE = f"""document.querySelector("input[data-field=step]").stepUp();
+    fetch("health").then(answer => answer.text()).then(() => {_MOVE_MARKS})"""
+_KINDS = {  # the work, its target, and its floor with the script for that
+    "pair": ("Pair change", "3×", "only Plotly's redraw", _REDRAW),
+    "toggle": ("Toggle", "4×", "only Plotly moving the marks", _MOVE_MARKS),
+    "step": ("Scrubber step", "4×", "only the slider, an empty request and that", _ASK_AND_MOVE),
 }
 
 _OPEN_TAB = """(name) => new Promise(resolve => {
@@ -90,7 +94,7 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
     ours, floors, theirs = {}, {}, {}
     with browser_page() as page:
         with served(study.folder) as url:
-            for kind, (_, _, floor) in _KINDS.items():
+            for kind, (*_, floor) in _KINDS.items():
                 _open(page, f"{url}#x={x}&y={others[0]}")
                 times = []
                 for action in _actions(page, kind, study, pairs):
@@ -109,12 +113,11 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
                     count = len(pairs) - 1 if kind == "pair" else CLICKS
                     press = f"document.getElementById('{kind}').click()"
                     theirs[kind] = click_to_paint(page, [press] * count)
-    for kind, (work, target, _) in _KINDS.items():
+    for kind, (work, target, least, _) in _KINDS.items():
         against = "plain Dash", theirs.get(kind)
         yield Result(f"{work}, {size}", "browser", ours[kind], *against, target * peer)
         if peer:
-            note = "the figure is already in the browser, and no control changes"
-            yield Result("only Plotly's part of it", "browser", floors[kind], *against, note=note)
+            yield Result(least, "browser", floors[kind], *against)
 
 
 def _open(page, url: str) -> None:
@@ -128,18 +131,23 @@ def _actions(page, kind: str, study: Study, pairs: list[tuple[str, str]]) -> Ite
     if kind == "step":
         yield from [_SLIDE] * CLICKS
     elif kind == "toggle":
-        yield from (
-            f"document.querySelectorAll('[data-field=hidden]')[{n}].click()" for n in _BOXES
-        )
+        for place in _BOXES:
+            yield _press(page, page.locator("[data-field=hidden]").nth(place))
     else:
         for (former_x, _), (x, y) in pairwise(pairs):
             label, metric = ("Up", y) if x == former_x else ("Across", x)
             page.get_by_role("textbox", name=label, exact=True).click()
             options = page.get_by_role("listbox").get_by_role("option")
-            option = options.filter(has_text=study.metrics[metric].title).first
-            option.evaluate("option => window.option = option")
             page.wait_for_timeout(300)
-            yield "option.click()"
+            yield _press(page, options.filter(has_text=study.metrics[metric].title).first)
+
+
+def _press(page, control) -> str:
+    """Put the pointer down on a control, and give the script that completes the click."""
+    control.evaluate("control => void (window.pressed = control)")
+    control.dispatch_event("pointerdown")
+    page.wait_for_timeout(PRESS_MS)
+    return "pressed.click()"
 
 
 def _start_up(study: Study) -> Iterator[Result]:

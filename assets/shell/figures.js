@@ -29,10 +29,25 @@
     return { ...(base ?? figure), layout };
   }
 
+  const request = (plot, view) => eracaAsk(`plots/${plot.name}`, { ...view, held: plot.held }, { patient: true }).catch((error) => ({ error }));
+
+  // A press tells what its click will ask for. The answer is kept only for that click, and no
+  // longer than a slow network might have taken to bring it, so it cannot outlast a withdrawal.
+  const LONGEST_PRESS_MS = 300;
+  eraca.askAhead = (view) => {
+    for (const plot of plots) plot.ahead = { ...view, until: Date.now() + LONGEST_PRESS_MS, answer: request(plot, view) };
+  };
+
+  function answerTo(plot, view) {
+    const { fragment, theme, until, answer } = plot.ahead ?? {};
+    plot.ahead = null;
+    return fragment === view.fragment && theme === view.theme && Date.now() < until ? answer : request(plot, view);
+  }
+
   async function redraw(plot) {
     const asked = wanted;
     if (!asked) return;
-    const answer = await eracaAsk(`plots/${plot.name}`, { ...asked, held: plot.held }, { patient: true }).catch((error) => ({ error }));
+    const answer = await answerTo(plot, asked);
     if (asked !== wanted || !plots.has(plot)) return; // the visitor has moved on
     if (answer.error) return eracaConnection.failed(answer.error.status, { isBehind: true });
     if (answer.fault) eracaToast(answer.fault, { cause: "fault" });
@@ -46,6 +61,8 @@
     }
     eracaConnection.recovered();
   }
+
+  eraca.hasPlots = () => plots.size > 0;
 
   // Answers to earlier calls are dropped.
   eraca.drawPlots = (view) => {

@@ -33,14 +33,14 @@
   eraca.here = () => view.toString(); // the address bar lags a moment behind
   eraca.meta = {};
 
-  function write(changes) {
-    if ("focus" in changes) view.delete("edit");
+  function write(changes, fields = view) {
+    if ("focus" in changes) fields.delete("edit");
     for (const [field, value] of Object.entries(changes)) {
       const values = [value].flat().filter((each) => each !== null && each !== false && each !== "");
-      if (values.length === 1) view.set(field, values[0] === true ? 1 : values[0]);
+      if (values.length === 1) fields.set(field, values[0] === true ? 1 : values[0]);
       else {
-        view.delete(field);
-        values.forEach((each) => view.append(field, each));
+        fields.delete(field);
+        values.forEach((each) => fields.append(field, each));
       }
     }
   }
@@ -74,10 +74,11 @@
 
   const drawPlots = () => eraca.drawPlots({ fragment: asked, theme: theme() });
 
+  // Dash is slow to take in a change, so where there is a plot it hears only once that has settled.
   function draw() {
     asked = view.toString();
-    drawPlots(); // first, so that the server works while Dash does
-    setProps("view", { data: asked });
+    drawPlots();
+    if (!eraca.hasPlots()) setProps("view", { data: asked });
   }
 
   function record() {
@@ -89,6 +90,7 @@
 
   function settle() {
     record();
+    if (eraca.hasPlots()) setProps("view", { data: asked });
     setProps("settled", { data: view.toString() });
   }
 
@@ -175,51 +177,72 @@
     }
   }
 
-  function set(field, value, resets = "", gesture) {
+  function setting(field, value, resets = "") {
     const cleared = resets.split(" ").filter(Boolean).map((name) => [name, null]);
-    eraca.update({ ...Object.fromEntries(cleared), [field]: value }, gesture);
+    return { ...Object.fromEntries(cleared), [field]: value };
+  }
+
+  // The changes that a select's new value makes.
+  function choosing(id, value) {
+    const current = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
+    return String(value) === String(current) ? {} : setting(id.field, value === id.default ? null : value, id.resets);
   }
 
   function choose(id, value) {
-    const current = id.many ? view.getAll(id.field) : (view.get(id.field) ?? id.default);
     selectValues.set(id.field, String(value));
-    if (String(value) !== String(current)) set(id.field, value === id.default ? null : value, id.resets);
+    eraca.update(choosing(id, value));
   }
 
-  // Dash tells of a choice only once the select has been drawn again. Taken from the click itself,
-  // it is with the server meanwhile.
-  function chooseAtOnce({ target }) {
+  // The select's id and the value, if this is in an option of a select that takes one.
+  function optionAt(target) {
     const option = target.closest?.("[role=listbox] [role=option]");
     const select = option && all(SELECTS).find((each) => each.getAttribute("aria-controls") === option.closest("[role=listbox]").id);
-    if (!select || loading) return;
+    if (!select) return null;
     const id = JSON.parse(select.id);
     const named = window.dash_component_api.getLayout(id).props.data.filter(({ label }) => label === option.textContent);
-    if (named.length === 1 && !id.many) choose(id, named[0].value);
+    return named.length === 1 && !id.many ? [id, named[0].value] : null;
+  }
+
+  // Dash tells of a choice only once it has drawn the select again, which is slower than the server.
+  function chooseAtOnce({ target }) {
+    const option = !loading && optionAt(target);
+    if (option) choose(...option);
   }
   addEventListener("click", chooseAtOnce, true);
 
-  function toggleAbsent(box) {
+  // The changes that a data-absent box makes when it becomes so.
+  function ticking(box, isTicked) {
     const { field, absent: only } = box.dataset;
     const boxes = all(`[data-field="${field}"]`);
-    const ticked = boxes.filter((each) => each.checked).map((each) => each.value);
-    const isFirst = box.checked && ticked.length === 1 && boxes.length > 1;
-    if (ticked.length && (view.has(only) || isFirst)) return eraca.update({ [only]: ticked, [field]: null });
+    const ticked = boxes.filter((each) => (each === box ? isTicked : each.checked)).map((each) => each.value);
+    const isFirst = isTicked && ticked.length === 1 && boxes.length > 1;
+    if (ticked.length && (view.has(only) || isFirst)) return { [only]: ticked, [field]: null };
     const others = view.has(only) ? boxes.map((each) => each.value) : view.getAll(field);
     const rest = others.filter((each) => each !== box.value);
-    eraca.update({ [only]: null, [field]: box.checked ? rest : [...rest, box.value] });
+    return { [only]: null, [field]: isTicked ? rest : [...rest, box.value] };
   }
+
+  // The server draws while the button is still down.
+  document.addEventListener("pointerdown", ({ target }) => {
+    if (loading) return;
+    const [option, box] = [optionAt(target), target.closest?.("label")?.control];
+    const likely = new URLSearchParams(view);
+    if (option) write(choosing(...option), likely);
+    else if (box?.dataset.absent) write(ticking(box, !box.checked), likely);
+    if (likely.toString() !== view.toString()) eraca.askAhead({ fragment: likely.toString(), theme: theme() });
+  });
 
   document.addEventListener("input", ({ target: control }) => {
     const { field, resets, default: absentValue } = control.dataset ?? {};
     if (!field) return;
     if (playing?.field === field) pause();
-    if (control.dataset.absent) return toggleAbsent(control);
+    if (control.dataset.absent) return eraca.update(ticking(control, control.checked));
     let value = control.value === absentValue ? null : control.value;
     if ("many" in control.dataset) {
       const others = view.getAll(field).filter((each) => each !== control.value);
       value = control.checked ? [...others, control.value] : others;
     } else if (control.type === "checkbox") value = control.checked;
-    set(field, value, resets);
+    eraca.update(setting(field, value, resets));
   });
 
   document.addEventListener("click", (event) => {
@@ -243,7 +266,7 @@
       if (!slider) return pause();
       const [low, high, now] = [slider.min, slider.max, slider.value].map(Number);
       const next = restart && now >= high ? low : Math.min(high, now + Math.ceil((high - low) / PLAY_FRAMES));
-      set(field, String(next) === slider.dataset.default ? null : next, "", playing);
+      eraca.update({ [field]: String(next) === slider.dataset.default ? null : next }, playing);
       if (next >= high) pause();
     };
     playing = { field, timer: setInterval(advance, PLAY_MS) };

@@ -18,7 +18,7 @@ from eraca_dash.shell.internals import ScriptComponent
 from eraca_dash.shell.site import Site
 
 VIEW = Input("view", "data")
-"""The view's fragment, as soon as it changes."""
+"""The view's fragment, as soon as it changes; on a page with a `plot`, only with `SETTLED`."""
 SETTLED = Input("settled", "data")
 """The same once the plot has had its turn: for tables and side panels."""
 REVISION = Input("revision", "data")
