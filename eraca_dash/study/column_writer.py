@@ -4,9 +4,9 @@ import hashlib
 import io
 import json
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
@@ -38,6 +38,7 @@ Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 MOST_GROUPS = 1_000
 _CHUNK_ROWS = 1 << 17
+_BATCHES_BEHIND = 3
 _LABEL_SCHEMA = pa.schema([("value", pa.large_string())])
 
 
@@ -48,6 +49,7 @@ class ColumnWriter:
         self.folder = folder
         self.rows = 0
         self._metrics: dict[str, Path] = {}
+        self._metric_digests: dict[str, hashlib._Hash] = {}
         self._labels: dict[str, LabelDigest] = {}
         self._groups: Counter[str] = Counter()  # In the order of their codes.
         self._dimensions = 0
@@ -57,32 +59,34 @@ class ColumnWriter:
 
     def write(self, batches: Iterable[Batch]) -> None:
         self.folder.mkdir()
-        # Each batch is written on another core while the next one is made.
+        # Each batch is hashed and written on another core while the next one is made.
         with self._label_writers, ThreadPoolExecutor(1) as beside:
-            written = beside.submit(lambda: None)
+            waiting: deque[Future[None]] = deque()
             for batch in batches:
                 if batch.num_rows:
-                    written.result()
-                    written = beside.submit(self._append, pa.table(batch))
-            written.result()
+                    waiting.append(beside.submit(self._append, pa.table(batch)))
+                if len(waiting) > _BATCHES_BEHIND:
+                    waiting.popleft().result()
+            for written in waiting:
+                written.result()
         if not self.rows:
             raise EracaError("The backdrop has no rows. Give it what the generator made.")
         if not self._metrics:
             raise EracaError("The backdrop has no numeric column. Give it at least one metric.")
 
     def finish(self, provenance: Provenance) -> None:
-        """Summarise and hash the columns, and write the manifest."""
+        """Summarise the columns, and write the manifest."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             described = dict(
                 zip(self._metrics, pool.map(self._describe, self._metrics), strict=True)
             )
         groups, group_digest = dict(self._groups), self._group_digest.hexdigest()
-        metrics = {name: digest for name, (_, digest) in described.items()}
+        metrics = {name: digest.hexdigest() for name, digest in self._metric_digests.items()}
         vector_digest = self._vector_digest.hexdigest() if self._dimensions else ""
         manifest = {
             "rows": self.rows,
             "hash": backdrop_hash(metrics, self._labels, groups, group_digest, vector_digest),
-            "metrics": {name: asdict(stats) for name, (stats, _) in described.items()},
+            "metrics": {name: asdict(stats) for name, stats in described.items()},
             "labels": list(self._labels),
             "groups": groups,
             "dimensions": self._dimensions,
@@ -110,12 +114,18 @@ class ColumnWriter:
         if name == "group":
             return self._extend_groups
         if pa.types.is_float64(field.type) and name not in ROLES:
-            path = self._metrics[name] = self.folder / metric_file(len(self._metrics))
-            return lambda cells: _extend(path, np.asarray(cells.cast(pa.float64())), "<f8")
+            self._metrics[name] = self.folder / metric_file(len(self._metrics))
+            self._metric_digests[name] = hashlib.sha256()
+            return partial(self._extend_metric, name)
         sink = _Appender(self.folder / label_file(len(self._labels)))
         writer = self._label_writers.enter_context(pa.ipc.new_file(sink, _LABEL_SCHEMA))
         digest = self._labels[name] = LabelDigest()
         return partial(_extend_label, writer, digest)
+
+    def _extend_metric(self, name: str, cells: Cells) -> None:
+        values = np.ascontiguousarray(cells.cast(pa.float64()), "<f8")
+        self._metric_digests[name].update(values.data)
+        _extend(self._metrics[name], values, "<f8")
 
     def _extend_vectors(self, vectors: Vectors) -> None:
         self._dimensions = vectors.shape[1]
@@ -137,10 +147,8 @@ class ColumnWriter:
         self._group_digest.update(codes.data)
         _extend(self.folder / GROUP_FILE, codes, "<i4")
 
-    def _describe(self, name: str) -> tuple[ColumnStats, str]:
-        digest = hashlib.sha256()
-        stats = describe(_read_back(self._metrics[name], digest), self.rows)
-        return stats, digest.hexdigest()
+    def _describe(self, name: str) -> ColumnStats:
+        return describe(_read_back(self._metrics[name]), self.rows)
 
 
 class _Appender(io.RawIOBase):
@@ -199,11 +207,9 @@ def _extend(path: Path, values: Floats | Vectors, dtype: str) -> None:
         file.write(np.ascontiguousarray(values, dtype).data)
 
 
-def _read_back(path: Path, digest: "hashlib._Hash") -> Iterator[Floats]:
+def _read_back(path: Path) -> Iterator[Floats]:
     """Each block takes the place of the one before."""
     block = np.empty(_CHUNK_ROWS, "<f8")
     with path.open("rb") as file:
         while size := file.readinto(block.data):
-            values = block[: size // block.itemsize]
-            digest.update(values.data)
-            yield values
+            yield block[: size // block.itemsize]
