@@ -34,6 +34,12 @@
     Plotly.update(plot, {}, Object.fromEntries(ranged.map(([key, axis]) => [`${key}.range`, [...axis.range]])));
   }
 
+  // Plotly times a double click up to its second release, which a slow redraw would make late.
+  const released = () =>
+    new Promise((done) => {
+      for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(done), { once: true, capture: true });
+    });
+
   function listen(plot, state) {
     const report = (...what) => state.report(...what);
     const { axisName } = window.eracaInternals;
@@ -43,6 +49,7 @@
     // Plotly also reports a double click's second half as a click, and with a lasso calls it a deselection.
     let isDouble, adds;
     plot.addEventListener("pointerdown", ({ shiftKey }) => ([isDouble, adds] = [false, shiftKey]), true);
+    plot.addEventListener("pointerdown", ({ button }) => (state.released = !button && released()), true);
     for (const name of ["plotly_doubleclick", "plotly_deselect"]) {
       plot.on(name, () => {
         isDouble = true;
@@ -106,7 +113,7 @@
 
     React.useLayoutEffect(() => {
       const plot = ref.current;
-      const show = (figure, turn) => turn.then(() => draw(plot, state, figure, state.options));
+      const show = (figure, turn) => turn.then(() => state.released).then(() => draw(plot, state, figure, state.options));
       if (id) return eraca.keepDrawn(id, (figure) => show(figure, eraca.plotlyLoaded));
       show(figure, nextTurn());
     }, [id, figure]);
