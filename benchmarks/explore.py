@@ -51,6 +51,7 @@ _ASK_AND_MOVE = f"""document.querySelector("input[data-field=step]").stepUp();
 _KINDS = {  # the work, its target, and its floor with the script for that
     "pair": ("Pair change", "3×", "only Plotly's redraw", _REDRAW),
     "toggle": ("Toggle", "4×", "only Plotly moving the marks", _MOVE_MARKS),
+    "key": ("Toggle by keyboard", "4×", "only Plotly moving the marks", _MOVE_MARKS),
     "step": ("Scrubber step", "4×", "only the slider, an empty request and that", _ASK_AND_MOVE),
 }
 
@@ -111,7 +112,8 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
                 for kind in _KINDS:
                     _open(page, url)
                     count = len(pairs) - 1 if kind == "pair" else CLICKS
-                    press = f"document.getElementById('{kind}').click()"
+                    button = "toggle" if kind == "key" else kind
+                    press = f"document.getElementById('{button}').click()"
                     theirs[kind] = click_to_paint(page, [press] * count)
     for kind, (work, target, least, _) in _KINDS.items():
         against = "plain Dash", theirs.get(kind)
@@ -130,6 +132,10 @@ def _open(page, url: str) -> None:
 def _actions(page, kind: str, study: Study, pairs: list[tuple[str, str]]) -> Iterator[str]:
     if kind == "step":
         yield from [_SLIDE] * CLICKS
+    elif kind == "key":
+        yield from (
+            f"document.querySelectorAll('[data-field=hidden]')[{n}].click()" for n in _BOXES
+        )
     elif kind == "toggle":
         for place in _BOXES:
             yield _press(page, page.locator("[data-field=hidden]").nth(place))

@@ -178,7 +178,7 @@
   }
 
   function setting(field, value, resets = "") {
-    const cleared = resets.split(" ").filter(Boolean).map((name) => [name, null]);
+    const cleared = resets.split(/[ ,]/).filter(Boolean).map((name) => [name, null]);
     return { ...Object.fromEntries(cleared), [field]: value };
   }
 

@@ -116,6 +116,7 @@ def bound_id(
     """The id of a select, from which assets/shell/view.js learns how to bind it."""
     default = _default(state, field)
     many = isinstance(default, tuple)
+    resets = resets.replace(" ", ",")  # or aria-labelledby would read the id as several
     return {"field": field, "default": "" if many else str(default), "many": many, "resets": resets}
 
 

@@ -282,6 +282,12 @@ def test_each_view_is_accessible(explore, page, small_study, assert_accessible, 
     assert_accessible(page)
 
 
+def test_an_open_list_is_named_after_its_select(explore, page):
+    explore("")
+    page.get_by_role("textbox", name="Across").click()
+    expect(page.get_by_role("listbox", name="Across")).to_be_visible()
+
+
 def test_the_pilot_opens_on_a_plot(page, serve, pilot):
     page.goto(serve(pilot))
     expect(status(page)).to_have_text("40 artifacts · 57,159 generated")
