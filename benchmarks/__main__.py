@@ -1,6 +1,7 @@
 """`python -m benchmarks [NAME...]` runs the benchmarks and prints a table for each."""
 
 import compileall
+import logging
 import sys
 import tempfile
 from importlib import import_module
@@ -47,6 +48,7 @@ def line(result: Result) -> str:
 
 def main(names: list[str]) -> None:
     compileall.compile_dir(Path(eraca_dash.__file__).parent, quiet=1)  # as pip does
+    logging.disable(logging.WARNING)  # or each import's report would break the table
     for name in names or NAMES:
         print(f"\n### {name}\n\n| Work | Through | Time | Peer | Target | Note |\n{'| --- ' * 6}|")
         with (

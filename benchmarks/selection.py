@@ -1,7 +1,9 @@
 """A selection in 10 million rows, with nothing cached, beside DuckDB. Its bins are square."""
 
 import json
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
@@ -51,6 +53,10 @@ def _beside_duckdb(study: Study) -> Iterator[Result]:
     assert hexbin(where=WHERE)["count"].sum() == query(PAIR)["answer"].sum()
     ours, theirs = timed(lambda: hexbin(where=WHERE), 15), timed(lambda: query(PAIR), 15)
     yield Result("A selection on one other pair, 10M rows", "Python", ours, "DuckDB", theirs, "3×")
+    read = [backdrop.column(name).view(np.int64) for name in (*WHERE, *PAIR)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        floor = timed(lambda: list(pool.map(np.max, read)), 15)
+    yield Result("only reading its four columns, on every core", "Python", floor, "DuckDB", theirs)
 
     pairs = list(combinations(backdrop.stats, 2))
     grids = [make_grid(backdrop, x, y) for x, y in pairs]

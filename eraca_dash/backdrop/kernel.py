@@ -7,8 +7,8 @@ pairs share that work, and one tally gives both the hexagons and the marginal hi
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -162,9 +162,17 @@ def _in_threads(work: Callable[[int, int], Result], rows: int) -> list[Result]:
     """Share the rows among the cores. No two threads get rows of one word."""
     threads = max(1, min(os.cpu_count() or 1, 16, rows // _ROWS_FOR_A_THREAD))
     cuts = [rows * thread // threads // 64 * 64 for thread in range(threads)] + [rows]
-    with ThreadPoolExecutor(threads) as pool:
-        others = pool.map(work, cuts[1:-1], cuts[2:])
-        return [work(0, cuts[1]), *others]
+    others = [_pool(os.getpid()).submit(work, *span) for span in pairwise(cuts[1:])]
+    try:
+        return [work(0, cuts[1]), *(each.result() for each in others)]
+    finally:
+        wait(others)  # they read the columns by address, so none may outlive the call
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor()
 
 
 def _compiled(function: Callable[..., Result]) -> Callable[..., Result]:
