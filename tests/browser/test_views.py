@@ -13,6 +13,18 @@ from tests.browser.test_findings import card, choose
 from tests.studies import append_artifacts
 
 
+def double_click_slowly(page, x, y):
+    """Its first click has time to act. Plotly's clock stands still, in case the machine is busy."""
+    place = pixel(page, x, y)
+    page.evaluate("""() => {
+        const now = Date.now();
+        window.getTime = Date.prototype.getTime;
+        Date.prototype.getTime = () => now;
+    }""")
+    page.mouse.dblclick(*place, delay=60)
+    page.evaluate("() => void (Date.prototype.getTime = window.getTime)")
+
+
 def test_back_undoes_one_step(explore):  # noqa: F811
     page = explore()
     addresses = [page.url]
@@ -35,8 +47,7 @@ def test_back_undoes_one_step(explore):  # noqa: F811
     expect(status(page)).to_contain_text("in this zoom")
     arrives("zoom=")
 
-    # Slowly, so that its first click has picked a hexagon.
-    page.mouse.dblclick(*pixel(page, 10, 10), delay=60)
+    double_click_slowly(page, 10, 10)
     expect(page).to_have_url(addresses[-2])
     for address in reversed(addresses):
         page.go_back()
@@ -57,7 +68,7 @@ def test_shift_adds_to_a_lasso_and_a_double_click_clears_it(explore, small_study
     drag(page, (11, 0.5), (16, 0.5), (16, 26), (11, 26), (11, 0.6))
     page.keyboard.up("Shift")
     expect(status(page)).to_contain_text(f" {((width < 9) | (width > 11)).sum()} selected")
-    page.mouse.dblclick(*pixel(page, 10, 10), delay=60)
+    double_click_slowly(page, 10, 10)
     expect(page).to_have_url(re.compile("y=height$"))
     expect(status(page)).not_to_contain_text("selected")
 

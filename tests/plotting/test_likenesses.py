@@ -97,8 +97,9 @@ def test_a_coded_figure_holds_no_artifact_unless_its_content_is_asked_for(small_
         return " ".join(texts(sheet["figure"]["layout"]))
 
     contents = {*small_study.artifacts["text"], *small_study.backdrop.label("text").to_pylist()}
-    assert not any(text in said() for text in contents) and "Under codes" in said()
-    assert any(text in said(content=True) for text in contents)
+    coded, asked_for = said(), said(content=True)
+    assert not any(text in coded for text in contents) and "Under codes" in coded
+    assert any(text in asked_for for text in contents)
 
 
 def test_a_picture_is_drawn_without_its_files_name(tmp_path):
