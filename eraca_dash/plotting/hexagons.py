@@ -121,12 +121,6 @@ class Key(TypedDict):
     ticks: list[tuple[float, str]]
 
 
-def colour_bar(starts: Sequence[int], most: int, theme: Theme, **placing: Any) -> Figure:
-    """An empty trace that carries the backdrop's key."""
-    title = "Generated artifacts in a hexagon"
-    return key_bar(count_key(title, theme.shades(len(starts)), starts, most), theme, **placing)
-
-
 def count_key(title: str, colours: list[str], starts: Sequence[int], most: int) -> Key:
     """Labelled with real counts."""
     # A level of one count is named at its middle, and a level of many at its start.

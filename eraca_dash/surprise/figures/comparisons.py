@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.marks import line_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout, line_entry
+from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout
 from eraca_dash.surprise.figures.names import MOST_NAMES, name_tags
 from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import VERDICTS
@@ -47,7 +48,7 @@ def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
     figure = _scatter(dots, named, across, f"z against {fit}")
     if figure["data"]:
         dotted: dict[str, str | float] = {"color": canvas.theme.muted, "width": 1, "dash": "dot"}
-        figure["data"].append(line_entry("Equal z", **dotted))
+        figure["data"].append(line_entry("Equal z", dotted))
         low, high = figure["layout"]["xaxis"]["range"]
         equal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}
         figure["layout"]["shapes"] = [equal | {"line": dotted}]

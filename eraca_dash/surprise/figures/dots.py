@@ -132,10 +132,6 @@ def key_entries(theme: Theme, styles: Sequence[DotStyle] = VERDICT_STYLES) -> li
     return [key_entry(escaped(style.name), style.marker(theme)) for style in styles]
 
 
-def line_entry(name: str, **line: str | float) -> Trace:
-    return key_entry(name, {}) | {"mode": "lines", "line": line}
-
-
 def keyed_layout(theme: Theme, **layout: Any) -> Figure:
     """A layout with its key in a row above the plot."""
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 11}}

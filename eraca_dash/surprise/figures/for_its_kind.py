@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.body import body_range
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import keyed_layout, line_entry
+from eraca_dash.surprise.figures.dots import keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
@@ -73,12 +73,12 @@ def _expectations(plot: TimePlot, x: Floats, periods: Floats) -> list[Trace]:
     low, _, high = _band(plot, last, x)
     outline = {"x": np.r_[x, x[::-1]], "y": np.r_[low, high[::-1]], "hoverinfo": "skip"}
     fill = {"fill": "toself", "fillcolor": accent, "opacity": 0.12}
-    traces = [line_entry("98&#37; band", width=0) | outline | fill]
+    traces = [line_entry("98&#37; band", {"width": 0}) | outline | fill]
     dashes = {periods[0]: "dot", periods[len(periods) // 2]: "dash", last: "solid"}
     for period, dash in dashes.items():
         name, width = f"Expected for {plot.timeline.name(period)}", 2 if period == last else 1
         spots = {"x": x, "y": _band(plot, period, x)[1], "hoverinfo": "skip"}
-        traces.append(line_entry(name, color=accent, width=width, dash=dash) | spots)
+        traces.append(line_entry(name, {"color": accent, "width": width, "dash": dash}) | spots)
     return traces
 
 

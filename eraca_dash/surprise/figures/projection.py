@@ -6,10 +6,10 @@ All that the scrubber moves is a shape or an annotation, so a step leaves the do
 import numpy as np
 
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.figures.dots import keyed_layout, line_entry
+from eraca_dash.surprise.figures.dots import keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
@@ -48,7 +48,7 @@ class Projection:
         if view.can_scrub:
             if view.state.all_lines:
                 traces.append(plot.lines(plot.periods, width=0.8) | {"opacity": 0.6})
-                entries.append(line_entry("Earlier lines", **traces[-1]["line"]))
+                entries.append(line_entry("Earlier lines", traces[-1]["line"]))
             periods = np.append(plot.periods, self.end + 1 + np.arange(view.state.project))
             # Small enough not to merge at the width of one column.
             size = float(np.clip(240 / (self.until - plot.first + 1), 4.5, 10))
@@ -72,10 +72,10 @@ class Projection:
         swatch = {"symbol": "square", "size": 12, "color": accent, "opacity": 0.2}
         entries = [
             key_entry("98&#37; band", swatch),
-            line_entry("Fitted line", color=accent, width=2),
+            line_entry("Fitted line", {"color": accent, "width": 2}),
         ]
         if self.until > self.end:
-            entries.append(line_entry("Projected", color=accent, width=2, dash="dash"))
+            entries.append(line_entry("Projected", {"color": accent, "width": 2, "dash": "dash"}))
         return entries
 
     def _frontier(self) -> list[Trace]:
@@ -87,7 +87,7 @@ class Projection:
         x = np.append(plot.timeline.periods[steps], self.end)
         y = np.append(record[steps], record[-1])
         line = {"color": ink, "width": 1.2, "shape": "hv"}
-        stairs = line_entry("Record") | {"x": x, "y": side * y, "line": line, "hoverinfo": "skip"}
+        stairs = line_entry("Record", line) | {"x": x, "y": side * y, "hoverinfo": "skip"}
         leaders = np.flatnonzero(plot.trend.fitted & (plot.dots.groups < 0))
         marker = {"color": ink, "size": 5}
         return [stairs, plot.dots.some(leaders, marker), key_entry("Leaders", marker)]
