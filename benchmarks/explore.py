@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,7 +21,6 @@ from benchmarks.harness import (
     click_to_paint,
     command,
     free_port,
-    paint_time,
     process_at,
     served,
     timed,
@@ -37,22 +37,19 @@ _BOXES = (0, 1, 0, 2, 0, 1, 0, 3, 0)
 _SLIDE = """const slider = document.querySelector("input[data-field=step]");
     slider.stepDown();
     slider.dispatchEvent(new Event("input", {bubbles: true}))"""
-_KEEP_FIGURE = """() => {
+_FIGURE = """() => {
     const {data, layout} = document.querySelector(".js-plotly-plot");
-    (window.seen ??= []).push(structuredClone({data, layout}));
+    return JSON.stringify({data, layout});
 }"""
 # Plotly alone, given a figure that is already in the browser.
 _REDRAW = "Plotly.react(plot, seen[0].data, seen.shift().layout)"
 _MOVE_MARKS = """Plotly.animate(plot, {data: seen.shift().data.slice(0, 1)},
     {mode: "immediate", transition: {duration: 0}, frame: {duration: 0, redraw: false}})"""
-# A slider has no press that tells its next value, so the server is asked once it has moved.
-_ASK_AND_MOVE = f"""document.querySelector("input[data-field=step]").stepUp();
-    fetch("health").then(answer => answer.text()).then(() => {_MOVE_MARKS})"""
 _KINDS = {  # the work, its target, and its floor with the script for that
     "pair": ("Pair change", "3×", "only Plotly's redraw", _REDRAW),
     "toggle": ("Toggle", "4×", "only Plotly moving the marks", _MOVE_MARKS),
     "key": ("Toggle by keyboard", "4×", "only Plotly moving the marks", _MOVE_MARKS),
-    "step": ("Scrubber step", "4×", "only the slider, an empty request and that", _ASK_AND_MOVE),
+    "step": ("Scrubber step", "4×", "only Plotly moving the marks", _MOVE_MARKS),
 }
 
 _OPEN_TAB = """(name) => new Promise(resolve => {
@@ -92,34 +89,46 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
     """Through the page's own controls. No view comes twice, so no cache holds its figure."""
     x, *others = study.visible_metrics[:7]
     pairs = [(x, y) for y in others] + [(each, others[-1]) for each in others[:-1]]
-    ours, floors, theirs = {}, {}, {}
-    with browser_page() as page:
-        with served(study.folder) as url:
-            for kind, (*_, floor) in _KINDS.items():
-                _open(page, f"{url}#x={x}&y={others[0]}")
-                times = []
+    port = free_port()
+    words = ["benchmarks.plain_dash", str(study.folder), str(port), json.dumps(pairs)]
+    plain = process_at([sys.executable, "-m", *words], port) if peer else nullcontext()
+    with served(study.folder) as url, plain as plain_url:
+        for kind, (work, target, least, script) in _KINDS.items():
+            opening, figures = f"{url}#x={x}&y={others[0]}", []
+
+            def own(page, kind=kind, figures=figures):
+                figures.clear()
                 for action in _actions(page, kind, study, pairs):
-                    times.append(paint_time(page, action))
-                    if peer:
-                        page.evaluate(_KEEP_FIGURE)
-                ours[kind] = statistics.median(times)
+                    yield action
+                    figures.append(page.evaluate(_FIGURE))
+
+            def floor(page, script=script, figures=figures):
+                page.evaluate("figures => void (window.seen = figures.map(JSON.parse))", figures)
+                return [script] * len(figures)
+
+            def peers(page, button="toggle" if kind == "key" else kind, figures=figures):
+                return [f"document.getElementById('{button}').click()"] * len(figures)
+
+            ours, floors, theirs = _two_visits(opening, own), {}, {}
+            if peer:
+                floors, theirs = _two_visits(opening, floor), _two_visits(plain_url, peers)
+            for visit, seconds in ours.items():
+                against = "plain Dash", theirs.get(visit)
+                yield Result(
+                    f"{work}, {size}, {visit}", "browser", seconds, *against, target * peer
+                )
                 if peer:
-                    floors[kind] = click_to_paint(page, [floor] * len(times))
-        if peer:
-            port = free_port()
-            words = ["benchmarks.plain_dash", str(study.folder), str(port), json.dumps(pairs)]
-            with process_at([sys.executable, "-m", *words], port) as url:
-                for kind in _KINDS:
-                    _open(page, url)
-                    count = len(pairs) - 1 if kind == "pair" else CLICKS
-                    button = "toggle" if kind == "key" else kind
-                    press = f"document.getElementById('{button}').click()"
-                    theirs[kind] = click_to_paint(page, [press] * count)
-    for kind, (work, target, least, _) in _KINDS.items():
-        against = "plain Dash", theirs.get(kind)
-        yield Result(f"{work}, {size}", "browser", ours[kind], *against, target * peer)
-        if peer:
-            yield Result(least, "browser", floors[kind], *against)
+                    yield Result(least, "browser", floors[visit], *against)
+
+
+def _two_visits(url: str, actions) -> dict[str, float]:
+    """In a browser of their own, which is slower until it has compiled plotly.js."""
+    medians = {}
+    with browser_page() as page:
+        for number, visit in enumerate(("first visit", "later visit"), 1):
+            _open(page, f"{url}&rows={number}" if "#" in url else url)  # which makes each view new
+            medians[visit] = click_to_paint(page, actions(page))
+    return medians
 
 
 def _open(page, url: str) -> None:
@@ -132,13 +141,10 @@ def _open(page, url: str) -> None:
 def _actions(page, kind: str, study: Study, pairs: list[tuple[str, str]]) -> Iterator[str]:
     if kind == "step":
         yield from [_SLIDE] * CLICKS
-    elif kind == "key":
-        yield from (
-            f"document.querySelectorAll('[data-field=hidden]')[{n}].click()" for n in _BOXES
-        )
-    elif kind == "toggle":
+    elif kind in ("toggle", "key"):
         for place in _BOXES:
-            yield _press(page, page.locator("[data-field=hidden]").nth(place))
+            box = page.locator("[data-field=hidden]").nth(place)
+            yield _press(page, box, "keydown" if kind == "key" else "pointerdown")
     else:
         for (former_x, _), (x, y) in pairwise(pairs):
             label, metric = ("Up", y) if x == former_x else ("Across", x)
@@ -148,10 +154,10 @@ def _actions(page, kind: str, study: Study, pairs: list[tuple[str, str]]) -> Ite
             yield _press(page, options.filter(has_text=study.metrics[metric].title).first)
 
 
-def _press(page, control) -> str:
-    """Put the pointer down on a control, and give the script that completes the click."""
+def _press(page, control, event: str = "pointerdown") -> str:
+    """Put the pointer or the space bar down, and give the script that completes the click."""
     control.evaluate("control => void (window.pressed = control)")
-    control.dispatch_event("pointerdown")
+    control.dispatch_event(event, {"key": " "})
     page.wait_for_timeout(PRESS_MS)
     return "pressed.click()"
 

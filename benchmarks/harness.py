@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,7 +94,9 @@ def browser_page() -> Iterator:
 
 _UNTIL_PAINTED = """() => new Promise(resolve => {
     const plot = document.querySelector(".js-plotly-plot"), start = performance.now();
-    const afterFrame = () => setTimeout(() => resolve((performance.now() - start) / 1000));
+    // Before any other task that is waiting, since those cannot delay a frame that is painted.
+    const stop = () => resolve((performance.now() - start) / 1000);
+    const afterFrame = () => scheduler.postTask(stop, {priority: "user-blocking"});
     for (const drawn of ["plotly_afterplot", "plotly_transitioning"]) {  // or only the marks moved
         plot.once(drawn, () => requestAnimationFrame(afterFrame));
     }
@@ -109,5 +111,5 @@ def paint_time(page, action: str) -> float:
     return seconds
 
 
-def click_to_paint(page, actions: list[str]) -> float:
+def click_to_paint(page, actions: Iterable[str]) -> float:
     return statistics.median(paint_time(page, action) for action in actions)

@@ -31,11 +31,11 @@
 
   const request = (plot, view) => eracaAsk(`plots/${plot.name}`, { ...view, held: plot.held }, { patient: true }).catch((error) => ({ error }));
 
-  // A press tells what its click will ask for. The answer is kept only for that click, and no
-  // longer than a slow network might have taken to bring it, so it cannot outlast a withdrawal.
-  const LONGEST_PRESS_MS = 300;
+  // The answer for a likely next view serves only that view, and only for less time than the page
+  // takes to hear of a change in the study. So it cannot prolong the sight of someone who withdrew.
+  const KEPT_AHEAD_MS = 1000;
   eraca.askAhead = (view) => {
-    for (const plot of plots) plot.ahead = { ...view, until: Date.now() + LONGEST_PRESS_MS, answer: request(plot, view) };
+    for (const plot of plots) plot.ahead = { ...view, until: Date.now() + KEPT_AHEAD_MS, answer: request(plot, view) };
   };
 
   function answerTo(plot, view) {

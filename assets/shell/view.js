@@ -24,7 +24,7 @@
 
   let view = new URLSearchParams(location.hash.slice(1));
   let asked; // the fragment that the plot was last asked to draw
-  let routed, revision, settling, playing;
+  let routed, revision, settling, playing, nextStep;
   let loading = true;
   let lastInput, lastGesture, isNewStep;
 
@@ -35,6 +35,7 @@
 
   function write(changes, fields = view) {
     if ("focus" in changes) fields.delete("edit");
+    if (POSITIONS.some((field) => field in changes)) changes = { ...TIMES, ...changes };
     for (const [field, value] of Object.entries(changes)) {
       const values = [value].flat().filter((each) => each !== null && each !== false && each !== "");
       if (values.length === 1) fields.set(field, values[0] === true ? 1 : values[0]);
@@ -57,7 +58,8 @@
     const before = view.toString();
     const moves = ["page", "study"].some((field) => field in changes && changes[field] !== view.get(field));
     if (moves && settling) record(); // so that Back returns to this
-    write(POSITIONS.some((field) => field in changes) ? { ...TIMES, ...changes } : changes);
+    write(changes);
+    nextStep = null;
     const fragment = view.toString();
     if (fragment === before) return;
     if (moves || loading) return void (location.hash = fragment);
@@ -92,6 +94,23 @@
     record();
     if (eraca.hasPlots()) setProps("view", { data: asked });
     setProps("settled", { data: view.toString() });
+    if (nextStep) askAhead(nextStep);
+    nextStep = null;
+  }
+
+  function askAhead(changes) {
+    const likely = new URLSearchParams(view);
+    write(changes, likely);
+    if (likely.toString() !== view.toString()) eraca.askAhead({ fragment: likely.toString(), theme: theme() });
+  }
+
+  // A scrubber that has moved usually moves as far again, so that figure is fetched meanwhile.
+  function scrub(slider, to, gesture) {
+    const { field, default: absentValue } = slider.dataset;
+    const at = (position) => ({ [field]: String(position) === absentValue ? null : position });
+    const next = 2 * to - (view.get(field) ?? absentValue);
+    eraca.update(at(to), gesture);
+    if (next >= slider.min && next <= slider.max) nextStep = at(next);
   }
 
   // Other words for the view on show, which keep its meaning when the study grows.
@@ -222,20 +241,20 @@
     return { [only]: null, [field]: isTicked ? rest : [...rest, box.value] };
   }
 
-  // The server draws while the button is still down.
-  document.addEventListener("pointerdown", ({ target }) => {
-    if (loading) return;
+  // The server draws while the button or the space bar is still down.
+  function pressed({ target, key = " ", repeat }) {
+    if (loading || key !== " " || repeat) return;
     const [option, box] = [optionAt(target), target.closest?.("label")?.control];
-    const likely = new URLSearchParams(view);
-    if (option) write(choosing(...option), likely);
-    else if (box?.dataset.absent) write(ticking(box, !box.checked), likely);
-    if (likely.toString() !== view.toString()) eraca.askAhead({ fragment: likely.toString(), theme: theme() });
-  });
+    if (option) askAhead(choosing(...option));
+    else if (box?.dataset.absent) askAhead(ticking(box, !box.checked));
+  }
+  for (const type of ["pointerdown", "keydown"]) document.addEventListener(type, pressed);
 
   document.addEventListener("input", ({ target: control }) => {
     const { field, resets, default: absentValue } = control.dataset ?? {};
     if (!field) return;
     if (playing?.field === field) pause();
+    if (control.closest(".scrubber")) return scrub(control, control.value);
     if (control.dataset.absent) return eraca.update(ticking(control, control.checked));
     let value = control.value === absentValue ? null : control.value;
     if ("many" in control.dataset) {
@@ -266,7 +285,7 @@
       if (!slider) return pause();
       const [low, high, now] = [slider.min, slider.max, slider.value].map(Number);
       const next = restart && now >= high ? low : Math.min(high, now + Math.ceil((high - low) / PLAY_FRAMES));
-      eraca.update({ [field]: String(next) === slider.dataset.default ? null : next }, playing);
+      scrub(slider, next, playing);
       if (next >= high) pause();
     };
     playing = { field, timer: setInterval(advance, PLAY_MS) };

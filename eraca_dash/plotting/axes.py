@@ -81,6 +81,7 @@ def metric_axis(
         exponentformat="SI",
         minexponent=3,
         minorloglabels="complete",
+        ticklabeloverflow="allow",  # the margins have room, and measuring each label is slow
     )
     return axis | more
 

@@ -9,7 +9,7 @@ from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
 _FEWEST = 30  # artifacts in a set of contours
-_LINES = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+LINES = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
 
 class Panel(NamedTuple):
@@ -40,7 +40,7 @@ class Contours:
         for share, width in CONTOURS.items():
             x, y = density.line(share)
             line = {"x": x, "y": y, "line": look | {"width": width}, "opacity": opacity}
-            self.traces.append(_LINES | line | panel.axes)
+            self.traces.append(LINES | line | panel.axes)
         return rows[density.outermost(outermost)] if outermost else rows[:0]
 
     def _along(self, letter: str, metric: str, panel: Panel) -> tuple[Ruler, Rows]:

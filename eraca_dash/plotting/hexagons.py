@@ -143,24 +143,13 @@ def key_bar(key: Key, theme: Theme, **placing: Any) -> Figure:
         for level, colour in enumerate(key["colours"])
         for edge in (0, 1)
     ]
-    bar = {
-        "title": {
-            "text": key["title"],
-            "side": "right",
-            "font": {"size": 11, "color": theme.muted},
-        },
-        "tickvals": [place for place, _ in key["ticks"]],
-        "ticktext": [label for _, label in key["ticks"]],
-        "tickfont": {"size": 11, "color": theme.muted},
-        "thickness": 10,
-        "outlinewidth": 0,
-    }
+    places, labels = zip(*key["ticks"], strict=True)
     marker = {
         "color": [0],
         "cmin": 0,
         "cmax": count,
         "colorscale": scale,
-        "colorbar": bar | placing,
+        "colorbar": theme.colour_bar(key["title"], tickvals=places, ticktext=labels, **placing),
     }
     return {
         "type": "scatter",

@@ -5,6 +5,7 @@ One trace holds every participant's marks, which draws far faster than one each.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.contours import Contours, Panel
+from eraca_dash.plotting.contours import LINES, Contours, Panel
 from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.line_styles import DASHES
@@ -24,6 +25,7 @@ from eraca_dash.plotting.shown import Mask, Rows, values
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
+from eraca_dash.study.body import Range
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
@@ -107,38 +109,33 @@ class Marks:
         """Marks of one size and nothing else, for a small map that has no key."""
         return self._points(Panel(rows, x, y, {}), PileScale(size), {"width": 0})
 
-    def rug(self, rows: Rows, x: str, y: str, *, left: float, bottom: float) -> list[Trace]:
-        """Ticks along the bottom and the left edge, for a few artifacts."""
-        count = len(rows)
+    def rug(self, rows: Rows, x: str, y: str, *, left: Range, bottom: Range) -> list[Trace]:
+        """Ticks along the bottom and the left edge, for a few artifacts.
+
+        Markers would triple the time that the marks take to draw. So each look is one line, a
+        comb whose back lies out of sight. `left` and `bottom` give its back and its teeth's tips.
+        """
         if not has_ticks(self.in_view):
             return []
-        if self.canvas.standalone and count:  # a page says so beside the plot
+        if self.canvas.standalone and len(rows):  # a page says so beside the plot
             self._enter("Value on an axis", {"symbol": "line-ns-open", "line": {"width": 1.5}})
-        marker = self._coloured(np.tile(rows, 2)) | {
-            "symbol": ["line-ns-open"] * count + ["line-ew-open"] * count,
-            "size": 5,
-            "line": {"width": 1.5},
-        }
-        return [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": np.append(values(self.study, x)[rows], np.full(count, left)),
-                "y": np.append(np.full(count, bottom), values(self.study, y)[rows]),
-                "marker": marker,
-                "hoverinfo": "skip",
-                "showlegend": False,
-            }
-        ]
+        look = self._coloured(np.arange(len(self.study.artifacts)))
+        colours, opacities = np.broadcast_arrays(look["color"], look["opacity"])
+        traces = []
+        # An empty one stays, so that a toggle only moves them.
+        for colour, opacity in product(np.unique(colours).tolist(), np.unique(opacities).tolist()):
+            own = rows[(colours[rows] == colour) & (opacities[rows] == opacity)]
+            xs, ys = (values(self.study, name)[own].repeat(3) for name in (x, y))
+            lefts, bottoms = (np.tile([back, tip, back], len(own)) for back, tip in (left, bottom))
+            comb = {"x": np.r_[xs, left[0], lefts], "y": np.r_[bottoms, bottom[0], ys]}
+            line = {"color": self._colour(colour), "width": 1.5, "simplify": False}
+            traces.append(LINES | comb | {"line": line, "opacity": opacity})
+        return traces
 
     def legend(self, *, colours: bool = True) -> list[Trace]:
         """Empty traces for the key."""
-        plain = {
-            "color": self.canvas.theme.sparse,
-            "line": {"color": self.canvas.theme.ink, "width": 1},
-        }
         piles = [
-            key_entry(f"{count:,} on a spot", plain | {"size": size})
+            key_entry(f"{count:,} on a spot", {"color": self.canvas.theme.muted, "size": size})
             for count, size in self._scale.samples()
         ]
         return [*(self._colour_key() if colours else ()), *self._drawn.values(), *piles]

@@ -196,7 +196,7 @@ def explore_layout(
     study: Study, state: ViewState, canvas: Canvas, marks: Marks, metrics: list[str]
 ) -> Figure:
     return canvas.theme.layout(
-        margin={"l": 66, "r": 84, "t": 34, "b": 52},
+        margin={"l": 66, "r": 84, "t": 42, "b": 52},
         legend={
             "orientation": "h",
             "x": 0,

@@ -105,6 +105,16 @@ class Theme:
             "tickfont": {"color": self.muted},
         } | axis
 
+    def colour_bar(self, title: str, **bar: Any) -> Figure:
+        small = {"size": 11, "color": self.muted}
+        return {
+            "title": {"text": title, "side": "right", "font": small},
+            "tickfont": small,
+            "ticklabeloverflow": "allow",  # otherwise Plotly measures every label, which is slow
+            "thickness": 10,
+            "outlinewidth": 0,
+        } | bar
+
     def message(self, text: str, **placing: Any) -> Figure:
         """An annotation across the middle of a plot, for when it has nothing to show."""
         return {

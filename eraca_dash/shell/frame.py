@@ -179,6 +179,5 @@ def _build(
     except EracaError as error:
         content, notices = None, [*notices, str(error)]
     above = [Html(template("shell/notices.html", notices=notices)), *extras("banner")]
-    return header, html.Div(
-        [*above, content], className=f"page of-{study.kind}" if study else "page"
-    )
+    look = f"page on-{page.name} of-{study.kind}" if study else "page"
+    return header, html.Div([*above, content], className=look)

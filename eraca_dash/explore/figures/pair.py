@@ -89,8 +89,11 @@ def _marginals(pair: PairFigure) -> list[Trace]:
             {"metric": state.y, "axis": "y", "span": spans["y"]},
         ]
     left, bottom = (
-        float(from_scale(np.interp(0.008, [0, 1], layout[axis]["range"]), log))
-        for axis, log in (("xaxis", state.x_log), ("yaxis", state.y_log))
+        tuple(from_scale(low + (high - low) * np.array([-0.02, 0.014]), log))
+        for (low, high), log in (
+            (layout["xaxis"]["range"], state.x_log),
+            (layout["yaxis"]["range"], state.y_log),
+        )
     )
     return pair.marks.rug(pair.rows, state.x, state.y, left=left, bottom=bottom)
 

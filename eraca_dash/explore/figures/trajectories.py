@@ -162,7 +162,6 @@ def _order_scale(pair: PairFigure, foot: float) -> Figure:
     """Its bar stands above the backdrop's, which reach to `foot`."""
     theme, orders = pair.canvas.theme, values(pair.study, "order")
     first, last = (float(orders.min()), float(orders.max())) if len(orders) else (1, 2)
-    small = {"size": 11, "color": theme.muted}
     return {
         "colorscale": [
             [place / (len(theme.sequence) - 1), colour]
@@ -171,16 +170,9 @@ def _order_scale(pair: PairFigure, foot: float) -> Figure:
         "cmin": first,
         "cmax": max(last, first + 1),
         "showscale": foot < 1,
-        "colorbar": {
-            "title": {"text": "Order", "side": "right", "font": small},
-            "tickvals": [first, last],
-            "tickfont": small,
-            "thickness": 10,
-            "outlinewidth": 0,
-            "len": max(0.92 - foot, 0),
-            "y": 1,
-            "yanchor": "top",
-        },
+        "colorbar": theme.colour_bar(
+            "Order", tickvals=[first, last], len=max(0.92 - foot, 0), y=1, yanchor="top"
+        ),
     }
 
 
