@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numba
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
@@ -56,13 +57,29 @@ def statsmodels_loop(frame, given=(), frontier=None, leading="highest"):
     return scores
 
 
-def floor(frame):
-    """Only what each design needs, with every period's bar, line and error given for nothing."""
+def floor(frame, score):
+    """Only what each design needs, with every period's line and error given for nothing."""
     codes, periods = pd.factorize(frame["time"])
-    free = periods.to_numpy()
-    for name in ATTRIBUTES:
-        y, expected = frame[name].to_numpy(), free.take(codes)
-        yield y >= free.take(codes), expected, (y - expected) / free.take(codes)
+    return [score(frame[name].to_numpy(), codes, periods.to_numpy()) for name in ATTRIBUTES]
+
+
+def numpy_score(y, codes, free):
+    """It finds only each period's best design, which is less than its ten leaders."""
+    best, expected = np.full(len(free), -np.inf), free.take(codes)
+    np.maximum.at(best, codes, y)
+    return y >= best.take(codes), expected, (y - expected) / free.take(codes)
+
+
+@numba.njit(error_model="numpy")
+def compiled_score(y, codes, free):
+    best = np.full(len(free), -np.inf)
+    for row, code in enumerate(codes):
+        best[code] = max(best[code], y[row])
+    leads, expected, z = np.empty(len(y), np.bool_), np.empty_like(y), np.empty_like(y)
+    for row, code in enumerate(codes):
+        leads[row], expected[row] = y[row] >= best[code], free[code]
+        z[row] = (y[row] - free[code]) / free[code]
+    return leads, expected, z
 
 
 def our_firsts(frame):
@@ -90,10 +107,11 @@ def three_more_ways(frame, size):
         slow = timed(peer, repeats=1, warm=False)
         yield Result(f"{work}, {size}", "Python", timed(own), PEER, slow, "50×")
     # The frontier's peer fits only the few hundred leaders, so it is quick already.
-    note = "no fit: NumPy can gain no more than this on the frontier's peer"
-    yield Result(
-        f"Floor, {size}", "Python", timed(lambda: list(floor(frame))), PEER, slow, note=note
-    )
+    for how, score in {"NumPy": numpy_score, "numba, once compiled": compiled_score}.items():
+        seconds = timed(partial(floor, frame, score), repeats=15)
+        yield Result(
+            f"only find each period's best and score, in {how}", "Python", seconds, PEER, slow
+        )
     kinds = frame.assign(kind=np.random.default_rng(0).zipf(2, len(frame)).astype(str))
     own, peer = partial(our_firsts, kinds), partial(pandas_firsts, kinds)
     np.testing.assert_allclose(own(), peer())

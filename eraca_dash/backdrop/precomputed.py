@@ -14,6 +14,7 @@ from eraca_dash.study.columns import Backdrop
 
 FILE_NAME = "counts.zip"
 MOST_PRECOMPUTED_METRICS = 20
+_MOST_ROWS_BOTH_WAYS = 250_000
 _COUNTS_VERSION = 1  # raise it when the same grid would give other counts
 
 
@@ -26,7 +27,9 @@ def precompute(backdrop: Backdrop) -> None:
     """Store the pair and corner views of the first metrics. Other pairs are binned on demand."""
     metrics = list(backdrop.stats)[:MOST_PRECOMPUTED_METRICS]
     coarse = default_columns(backdrop, corner=True)
-    grids = [view_grid(backdrop, x, y) for x, y in permutations(metrics, 2)]
+    # Turned round, a pair needs counts of its own, which would slow a large import.
+    pairs = permutations if backdrop.rows <= _MOST_ROWS_BOTH_WAYS else combinations
+    grids = [view_grid(backdrop, x, y) for x, y in pairs(metrics, 2)]
     corner = [*combinations(metrics, 2), *zip(metrics, metrics, strict=True)]
     grids += [view_grid(backdrop, x, y, columns=coarse) for x, y in corner]
     with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:
