@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 
 ALPHA = 0.05
 FEWEST_PEOPLE = 3

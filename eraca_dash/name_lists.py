@@ -5,6 +5,13 @@ import re
 from collections.abc import Collection, Iterable
 
 
+def one_or_many(names: str | Iterable[str] | None) -> list[str]:
+    """What a Python caller gave, with each name once."""
+    return (
+        [names] if isinstance(names, str) else list(dict.fromkeys(() if names is None else names))
+    )
+
+
 def split_names(lists: Iterable[str]) -> list[str]:
     """Split at the commas that are not inside double quotes."""
     rows = csv.reader((text.replace("\n", " ") for text in lists), skipinitialspace=True)

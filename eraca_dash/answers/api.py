@@ -13,6 +13,7 @@ from eraca_dash.answers.state import table_from
 from eraca_dash.errors import EracaError
 from eraca_dash.findings import analyze
 from eraca_dash.importing import ReadOptions, Tables
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.phrases import counted, listed, listing
 from eraca_dash.study.answers import KEYS, load_answers, store_answers
 from eraca_dash.study.study import Study, StudyLike, open_study
@@ -125,7 +126,7 @@ def related(
 
 
 def _known(noun: str, wanted: str | Sequence[str], known: Collection[str]) -> list[str]:
-    names = [wanted] if isinstance(wanted, str) else list(dict.fromkeys(wanted))
+    names = one_or_many(wanted)
     if unknown := [name for name in names if name not in known]:
         raise EracaError(f"There is no {noun} {unknown[0]!r}. There are: {listed([*known], 60)}.")
     return names

@@ -9,7 +9,8 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.sampling import SEED, Floats, Indices
+from eraca_dash.arrays import Floats, Indices
+from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.inference import ALPHA
 
 FEWEST = 5  # no order of four people is rarer than 1 in 20

@@ -1,7 +1,7 @@
 """What an answer can be set against. Each has the name of its column in the measures table."""
 
 from eraca_dash.drafts import travelling_actors
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 MEAN = "mean_"
 
@@ -26,12 +26,13 @@ def measure_titles(study: Study) -> dict[str, str]:
     return (
         (_OVER_A_BACKDROP if study.backdrop else {})
         | _ALWAYS
-        | study.remember(_of_drafts, lambda: _of_drafts(study))
+        | _of_drafts(study)
         | {MEAN + name: f"{title} (mean)" for name, title in metrics.items()}
         | {f"tau_{name}": f"{title} (trend)" for name, title in metrics.items()}
     )
 
 
+@remembered()
 def _of_drafts(study: Study) -> dict[str, str]:
     if study.drafts.empty:
         return {}

@@ -7,8 +7,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.row_sets import RowSet
-from eraca_dash.backdrop.sampling import Floats, Indices, values_at, varying
+from eraca_dash.backdrop.sampling import values_at, varying
 from eraca_dash.study.columns import Backdrop
 
 _SAMPLE = 2_000

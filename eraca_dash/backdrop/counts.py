@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.row_sets import RowSet
-from eraca_dash.study.column_stats import Floats
 from eraca_dash.study.columns import Backdrop
 
 if TYPE_CHECKING:

@@ -12,9 +12,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError
 from eraca_dash.study.body import Range
-from eraca_dash.study.column_stats import LARGEST, ColumnStats, Floats
+from eraca_dash.study.column_stats import LARGEST, ColumnStats
 from eraca_dash.study.columns import Backdrop
 
 PAIR_COLUMNS = 40

@@ -17,6 +17,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.selection import Region, Shape, Span
 from eraca_dash.study.column_stats import LARGEST
@@ -28,7 +29,6 @@ UNDRAWABLE, OUTSIDE, FIRST = 0, 1, 2
 NO_VALUES = (0.0, 0.0, np.inf, -np.inf)
 
 Integers = NDArray[np.integer]
-Floats = NDArray[np.float64]
 Words = NDArray[np.uint64]
 Result = TypeVar("Result")
 

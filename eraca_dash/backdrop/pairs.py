@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import SEED, Floats, shuffled, values_at, varying
+from eraca_dash.arrays import Floats
+from eraca_dash.backdrop.sampling import SEED, shuffled, values_at, varying
 from eraca_dash.study.columns import Backdrop, PairRanking, RankedPair
 
 FORMULA = "score = independence × evenness × (1 + reach) ÷ 2"

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import WHOLE, Indices, sample_parts, shuffled
+from eraca_dash.arrays import Indices, Mask
+from eraca_dash.backdrop.sampling import WHOLE, sample_parts, shuffled
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.roles import TASK
 
@@ -41,7 +42,7 @@ class Pools:
         return sample_parts(sizes, self.codes, size, seed)
 
 
-def in_tasks(backdrop: Backdrop, tasks: Collection[str]) -> NDArray[np.bool_]:
+def in_tasks(backdrop: Backdrop, tasks: Collection[str]) -> Mask:
     """Which rows were generated for any of these tasks."""
     column = backdrop.label(TASK)
     return np.asarray(pc.is_in(column, pa.array(list(tasks), column.type)).to_numpy(), bool)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.counts import Integers
 from eraca_dash.backdrop.grid import Grid
-from eraca_dash.study.column_stats import Floats
 
 FALSE_ALARM = 0.05  # the most chance that a figure of artifacts like the backdrop has any colour
 _RADII = (0.03, 0.06, 0.12, 0.24)  # as shares of the grid's width

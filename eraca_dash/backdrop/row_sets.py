@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Indices, Mask
 from eraca_dash.backdrop.pools import in_tasks
-from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
-from eraca_dash.backdrop.selection import Mask, Selection, Shape, Span
+from eraca_dash.backdrop.sampling import SEED, shuffled
+from eraca_dash.backdrop.selection import Selection, Shape, Span
 from eraca_dash.study.columns import Backdrop
 
 

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.columns import Backdrop
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 ROUNDING = 1e-9  # of a range: a value this near its end lies within it
 SEED = 0
@@ -102,8 +100,8 @@ def thinned(items: NDArray, most: int) -> NDArray:
 
 
 def out_of_range(
-    backdrop: Backdrop, metric: str, values: Floats, among: NDArray[np.bool_] | None = None
-) -> NDArray[np.bool_]:
+    backdrop: Backdrop, metric: str, values: Floats, among: Mask | None = None
+) -> Mask:
     """`among` picks the rows whose range counts, if they have one."""
     stats = backdrop.stats.get(metric)
     if not stats or stats.min is None or stats.max is None:

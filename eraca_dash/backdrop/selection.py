@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Mask
 from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.study.body import Range
-from eraca_dash.study.column_stats import LARGEST, Floats
+from eraca_dash.study.column_stats import LARGEST
 
-Mask = NDArray[np.bool_]
 Columns = Callable[[str], Floats]
 """Gives a table's values of the named metric."""
 

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.compare.figures.forest import forest, is_sized
 from eraca_dash.findings import (
     Answer,

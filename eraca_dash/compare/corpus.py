@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Indices, Mask
 from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.pools import Pools
-from eraca_dash.backdrop.sampling import Indices, shuffled, values_at
+from eraca_dash.backdrop.sampling import shuffled, values_at
 from eraca_dash.compare.energy import Corpus, Estimate
 from eraca_dash.findings import (
     FEWEST_ROWS,
@@ -162,7 +163,7 @@ def _note_omissions(findings: Result, unranked: list[str], unusable: int) -> Non
 def _ranking(
     backdrop: Backdrop,
     distances: Mapping[str, Estimate],
-    reached: Mapping[str, NDArray[np.bool_]],
+    reached: Mapping[str, Mask],
     copied: list[Copied],
 ) -> list[Ranked]:
     from scipy.special import stdtrit

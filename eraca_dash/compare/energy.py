@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, Indices
+from eraca_dash.arrays import Floats, Indices
 
 _BLOCK = 1 << 18  # distances at a time: they stay in the processor's cache
 

@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.pools import Pools, pools_of
-from eraca_dash.backdrop.sampling import Floats, Indices, values_at, varying
+from eraca_dash.backdrop.sampling import values_at, varying
 from eraca_dash.findings import Comparison, Findings, Inputs, whole_scale
 from eraca_dash.inference import ALPHA, FOUND, Corrected, holm, known, p_text, squared_distances
 from eraca_dash.phrases import listing, signed

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.grid import Grid
-from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.debrief.deck import BackdropImage, Deck, DeckPicture, Example, Place
 from eraca_dash.debrief.plan import debrief_plan
 from eraca_dash.drafts import own_drafts
@@ -32,7 +32,7 @@ from eraca_dash.study.body import body_range
 from eraca_dash.study.column_stats import LARGEST
 from eraca_dash.study.derived import personal_metrics
 from eraca_dash.study.roles import ACTOR, TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 MOST_ARTIFACTS = 5_000
 _MARGIN = 0.04
@@ -218,8 +218,9 @@ def _for_screen(images: list[str | None], corners: list[Place]) -> BackdropImage
     return {"images": distinct, "of_task": of_task, "corners": corners}
 
 
+@remembered()
 def debrief_of(study: Study, participant: str) -> Debrief:
-    return study.remember((Debrief, participant), lambda: Debrief(study, participant))
+    return Debrief(study, participant)
 
 
 def _own_artifacts(study: Study, participant: str) -> pd.DataFrame:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash import findings
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
-from eraca_dash.backdrop.sampling import Floats, Indices
 from eraca_dash.debrief.deck import ScreenQuestion
 from eraca_dash.debrief.figures import BackdropPart, Debrief, Picture
 from eraca_dash.plotting.text import number

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.drafts.actors import UNKNOWN, actors_of
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study.study import Study

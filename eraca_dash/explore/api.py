@@ -13,6 +13,7 @@ from eraca_dash.backdrop.precomputed import counts_for
 from eraca_dash.backdrop.row_sets import rows_inside
 from eraca_dash.backdrop.selection import Selection
 from eraca_dash.errors import EracaError
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.plotting.axes import axis_range
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import drawable_page
@@ -184,4 +185,4 @@ def _in_data_units(study: Study, name: str, log: bool) -> list[float]:
 
 
 def _many(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+    return tuple(one_or_many(names))

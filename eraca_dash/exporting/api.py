@@ -17,6 +17,7 @@ from eraca_dash.exporting.sheets import Sheet, Width, make_sheet, other_sheets, 
 from eraca_dash.exporting.tables import csv_bytes, measures
 from eraca_dash.exporting.views import PRINT, View, find_view, open_saved
 from eraca_dash.findings import unnamed_tasks
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.phrases import listed
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.progress import Progress, quiet
@@ -122,9 +123,7 @@ def export(
     >>> export(study, "figures/{view}.pdf", names=False)
     """
     path = Path(file).expanduser()
-    view, labels, metrics, answers = (
-        [each] if isinstance(each, str) else list(each) for each in (view, labels, metrics, answers)
-    )
+    view, labels, metrics, answers = map(one_or_many, (view, labels, metrics, answers))
     if EACH_VIEW in str(path.parent):
         raise EracaError(f"Put {EACH_VIEW} in the file's name, not in its folder's.")
     suffix, file_each = path.suffix.lower(), EACH_VIEW in path.name

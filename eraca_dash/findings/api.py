@@ -1,6 +1,7 @@
 """`eraca.analyze`: the findings that the Findings tab and `eraca findings` show."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 import orjson
@@ -34,8 +35,5 @@ def analyze(
     study = open_study(study)
     chosen = choose_metrics(study, metrics)
     # Kept as JSON, so that what one caller does to the result never reaches the next.
-    kept = study.remember(
-        ("findings", tuple(chosen), against, seed),
-        lambda: findings_json(study, chosen, against=against, seed=seed, progress=progress),
-    )
-    return cast(Findings, orjson.loads(kept))
+    find = partial(findings_json, study, chosen, against=against, seed=seed, progress=progress)
+    return cast(Findings, orjson.loads(study.remember((analyze, *chosen, against, seed), find)))

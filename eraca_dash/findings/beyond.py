@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.backdrop.pools import Pools
-from eraca_dash.backdrop.sampling import ROUNDING, Floats, Indices, chunks, out_of_range
+from eraca_dash.backdrop.sampling import ROUNDING, chunks, out_of_range
 from eraca_dash.findings.cells import ranges
 from eraca_dash.findings.reference import Reference
 from eraca_dash.findings.series import OrderedArtifacts, digests
@@ -50,7 +50,7 @@ def beyond_range(
     return outside, overshoot
 
 
-def _outside_the_samples(work: OrderedArtifacts) -> NDArray[np.bool_]:
+def _outside_the_samples(work: OrderedArtifacts) -> Mask:
     """The metrics that are worth a pass over every row."""
     suspect = np.zeros(work.points.shape[1], bool)
     for pool, reference in work.references.items():

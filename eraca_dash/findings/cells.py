@@ -7,8 +7,9 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.pools import Pool, Pools
-from eraca_dash.backdrop.sampling import ROUNDING, Floats, Indices, chunks, in_body
+from eraca_dash.backdrop.sampling import ROUNDING, chunks, in_body
 from eraca_dash.findings.series import OrderedArtifacts
 
 GRIDS = (5, 10, 20)

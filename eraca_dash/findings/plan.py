@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from eraca_dash.backdrop.pairs import repeats_among
 from eraca_dash.errors import EracaError
 from eraca_dash.kinds.registry import kind_named
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.phrases import counted, listing
 from eraca_dash.study import database
 from eraca_dash.study.components import COMPONENTS
 from eraca_dash.study.settings import OPENING_PAIR, Setting
-from eraca_dash.study.study import Study, StudyLike, open_study
+from eraca_dash.study.study import Study, StudyLike, open_study, remembered
 
 
 class MetricPlan(TypedDict):
@@ -81,18 +82,16 @@ def usual_metrics(study: Study) -> list[str]:
     return [name for name in study.visible_metrics if name not in left_out]
 
 
+@remembered()
 def repeated_metrics(study: Study) -> dict[str, str]:
-    def find() -> dict[str, str]:
-        if study.backdrop is None:
-            return {}
-        kept = {*kind_named(study.kind).main_metrics(), *_PLANE}  # chosen already
-        metrics = [name for name in study.visible_metrics if name not in _variants(study)]
-        repeats = repeats_among(study.backdrop, metrics, REPEATS)
-        if len(metrics) - len(repeats) < 2:  # coverage needs a pair
-            kept |= set(list(repeats)[:1])
-        return {name: first for name, first in repeats.items() if name not in kept}
-
-    return study.remember(repeated_metrics, find)
+    if study.backdrop is None:
+        return {}
+    kept = {*kind_named(study.kind).main_metrics(), *_PLANE}  # chosen already
+    metrics = [name for name in study.visible_metrics if name not in _variants(study)]
+    repeats = repeats_among(study.backdrop, metrics, REPEATS)
+    if len(metrics) - len(repeats) < 2:  # coverage needs a pair
+        kept |= set(list(repeats)[:1])
+    return {name: first for name, first in repeats.items() if name not in kept}
 
 
 def _variants(study: Study) -> list[str]:
@@ -129,9 +128,7 @@ def usual_pair(study: Study, metrics: Sequence[str]) -> list[str]:
 
 def in_study_order(study: Study, metrics: Sequence[str]) -> list[str]:
     """One spelling for each choice of metrics, so that their order changes no finding."""
-    chosen = {
-        study.metric(name).name for name in ([metrics] if isinstance(metrics, str) else metrics)
-    }
+    chosen = {study.metric(name).name for name in one_or_many(metrics)}
     if not chosen:
         raise EracaError("Choose at least one metric.")
     if causes := [name for name in study.parameters if name in chosen]:

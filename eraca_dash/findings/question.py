@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 import pandas as pd
 
 from eraca_dash import features
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.pools import Pools
-from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.findings.links import Links
 from eraca_dash.findings.results import Card, Findings
 from eraca_dash.findings.series import OrderedArtifacts

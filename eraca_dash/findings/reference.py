@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.pools import Pools, pool_name
-from eraca_dash.backdrop.sampling import WHOLE, Floats, standardised, values_at
+from eraca_dash.backdrop.sampling import WHOLE, standardised, values_at
 from eraca_dash.study.column_stats import unit_for
 from eraca_dash.study.columns import Backdrop
 

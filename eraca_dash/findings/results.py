@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.drafts import Travel
 from eraca_dash.inference import mean_of
 

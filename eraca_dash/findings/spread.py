@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import Floats, Indices
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.findings.series import digests
 from eraca_dash.inference import ALPHA, FEWEST_PEOPLE, Corrected
 

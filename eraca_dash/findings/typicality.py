@@ -7,8 +7,9 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.pools import pools_of
-from eraca_dash.backdrop.sampling import SEED, Floats, varying
+from eraca_dash.backdrop.sampling import SEED, varying
 from eraca_dash.findings.reference import (
     FEWEST_ROWS,
     Reference,

@@ -26,6 +26,7 @@ from eraca_dash.importing.measuring_step import MeasuringStep
 from eraca_dash.importing.reader.options import NO_COLUMN, ReadOptions
 from eraca_dash.importing.reader.sources import Place, Tables
 from eraca_dash.kinds.legend import GivenLegend
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.progress import Progress, quiet
 from eraca_dash.study import import_reports
 from eraca_dash.study.artifact_rows import artifact_count
@@ -147,7 +148,7 @@ def import_study(
             also=record,
             replace=replace,
             yes=yes,
-            readmit=_names(readmit),
+            readmit=one_or_many(readmit),
             progress=progress,
         )
     job.vectors.finish()
@@ -190,7 +191,7 @@ def add_artifacts(
     job.vectors.folder, job.vectors.workers = study.folder, workers
     incoming = MeasuringStep(job, workers).measure_additions(job.read_additions(study, artifacts))
     job.report.log()
-    wishes = ChangeOptions(as_new=as_new, readmit=_names(readmit))
+    wishes = ChangeOptions(as_new=as_new, readmit=one_or_many(readmit))
     agreed = agree(study.folder, incoming, wishes, yes)
     progress(0.95, "Saving")
     with study.write() as db:
@@ -225,10 +226,6 @@ def _ranges(parameters: Sequence[str] | ParameterRanges, backdrop: object) -> Pa
             f"parameters={list(parameters)}."
         )
     return parameters
-
-
-def _names(given: str | Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given
 
 
 def lone_deposit(*tables: Tables | None) -> Path | None:

@@ -14,7 +14,7 @@ from eraca_dash.importing import recipe as import_recipe
 from eraca_dash.importing.reader.options import NO_COLUMN
 from eraca_dash.importing.rewriting import backdrop_rows, rewriting
 from eraca_dash.kinds.registry import kind_named
-from eraca_dash.name_lists import starting_with
+from eraca_dash.name_lists import one_or_many, starting_with
 from eraca_dash.phrases import listed
 from eraca_dash.plotting.catalog import naming_fields
 from eraca_dash.progress import Progress, quiet
@@ -109,7 +109,7 @@ def _plain(study: Study, labels: Sequence[str]) -> list[str]:
 
 def _checked_parameters(study: Study, given: Sequence[str]) -> list[str]:
     possible, names = possible_parameters(study), list[str]()
-    for word in [given] if isinstance(given, str) else given:
+    for word in one_or_many(given):
         if word != NO_COLUMN or NO_COLUMN in possible:  # A column may really be called that.
             names += starting_with(word, possible) or [_check_among(word, possible, "a parameter")]
     if study.visible_columns and set(study.visible_columns) <= set(names):

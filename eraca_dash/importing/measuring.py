@@ -15,7 +15,7 @@ from eraca_dash.kinds.measurer import Legend
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.progress import Progress, quiet, within
 from eraca_dash.study.database import put_setting
-from eraca_dash.study.study import Study, StudyLike, open_study
+from eraca_dash.study.study import Study, StudyLike, open_study, remembered
 from eraca_dash.vectors import Axes, add_vectors
 
 log = logging.getLogger(__name__)
@@ -113,15 +113,12 @@ def legend_for(kind: Kind, given: GivenLegend | None) -> Legend | None:
     return None if given is None else read_legend(given)
 
 
+@remembered()
 def tiles_found(study: Study) -> list[str]:
     """The tiles of a sample of the levels, commonest first."""
-
-    def find() -> list[str]:
-        kind = kind_named(study.kind)
-        generated, made = (kind.tiles_in(cells.sample()) for cells in _cells(study))
-        return commonest(generated + made)
-
-    return study.remember(tiles_found, find)
+    kind = kind_named(study.kind)
+    generated, made = (kind.tiles_in(cells.sample()) for cells in _cells(study))
+    return commonest(generated + made)
 
 
 def _cells(study: Study) -> tuple[Cells, Cells]:

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import pyarrow as pa
 
+from eraca_dash.arrays import Floats
 from eraca_dash.debrief import carry_examples
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.create import remove_what_is_unused, write_backdrop, writing
 from eraca_dash.progress import Progress
-from eraca_dash.study.column_stats import Floats
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.settings import BACKDROP_FOLDER, REVISION

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image
 
+from eraca_dash.arrays import Floats
 from eraca_dash.kinds.measurer import Measurer, compressibility, compressibility_of
 from eraca_dash.kinds.pictures import on_paper
 from eraca_dash.study.metrics import Metric
@@ -60,7 +60,7 @@ class ImageMeasurer(Measurer[bytes]):
         compressibility_of("the pixels' darkness, a byte each,"),
     )
 
-    def values(self, contents: Sequence[bytes]) -> NDArray[np.float64]:
+    def values(self, contents: Sequence[bytes]) -> Floats:
         values = np.full((len(contents), len(self.metrics)), np.nan)
         for row, content in zip(values, contents, strict=True):
             if picture := on_paper(content, LONGEST_SIDE):

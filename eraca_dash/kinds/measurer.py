@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 
+from eraca_dash.arrays import Floats
 from eraca_dash.study.metrics import Metric
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    pass
 
 Content = TypeVar("Content", str, bytes)
 Legend = dict[str, list[str]]
@@ -33,7 +33,7 @@ class Measurer(ABC, Generic[Content]):
     suits_threads = True  # False if it spends its time in Python, and so needs processes.
 
     @abstractmethod
-    def values(self, contents: Sequence[Content]) -> "NDArray[np.float64]":
+    def values(self, contents: Sequence[Content]) -> "Floats":
         """A row for each content. It is all NaN for one that cannot be measured."""
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.kinds.measurer import Measurer, compressibility, compressibility_of
 from eraca_dash.study.metrics import Metric
 
@@ -62,7 +62,7 @@ class TextMeasurer(Measurer[str]):
         ),
     )
 
-    def values(self, contents: Sequence[str]) -> NDArray[np.float64]:
+    def values(self, contents: Sequence[str]) -> Floats:
         values = np.full((len(contents), len(self.metrics)), np.nan)
         for row, content in zip(values, contents, strict=True):
             if text := _plain(content):

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Indices, Mask
 from eraca_dash.kinds.legend import TILE_ROLES, tiles_that_are
 from eraca_dash.kinds.measurer import Legend, Measurer, compressibility, compressibility_of
 from eraca_dash.kinds.tile_grids import tile_rows
@@ -28,16 +29,16 @@ class _Stack:
     """Levels of one size. `codes` is level × row × column, and indexes `symbols`."""
 
     places: list[int]
-    codes: NDArray[np.uint8] | NDArray[np.intp]
+    codes: NDArray[np.uint8] | Indices
     symbols: list[str]
     spellings: list[bytes]
 
-    def counts(self) -> NDArray[np.intp]:
+    def counts(self) -> Indices:
         """Level × symbol."""
         size = len(self.symbols)
         return np.array([np.bincount(level.ravel(), minlength=size) for level in self.codes])
 
-    def among(self, tiles: Sequence[str]) -> NDArray[np.bool_]:
+    def among(self, tiles: Sequence[str]) -> Mask:
         wanted = set(tiles)
         return np.array([symbol in wanted for symbol in self.symbols])
 
@@ -64,7 +65,7 @@ class TileMeasurer(Measurer[str]):
             values[stack.places] = np.column_stack(columns)
         return values
 
-    def _by_legend(self, stack: _Stack, counts: NDArray[np.intp]) -> list[Numbers]:
+    def _by_legend(self, stack: _Stack, counts: Indices) -> list[Numbers]:
         _, height, width = stack.codes.shape
         is_solid, is_enemy, is_reward, is_hazard = map(stack.among, self.tiles.values())
         solid = is_solid.take(stack.codes)
@@ -133,7 +134,7 @@ def _general(stack: _Stack, shares: Numbers) -> list[Numbers]:
     ]
 
 
-def _count_each(marks: NDArray[np.bool_]) -> Numbers:
+def _count_each(marks: Mask) -> Numbers:
     # Several times quicker than counting along an axis.
     return np.array([np.count_nonzero(level) for level in marks], float)
 
@@ -160,7 +161,7 @@ def _pattern_variety(stack: _Stack, side: int) -> Numbers:
     return (1 + _count_each(keys[:, 1:] != keys[:, :-1])) / keys.shape[1]
 
 
-def _linearity_and_roughness(solid: NDArray[np.bool_]) -> tuple[Numbers, Numbers]:
+def _linearity_and_roughness(solid: Mask) -> tuple[Numbers, Numbers]:
     _, height, width = solid.shape
     # A ceiling is no surface: there must be room above it.
     standing = solid[:, 1:] & ~solid[:, :-1]
@@ -179,7 +180,7 @@ def _linearity_and_roughness(solid: NDArray[np.bool_]) -> tuple[Numbers, Numbers
     return np.where(count > 1, fit, np.nan), np.where(count > 1, climbs / (count - 1), np.nan)
 
 
-def _regions(is_open: NDArray[np.bool_]) -> Numbers:
+def _regions(is_open: Mask) -> Numbers:
     from scipy import ndimage
 
     beside = ndimage.generate_binary_structure(2, 1)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.arrays import Mask
 from eraca_dash.backdrop.grid import Axis, to_scale, view_range
-from eraca_dash.plotting.shown import Mask, Rows, values
+from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.study.body import Range, body_range
 from eraca_dash.study.column_stats import LARGEST
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.summary import metric_stats
 
 _LONGEST_WORD = 16  # that a narrow panel's title keeps whole
@@ -22,20 +23,17 @@ def axis_title(study: Study, name: str) -> str:
     return f"{title} (constant)" if stats.constant and stats.min is not None else title
 
 
+@remembered()
 def _ends(study: Study, name: str, log: bool, whole: bool) -> Range:
     """Of the values that an axis shows, on its scale."""
-
-    def find() -> Range:
-        own, backdrop = values(study, name), study.backdrop
-        places, known = to_scale(own[np.abs(own) <= LARGEST], log), []
-        stats = backdrop.stats.get(name) if backdrop else None
-        if backdrop and stats and (stats.min_positive if log else stats.min) is not None:
-            known = to_scale(view_range(backdrop, name, log=log, whole=whole), log).tolist()
-        if (whole or log) and np.isfinite(places).any():
-            known += [np.nanmin(places), np.nanmax(places)]
-        return body_range(places, known) or (0.0, 1.0)
-
-    return study.remember((_ends, name, log, whole), find)
+    own, backdrop = values(study, name), study.backdrop
+    places, known = to_scale(own[np.abs(own) <= LARGEST], log), []
+    stats = backdrop.stats.get(name) if backdrop else None
+    if backdrop and stats and (stats.min_positive if log else stats.min) is not None:
+        known = to_scale(view_range(backdrop, name, log=log, whole=whole), log).tolist()
+    if (whole or log) and np.isfinite(places).any():
+        known += [np.nanmin(places), np.nanmax(places)]
+    return body_range(places, known) or (0.0, 1.0)
 
 
 def far_artifacts(study: Study, rows: Rows, name: str, *, log: bool = False, whole: bool) -> Mask:

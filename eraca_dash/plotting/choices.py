@@ -11,7 +11,7 @@ from eraca_dash.study.columns import PairRanking
 from eraca_dash.study.components import COMPONENTS
 from eraca_dash.study.roles import TASK, natural_key
 from eraca_dash.study.settings import OPENING_PAIR, OWN_MAKERS
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.summary import metric_stats
 
 CORNER_METRICS = 7
@@ -46,6 +46,7 @@ def _measures(names: list[str]) -> list[str]:
     return min(families, key=len) if len(families) > 1 else names
 
 
+@remembered()
 def pair_ranking(study: Study) -> PairRanking:
     """The backdrop's pairs of metrics. The ranking from the import may count parameters too."""
     backdrop = study.backdrop
@@ -54,7 +55,7 @@ def pair_ranking(study: Study) -> PairRanking:
     metrics = [name for name in backdrop.stats if name not in study.parameters]
     if len(metrics) == len(backdrop.stats):
         return backdrop.pair_ranking
-    return study.remember(pair_ranking, lambda: rank_pairs(backdrop, metrics))
+    return rank_pairs(backdrop, metrics)
 
 
 def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
@@ -74,16 +75,13 @@ def default_pair(study: Study, x: str = "", y: str = "") -> tuple[str, str]:
     return x or first, y or first
 
 
+@remembered()
 def facets(study: Study) -> list[str]:
     """The columns that artifacts can be coloured, filtered and split by."""
-
-    def find() -> list[str]:
-        artifacts = study.all_artifacts
-        roles = [role for role in ("condition", "group") if artifacts[role].fillna("").ne("").any()]
-        # The task comes early, since a picker lists only its first entries.
-        return ["participant", *roles, *sorted(plain_labels(study), key=lambda name: name != TASK)]
-
-    return study.remember(facets, find)
+    artifacts = study.all_artifacts
+    roles = [role for role in ("condition", "group") if artifacts[role].fillna("").ne("").any()]
+    # The task comes early, since a picker lists only its first entries.
+    return ["participant", *roles, *sorted(plain_labels(study), key=lambda name: name != TASK)]
 
 
 def colours(study: Study) -> list[str]:
@@ -139,31 +137,27 @@ def is_objective(name: str) -> bool:
     return name.lower() in _OBJECTIVES
 
 
+@remembered()
 def facet_values(study: Study, column: str) -> list[str]:
     """A column's values in their lasting order. "" stands for none."""
     if column == "participant":
         return list(study.participants)
-    return study.remember(
-        (facet_values, column),
-        lambda: sorted(study.all_artifacts[column].fillna("").unique(), key=natural_key),
-    )
+    return sorted(study.all_artifacts[column].fillna("").unique(), key=natural_key)
 
 
 def filter_entry(column: str, value: str) -> str:
     return f"{column}: {value or '(none)'}"
 
 
+@remembered()
 def filters(study: Study) -> dict[str, tuple[str, str]]:
     """The column and value behind each entry that `ViewState.where` may hold."""
-    return study.remember(
-        filters,
-        lambda: {
-            filter_entry(column, value): (column, value)
-            for column in facets(study)[1:]
-            if column == TASK or study.all_artifacts[column].nunique() <= MOST_FILTER_VALUES
-            for value in facet_values(study, column)
-        },
-    )
+    return {
+        filter_entry(column, value): (column, value)
+        for column in facets(study)[1:]
+        if column == TASK or study.all_artifacts[column].nunique() <= MOST_FILTER_VALUES
+        for value in facet_values(study, column)
+    }
 
 
 def generated_tasks(study: Study) -> dict[str, str]:
@@ -172,10 +166,11 @@ def generated_tasks(study: Study) -> dict[str, str]:
     return {filter_entry(TASK, task): task for task in tasks}
 
 
+@remembered()
 def clocks(study: Study) -> list[str]:
-    timed = study.remember(clocks, lambda: bool(study.artifacts["time"].notna().any()))
-    return ["order", "time"] if timed else ["order"]
+    return ["order", "time"] if study.artifacts["time"].notna().any() else ["order"]
 
 
+@remembered()
 def ids(study: Study) -> frozenset[str]:
-    return study.remember(ids, lambda: frozenset(study.all_artifacts["id"].tolist()))
+    return frozenset(study.all_artifacts["id"].tolist())

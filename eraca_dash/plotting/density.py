@@ -3,10 +3,10 @@
 import numpy as np
 from contourpy import LineType, contour_generator
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.grid import from_scale, to_scale
 from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.theme import Figure
-from eraca_dash.study.column_stats import Floats
 
 CONTOURS = {0.5: 3, 0.9: 1.2}  # the share enclosed, and the width of its line
 _CELLS = 96  # along each axis

@@ -6,9 +6,10 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Indices
 from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.backdrop.row_sets import rows_inside
-from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
+from eraca_dash.backdrop.sampling import SEED, shuffled
 from eraca_dash.backdrop.selection import Selection
 from eraca_dash.kinds.kind import Row
 from eraca_dash.plotting import shown
@@ -24,7 +25,7 @@ from eraca_dash.plotting.likenesses import (
 from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.selected import pool_rows, selected_rows
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 _SEARCHED = 200_000
 _REGIONS = 28
@@ -35,15 +36,12 @@ _FOR_WORDS = 4, 5  # regions across and up
 _LETTERS, _LINES = 22, 4
 
 
+@remembered()
 def has_gallery(study: Study) -> bool:
     """Whether it holds the artifacts themselves, and not only their metrics."""
-
-    def find() -> bool:
-        first = [study.artifacts[:20], *([study.backdrop.take([0])] if study.backdrop else [])]
-        rows = (row for frame in first for row in frame.to_dict("records"))
-        return any(likeness_of(study, cast(Row, row), 1) for row in rows)
-
-    return study.remember(has_gallery, find)
+    first = [study.artifacts[:20], *([study.backdrop.take([0])] if study.backdrop else [])]
+    rows = (row for frame in first for row in frame.to_dict("records"))
+    return any(likeness_of(study, cast(Row, row), 1) for row in rows)
 
 
 def add_gallery(pair: PairFigure) -> list[Trace]:

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eraca_dash.arrays import Indices
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.theme import Figure, Theme
@@ -28,14 +29,14 @@ def level_starts(most: int, *, log: bool) -> list[int]:
     return sorted({min(most, int(float(f"{start + 1e-9:.2g}"))) for start in starts})
 
 
-def shade(hexagons: NDArray[np.int64], starts: Sequence[int]) -> NDArray[np.intp]:
+def shade(hexagons: NDArray[np.int64], starts: Sequence[int]) -> Indices:
     """Each hexagon's level, from 0; -1 where it is empty."""
     return np.searchsorted(starts, hexagons, side="right") - 1
 
 
 def paint(
     grid: Grid,
-    levels: NDArray[np.intp],
+    levels: Indices,
     colours: Sequence[str],
     canvas: Canvas,
     *,

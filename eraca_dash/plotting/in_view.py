@@ -5,6 +5,7 @@ from textwrap import shorten
 
 import numpy as np
 
+from eraca_dash.arrays import Mask
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.paging import table_page
@@ -83,14 +84,14 @@ class InView:
             for panel in self.panels
         ]
 
-    def _made_on(self, chosen: shown.Mask) -> list[str]:
+    def _made_on(self, chosen: Mask) -> list[str]:
         """The tasks of these artifacts, where the backdrop has tasks too."""
         if not (backdrop_tasks(self.study) and self.study.has_tasks):
             return []
         names = choices.facet_values(self.study, TASK)
         return [names[code] for code in shown.present(shown.codes(self.study, TASK)[chosen])]
 
-    def _tasks_that_meet(self, chosen: shown.Mask) -> dict[str, str]:
+    def _tasks_that_meet(self, chosen: Mask) -> dict[str, str]:
         """If any panel would hold several tasks, all of them, by their entries as filters."""
         tasks = self._made_on(chosen)
         if len(tasks) > 1 and self.split:
@@ -135,7 +136,7 @@ class BackdropInView(InView):
     def __init__(self, study: Study, state: ViewState) -> None:
         super().__init__(study, state, zooms=False, one_task=True)
 
-    def _tasks_that_meet(self, chosen: shown.Mask) -> dict[str, str]:
+    def _tasks_that_meet(self, chosen: Mask) -> dict[str, str]:
         """Those that have artifacts come first."""
         made_on = {choices.filter_entry(TASK, task) for task in self._made_on(chosen)}
         tasks = sorted(

@@ -4,13 +4,12 @@ One trace holds every participant's marks, which draws far faster than one each.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Mask
 from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
@@ -21,13 +20,13 @@ from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.line_styles import DASHES
 from eraca_dash.plotting.piles import PileScale, stacked, tallest
-from eraca_dash.plotting.shown import Mask, Rows, values
+from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure
 from eraca_dash.study.body import Range
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 Trace = dict[str, Any]
 
@@ -305,7 +304,7 @@ class Marks:
         )
 
     def _coloured(self, rows: Rows) -> Figure:
-        opacity: float | NDArray[np.float64] = 1
+        opacity: float | Floats = 1
         if self.selected is not None:
             opacity = np.where(self.selected[rows] | self.is_picked(rows), 1, _UNSELECTED)
         elif self.state.highlight:
@@ -403,10 +402,11 @@ def beyond(study: Study, rows: Rows, *metrics: str) -> Mask:
     """Which artifacts lie outside the backdrop's range on any of these metrics."""
     outside = np.zeros(len(rows), bool)
     for name in metrics:
-        outside |= study.remember((beyond, name), partial(_beyond_own_task, study, name))[rows]
+        outside |= _beyond_own_task(study, name)[rows]
     return outside
 
 
+@remembered()
 def _beyond_own_task(study: Study, metric: str) -> Mask:
     backdrop = study.backdrop
     if backdrop is None or metric not in backdrop.stats:

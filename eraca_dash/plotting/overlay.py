@@ -8,8 +8,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.counts import Counts, count_afresh
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.backdrop.precomputed import counts_for
@@ -24,7 +24,6 @@ from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import number, wrapped
 from eraca_dash.plotting.theme import VALUE_SCALE, Theme, blend
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.column_stats import Floats
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study
 
@@ -237,7 +236,7 @@ def _paint(in_view: InView, grids: Sequence[Grid], made: list[Binned], canvas: C
     }
 
 
-def _levels(values: Floats, starts: Sequence[float]) -> NDArray[np.intp]:
+def _levels(values: Floats, starts: Sequence[float]) -> Indices:
     return np.where(np.isnan(values), -1, np.searchsorted(starts[1:], values, side="right"))
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eraca_dash.plotting.shown import Mask, Rows
-from eraca_dash.study.column_stats import Floats
+from eraca_dash.arrays import Floats, Mask
+from eraca_dash.plotting.shown import Rows
 
 _LARGEST = 16  # Plotly draws no larger marker in a key
 _SINGLE = 0.75  # of the usual size: a lone mark shrinks so far, to leave piles room

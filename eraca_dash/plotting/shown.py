@@ -9,38 +9,36 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eraca_dash import features
+from eraca_dash.arrays import Mask
 from eraca_dash.backdrop.selection import Selection
 from eraca_dash.kinds.registry import kind_named
 from eraca_dash.plotting import choices
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
-Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 """Places in `study.artifacts`."""
 Moment: TypeAlias = pd.Timestamp | float
 
 
+@remembered()
 def values(study: Study, column: str) -> np.ndarray:
     """A column of the artifacts, kept as an array because every redraw reads it."""
-    return study.remember((values, column), lambda: study.artifacts[column].to_numpy())
+    return study.artifacts[column].to_numpy()
 
 
+@remembered()
 def codes(study: Study, column: str) -> Rows:
     """Each artifact's place in `facet_values`; for participants, their permanent id less one.
 
     With no column they are all 0.
     """
-
-    def encode() -> Rows:
-        if not column:
-            return np.zeros(len(study.artifacts), np.intp)
-        cells = study.artifacts[column].fillna("")
-        if column == "participant":
-            return np.asarray(cells.map(study.participants), np.intp) - 1
-        return pd.Index(choices.facet_values(study, column), dtype="str").get_indexer(cells)
-
-    return study.remember((codes, column), encode)
+    if not column:
+        return np.zeros(len(study.artifacts), np.intp)
+    cells = study.artifacts[column].fillna("")
+    if column == "participant":
+        return np.asarray(cells.map(study.participants), np.intp) - 1
+    return pd.Index(choices.facet_values(study, column), dtype="str").get_indexer(cells)
 
 
 def present(codes: Rows) -> list[int]:
@@ -64,9 +62,10 @@ def code_names(study: Study, column: str) -> dict[int, str]:
     }
 
 
+@remembered()
 def moments(study: Study, clock: str) -> tuple[Rows, pd.Index]:
     """The scrubber's stops, after each artifact's place among them (-1 where it has no time)."""
-    return study.remember((moments, clock), lambda: pd.factorize(study.artifacts[clock], sort=True))
+    return pd.factorize(study.artifacts[clock], sort=True)
 
 
 def moment_name(moment: Moment, clock: str) -> str:

@@ -3,20 +3,19 @@
 from collections.abc import Iterable
 
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 Tasks = tuple[str, ...]
 """The tasks to which a backdrop is narrowed. With none, it is whole."""
 
 
+@remembered()
 def backdrop_tasks(study: Study) -> frozenset[str | None]:
     """Empty unless the backdrop says what each row was generated for. None is a row of no task."""
     backdrop = study.backdrop
     if backdrop is None or TASK not in backdrop.labels:
         return frozenset()
-    return study.remember(
-        backdrop_tasks, lambda: frozenset(backdrop.label(TASK).unique().to_pylist())
-    )
+    return frozenset(backdrop.label(TASK).unique().to_pylist())
 
 
 def tasks_behind(study: Study, made_on: Iterable[object]) -> Tasks:

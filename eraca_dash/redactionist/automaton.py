@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Mask
 from eraca_dash.redactionist import grammar
 from eraca_dash.redactionist.words import Word, Words
 
@@ -41,7 +42,7 @@ class Automaton:
 
     moves: NDArray[np.int16]
     """The state after keeping a word, by state and the word's position."""
-    is_whole: NDArray[np.bool_]
+    is_whole: Mask
 
 
 def automaton_of(words: Words) -> Automaton:

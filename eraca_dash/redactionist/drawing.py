@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.redactionist.source import positions_in, source_of
 from eraca_dash.redactionist.words import Words, paragraphs_of
 from eraca_dash.study.study import Study
@@ -109,7 +109,7 @@ def word_map(study: Study, artifacts: pd.DataFrame, pick: str) -> Markup:
     )
 
 
-def _differences(words: Words, shares: NDArray[np.float64]) -> Markup:
+def _differences(words: Words, shares: Floats) -> Markup:
     gaps = np.abs(shares[1] - shares[0])
     rows = Markup().join(
         Markup("<tr><th scope=row>{}</th><td>{}</td><td>{}</td><td>{}</td></tr>").format(

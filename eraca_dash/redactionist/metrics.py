@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.redactionist.definitions import METRICS
 from eraca_dash.redactionist.sentences import NO_WORD, Poems
 from eraca_dash.redactionist.words import Words
 
-Floats = NDArray[np.float64]
 Block = NDArray[np.intp]
 """Poems of one length: a column a poem, so that sums over words run along memory."""
 
@@ -26,7 +26,7 @@ class PairCounts:
     Only words that some poem holds have a row. The rest share the last one, which is all zeros.
     """
 
-    def __init__(self, row_of: NDArray[np.intp], together: NDArray[np.int32]) -> None:
+    def __init__(self, row_of: Indices, together: NDArray[np.int32]) -> None:
         self.row_of, self.together = row_of, together
 
     @classmethod
@@ -129,7 +129,7 @@ def _variants(name: str, mean: Floats, least: Floats, most: Floats) -> Iterator[
     yield f"max{name}", most.max(axis=0)
 
 
-def _blocks(poems: Poems) -> Iterator[tuple[NDArray[np.intp], Block]]:
+def _blocks(poems: Poems) -> Iterator[tuple[Indices, Block]]:
     """Poems of equal length, in blocks that stay in the processor's cache."""
     lengths = (poems != NO_WORD).sum(axis=1)
     for length in np.flatnonzero(np.bincount(lengths)).tolist():

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.redactionist.sentences import NO_WORD, Poems
 
 POEMS_EACH = 12
@@ -15,36 +15,36 @@ _SHORTLIST = 60
 @dataclass(frozen=True)
 class _Choices:
     poems: Poems
-    place: NDArray[np.float64]
+    place: Floats
     """Each poem's average word position and span, as shares of the text's length."""
-    commonness: NDArray[np.float64]
+    commonness: Floats
 
-    def distance(self, position: float, span: float) -> NDArray[np.float64]:
+    def distance(self, position: float, span: float) -> Floats:
         return np.hypot(self.place[0] - position, self.place[1] - span)
 
 
 # A habit gives every poem a cost, from the poems made so far. One of the cheapest is made next.
-_Habit = Callable[[_Choices, list[int]], NDArray[np.float64]]
+_Habit = Callable[[_Choices, list[int]], Floats]
 
 
-def _homebody(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _homebody(choices: _Choices, made: list[int]) -> Floats:
     return choices.distance(0.17, 0.25)
 
 
-def _roamer(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _roamer(choices: _Choices, made: list[int]) -> Floats:
     visited = [choices.place[:, row] for row in made] or [choices.place.mean(axis=1)]
     return -np.min([choices.distance(*place) for place in visited], axis=0)
 
 
-def _hunter(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _hunter(choices: _Choices, made: list[int]) -> Floats:
     return choices.commonness
 
 
-def _drifter(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _drifter(choices: _Choices, made: list[int]) -> Floats:
     return choices.distance(0.2 + 0.68 * len(made) / (POEMS_EACH - 1), 0.3)
 
 
-def _tinkerer(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _tinkerer(choices: _Choices, made: list[int]) -> Floats:
     if not made:
         return choices.distance(0.6, 0.7)
     last, is_word = choices.poems[made[-1]], choices.poems != NO_WORD
@@ -53,7 +53,7 @@ def _tinkerer(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
     return np.where(is_one_swap, 0.0, np.inf)
 
 
-def _dice(choices: _Choices, made: list[int]) -> NDArray[np.float64]:
+def _dice(choices: _Choices, made: list[int]) -> Floats:
     return np.zeros(len(choices.poems))
 
 

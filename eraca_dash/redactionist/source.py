@@ -11,7 +11,7 @@ from eraca_dash.redactionist.kind import KIND
 from eraca_dash.redactionist.metrics import PairCounts, Scorer
 from eraca_dash.redactionist.words import Word
 from eraca_dash.study.settings import Setting
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 
 class StoredText(TypedDict):
@@ -56,18 +56,15 @@ class SourceText:
         }
 
 
+@remembered()
 def source_of(study: Study) -> SourceText:
-    def load() -> SourceText:
-        if study.kind != KIND.name or not (stored := study.setting(_STORED)):
-            raise EracaError(
-                f"The study {study.name} has no source text. "
-                "Make one that has with `eraca erasure`."
-            )
-        words = tuple(Word(text, number, tuple(keys)) for text, number, keys in stored["words"])
-        counts_file = study.files / Path(stored["counts"]).name
-        return SourceText(words, tuple(stored["english"]), stored["frequencies"], counts_file)
-
-    return study.remember(SourceText, load)
+    if study.kind != KIND.name or not (stored := study.setting(_STORED)):
+        raise EracaError(
+            f"The study {study.name} has no source text. Make one that has with `eraca erasure`."
+        )
+    words = tuple(Word(text, number, tuple(keys)) for text, number, keys in stored["words"])
+    counts_file = study.files / Path(stored["counts"]).name
+    return SourceText(words, tuple(stored["english"]), stored["frequencies"], counts_file)
 
 
 def positions_in(label: object) -> list[int]:

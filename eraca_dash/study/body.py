@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from eraca_dash.study.column_stats import ColumnStats, Floats, describe
+from eraca_dash.arrays import Floats
+from eraca_dash.study.column_stats import ColumnStats, describe
 
 Range = tuple[float, float]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from eraca_dash.arrays import Floats
 
 # Beyond this, sums and margins overflow, and plotly.js draws nothing.
 LARGEST = 1e300

@@ -17,8 +17,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError, Option
-from eraca_dash.study.column_stats import ColumnStats, Floats, describe
+from eraca_dash.study.column_stats import ColumnStats, describe
 from eraca_dash.study.columns import (
     GROUP_FILE,
     MANIFEST,

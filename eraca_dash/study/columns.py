@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError
 from eraca_dash.study.body import body_stats, has_no_far_value
 from eraca_dash.study.column_stats import ColumnStats
@@ -93,7 +94,7 @@ class Backdrop:
         self._mapped: dict[str, np.ndarray] = {}
         self._bodies: dict[str, ColumnStats] = {}
 
-    def column(self, name: str) -> NDArray[np.float64]:
+    def column(self, name: str) -> Floats:
         return self._map(metric_file(list(self.stats).index(name)), "<f8")
 
     def body(self, name: str) -> ColumnStats:

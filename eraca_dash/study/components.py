@@ -8,8 +8,8 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.study.database import get_setting, put_setting
 from eraca_dash.study.derived import remove_derived, write_values
 from eraca_dash.study.drafts import IS_ARTIFACT
@@ -97,7 +97,7 @@ class Space:
         fitted = _principal_components(parts, self.dimensions, self.directions)
         return replace(self, directions=self.directions | fitted)
 
-    def values(self, vectors: Vectors, tasks: Tasks) -> dict[str, NDArray[np.float64]]:
+    def values(self, vectors: Vectors, tasks: Tasks) -> dict[str, Floats]:
         """Each direction's metric. No BLAS: its last digit would depend on the other rows."""
         names = _task_names(tasks)
         return {
@@ -156,7 +156,7 @@ def _principal_components(
 ) -> dict[str, Direction]:
     """Of the vectors less their task's mean, in one pass and flat memory."""
     products, origin = np.zeros((dimensions, dimensions)), None
-    sums: dict[str, NDArray[np.float64]] = {}
+    sums: dict[str, Floats] = {}
     counts: dict[str, int] = {}
     for vectors, tasks in parts:
         rows, names = np.flatnonzero(has_vector(vectors)), _task_names(tasks)

@@ -1,15 +1,13 @@
 """A corpus: artifacts made under none of a backdrop's several groups, such as a game's levels."""
 
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 
+@remembered()
 def has_corpus(study: Study) -> bool:
-    def find() -> bool:
-        groups = list(study.backdrop.groups) if study.backdrop else []
-        made_under = study.artifacts["group"]
-        return len(groups) > 1 and len(made_under) > 0 and not made_under.isin(groups).any()
-
-    return study.remember(has_corpus, find)
+    groups = list(study.backdrop.groups) if study.backdrop else []
+    made_under = study.artifacts["group"]
+    return len(groups) > 1 and len(made_under) > 0 and not made_under.isin(groups).any()
 
 
 def is_about_generators(study: Study) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from eraca_dash.phrases import listing
 from eraca_dash.study.components import COMPONENTS, Space
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 _FEWEST = 10  # artifacts in a condition
 _UNEVEN = 2  # times
@@ -22,10 +22,11 @@ def why_spread_misleads(study: Study, pair: Sequence[str]) -> str:
     """
     if len(pair) != 2 or not set(pair) <= set(COMPONENTS) or pair[0] == pair[1]:
         return ""
-    return study.remember((why_spread_misleads, *pair), lambda: _said(study, list(pair)))
+    return _said(study, *pair)
 
 
-def _said(study: Study, pair: list[str]) -> str:
+@remembered()
+def _said(study: Study, *pair: str) -> str:
     space, vectors = Space.of(study), study.vectors
     if not space or vectors is None or not set(pair) <= set(space.directions):
         return ""
@@ -36,7 +37,7 @@ def _said(study: Study, pair: list[str]) -> str:
         tasks = [rows for _, rows in own.groupby(own[TASK].fillna(""))]
         whole = sum(len(rows) * vectors[rows.index].var(0, dtype=float).sum() for rows in tasks)
         if len(own) >= _FEWEST and whole > 0:
-            shown = sum(len(rows) * rows[pair].var(ddof=0).sum() for rows in tasks)
+            shown = sum(len(rows) * rows[list(pair)].var(ddof=0).sum() for rows in tasks)
             shares[f"in {condition}" if condition else "in the artifacts"] = shown / whole
     if shares and space.fitted_on == "backdrop":
         shares["in the backdrop"] = sum(space.directions[name].share for name in pair)

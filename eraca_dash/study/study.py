@@ -8,8 +8,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache, partial, wraps
 from pathlib import Path
-from typing import cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import pandas as pd
 
@@ -38,6 +39,25 @@ from eraca_dash.study.vectors import Vectors, load_vectors
 from eraca_dash.study.zeros import ZEROS_ARE_GAPS
 
 _CLOCK_SECONDS = 3
+
+S = TypeVar("S", bound="Study")
+P = ParamSpec("P")
+
+
+def remembered(
+    most: int | None = None,
+) -> Callable[[Callable[Concatenate[S, P], T]], Callable[Concatenate[S, P], T]]:
+    """Keep a function's results, or its `most` recent, until the study that it is given changes."""
+
+    def keep(function: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P], T]:
+        @wraps(function)
+        def recall(study: S, /, *arguments: P.args, **named: P.kwargs) -> T:
+            kept = study.remember(function, lambda: lru_cache(most)(partial(function, study)))
+            return cast(Callable[P, T], kept)(*arguments, **named)
+
+        return recall
+
+    return keep
 
 
 @dataclass(frozen=True)
@@ -230,12 +250,14 @@ class Study:
         return self._made.everything
 
     @property
+    @remembered()
     def drafts(self) -> pd.DataFrame:
         """The drafts of `all_artifacts`, indexed by the artifact's id. `order` counts the steps.
 
         An artifact is its own last draft. It is empty in a study without drafts.
         """
-        return self.remember(load_drafts, self._load_drafts)
+        with self.read() as db:
+            return load_drafts(db, list(self.metrics))
 
     @property
     def all_rows(self) -> pd.DataFrame:
@@ -247,17 +269,19 @@ class Study:
         return pd.concat([self.all_artifacts, earlier], ignore_index=True)
 
     @property
+    @remembered()
     def unnamed_drafts(self) -> EditLog | None:
         """If `artifacts` look like an edit log, and the user has yet to say whether they are."""
         if self.setting(NOT_DRAFTS) or not self.subject.has_makers:
             return None
         made = self.artifacts
-        return self.remember(edit_log, lambda: edit_log(made[~made["id"].isin(self.drafts.index)]))
+        return edit_log(made[~made["id"].isin(self.drafts.index)])
 
     @property
+    @remembered()
     def vectors(self) -> Vectors | None:
         """A row for each of `artifacts`, NaN where it has none. None in a study without vectors."""
-        return self.remember(load_vectors, lambda: self.vectors_of(self.artifacts["id"].tolist()))
+        return self.vectors_of(self.artifacts["id"].tolist())
 
     def vectors_of(self, ids: Sequence[str]) -> Vectors | None:
         """The vectors of these artifacts, excluded or not."""
@@ -265,19 +289,17 @@ class Study:
             return load_vectors(db, ids, self.backdrop.dimensions if self.backdrop else 0)
 
     @property
+    @remembered()
     def answers(self) -> pd.DataFrame:
         """A questionnaire's answers, one a row, but for those whose artifacts are all excluded."""
-        return self.remember(load_answers, self._load_answers)
+        with self.read() as db:
+            answers = load_answers(db)
+        return about(answers, self.artifacts) if len(answers) else answers
 
     @property
     def questions(self) -> list[str]:
         """What the answers are to, in the questionnaire's order."""
         return list(self.answers["question"].unique())
-
-    def _load_answers(self) -> pd.DataFrame:
-        with self.read() as db:
-            answers = load_answers(db)
-        return about(answers, self.artifacts) if len(answers) else answers
 
     @property
     def participants(self) -> dict[str, int]:
@@ -300,14 +322,8 @@ class Study:
         return TASK in self.labels
 
     @property
+    @remembered()
     def _made(self) -> _Made:
-        return self.remember(_Made, self._load_made)
-
-    def _load_drafts(self) -> pd.DataFrame:
-        with self.read() as db:
-            return load_drafts(db, list(self.metrics))
-
-    def _load_made(self) -> _Made:
         with self.read() as db:
             everything = load_artifacts(db, list(self.metrics))
             participants = dict(

@@ -5,15 +5,15 @@ from dataclasses import asdict
 
 from eraca_dash.study.column_stats import ColumnStats, describe
 from eraca_dash.study.database import FORMAT_VERSION
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 
+@remembered()
 def metric_stats(study: Study, name: str) -> ColumnStats:
     """The backdrop's summary of a metric, or the artifacts' where only they have it."""
     if study.backdrop and name in study.backdrop.stats:
         return study.backdrop.stats[name]
-    values = study.artifacts[name].to_numpy()
-    return study.remember(("stats", name), lambda: describe([values], len(values)))
+    return describe([study.artifacts[name].to_numpy()], len(study.artifacts))
 
 
 def summarize(study: Study) -> dict[str, object]:

@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
+from eraca_dash.arrays import Mask
+
 Vectors = NDArray[np.float32]
 """A row for each artifact, which is all NaN where it has no vector."""
 
@@ -43,7 +45,7 @@ def from_column(column: pa.ChunkedArray) -> Vectors:
     return np.asarray(values, "<f4").reshape(len(column), column.type.list_size)
 
 
-def has_vector(vectors: Vectors) -> NDArray[np.bool_]:
+def has_vector(vectors: Vectors) -> Mask:
     return np.asarray(np.isfinite(vectors[:, :1]).any(axis=1))
 
 

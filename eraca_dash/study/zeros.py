@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eraca_dash.study.column_stats import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.study.settings import Setting
 
 # For each attribute that someone has answered for: whether its zeros are gaps.

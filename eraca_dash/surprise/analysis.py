@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.errors import EracaError
 from eraca_dash.phrases import listed
 from eraca_dash.surprise.designs import Designs
@@ -18,7 +19,7 @@ from eraca_dash.surprise.method import FORMS, Method
 from eraca_dash.surprise.milestones import milestones
 from eraca_dash.surprise.novelty import novelty
 from eraca_dash.surprise.scores import Scores
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, make_timeline
+from eraca_dash.surprise.timeline import make_timeline
 from eraca_dash.surprise.verdicts import VERDICTS
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from eraca_dash.errors import EracaError
 from eraca_dash.importing import ReadOptions, Tables, read_table
+from eraca_dash.name_lists import one_or_many
 from eraca_dash.phrases import counted, listed, shorten
 from eraca_dash.study.database import is_study
 from eraca_dash.study.study import Study, StudyLike, open_study
@@ -139,7 +140,7 @@ def _period(analysis: Analysis, time: float) -> int:
 def _with_fit(
     method: Method, fit: str | None, window: int | None, given: str | Sequence[str]
 ) -> Method:
-    method = replace(method, given=tuple(_names(given)))
+    method = replace(method, given=tuple(one_or_many(given)))
     if window is None:
         return replace(method, fit=fit or "past")
     if fit not in (None, "window"):
@@ -147,13 +148,9 @@ def _with_fit(
     return replace(method, fit="window", window=window)
 
 
-def _names(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
-
-
 def _wanted(attribute: str | Sequence[str] | None, method: Method) -> list[str]:
     """The columns of numbers to read; none stands for all."""
-    return _names([*_names(attribute), *method.given]) if attribute else []
+    return one_or_many([*one_or_many(attribute), *method.given]) if attribute else []
 
 
 def _is_study(table: Tables | Study) -> bool:
@@ -163,14 +160,14 @@ def _is_study(table: Tables | Study) -> bool:
 
 def _as_labels(table: Tables | Study, categories: str | Sequence[str] | None) -> dict[str, Any]:
     """The reader's option that makes even a column of numbers a category."""
-    return {"labels": _names(categories)} if categories and not _is_study(table) else {}
+    return {"labels": one_or_many(categories)} if categories and not _is_study(table) else {}
 
 
 def _only(designs: Designs, categories: str | Sequence[str] | None) -> Designs:
-    if lacking := [name for name in _names(categories) if name not in designs.categories]:
+    if lacking := [name for name in one_or_many(categories) if name not in designs.categories]:
         has = listed(designs.categories, 30) or "none"
         raise EracaError(f"There is no category {lacking[0]!r}. The categories are: {has}.")
-    return replace(designs, categories=_names(categories) or designs.categories)
+    return replace(designs, categories=one_or_many(categories) or designs.categories)
 
 
 def _designs(

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Mask
 from eraca_dash.kinds.registry import plain_labels
 from eraca_dash.study.metrics import title_from
 from eraca_dash.study.roles import ROLES
 from eraca_dash.study.settings import Subject
 from eraca_dash.study.study import Study
 from eraca_dash.study.zeros import ZEROS_ARE_GAPS, are_plainly_gaps
-from eraca_dash.surprise.timeline import Mask, make_timeline
+from eraca_dash.surprise.timeline import make_timeline
 
 # Variants also fold by any label, so these keys must differ from a label called "name" or "model".
 BY_NAME, BY_MODEL = "text", "text:model"

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.surprise.method import SIDES, Method
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
+from eraca_dash.surprise.timeline import Timeline
 from eraca_dash.surprise.trend import Band, T, Trend
 
 # The log-likelihood a design by which the exponential form must beat the line.

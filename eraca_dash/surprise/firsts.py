@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.surprise.method import MIN_DESIGNS, MIN_PERIODS, Method
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
+from eraca_dash.surprise.timeline import Timeline
 
 
 class Firsts:

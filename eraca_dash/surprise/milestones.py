@@ -6,9 +6,9 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.surprise.records import peaks
 from eraca_dash.surprise.scores import Scores
-from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import MATCHED, TRENDSETTER
 
 MOST_MILESTONES = 5

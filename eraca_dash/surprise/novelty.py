@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
+from eraca_dash.arrays import Floats, Indices, Mask
+from eraca_dash.surprise.timeline import Timeline
 
 # Past this many designs each is compared with its likeliest neighbours, not with all.
 EXACT_DESIGNS = 20_000

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.surprise.sums import Lines, running_means
-from eraca_dash.surprise.timeline import Floats, Indices
 
 # Below this determinant of their correlations, the regressors say the same thing.
 _COLLINEAR = 1e-10

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import stdtr
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.surprise.expectation import Expectation
-from eraca_dash.surprise.timeline import Floats, Indices
 
 
 def rarity(trend: Expectation) -> Floats:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
+from eraca_dash.arrays import Floats, Indices, Mask
+from eraca_dash.surprise.timeline import Timeline
 
 
 def peaks(timeline: Timeline, values: Floats) -> Floats:

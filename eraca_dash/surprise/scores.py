@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.surprise.expectation import Expectation
 from eraca_dash.surprise.method import MIN_DESIGNS, SURPRISING
 from eraca_dash.surprise.rarity import rarity, t_probability
 from eraca_dash.surprise.records import first_at_least, peaks
-from eraca_dash.surprise.timeline import Floats, Indices, Mask
 from eraca_dash.surprise.trend import standardise
 from eraca_dash.surprise.verdicts import Verdicts
 

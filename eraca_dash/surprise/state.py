@@ -11,7 +11,7 @@ import pandas as pd
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.view import Missing, ViewState
 from eraca_dash.study.metrics import title_from
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.views import Names
 from eraca_dash.surprise.designs import BY_MODEL, BY_NAME, Designs, from_study, gaps_of
 from eraca_dash.surprise.method import (
@@ -165,8 +165,9 @@ class SurpriseState(ViewState):
         return {name: value for name, value in values.items() if math.isfinite(value)}
 
 
+@remembered()
 def stored_designs(study: Study) -> Designs:
-    return study.remember(from_study, lambda: from_study(study))
+    return from_study(study)
 
 
 def zeros_unknown(study: Study, state: SurpriseState) -> list[str]:
@@ -186,17 +187,14 @@ def narrowed(study: Study, state: SurpriseState) -> Designs:
     return designs.where(keep)
 
 
+@remembered()
 def makers(study: Study) -> pd.Series:
     """The first word of each design's name, if that sorts the designs into a few categories."""
-
-    def find() -> pd.Series:
-        names = stored_designs(study).frame["text"]
-        first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
-        few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
-        is_offered = few and not study.subject.has_makers
-        return first.where(first.notna() & is_offered).astype("category")
-
-    return study.remember(makers, find)
+    names = stored_designs(study).frame["text"]
+    first = names.str.strip().str.replace(r"(?s)\s.*", "", regex=True)
+    few = 1 < first.nunique() <= min(choices.MOST_FILTER_VALUES, len(first) // 3)
+    is_offered = few and not study.subject.has_makers
+    return first.where(first.notna() & is_offered).astype("category")
 
 
 def folds(study: Study) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from eraca_dash.surprise.timeline import Floats, Indices
+from eraca_dash.arrays import Floats, Indices
 
 
 class Mergeable(Protocol):

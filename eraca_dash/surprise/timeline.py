@@ -6,13 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.phrases import counted
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 PER_YEAR = {"year": 1, "quarter": 4, "month": 12}
 # A decimal year such as 2000.083 stands for February, though it falls a hair short of it.

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.study.column_stats import LARGEST, unit_for
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING, Method
 from eraca_dash.surprise.planes import Moments, Planes, period_moments
 from eraca_dash.surprise.records import leaders
 from eraca_dash.surprise.sums import Lines, Sums, period_sums, spans
-from eraca_dash.surprise.timeline import Floats, Indices, Mask, Timeline
+from eraca_dash.surprise.timeline import Timeline
 
 # How many times the usual size a value may be, so that the squares of both fit a double.
 _WIDEST_RATIO = 1e80

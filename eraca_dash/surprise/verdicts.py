@@ -9,8 +9,8 @@ from math import ceil
 import numpy as np
 from scipy.special import gammaln
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.surprise.expectation import Expectation
-from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
 VERDICTS = ("trendsetter", "follower", "one-off", "too recent", "matched")
 TRENDSETTER, FOLLOWER, ONE_OFF, TOO_RECENT, MATCHED = range(5)

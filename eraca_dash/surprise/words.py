@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.arrays import Mask
 from eraca_dash.phrases import counted, listed, shorten
 from eraca_dash.study.metrics import title_from
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.expectation import Expectation
 from eraca_dash.surprise.method import BROKEN_FIT_Z, MIN_DESIGNS, MIN_PERIODS, SURPRISING
-from eraca_dash.surprise.timeline import Mask
 from eraca_dash.surprise.verdicts import FOLLOWER, MATCHED, ONE_OFF, TOO_RECENT, TRENDSETTER
 
 

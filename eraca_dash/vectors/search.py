@@ -11,18 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Mask
 from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.errors import EracaError
 from eraca_dash.features import VIEWS
 from eraca_dash.plotting.catalog import drawable_page
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.shown import Mask, Rows
+from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.components import Space
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.vectors import Vectors
 from eraca_dash.vectors.encoder import Encoder
 
@@ -42,8 +43,9 @@ class Found:
     count: int = 0  # Of all that hold the words.
 
 
+@remembered()
 def space_of(study: Study) -> Space | None:
-    return study.remember(Space, lambda: Space.of(study))
+    return Space.of(study)
 
 
 def reads_meaning(study: Study) -> bool:

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.counts import Counts, count_afresh, count_by_group
 from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
 from eraca_dash.backdrop.group_order import ordered_groups
 from eraca_dash.backdrop.row_sets import rows_of
-from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.compare.state import CompareState
 from eraca_dash.plotting import hexagons, shown
 from eraca_dash.plotting.axes import definitions, metric_axis

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.group_order import parameter_values
-from eraca_dash.backdrop.sampling import Floats
 from eraca_dash.compare.groups import MOST_GROUPS, GroupTest, distance_text
 from eraca_dash.findings import row_axis, small_figure
 from eraca_dash.inference import FOUND

@@ -4,8 +4,9 @@ from typing import TypedDict
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, standardised, thinned, varying
-from eraca_dash.backdrop.selection import Mask, Selection
+from eraca_dash.arrays import Floats, Mask
+from eraca_dash.backdrop.sampling import standardised, thinned, varying
+from eraca_dash.backdrop.selection import Selection
 from eraca_dash.compare.parameters.sample import POOLED, Sample
 from eraca_dash.compare.parameters.settings import Setting, rank_settings
 from eraca_dash.compare.parameters.state import SELECTION, ParametersState

@@ -6,11 +6,12 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.pairs import spearman
-from eraca_dash.backdrop.sampling import SEED, Floats, shuffled, values_at, varying
+from eraca_dash.backdrop.sampling import SEED, shuffled, values_at, varying
 from eraca_dash.compare.parameters.levels import Codes, Levels, written
 from eraca_dash.compare.parameters.sample import Sample
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 BAND = (0.1, 0.9)
 _SPLIT_VALUES, _SPLIT_RANGES = 6, 3
@@ -28,25 +29,22 @@ class Effect(TypedDict):
     rho: float | None
 
 
+@remembered()
 def effects_in(study: Study, sample: Sample) -> list[Effect]:
     """For each parameter that varies, its effect on each metric."""
-
-    def find() -> list[Effect]:
-        backdrop, metrics = sample.backdrop, varying(sample.backdrop, study.visible_metrics)
-        if not sample.parameters:
-            return []
-        numeric = [name for name in sample.parameters if name in backdrop.stats]
-        values = values_at(backdrop, [*metrics, *numeric], sample.rows)
-        rhos = dict(zip(numeric, spearman(values)[0][len(metrics) :], strict=True))
-        effects = []
-        for name, levels in sample.parameters.items():
-            for at, metric in enumerate(metrics):
-                share = _share(levels, values[:, at])
-                rho = float(rhos[name][at]) if name in rhos and share is not None else None
-                effects.append(Effect(parameter=name, metric=metric, share=share, rho=rho))
-        return effects
-
-    return study.remember((effects_in, sample), find)
+    backdrop, metrics = sample.backdrop, varying(sample.backdrop, study.visible_metrics)
+    if not sample.parameters:
+        return []
+    numeric = [name for name in sample.parameters if name in backdrop.stats]
+    values = values_at(backdrop, [*metrics, *numeric], sample.rows)
+    rhos = dict(zip(numeric, spearman(values)[0][len(metrics) :], strict=True))
+    effects = []
+    for name, levels in sample.parameters.items():
+        for at, metric in enumerate(metrics):
+            share = _share(levels, values[:, at])
+            rho = float(rhos[name][at]) if name in rhos and share is not None else None
+            effects.append(Effect(parameter=name, metric=metric, share=share, rho=rho))
+    return effects
 
 
 def by_strength(effects: list[Effect]) -> dict[str, list[Effect]]:
@@ -77,27 +75,24 @@ def _share(levels: Levels, values: Floats) -> float | None:
     return min(max(1 - left * (len(values) - 1) / (len(values) - count), 0.0), 1.0)
 
 
+@remembered()
 def are_independent(study: Study, sample: Sample) -> bool:
     """Were the parameters set apart from each other, and from any group or task that is pooled?
 
     Only then is a share the parameter's own doing. A lone one has nothing to be checked against,
     so the backdrop must be known to be a sample of the generator's output, or all of it.
     """
-
-    def check() -> bool:
-        columns = [*sample.parameters.values(), *sample.pooled.values()]
-        if len(columns) < 2:
-            return sample.backdrop.provenance.method != "unknown"
-        rows = shuffled(len(sample.rows), _CHECKED_ROWS, SEED)
-        codes = [each.merged(_CHECKED_RANGES).codes[rows] for each in columns]
-        pairs = [
-            pair for pair in combinations(range(len(codes)), 2) if pair[0] < len(sample.parameters)
-        ]
-        return len(rows) >= _FEWEST_CHECKED and not any(
-            _go_together(codes[one], codes[other], _CHANCE / len(pairs)) for one, other in pairs
-        )
-
-    return study.remember((are_independent, sample), check)
+    columns = [*sample.parameters.values(), *sample.pooled.values()]
+    if len(columns) < 2:
+        return sample.backdrop.provenance.method != "unknown"
+    rows = shuffled(len(sample.rows), _CHECKED_ROWS, SEED)
+    codes = [each.merged(_CHECKED_RANGES).codes[rows] for each in columns]
+    pairs = [
+        pair for pair in combinations(range(len(codes)), 2) if pair[0] < len(sample.parameters)
+    ]
+    return len(rows) >= _FEWEST_CHECKED and not any(
+        _go_together(codes[one], codes[other], _CHANCE / len(pairs)) for one, other in pairs
+    )
 
 
 def _go_together(one: Codes, other: Codes, chance: float) -> bool:

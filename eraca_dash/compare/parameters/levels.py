@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.plotting.text import number
 from eraca_dash.study.roles import natural_key
 

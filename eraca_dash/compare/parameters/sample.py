@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from eraca_dash.arrays import Indices
 from eraca_dash.backdrop.row_sets import rows_of
-from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
+from eraca_dash.backdrop.sampling import SEED, shuffled
 from eraca_dash.compare.parameters.levels import Levels
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.roles import TASK
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 POOLED = "*"  # In place of a group or a task: all of them together.
 MOST_ROWS = 200_000
@@ -67,17 +68,15 @@ def swept(study: Study) -> list[str]:
     return [name for name in study.parameters if name in shown]
 
 
+@remembered()
 def sample_of(study: Study, group: str = POOLED, task: str = POOLED) -> Sample:
-    def draw() -> Sample:
-        backdrop = study.backdrop
-        assert backdrop is not None
-        most = min(MOST_ROWS, _MOST_CELLS // (len(backdrop.stats) + len(study.parameters)))
-        pool = rows_of(backdrop, *([] if name == POOLED else [name] for name in (group, task)))
-        rows = shuffled(backdrop.rows, most, SEED) if pool is None else pool.sample(most)
-        total = backdrop.rows if pool is None else pool.count
-        return Sample(backdrop, group, task, np.sort(rows), total, tuple(swept(study)))
-
-    return study.remember((sample_of, group, task), draw)
+    backdrop = study.backdrop
+    assert backdrop is not None
+    most = min(MOST_ROWS, _MOST_CELLS // (len(backdrop.stats) + len(study.parameters)))
+    pool = rows_of(backdrop, *([] if name == POOLED else [name] for name in (group, task)))
+    rows = shuffled(backdrop.rows, most, SEED) if pool is None else pool.sample(most)
+    total = backdrop.rows if pool is None else pool.count
+    return Sample(backdrop, group, task, np.sort(rows), total, tuple(swept(study)))
 
 
 def first_swept(sample: Sample, column: str) -> str:

@@ -10,8 +10,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import SEED, Floats, Indices
-from eraca_dash.backdrop.selection import Mask
+from eraca_dash.arrays import Floats, Indices, Mask
+from eraca_dash.backdrop.sampling import SEED
 from eraca_dash.compare.parameters.effects import between
 from eraca_dash.compare.parameters.levels import MOST_VALUES, Codes, Levels, Value
 

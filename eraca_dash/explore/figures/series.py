@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eraca_dash.arrays import Floats, Mask
 from eraca_dash.backdrop.grid import from_scale, to_scale
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.pair_figure import PairFigure, far_rows
-from eraca_dash.plotting.shown import Mask, Rows, values
+from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.column_stats import Floats
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 
 class Path(NamedTuple):
@@ -78,14 +78,11 @@ def mean_arrow(path: Path, state: ViewState) -> Path:
     return Path(x, y, path.rows[[heads[0] - 1, heads[0]]], np.array([False, True]))
 
 
+@remembered()
 def _numbers(study: Study) -> Rows:
     """Each artifact's series. A study keeps them in order, one series after another."""
-
-    def count() -> Rows:
-        people, conditions = (shown.codes(study, name) for name in ("participant", "condition"))
-        return (~(_repeats(people) & _repeats(conditions))).cumsum() - 1
-
-    return study.remember(_numbers, count)
+    people, conditions = (shown.codes(study, name) for name in ("participant", "condition"))
+    return (~(_repeats(people) & _repeats(conditions))).cumsum() - 1
 
 
 def _repeats(codes: Rows) -> Mask:

@@ -4,7 +4,7 @@ from typing import NamedTuple, cast
 
 from markupsafe import Markup
 
-from eraca_dash.backdrop.sampling import Indices
+from eraca_dash.arrays import Indices
 from eraca_dash.kinds.kind import Row
 from eraca_dash.kinds.registry import render
 from eraca_dash.plotting.view import ViewState

@@ -1,7 +1,5 @@
 """Explore: the pair, corner and trajectory views, which share their controls and selection."""
 
-from functools import lru_cache, partial
-
 from dash import Input, Output, State, html
 from markupsafe import Markup
 
@@ -28,7 +26,7 @@ from eraca_dash.shell.components import (
 )
 from eraca_dash.shell.page import PEOPLE, Page, about_people
 from eraca_dash.shell.site import Site
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 # Whole figures are kept in memory, until the study changes, where they are small.
 _RECENT_VIEWS = 128
@@ -62,10 +60,8 @@ def layout(site: Site, study: Study, state: ViewState) -> html.Div:
 def register(site: Site) -> None:
     def draw(fragment: str, canvas: Canvas) -> Figure:
         study, state = site.view(fragment, ViewState)
-        if len(study.artifacts) > _MOST_ARTIFACTS_KEPT:
-            return _draw(study, state, canvas)
-        recent = study.remember(_draw, lambda: lru_cache(_RECENT_VIEWS)(partial(_draw, study)))
-        return recent(state, canvas)
+        is_small = len(study.artifacts) <= _MOST_ARTIFACTS_KEPT
+        return (_recently_drawn if is_small else _draw)(study, state, canvas)
 
     keep_drawn(site, "explore-plot", draw)
 
@@ -107,6 +103,9 @@ def _draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     if pinned := shown.pinned_time(study, state):
         figure["layout"].setdefault("meta", {})["pinned"] = pinned
     return figure
+
+
+_recently_drawn = remembered(_RECENT_VIEWS)(_draw)
 
 
 def _timeline(study: Study, state: ViewState) -> Markup:

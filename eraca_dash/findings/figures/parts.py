@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import SEED, Indices, shuffled
+from eraca_dash.arrays import Indices
+from eraca_dash.backdrop.sampling import SEED, shuffled
 from eraca_dash.findings.results import Findings, PersonMeasure, PersonRow
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.arrays import Floats, Indices
+from eraca_dash.backdrop.sampling import thinned
 from eraca_dash.findings.figures.parts import people_plot, titled
 from eraca_dash.findings.question import Answer, Inputs, Plot, Question
 from eraca_dash.findings.results import Findings, by_person

@@ -6,10 +6,10 @@ from typing import TypedDict
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.backdrop.pools import Pools, pool_name
-from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.backdrop.sampling import thinned
 from eraca_dash.findings.beyond import beyond_by_chance
 from eraca_dash.findings.cells import (
     GRIDS,
@@ -144,7 +144,7 @@ def _reach_together(
     work: OrderedArtifacts,
     pools: Pools,
     values: Floats,
-    placed: NDArray[np.bool_],
+    placed: Mask,
     grids: dict[str, CellCounts],
     findings: Result,
 ) -> None:

@@ -7,7 +7,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.arrays import Floats, Indices
+from eraca_dash.backdrop.sampling import thinned
 from eraca_dash.findings.figures.parts import backdrop_map, people_plot, share_axis
 from eraca_dash.findings.links import Links
 from eraca_dash.findings.question import Answer, Inputs, Plot, Question, needs_backdrop

@@ -9,7 +9,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from eraca_dash.backdrop.sampling import Floats, Indices
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.findings.figures.parts import rule, small_figure, titled
 from eraca_dash.findings.links import Links, commonest
 from eraca_dash.findings.question import Answer, Inputs, Plot, Question

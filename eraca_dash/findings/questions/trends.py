@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from eraca_dash.backdrop.sampling import Floats, Indices, thinned
+from eraca_dash.arrays import Floats, Indices
+from eraca_dash.backdrop.sampling import thinned
 from eraca_dash.findings.figures.parts import (
     MOST_NAMED,
     chance_line,

@@ -7,7 +7,7 @@ from typing import NotRequired, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from eraca_dash.backdrop.sampling import Floats
+from eraca_dash.arrays import Floats
 from eraca_dash.findings.figures.parts import MOST_NAMED, people_plot, people_with, share_axis
 from eraca_dash.findings.links import Links
 from eraca_dash.findings.question import Answer, Inputs, Plot, Question, needs_backdrop

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain, islice
 
-import numpy as np
-from numpy.typing import NDArray
-
+from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.generation.given import Workers
 from eraca_dash.importing.generation.pools import Pool, Threads, pool_for
@@ -22,7 +20,7 @@ _BLOCKS_FOR_PROCESSES = 8
 
 def measure_blocks(
     measurer: Measurer[Content], contents: Iterable[Content], workers: Workers
-) -> Iterator[NDArray[np.float64]]:
+) -> Iterator[Floats]:
     blocks = _blocks(contents)
     first = list(islice(blocks, _BLOCKS_FOR_PROCESSES))
     if workers is None and measurer.suits_threads:
@@ -31,7 +29,7 @@ def measure_blocks(
         pool = Pool()
     else:
         pool = pool_for(workers, os.cpu_count() or 1)
-    running, most = deque[Future[NDArray[np.float64]]](), 2 * pool.slots()
+    running, most = deque[Future[Floats]](), 2 * pool.slots()
     try:
         for block in chain(first, blocks):
             running.append(pool.submit(measurer.values, block))

@@ -9,6 +9,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError
 from eraca_dash.importing.generation.given import ParameterRanges
 from eraca_dash.study.roles import DRAFT_OF, ROLES, TASK
@@ -28,14 +29,14 @@ class Parameter:
     high: float
     choices: tuple[object, ...] = ()
 
-    def numbers(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    def numbers(self, shares: Floats) -> Floats:
         numbers = self.low + shares * (self.high - self.low)
         return np.floor(numbers) if self.choices else numbers
 
     def argument(self, number: float) -> object:
         return self.choices[int(number)] if self.choices else float(number)
 
-    def cells(self, numbers: NDArray[np.float64]) -> NDArray[np.float64] | NDArray[np.str_]:
+    def cells(self, numbers: Floats) -> Floats | NDArray[np.str_]:
         """As the backdrop holds them: numbers where all the choices are, or else their names."""
         if not self.choices:
             return numbers
@@ -51,7 +52,7 @@ class Sweep:
     parameters: tuple[Parameter, ...]
     seed: int
 
-    def __getitem__(self, span: slice) -> NDArray[np.float64]:
+    def __getitem__(self, span: slice) -> Floats:
         first, last = span.start >> _BLOCK_BITS, (span.stop - 1) >> _BLOCK_BITS
         blocks = [_block(len(self.parameters), self.seed, at) for at in range(first, last + 1)]
         start = span.start - (first << _BLOCK_BITS)
@@ -102,7 +103,7 @@ def _name_of(choice: object) -> str:
 
 
 @lru_cache(maxsize=2)
-def _block(dimensions: int, seed: int, number: int) -> NDArray[np.float64]:
+def _block(dimensions: int, seed: int, number: int) -> Floats:
     from scipy.stats import qmc
 
     rng = np.random.default_rng([seed % 2**64, number])

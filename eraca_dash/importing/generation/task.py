@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from eraca_dash.arrays import Floats
 from eraca_dash.importing.generation.as_text import as_text
 from eraca_dash.importing.generation.given import ArtifactGenerator, MetricFunctions
 from eraca_dash.importing.generation.seeding import borrowed_generators, reseed, with_randomness
@@ -17,7 +17,7 @@ from eraca_dash.importing.generation.shipping import unpack
 from eraca_dash.importing.generation.sweep import Parameter
 from eraca_dash.importing.generation.time_limit import TimeLimit, TimeLimitReached
 
-Given = Sequence[Any] | NDArray[np.float64]
+Given = Sequence[Any] | Floats
 """For each position, its artifact, or the numbers of its generator's setting; or else nothing."""
 Parts = list[tuple[range, Given]]
 
@@ -49,7 +49,7 @@ class Failure(NamedTuple):
 @dataclass
 class Batch:
     span: range
-    values: NDArray[np.float64]
+    values: Floats
     """A row for each artifact that exists, and a column for each metric and then each parameter."""
     texts: list[str | None]
     failures: list[Failure] = field(default_factory=list)

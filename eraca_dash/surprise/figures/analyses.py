@@ -1,9 +1,7 @@
 """The analysis that a view of a study stands for."""
 
-from functools import lru_cache, partial
-
 from eraca_dash.errors import EracaError
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import Method
 from eraca_dash.surprise.state import SurpriseState, narrowed, stored_designs, zeros_unknown
@@ -13,9 +11,7 @@ _REMEMBERED_ANALYSES = 4
 
 def analysis_of(study: Study, state: SurpriseState) -> Analysis:
     """The last few analyses are kept, so that scrubbing and selecting compute nothing again."""
-    recent = study.remember(
-        analysis_of, lambda: lru_cache(_REMEMBERED_ANALYSES)(partial(_analyse, study))
-    )
+
     narrowing = SurpriseState(
         where=state.where,
         person=state.person,
@@ -25,9 +21,10 @@ def analysis_of(study: Study, state: SurpriseState) -> Analysis:
         zeros=state.zeros,
         fold=state.fold,
     )
-    return recent(narrowing, state.method)
+    return _analyse(study, narrowing, state.method)
 
 
+@remembered(_REMEMBERED_ANALYSES)
 def _analyse(study: Study, state: SurpriseState, method: Method) -> Analysis:
     if stored_designs(study).frame.empty:
         raise EracaError("There are no artifacts to score yet. Add some with “eraca add”.")

@@ -8,11 +8,11 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.surprise.analysis import Analysis
 from eraca_dash.surprise.method import SURPRISING
 from eraca_dash.surprise.scores import Scores
 from eraca_dash.surprise.state import SurpriseState
-from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
 ATTRIBUTES_A_SHEET = 12
 _GOLDEN = 0.6180339887

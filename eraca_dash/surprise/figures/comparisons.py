@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import line_entry
 from eraca_dash.plotting.text import wrapped
@@ -12,7 +13,6 @@ from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots, DotStyle, key_entries, keyed_layout
 from eraca_dash.surprise.figures.names import MOST_NAMES, name_tags
-from eraca_dash.surprise.timeline import Floats, Indices
 from eraca_dash.surprise.verdicts import VERDICTS
 
 

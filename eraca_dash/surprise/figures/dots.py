@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
-from eraca_dash.surprise.timeline import Floats, Indices, Mask
 
 MOST_DOTS = 6_000
 _MOST_SVG_DOTS = 1_500

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eraca_dash.arrays import Floats
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.text import wrapped
@@ -14,7 +15,6 @@ from eraca_dash.surprise.figures.dots import keyed_layout
 from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
-from eraca_dash.surprise.timeline import Floats
 from eraca_dash.surprise.trend import Band
 
 _CURVE_POINTS = 24

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eraca_dash.arrays import Floats, Indices
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.dots import Dots
-from eraca_dash.surprise.timeline import Floats, Indices
 
 MOST_NAMES = 8
 _MOST_AVOIDED = 150

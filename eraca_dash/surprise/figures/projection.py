@@ -5,6 +5,7 @@ All that the scrubber moves is a shape or an annotation, so a step leaves the do
 
 import numpy as np
 
+from eraca_dash.arrays import Floats
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.theme import Figure
@@ -14,7 +15,6 @@ from eraca_dash.surprise.figures.names import name_tags
 from eraca_dash.surprise.figures.ranking import named
 from eraca_dash.surprise.figures.time_plot import TimePlot
 from eraca_dash.surprise.records import peaks
-from eraca_dash.surprise.timeline import Floats
 
 _POINTS_AVOIDED = 150
 # In pixels. Plotly's own circle shape is squashed on a log axis.

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from eraca_dash.arrays import Indices, Mask
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.method import SURPRISING
 from eraca_dash.surprise.scores import Scores
-from eraca_dash.surprise.timeline import Indices, Mask
 from eraca_dash.surprise.verdicts import VERDICTS
 
 ROWS_A_PAGE = 20

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from eraca_dash.arrays import Floats
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.marks import Trace
@@ -15,7 +16,7 @@ from eraca_dash.study.body import body_range
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import Dots
-from eraca_dash.surprise.timeline import PER_YEAR, Floats, Timeline
+from eraca_dash.surprise.timeline import PER_YEAR, Timeline
 from eraca_dash.surprise.trend import Band
 
 _MOST_PERIODS_DRAWN = 300

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from eraca_dash.arrays import Indices
 from eraca_dash.kinds import registry
 from eraca_dash.shell.components import template
 from eraca_dash.study.study import Study
@@ -12,7 +13,6 @@ from eraca_dash.study.zeros import ZEROS_ARE_GAPS
 from eraca_dash.surprise import words
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.state import stored_designs
-from eraca_dash.surprise.timeline import Indices
 from eraca_dash.surprise.web.meaning import override
 
 _HIGHLIGHTS = 5
