@@ -15,7 +15,7 @@ from eraca_dash.findings import analyze
 from eraca_dash.importing import ReadOptions, Tables
 from eraca_dash.name_lists import one_or_many
 from eraca_dash.phrases import counted, listed, listing
-from eraca_dash.study.answers import KEYS, load_answers, store_answers
+from eraca_dash.study.answers import KEYS, delete_answers, load_answers, store_answers
 from eraca_dash.study.study import Study, StudyLike, open_study
 
 _MOST_LISTED = 50
@@ -88,7 +88,7 @@ def add_answers(study: StudyLike, file: Tables, **options: Any) -> AddedAnswers:
 def remove_answers(study: Study, question: str) -> int:
     """Delete everyone's answers to a question, and say how many there were."""
     with study.write() as db:
-        count = db.execute("DELETE FROM answers WHERE question = ?", (question,)).rowcount
+        count = delete_answers(db, question)
         if not count:
             raise EracaError(f"The study {study.name} has no answers to {question!r}.")
     return count

@@ -11,9 +11,9 @@ from eraca_dash.findings import findings_of
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
-from eraca_dash.plotting.line_styles import person_marker
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.line_styles import people_marks
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.parts import heading
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -72,15 +72,23 @@ def draw(study: Study, state: AnswersState, canvas: Canvas) -> Figure:
             )
         name = f"{panel.condition} − {panel.minus}" if panel.minus else panel.condition
         lines = [f"<b>{wrapped(name or 'Everyone', 36, 1)}</b>", *in_brief(test).splitlines()]
-        layout["annotations"].append(
-            {
-                "text": "<br>".join([lines[0], *map(escaped, lines[1:])]),
-                **{"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1},
-                **{"xanchor": "center", "yanchor": "bottom", "showarrow": False},
-                "font": {"size": 11},
-            }
+        text = "<br>".join([lines[0], *map(escaped, lines[1:])])
+        above = heading(text, 0.5, 1, xref=f"{x} domain", yref=f"{y} domain", xanchor="center")
+        layout["annotations"].append(above | {"font": {"size": 11}})
+        names, at = (
+            panel.points.index.tolist(),
+            panel.points[["measure", "answer"]].to_numpy().T.tolist(),
         )
-        traces.append(_marks(study, panel, canvas) | {"xaxis": x, "yaxis": y})
+        marks = people_marks(
+            study,
+            names,
+            at[0],
+            at[1],
+            theme,
+            size=8 if len(names) < 100 else 5,
+            says=": %{y} at %{x}",
+        )
+        traces.append(marks | {"xaxis": x, "yaxis": y})
     return {"data": traces, "layout": layout}
 
 
@@ -89,19 +97,6 @@ def _common_range(shown: list[Panel], is_x: bool) -> Figure:
     values = pd.concat([panel.points[column] for panel in shown if not panel.minus])
     room = 0.08 * (values.max() - values.min()) or 1
     return {"range": [float(values.min() - room), float(values.max() + room)]}
-
-
-def _marks(study: Study, panel: Panel, canvas: Canvas) -> Trace:
-    names = panel.points.index.tolist()
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": panel.points["measure"].tolist(),
-        "y": panel.points["answer"].tolist(),
-        "marker": person_marker(study, names, canvas.theme, size=8 if len(names) < 100 else 5),
-        "hovertext": list(map(escaped, names)),
-        "hovertemplate": "%{hovertext}: %{y} at %{x}<extra></extra>",
-    }
 
 
 def numbers(study: Study, state: AnswersState) -> pd.DataFrame:

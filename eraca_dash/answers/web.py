@@ -43,7 +43,7 @@ def layout(site: Site, study: Study, state: AnswersState) -> html.Div:
     label = "An answer against a measure. The table below gives the numbers."
     stage = [
         plot("answers-plot", label, displayModeBar=False),
-        Html(template("answers/caption.html"), className="status"),
+        Html(template("shell/caption.html"), className="status"),
         progress_area("answers-tests"),
     ]
     return controls.workbench(sidebar, [html.Div(stage, className="compare answers")])

@@ -1,12 +1,9 @@
 """Backdrop rows from one hexagon."""
 
-from collections.abc import Collection
-
 import numpy as np
 from numpy.typing import NDArray
 
 from eraca_dash.backdrop.grid import Grid
-from eraca_dash.backdrop.pools import in_tasks
 from eraca_dash.backdrop.row_sets import RowSet
 from eraca_dash.study.columns import Backdrop
 
@@ -18,8 +15,6 @@ def rows_in_hexagon(
     grid: Grid,
     hexagon: tuple[int, int],
     count: int,
-    groups: Collection[str] = (),
-    tasks: Collection[str] = (),
     among: RowSet | None = None,
 ) -> NDArray[np.int64]:
     """Up to `count` rows that lie in a hexagon: always the same, and not just the first."""
@@ -29,17 +24,12 @@ def rows_in_hexagon(
     bottom, top = grid.y.unscaled(grid.y.at([hexagon[1] - 0.7, hexagon[1] + 0.7]))
     left, right = max(left, grid.x.low), min(right, grid.x.high)
     bottom, top = max(bottom, grid.y.low), min(top, grid.y.high)
-    wanted = np.array([name in groups for name in backdrop.groups])
-    on_task = in_tasks(backdrop, tasks) if tasks else None
 
     found = np.empty(0, np.int64)
     for start in random.permutation(np.arange(0, backdrop.rows, _BLOCK_ROWS)):
         xs, ys = x[start : start + _BLOCK_ROWS], y[start : start + _BLOCK_ROWS]
         near = start + np.flatnonzero((xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top))
-        if groups:
-            near = near[wanted[backdrop.group_codes[near]]]
-        if on_task is not None:
-            near = near[on_task[near]]
+
         if among is not None:
             near = near[among.holds(near)]
         column, row = grid.locate(x[near], y[near])

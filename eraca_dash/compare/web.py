@@ -64,7 +64,7 @@ def layout(site: Site, study: Study, state: CompareState) -> html.Div:
             f"The {state.subject} compared. The tables below give the numbers.",
             displayModeBar=False,
         ),
-        Html(template("findings/caption.html"), className="status"),
+        Html(template("shell/caption.html"), className="status"),
         progress_area("compare-tests"),
     ]
     return controls.workbench(sidebar, [html.Div(stage, className="compare")])

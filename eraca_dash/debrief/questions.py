@@ -12,6 +12,7 @@ from eraca_dash import findings
 from eraca_dash.arrays import Floats, Indices
 from eraca_dash.backdrop.examples import rows_in_hexagon
 from eraca_dash.backdrop.precomputed import counts_for
+from eraca_dash.backdrop.row_sets import rows_of
 from eraca_dash.debrief.deck import ScreenQuestion
 from eraca_dash.debrief.figures import BackdropPart, Debrief, Picture
 from eraca_dash.plotting.text import number
@@ -187,7 +188,7 @@ def _never_made_on(
     clear = free & (nearest >= min(_CLEAR_OF_THEIR_WORK, nearest[free].max() / 2))
     fullest = (counts.hexagons[columns, lines] * clear).argmax()
     cell = (int(columns[fullest]), int(lines[fullest]))
-    for row in rows_in_hexagon(backdrop, grid, cell, 1, *part):
+    for row in rows_in_hexagon(backdrop, grid, cell, 1, rows_of(backdrop, *part)):
         work = f"work on task {debrief.task_codes[rows[0]] + 1}" if part.tasks else "work"
         sentence = f"Of the places far from all their {work}, the tool makes the most here."
         yield Question(example=int(row), why=(("Never made", sentence),))

@@ -7,8 +7,8 @@ import pandas as pd
 
 from eraca_dash.backdrop.grid import to_scale
 from eraca_dash.drafts.actors import UNKNOWN, actors_of
-from eraca_dash.plotting.marks import Trace, key_entry, line_entry
 from eraca_dash.plotting.pair_figure import PairFigure
+from eraca_dash.plotting.parts import Trace, key_entry, line_entry, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS
 from eraca_dash.plotting.view import ViewState
@@ -67,38 +67,28 @@ def add_path(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
         for code, actor in enumerate(everyone)
         if actor in actors
     }
-    shared: Trace = {"type": "scatter", "showlegend": False, **axes}
     ahead: Trace = {"color": theme.muted, "width": 1, "dash": "dot"}
-    traces.append(shared | _lines(x, y, ahead) | {"connectgaps": True})
+    traces.append(scatter("lines", x, y, line=ahead, connectgaps=True, **axes))
     known = np.flatnonzero(np.isfinite(x + y)[: replay.step])
     for actor, look in looks.items():
         own = actors[known] == actor
         ends = np.column_stack([known[:-1], known[1:], known[1:]])[own[1:]]
         lifted = np.array([0, 0, np.nan])  # between one step and the next
         line = {"color": look["color"], "width": 2}
-        traces.append(shared | _lines((x[ends] + lifted).ravel(), y[ends].ravel(), line))
-        at = known[own]
-        texts = drafts["text"].fillna("").to_numpy()[at]
         traces.append(
-            shared
-            | {
-                "mode": "markers",
-                "x": x[at],
-                "y": y[at],
-                "marker": look | {"size": 8, "line": {"color": theme.paper, "width": 1}},
-                "customdata": [state.focus] * len(at),
-                "hovertext": [
-                    f"Draft {step + 1:,}, by {escaped(actor)}<br>{wrapped(text, 50)}"
-                    for step, text in zip(at, texts, strict=True)
-                ],
-                "hovertemplate": "%{hovertext}<extra></extra>",
-            }
+            scatter("lines", (x[ends] + lifted).ravel(), y[ends].ravel(), line=line, **axes)
         )
+        at = known[own]
+        texts = [
+            f"Draft {step + 1:,}, by {escaped(actor)}<br>{wrapped(text, 50)}"
+            for step, text in zip(at, drafts["text"].fillna("").to_numpy()[at], strict=True)
+        ]
+        marker = look | {"size": 8, "line": {"color": theme.paper, "width": 1}}
+        marks = scatter("markers", x[at], y[at], marker=marker, hovertext=texts, **axes)
+        traces.append(marks | {"customdata": [state.focus] * len(at)})
     now = slice(replay.step - 1, replay.step)
     ring = {"symbol": "circle-open", "size": 18, "color": theme.ink, "line": {"width": 2}}
-    traces.append(
-        shared | {"mode": "markers", "x": x[now], "y": y[now], "marker": ring, "hoverinfo": "skip"}
-    )
+    traces.append(scatter("markers", x[now], y[now], marker=ring, **axes))
     key = [
         key_entry("Drafts" if actor == UNKNOWN else f"Drafts by {escaped(actor)}", look)
         for actor, look in looks.items()
@@ -106,10 +96,6 @@ def add_path(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
     key.append(key_entry("This draft", ring | {"size": 12}))
     key.append(key_entry("Finished artifacts", {"color": theme.muted, "opacity": 0.2}))
     return [*key, line_entry("Later drafts", ahead)] if replay.step < len(drafts) else key
-
-
-def _lines(x: np.ndarray, y: np.ndarray, line: Trace) -> Trace:
-    return {"mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
 
 
 def _make_room(pair: PairFigure, x: np.ndarray, y: np.ndarray) -> None:

@@ -19,7 +19,7 @@ from eraca_dash.study.edit_logs import EditLog
 from eraca_dash.study.names import participant_codes, replacing
 from eraca_dash.study.participants import hiding_withdrawn
 from eraca_dash.study.roles import ACTOR, ROLES, TASK
-from eraca_dash.study.study import Exclusion, Study, _Made
+from eraca_dash.study.study import Exclusion, Study, _Made, remembered
 from eraca_dash.study.vectors import Vectors
 from eraca_dash.study.views import Names
 
@@ -98,7 +98,9 @@ class CodedStudy(Study):
             return None
         return EditLog(None, frozenset(map(self._ids.__getitem__, log.earlier)))
 
-    def _load_answers(self) -> pd.DataFrame:
+    @property
+    @remembered()
+    def answers(self) -> pd.DataFrame:
         answers = self.source.answers[self.source.answers["question"].isin(self._questions)]
         coded = answers.assign(
             participant=answers["participant"].map(self.codes),
@@ -152,15 +154,12 @@ class CodedStudy(Study):
         return View(state, self.hide(view.name), self.hide(view.caption))
 
     @property
-    def _coded(self) -> pd.DataFrame:
-        """Every artifact, in the source's order."""
-        return self.remember(CodedStudy, self._code)
-
-    @property
     def _ids(self) -> dict[str, str]:
         return dict(zip(self.source.all_artifacts["id"], self._coded["id"], strict=True))
 
-    def _load_drafts(self) -> pd.DataFrame:
+    @property
+    @remembered()
+    def drafts(self) -> pd.DataFrame:
         """With no times: the rhythm of someone's typing could identify them."""
         source = self.source.drafts
         frame = self._under_codes(source, [*self._labels, ACTOR]).rename(index=self._ids)
@@ -184,7 +183,10 @@ class CodedStudy(Study):
             frame[column] = frame[column].map({v: self.hide(v) for v in values}).astype("str")
         return frame.assign(participant=frame["participant"].map(self.codes).astype("str"))
 
-    def _code(self) -> pd.DataFrame:
+    @property
+    @remembered()
+    def _coded(self) -> pd.DataFrame:
+        """Every artifact, in the source's order."""
         frame = self._under_codes(self.source.all_artifacts, self._labels)
         people = frame.groupby("participant")
         # A stored id is a hash of the row, against which a guessed name could be checked.
@@ -198,7 +200,9 @@ class CodedStudy(Study):
             frame["order"] = series["order"].rank(method="dense").astype("int64")
         return frame if self.has_text else frame.assign(text=pd.Series(dtype="str"))
 
-    def _load_made(self) -> _Made:
+    @property
+    @remembered()
+    def _made(self) -> _Made:
         source, frame = self.source, self._coded
         kept = source.all_artifacts["id"].isin(source.artifacts["id"])
         # Numbered afresh, because the source's numbers, and so its colours, follow the alphabet.

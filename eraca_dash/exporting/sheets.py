@@ -6,7 +6,7 @@ import numpy as np
 import orjson
 
 from eraca_dash.errors import EracaError
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import Trace
 from eraca_dash.plotting.theme import LIGHT, Figure
 
 Width = str | float | None

@@ -4,7 +4,6 @@ from .api import analyze as analyze
 from .beyond import rows_that_repeat as rows_that_repeat
 from .figures.parts import chance_line as chance_line
 from .figures.parts import estimates as estimates
-from .figures.parts import row_axis as row_axis
 from .figures.parts import small_figure as small_figure
 from .figures.parts import titled as titled
 from .figures.view import marked as marked

@@ -58,6 +58,10 @@ _HOW_TO_GET_METRICS = (
     Option("tiles"),
     ".",
 )
+_HOW_TO_ADD_RAW_WORK = (
+    " To add raw work, first give the study its standard metrics, on the Data page or with "
+    "`eraca measure`."
+)
 _IDENTIFYING = set(SINGLE_ROLES) - {"group"}
 
 
@@ -368,8 +372,7 @@ class ImportJob:
             raise EracaError(
                 f"These artifacts have none of the study's metrics ({listed(metrics)}). "
                 "Check the file's header, or in Python pass metrics={name: function}.",
-                " To add raw work, first give the study its standard metrics, on the Data page or "
-                "with `eraca measure`." * (can_measure and "text" in artifacts),
+                _HOW_TO_ADD_RAW_WORK if can_measure and "text" in artifacts else "",
             )
         if metrics:
             self._note_misfits(artifacts, metrics)

@@ -1,8 +1,6 @@
 """Say what a study's columns are after its import, with none of its files."""
 
-import json
 import logging
-import sqlite3
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -18,6 +16,7 @@ from eraca_dash.name_lists import one_or_many, starting_with
 from eraca_dash.phrases import listed
 from eraca_dash.plotting.catalog import naming_fields
 from eraca_dash.progress import Progress, quiet
+from eraca_dash.study.artifacts import rename_label
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.components import Space, project_artifacts
 from eraca_dash.study.drafts import link_drafts
@@ -92,7 +91,7 @@ def name_task(study: Study, label: str, progress: Progress = quiet) -> str:
     backdrop, space = study.backdrop, Space.of(study)
     rows = _with_task(backdrop, label, progress) if backdrop and label in backdrop.labels else None
     with rewriting(study, rows, progress) as db:
-        _rename_label(db, label)
+        rename_label(db, label, TASK)
         import_recipe.remember_task(db, label)
         rename_label_in_views(db, label, TASK, naming_fields)
         link_drafts(db)
@@ -130,16 +129,3 @@ def _with_task(backdrop: Backdrop, label: str, progress: Progress) -> Iterator[p
     for start in range(0, backdrop.rows, _BATCH_ROWS):
         progress(0.9 * start / backdrop.rows, "Copying the backdrop")
         yield pa.table(read(slice(start, start + _BATCH_ROWS))).rename_columns({label: TASK})
-
-
-def _rename_label(db: sqlite3.Connection, label: str) -> None:
-    """Spelled as an import spells it, so that the rows are known when their file comes again."""
-
-    def renamed(labels: str) -> str:
-        cells = {TASK if name == label else name: it for name, it in json.loads(labels).items()}
-        return json.dumps(cells, sort_keys=True)
-
-    rows = db.execute("SELECT labels, id FROM artifacts").fetchall()
-    db.executemany(
-        "UPDATE artifacts SET labels = ? WHERE id = ?", [(renamed(old), key) for old, key in rows]
-    )

@@ -20,9 +20,9 @@ from eraca_dash.plotting.likenesses import (
     opening_lines,
     picture,
 )
-from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.pair_figure import PairFigure
 from eraca_dash.plotting.panels import layout_key, panel_axes
+from eraca_dash.plotting.parts import Trace, key_entry, scatter, shape
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.roles import TASK
@@ -79,16 +79,12 @@ def add_callouts(pair: PairFigure, traces: list[Trace]) -> list[Trace]:
         if likeness.picture:
             box = inside._replace(top=top - _HEADING)
             layout.setdefault("images", []).append(picture(likeness, box))
-        ends = {"x0": x, "y0": y, "x1": _LEFT - 0.003, "y1": top - _HEADING / 2}
-        line = {"color": theme.ink, "width": 0.8}
-        layout["shapes"].append(
-            {"type": "line", "xref": "paper", "yref": "paper", "line": line} | ends
-        )
+        ends, line = (x, _LEFT - 0.003, y, top - _HEADING / 2), {"color": theme.ink, "width": 0.8}
+        layout["shapes"].append(shape("line", ends, xref="paper", yref="paper", line=line))
         if pin.is_generated:
             marker = {"symbol": "hexagon", "color": theme.ink, "size": 9}
-            place = {"x": [pin.row[state.x]], "y": [pin.row[state.y]], "hoverinfo": "skip"}
-            mark = key_entry("Generated example", marker) | panel_axes(pair, pin.panel) | place
-            traces.append(mark | {"showlegend": False})
+            at = [pin.row[state.x]], [pin.row[state.y]]
+            traces.append(scatter("markers", *at, marker=marker, **panel_axes(pair, pin.panel)))
             key = [key_entry("Generated example", marker)]
     return [*key, *colour_key(likenesses)]
 

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from eraca_dash.plotting.density import CONTOURS, Density, Ruler
+from eraca_dash.plotting.parts import scatter
 from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 
 _FEWEST = 30  # artifacts in a set of contours
-LINES = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
 
 class Panel(NamedTuple):
@@ -38,9 +38,8 @@ class Contours:
         )
         density = Density(across, up, columns[rows], levels[rows])
         for share, width in CONTOURS.items():
-            x, y = density.line(share)
-            line = {"x": x, "y": y, "line": look | {"width": width}, "opacity": opacity}
-            self.traces.append(LINES | line | panel.axes)
+            line = scatter("lines", *density.line(share), line=look | {"width": width})
+            self.traces.append(line | {"opacity": opacity} | panel.axes)
         return rows[density.outermost(outermost)] if outermost else rows[:0]
 
     def _along(self, letter: str, metric: str, panel: Panel) -> tuple[Ruler, Rows]:

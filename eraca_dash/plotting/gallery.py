@@ -22,8 +22,8 @@ from eraca_dash.plotting.likenesses import (
     opening_lines,
     picture,
 )
-from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import PairFigure
+from eraca_dash.plotting.parts import Trace
 from eraca_dash.plotting.selected import pool_rows, selected_rows
 from eraca_dash.study.study import Study, remembered
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from eraca_dash.arrays import Indices
 from eraca_dash.backdrop.grid import Grid
 from eraca_dash.plotting.canvas import Canvas
+from eraca_dash.plotting.parts import scatter
 from eraca_dash.plotting.theme import Figure, Theme
 
 Layers = dict[str, list[Figure]]
@@ -48,15 +49,9 @@ def paint(
         (colour, at[0], at[1]) for colour, at in zip(colours, found, strict=True) if len(at[0])
     ]
     if canvas.vector:
-        line = {"width": 0.2, "color": canvas.theme.paper}
+        look = {"line": {"width": 0.2, "color": canvas.theme.paper}, "layer": "below"}
         shapes = [
-            {
-                "type": "path",
-                "path": outline(grid, columns, rows),
-                "fillcolor": colour,
-                "line": line,
-                "layer": "below",
-            }
+            {"type": "path", "path": outline(grid, columns, rows), "fillcolor": colour} | look
             for colour, columns, rows in cells
         ]
         return {"images": [], "shapes": shapes}
@@ -144,23 +139,10 @@ def key_bar(key: Key, theme: Theme, **placing: Any) -> Figure:
         for level, colour in enumerate(key["colours"])
         for edge in (0, 1)
     ]
-    places, labels = zip(*key["ticks"], strict=True)
-    marker = {
-        "color": [0],
-        "cmin": 0,
-        "cmax": count,
-        "colorscale": scale,
-        "colorbar": theme.colour_bar(key["title"], tickvals=places, ticktext=labels, **placing),
-    }
-    return {
-        "type": "scatter",
-        "x": [None],
-        "y": [None],
-        "mode": "markers",
-        "marker": marker,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+    places, labels = map(list, zip(*key["ticks"], strict=True))
+    bar = theme.colour_bar(key["title"], tickvals=places, ticktext=labels, **placing)
+    marker = {"color": [0], "cmin": 0, "cmax": count, "colorscale": scale, "colorbar": bar}
+    return scatter("markers", [None], [None], marker=marker)
 
 
 def _short(count: int) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eraca_dash.kinds.kind import Likeness, Row
 from eraca_dash.kinds.registry import kind_named
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.parts import Trace, key_entry, note
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -42,9 +42,7 @@ def picture(likeness: Likeness, box: Box, *, centred: bool = False) -> Figure:
 
 
 def lettering(text: str, x: float, y: float, **more: object) -> Figure:
-    """An annotation at a place on the plot. `text` is already escaped."""
-    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "showarrow": False}
-    return place | {"text": text, "align": "left", "font": {"size": 11}} | more
+    return note(text, x, y, align="left", font={"size": 11}, **more)
 
 
 def opening_lines(words: str, letters: int, lines: int) -> str:

@@ -5,7 +5,6 @@ One trace holds every participant's marks, which draws far faster than one each.
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -15,10 +14,11 @@ from eraca_dash.backdrop.sampling import out_of_range
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.contours import LINES, Contours, Panel
+from eraca_dash.plotting.contours import Contours, Panel
 from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.line_styles import DASHES
+from eraca_dash.plotting.parts import Trace, key_entry, line_entry, scatter
 from eraca_dash.plotting.piles import PileScale, stacked, tallest
 from eraca_dash.plotting.shown import Rows, values
 from eraca_dash.plotting.tasks import backdrop_tasks
@@ -27,8 +27,6 @@ from eraca_dash.plotting.theme import SYMBOLS, Figure
 from eraca_dash.study.body import Range
 from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study, remembered
-
-Trace = dict[str, Any]
 
 MOST_MARKS = 3_000  # more hide each other and the backdrop
 PICKED = 3  # the colour of the person picked out, where colour means nothing else
@@ -126,9 +124,9 @@ class Marks:
             own = rows[(colours[rows] == colour) & (opacities[rows] == opacity)]
             xs, ys = (values(self.study, name)[own].repeat(3) for name in (x, y))
             lefts, bottoms = (np.tile([back, tip, back], len(own)) for back, tip in (left, bottom))
-            comb = {"x": np.r_[xs, left[0], lefts], "y": np.r_[bottoms, bottom[0], ys]}
+            comb = np.r_[xs, left[0], lefts], np.r_[bottoms, bottom[0], ys]
             line = {"color": self._colour(colour), "width": 1.5, "simplify": False}
-            traces.append(LINES | comb | {"line": line, "opacity": opacity})
+            traces.append(scatter("lines", *comb, line=line, opacity=opacity))
         return traces
 
     def legend(self, *, colours: bool = True) -> list[Trace]:
@@ -259,16 +257,11 @@ class Marks:
             if len(marked):
                 marker = {"symbol": symbol, "color": theme.ink, "line": {"width": 1.2}}
                 self._enter(name, marker)
-                yield {
-                    "type": self._type,
-                    "mode": "markers",
-                    "x": values(self.study, panel.x)[marked],
-                    "y": values(self.study, panel.y)[marked],
-                    "marker": marker | {"size": self._scale.usual * (1 + gap)},
-                    "name": name,
-                    "hoverinfo": "skip",
-                    "showlegend": False,
-                } | panel.axes
+                xs, ys = (values(self.study, metric)[marked] for metric in (panel.x, panel.y))
+                ring = marker | {"size": self._scale.usual * (1 + gap)}
+                yield scatter(
+                    "markers", xs, ys, type=self._type, marker=ring, name=name, **panel.axes
+                )
 
     def _points(self, panel: Panel, scale: PileScale, edge: Figure) -> Trace:
         study, (rows, x, y, axes) = self.study, panel
@@ -288,20 +281,11 @@ class Marks:
             marker["opacity"] = marker["opacity"] * is_seen.astype(float)
         titles = [escaped(study.metrics[name].title) for name in (x, y)]
         numbers = f"{titles[0]}: %{{x:,.6~g}}<br>{titles[1]}: %{{y:,.6~g}}<extra></extra>"
-        return (
-            {
-                "type": self._type,
-                "mode": "markers",
-                "x": values(study, x)[rows],
-                "y": values(study, y)[rows],
-                "hovertext": [] if self.canvas.vector else _hover_texts(study, rows),
-                "hovertemplate": "%{hovertext}<br>" + numbers,
-                "marker": marker,
-                "showlegend": False,
-            }
-            | self.identities(rows)
-            | axes
-        )
+        texts = [] if self.canvas.vector else _hover_texts(study, rows)
+        xs, ys = values(study, x)[rows], values(study, y)[rows]
+        hover = {"hovertext": texts, "hovertemplate": "%{hovertext}<br>" + numbers}
+        trace = scatter("markers", xs, ys, type=self._type, marker=marker, **hover) | axes
+        return trace | self.identities(rows)
 
     def _coloured(self, rows: Rows) -> Figure:
         opacity: float | Floats = 1
@@ -369,33 +353,12 @@ class Marks:
         self._drawn[name] = line_entry(name, line) | {"opacity": opacity}
 
 
-def flowing(key: list[Trace]) -> list[Trace]:
-    """Plotly sets a key in columns as wide as its longest entry, but lets groups run like text."""
-    return [entry | {"legendgroup": str(place)} for place, entry in enumerate(key)]
-
-
-def line_entry(name: str, line: Figure) -> Trace:
-    return key_entry(name, {}) | {"mode": "lines", "line": line}
-
-
 def _among(few: Rows, rows: Rows) -> Rows:
     return few[np.isin(few, rows)] if len(few) else few
 
 
 def has_ticks(in_view: InView) -> bool:
     return not in_view.split and 0 < int(np.count_nonzero(in_view.chosen)) <= _MOST_LARGE_MARKS
-
-
-def key_entry(name: str, marker: Figure) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [None],
-        "y": [None],
-        "name": name,
-        "marker": {"size": 9} | marker,
-        "showlegend": True,
-    }
 
 
 def beyond(study: Study, rows: Rows, *metrics: str) -> Mask:

@@ -16,8 +16,17 @@ from eraca_dash.plotting.axes import definitions, far_artifacts, metric_axis
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import MOST_MARKS, Marks, Trace, flowing, key_entry, line_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, is_overlaid, paint_overlay
+from eraca_dash.plotting.parts import (
+    KEY_ABOVE,
+    Trace,
+    flowing,
+    heading,
+    key_entry,
+    line_entry,
+    shape,
+)
 from eraca_dash.plotting.selected import outline_key, outlines, selection_of
 from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
@@ -107,8 +116,7 @@ class PairFigure:
             path = hexagons.outline(self.grid, *self.grid.locate(state.spot[:1], state.spot[1:]))
             shapes.append({"type": "path", "path": path, "line": line})
         if state.outline:
-            box = dict(zip(("x0", "x1", "y0", "y1"), state.outline, strict=True))
-            shapes.append({"type": "rect", "line": line | {"dash": "dash"}} | box)
+            shapes.append(shape("rect", state.outline, line=line | {"dash": "dash"}))
         hexagons.placed(self.layout, {"images": [], "shapes": shapes}, xref, yref)
 
     @property
@@ -197,16 +205,7 @@ def explore_layout(
 ) -> Figure:
     return canvas.theme.layout(
         margin={"l": 66, "r": 84, "t": 42, "b": 52},
-        legend={
-            "orientation": "h",
-            "x": 0,
-            "y": 1,
-            "yanchor": "bottom",
-            "traceorder": "grouped",
-            "tracegroupgap": 0,
-            "itemclick": False,
-            "itemdoubleclick": False,
-        },
+        legend=KEY_ABOVE | {"traceorder": "grouped", "tracegroupgap": 0},
         annotations=marks.why_empty(),
         clickanywhere=not canvas.standalone,
         hoveranywhere=not canvas.standalone,
@@ -225,21 +224,9 @@ def caption(layout: Figure, canvas: Canvas, contents: list[str], omissions: list
     if canvas.standalone and omissions:
         lines = [line for each in omissions for line in wrap(each, _CAPTION_WIDTH)]
         layout["margin"]["b"] += 5 + 13 * len(lines)
-        layout["annotations"].append(
-            {
-                "text": "<br>".join(map(escaped, lines)),
-                "align": "left",
-                "xref": "paper",
-                "yref": "paper",
-                "x": 0,
-                "y": 0,
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "yshift": -layout["margin"]["b"],
-                "showarrow": False,
-                "font": {"size": 10, "color": canvas.theme.muted},
-            }
-        )
+        text, font = "<br>".join(map(escaped, lines)), {"size": 10, "color": canvas.theme.muted}
+        below = heading(text, 0, 0, align="left", yshift=-layout["margin"]["b"], font=font)
+        layout["annotations"].append(below)
 
 
 def pair_numbers(in_view: InView) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from eraca_dash.plotting import shown
 from eraca_dash.plotting.pair_figure import PairFigure
+from eraca_dash.plotting.parts import heading, shape
 from eraca_dash.plotting.shown import Rows
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
@@ -33,9 +34,8 @@ def anchors(letter: str, panels: int, across: int) -> list[str]:
 
 def frame(across: list[float], up: list[float], theme: Theme) -> Figure:
     """An edge for a panel that has no backdrop to show where it ends."""
-    box = dict(zip(("x0", "x1", "y0", "y1"), (*across, *up), strict=True))
     line = {"color": theme.border, "width": 1}
-    return box | {"type": "rect", "xref": "paper", "yref": "paper", "layer": "below", "line": line}
+    return shape("rect", [*across, *up], xref="paper", yref="paper", layer="below", line=line)
 
 
 def panel_axes(pair: PairFigure, place: int) -> dict[str, str]:
@@ -72,16 +72,6 @@ def lay_panels(pair: PairFigure) -> Iterator[tuple[Rows, dict[str, str]]]:
         pair.lay_backdrop(axes["xaxis"], axes["yaxis"], place)
         if not ((behind := pair.behind(place)) and behind["drawn"]):
             layout["shapes"].append(frame(lefts[col], tops[row], pair.canvas.theme))
-        layout["annotations"].append(
-            {
-                "text": f"<b>{wrapped(name, int(80 * pair.width) // across, 1)}</b>",
-                "xref": "paper",
-                "yref": "paper",
-                "x": lefts[col][0],
-                "y": tops[row][1],
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "showarrow": False,
-            }
-        )
+        title = f"<b>{wrapped(name, int(80 * pair.width) // across, 1)}</b>"
+        layout["annotations"].append(heading(title, lefts[col][0], tops[row][1]))
         yield pair.rows[codes[pair.rows] == code], axes

@@ -10,7 +10,7 @@ from eraca_dash.backdrop.row_sets import RowSet, rows_inside, rows_of
 from eraca_dash.backdrop.selection import Region, Selection, Shape, Span
 from eraca_dash.plotting.backdrops import Outline, has_backdrop, histogram
 from eraca_dash.plotting.hexagons import polygon
-from eraca_dash.plotting.marks import Trace, key_entry, line_entry
+from eraca_dash.plotting.parts import Trace, key_entry, line_entry
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import Figure, Theme

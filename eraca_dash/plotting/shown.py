@@ -62,10 +62,9 @@ def code_names(study: Study, column: str) -> dict[int, str]:
     }
 
 
-@remembered()
 def moments(study: Study, clock: str) -> tuple[Rows, pd.Index]:
     """The scrubber's stops, after each artifact's place among them (-1 where it has no time)."""
-    return pd.factorize(study.artifacts[clock], sort=True)
+    return study.remember((moments, clock), lambda: pd.factorize(study.artifacts[clock], sort=True))
 
 
 def moment_name(moment: Moment, clock: str) -> str:

@@ -30,6 +30,10 @@ def store_answers(db: sqlite3.Connection, answers: pd.DataFrame) -> None:
     )
 
 
+def delete_answers(db: sqlite3.Connection, question: str) -> int:
+    return db.execute("DELETE FROM answers WHERE question = ?", (question,)).rowcount
+
+
 def places_of(artifacts: pd.DataFrame) -> pd.DataFrame:
     """Each artifact's `KEYS`, with "" where it has no condition or task."""
     return artifacts.reindex(columns=KEYS).astype(object).fillna("")

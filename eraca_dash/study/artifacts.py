@@ -1,5 +1,6 @@
 """Writing a study's artifacts: storing, numbering and excluding them."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 
@@ -58,6 +59,19 @@ def repack_metrics(db: sqlite3.Connection, *, keep: Sequence[str], reorder: bool
     names = list(dict.fromkeys([*keep, *names])) if reorder else names
     if names != list(values):
         replace_values(db, values[names])
+
+
+def rename_label(db: sqlite3.Connection, label: str, to: str) -> None:
+    """Spelled as an import spells it, so that the rows are known when their file comes again."""
+
+    def renamed(labels: str) -> str:
+        cells = {to if name == label else name: it for name, it in json.loads(labels).items()}
+        return json.dumps(cells, sort_keys=True)
+
+    rows = db.execute("SELECT labels, id FROM artifacts").fetchall()
+    db.executemany(
+        "UPDATE artifacts SET labels = ? WHERE id = ?", [(renamed(old), key) for old, key in rows]
+    )
 
 
 def exclude(

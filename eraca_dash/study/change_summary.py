@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
-from eraca_dash.phrases import counted
+from eraca_dash.phrases import counted, shorten
 from eraca_dash.study.artifact_rows import Row, unpack
 
 _PRINTED_EFFECTS = 200
@@ -170,5 +170,5 @@ def _described(row: Row) -> str:
 
 
 def _quoted(text: str) -> str:
-    words = " ".join(text.split())
-    return f"“{words if len(words) <= 60 else words[:59] + '…'}”"
+
+    return f"“{shorten(' '.join(text.split()))}”"

@@ -257,6 +257,7 @@ def test_two_hundred_participants_can_be_found_and_paged(explore, make_study):
     expect(status(page)).to_contain_text("10 of 2,000")
 
     page.get_by_role("link", name="Pair").click()
+    expect(page.get_by_role("textbox", name="Split by")).to_be_visible()
     page.get_by_role("button", name="Show all participants").click()
     page.get_by_role("textbox", name="Pick out").fill("P150")
     page.get_by_role("option", name="P150").click()

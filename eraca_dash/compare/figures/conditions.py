@@ -6,10 +6,10 @@ from eraca_dash.compare.conditions import measures_of, named_conditions
 from eraca_dash.findings import Findings, SeriesMeasure
 from eraca_dash.inference import mean_test
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.line_styles import person_marker
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.line_styles import people_marks
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
-from eraca_dash.plotting.text import escaped, wrapped
+from eraca_dash.plotting.parts import Trace, heading, scatter
+from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
@@ -50,15 +50,9 @@ def conditions_figure(study: Study, findings: Findings, canvas: Canvas) -> Figur
         layout[layout_key(y)] = theme.axis(
             anchor=x, title={"text": titles[measure], "standoff": 6}, tickformat=form, **still
         )
-        heading = {
-            "text": f"<b>{measure.capitalize()}</b>",
-            "xref": f"{x} domain",
-            "yref": "paper",
-            "x": 0.5,
-            "y": 1,
-        }
-        layout["annotations"].append(heading | {"yanchor": "bottom", "showarrow": False})
-        axes = {"type": "scatter", "xaxis": x, "yaxis": y}
+        title = f"<b>{measure.capitalize()}</b>"
+        layout["annotations"].append(heading(title, 0.5, 1, xref=f"{x} domain", xanchor="center"))
+        axes = {"xaxis": x, "yaxis": y}
         traces += [trace | axes for trace in _panel(study, findings, key, conditions, canvas)]
     return {"data": traces, "layout": layout}
 
@@ -77,33 +71,12 @@ def _panel(
     mean, high = np.array([(test["mean"], test["high"]) for test in tests], float).T.copy()
     if key == "distinctness":  # people's values share their pairs, so a t interval would be wrong
         high = mean
+    joined = np.insert(x, breaks, np.nan), np.insert(y, breaks, np.nan)
+    error = {"array": np.nan_to_num(high - mean), "color": theme.ink, "thickness": 1.5, "width": 0}
+    look = {"marker": {"color": theme.ink, "symbol": "diamond", "size": 11}, "error_y": error}
+    beside = np.arange(len(conditions)) + 0.22
     return [
-        {
-            "mode": "lines",
-            "x": np.insert(x, breaks, np.nan),
-            "y": np.insert(y, breaks, np.nan),
-            "line": {"color": theme.border, "width": 1},
-            "hoverinfo": "skip",
-        },
-        {
-            "mode": "markers",
-            "x": x,
-            "y": y,
-            "marker": person_marker(study, names, theme, size=8 if len(rows) < 100 else 4),
-            "hovertext": list(map(escaped, names)),
-            "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
-        },
-        {
-            "mode": "markers",
-            "x": np.arange(len(conditions)) + 0.22,
-            "y": mean,
-            "marker": {"color": theme.ink, "symbol": "diamond", "size": 11},
-            "error_y": {
-                "array": np.nan_to_num(high - mean),
-                "color": theme.ink,
-                "thickness": 1.5,
-                "width": 0,
-            },
-            "hovertemplate": "Mean: %{y}<extra></extra>",
-        },
+        scatter("lines", *joined, line={"color": theme.border, "width": 1}),
+        people_marks(study, names, x, y, theme, size=8 if len(rows) < 100 else 4, says=": %{y}"),
+        scatter("markers", beside, mean, hovertemplate="Mean: %{y}<extra></extra>", **look),
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from eraca_dash.findings import chance_line, estimates, row_axis, small_figure, titled
+from eraca_dash.findings import chance_line, estimates, small_figure, titled
 from eraca_dash.inference import FOUND
+from eraca_dash.plotting.parts import row_axis
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 

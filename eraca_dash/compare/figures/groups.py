@@ -20,9 +20,10 @@ from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.density import CONTOURS
 from eraca_dash.plotting.in_view import PANELS_A_SHEET, BackdropInView, InView
 from eraca_dash.plotting.line_styles import DASHES
-from eraca_dash.plotting.marks import MOST_MARKS, Marks, Trace, flowing, line_entry
+from eraca_dash.plotting.marks import MOST_MARKS, Marks
 from eraca_dash.plotting.pair_figure import caption, far_rows, offer_far, say_missing
 from eraca_dash.plotting.panels import anchors, axis_name, domains, layout_key
+from eraca_dash.plotting.parts import KEY_ABOVE, Trace, flowing, heading, line_entry
 from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme, blend
@@ -88,7 +89,7 @@ class GroupPlot:
         self.shares = {name: each / (self.sizes[name] or 1) for name, each in self.counts.items()}
         self.layout = theme.layout(
             margin={"l": 66, "r": 84, "t": 34, "b": 52},
-            legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+            legend=dict(KEY_ABOVE),
             annotations=[],
             meta={"definitions": definitions(study, [state.x, state.y])},
         )
@@ -164,11 +165,7 @@ class GroupPlot:
             self.far_marks.update(far_rows(self.study, state, rows).tolist())
             panels.append(Panel(rows, state.x, state.y, axes))
             title = f"<b>{wrapped(name, 70 // across, 1)}</b> · {self.sizes[name]:,}"
-            placing = {"xref": "paper", "yref": "paper", "x": lefts[column][0], "y": tops[row][1]}
-            self.layout["annotations"].append(
-                placing
-                | {"text": title, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
-            )
+            self.layout["annotations"].append(heading(title, lefts[column][0], tops[row][1]))
         traces = marks.draw(self.layout, panels, size=8, rings=False)
         self.notes += marks.notes
         ticks: dict[float, str] = {
@@ -195,28 +192,19 @@ class GroupPlot:
         traces: list[Trace] = []
         for number, name in enumerate(names):
             line: Trace = {"color": self.canvas.theme.colour(number), "dash": DASHES[number]}
+            z = enclosed_shares(self.counts[name]).T.round(3)
             contour: Trace = {
                 "type": "contour",
                 "x": x,
                 "y": y,
-                "z": enclosed_shares(self.counts[name]).T.round(3),
-            }
-            contour |= {
-                "autocontour": False,
-                "showscale": False,
-                "hoverinfo": "skip",
+                "z": z,
                 "name": wrapped(name, 30, 1),
             }
+            contour |= {"autocontour": False, "showscale": False, "hoverinfo": "skip"}
             for share, width in CONTOURS.items():
                 levels = {"start": share, "end": share, "size": 1, "coloring": "none"}
-                traces.append(
-                    contour
-                    | {
-                        "contours": levels,
-                        "line": line | {"width": width},
-                        "showlegend": share == 0.5,
-                    }
-                )
+                look = {"line": line | {"width": width}, "showlegend": share == 0.5}
+                traces.append(contour | look | {"contours": levels})
         for share, width in CONTOURS.items():
             line = {"color": self.canvas.theme.muted, "width": width}
             traces.append(line_entry(f"densest {share:.0%}", line))

@@ -5,10 +5,10 @@ import numpy as np
 from eraca_dash.arrays import Floats
 from eraca_dash.backdrop.group_order import parameter_values
 from eraca_dash.compare.groups import MOST_GROUPS, GroupTest, distance_text
-from eraca_dash.findings import row_axis, small_figure
+from eraca_dash.findings import small_figure
 from eraca_dash.inference import FOUND
 from eraca_dash.plotting import hexagons
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import note, row_axis, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 
@@ -40,14 +40,9 @@ def matrix_figure(names: list[str], tests: list[GroupTest], theme: Theme) -> Fig
     columns = row_axis(labels[:-1]) | {"range": [-0.6, len(order) - 1.4], "tickangle": -35}
     numbered = len(names) <= _MOST_NUMBERED
     texts = map(distance_text, known)
-    cells: Trace = {
-        "mode": "text",
-        "x": across,
-        "y": down,
-        "text": [text if numbered else text.rstrip("0123456789.") for text in texts],
-        "hovertext": [escaped(f"{t['a']} and {t['b']}: {t['energy']:.3g}") for t in known],
-        "hoverinfo": "text",
-    }
+    shown = [text if numbered else text.rstrip("0123456789.") for text in texts]
+    hover = [escaped(f"{t['a']} and {t['b']}: {t['energy']:.3g}") for t in known]
+    cells = scatter("text", across, down, text=shown, hovertext=hover)
     ticks = [(float(at), f"{top * at / _SHADES:.2g}") for at in range(0, _SHADES + 1, 2)]
     key = hexagons.key_bar({"title": "Energy distance", "colours": colours, "ticks": ticks}, theme)
     figure = small_figure(theme, [cells, key], columns | inked, row_axis(labels[1:]) | inked)
@@ -62,9 +57,8 @@ def matrix_figure(names: list[str], tests: list[GroupTest], theme: Theme) -> Fig
         for level in np.unique(levels)
     ]
     if any(test["verdict"] != FOUND for test in known):
-        note = {"text": "≈ no evidence of a difference", "showarrow": False, "xanchor": "right"}
-        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1}
-        figure["layout"]["annotations"].append(note | corner)
+        meaning = note("≈ no evidence of a difference", 1, 1, xanchor="right")
+        figure["layout"]["annotations"].append(meaning)
     caption = "Every two groups, on all the metrics analysed"
     figure["layout"]["meta"] = {"caption": caption, "wide": len(names) > _MOST_IN_ONE_COLUMN}
     return figure

@@ -1,9 +1,9 @@
 """The groups in order of their distance to a corpus, and how much of it each reaches."""
 
 from eraca_dash.compare.corpus import Result
-from eraca_dash.findings import estimates, row_axis, small_figure, titled
+from eraca_dash.findings import estimates, small_figure, titled
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import Trace, bars, row_axis
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -27,20 +27,14 @@ def reach_plot(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         return None
     total = findings["corpus"]["compared"]
     reach = [row["reach"] for row in findings["reference"][:_MOST_ROWS]]
-    bars: Trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": reach,
-        "y": list(range(len(reach))),
-        "width": 0.55,
-        "marker": {"color": canvas.theme.shades(1)[0]},
+    counts = {
         "text": [f"{count:,}" for count in reach],
         "textposition": "outside",
         "cliponaxis": False,
-        "hoverinfo": "skip",
     }
+    trace = bars(reach, canvas.theme.shades(1)[0], width=0.55, hoverinfo="skip", **counts)
     across = titled(f"Artifacts reached,<br>of {total:,}", range=[0, total * 1.08], nticks=5)
-    return _by_group(findings, canvas, bars, across)
+    return _by_group(findings, canvas, trace, across)
 
 
 def ranking_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
@@ -60,11 +54,7 @@ def ranking_figure(study: Study, findings: Result, canvas: Canvas) -> Figure:
 def _by_group(findings: Result, canvas: Canvas, trace: Trace, across: Figure) -> Figure:
     ranking = findings["reference"]
     names = [wrapped(row["group"], 32, 1) for row in ranking[:_MOST_ROWS]]
-    rows = row_axis(names) | {
-        "showgrid": True,
-        "ticklabelstandoff": 6,
-        "tickfont": {"color": canvas.theme.ink},
-    }
+    rows = row_axis(names, showgrid=True, ticklabelstandoff=6, tickfont={"color": canvas.theme.ink})
     if len(names) < len(ranking):
         rows |= titled(f"The nearest {len(names)} of {len(ranking):,}")
     meta = {"rows": len(names), "aspect": 0.2 + 0.03 * len(names)}

@@ -9,7 +9,7 @@ from eraca_dash.compare.parameters.state import ParametersState
 from eraca_dash.plotting.axes import definitions
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import STILL_KEY, Trace, note, row_axis, scatter, shape
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import SYMBOLS, Figure, Theme
 from eraca_dash.study.study import Study
@@ -52,11 +52,7 @@ def draw(study: Study, state: ParametersState, canvas: Canvas) -> Figure:
         xaxis=axis(parameter),
         yaxis=axis(metric) | {"showgrid": True},
         showlegend=bool(split),
-        legend={
-            "title": {"text": wrapped(words.title(study, split), 18, 2)},
-            "itemclick": False,
-            "itemdoubleclick": False,
-        },
+        legend=STILL_KEY | {"title": {"text": wrapped(words.title(study, split), 18, 2)}},
         meta={
             "caption": caption,
             "definitions": definitions(
@@ -90,8 +86,7 @@ def _shading(points: pd.DataFrame, colour: str, width: float) -> Trace:
     if width:
         xs = [x for it in at for x in (it - width, it + width, it + width, it - width, None)]
         ys = [y for a, b in zip(low, high, strict=True) for y in (a, a, b, b, None)]
-    look = {"mode": "lines", "line": {"width": 0}, "fill": "toself", "fillcolor": colour}
-    return {"type": "scatter", "x": xs, "y": ys, "hoverinfo": "skip", "showlegend": False} | look
+    return scatter("lines", xs, ys, line={"width": 0}, fill="toself", fillcolor=colour)
 
 
 def _means(points: pd.DataFrame, name: str, colour: str, symbol: str, *, is_joined: bool) -> Trace:
@@ -124,18 +119,17 @@ def _with_table(study: Study, state: ParametersState, figure: Figure, theme: The
     for effect in shown:
         x, y = columns.index(effect["metric"]), rows.index(effect["parameter"])
         on_table = {"xref": "x2", "yref": "y2"}
-        box = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        fill = _faint(theme.accent, 0.04 + 0.5 * (effect["share"] or 0))
-        layout["shapes"].append(
-            on_table | box | {"fillcolor": fill, "line": {"color": theme.paper, "width": 1}}
+        fill, box = (
+            _faint(theme.accent, 0.04 + 0.5 * (effect["share"] or 0)),
+            (x - 0.5, x + 0.5, y - 0.5, y + 0.5),
         )
-        text = words.share(effect)
-        layout["annotations"].append(on_table | {"x": x, "y": y, "text": text, "showarrow": False})
+        line = {"color": theme.paper, "width": 1}
+        layout["shapes"].append(shape("rect", box, fillcolor=fill, line=line, **on_table))
+        layout["annotations"].append(note(words.share(effect), x, y, **on_table))
 
     def names_axis(names: list[str], width: int, lines: int, **more: object) -> Figure:
         titles = [wrapped(words.title(study, name), width, lines) for name in names]
-        ticks = {"tickvals": list(range(len(names))), "ticktext": titles, "ticks": ""}
-        return theme.axis(showline=False, fixedrange=True, automargin=True, **ticks, **more)
+        return theme.axis(**row_axis(titles, fixedrange=True, automargin=True, **more))
 
     height = len(rows) + _GAP + _CURVE_HEIGHT
     layout["yaxis"]["domain"] = [0, _CURVE_HEIGHT / height]
@@ -151,9 +145,7 @@ def _with_table(study: Study, state: ParametersState, figure: Figure, theme: The
     caption = f"{table} {layout['meta']['caption']} {words.basis(study, sample)}"
     layout["meta"] |= {"caption": caption, "wide": True, "aspect": 0.036 * height}
     # Plotly draws no axis that has no trace.
-    figure["data"].append(
-        {"type": "scatter", "x": [], "y": [], "xaxis": "x2", "yaxis": "y2", "showlegend": False}
-    )
+    figure["data"].append(scatter("markers", [], [], xaxis="x2", yaxis="y2"))
     return figure
 
 

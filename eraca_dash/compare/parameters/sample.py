@@ -69,7 +69,7 @@ def swept(study: Study) -> list[str]:
 
 
 @remembered()
-def sample_of(study: Study, group: str = POOLED, task: str = POOLED) -> Sample:
+def sample_of(study: Study, group: str, task: str) -> Sample:
     backdrop = study.backdrop
     assert backdrop is not None
     most = min(MOST_ROWS, _MOST_CELLS // (len(backdrop.stats) + len(study.parameters)))

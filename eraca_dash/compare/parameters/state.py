@@ -45,7 +45,11 @@ class ParametersState(ViewState):
             return name if present else ""
 
         group = known("group", self.of_group, self.of_group in (POOLED, *groups))
-        group = group or next(iter(self.groups), "") or first_swept(sample_of(study), "group")
+        group = (
+            group
+            or next(iter(self.groups), "")
+            or first_swept(sample_of(study, POOLED, POOLED), "group")
+        )
         return replace(
             self,
             parameter=known("parameter", self.parameter, self.parameter in parameters),
@@ -62,7 +66,7 @@ class ParametersState(ViewState):
     def sample(self, study: Study) -> Sample:
         filters, group = (choices.filters(study)[entry] for entry in self.where), self.of_group
         shown = (it for column, it in filters if column == TASK and it in backdrop_tasks(study))
-        task = self.of_task or next(shown, "") or first_swept(sample_of(study, group), TASK)
+        task = self.of_task or next(shown, "") or first_swept(sample_of(study, group, POOLED), TASK)
         return sample_of(study, group, task)
 
     def effect(self, study: Study) -> Effect | None:

@@ -37,7 +37,7 @@ def layout(site: Site, study: Study, state: ParametersState) -> html.Div:
     stage = [
         Html(_shares(study, state), id="parameters-shares", className="parameters-shares"),
         plot("parameters-plot", "A metric along a parameter.", displayModeBar=False),
-        Html(template("parameters/caption.html"), className="status parameters-caption"),
+        Html(template("shell/caption.html"), className="status parameters-caption"),
     ]
     return controls.workbench(
         [controls.section(title, *parts) for title, parts in sections.items() if parts],

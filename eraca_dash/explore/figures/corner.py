@@ -15,10 +15,11 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.contours import Panel
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import Marks, flowing
+from eraca_dash.plotting.marks import Marks
 from eraca_dash.plotting.overlay import hexagon_keys, hexagon_tables, paint_overlay
 from eraca_dash.plotting.pair_figure import caption, explore_layout, offer_far, view_numbers
 from eraca_dash.plotting.panels import axis_name, domains, frame, layout_key
+from eraca_dash.plotting.parts import flowing, scatter
 from eraca_dash.plotting.selected import (
     histogram_entry,
     outline_key,
@@ -100,7 +101,7 @@ def draw(study: Study, state: ViewState, canvas: Canvas) -> Figure:
     traces = marks.draw(layout, scatters, size=2 + 20 / count, rings=False)
     # No panel uses the last column's axis, and Plotly draws only those that a trace names.
     last = {"xaxis": axis_name("x", count - 1), "yaxis": axis_name("y", count - 1)}
-    traces.append({"type": "scatter", "x": [None], "y": [None], "showlegend": False} | last)
+    traces.append(scatter("markers", [None], [None], **last))
     for place, each in enumerate(keys):
         placing = {"x": 0.86 - _BAR_WIDTH * place, "y": 0.94, "yanchor": "top", "len": 0.42}
         traces.append(hexagons.key_bar(each, theme, **placing) | {"yaxis": "y2"})

@@ -14,9 +14,9 @@ from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.choices import NO_SPLIT, usual_split
 from eraca_dash.plotting.gallery import add_gallery
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
+from eraca_dash.plotting.parts import Trace
 from eraca_dash.plotting.selected import histogram_entry, selected_histogram
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState

@@ -11,9 +11,10 @@ from eraca_dash.plotting import choices, shown
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.in_view import PANELS_A_SHEET, InView
-from eraca_dash.plotting.marks import PICKED, Trace, line_entry
+from eraca_dash.plotting.marks import PICKED
 from eraca_dash.plotting.pair_figure import NO_METRICS, PairFigure, pair_numbers
 from eraca_dash.plotting.panels import lay_panels
+from eraca_dash.plotting.parts import Trace, line_entry, scatter
 from eraca_dash.plotting.shown import values
 from eraca_dash.plotting.text import escaped
 from eraca_dash.plotting.theme import Figure
@@ -132,24 +133,15 @@ def _arrows(path: Path, colour: str, width: float, between_means: bool = True) -
     ends = np.flatnonzero(path.follows)
     ends = ends[(x[ends - 1] != x[ends]) | (y[ends - 1] != y[ends]) | between_means]
     gaps = np.full(len(ends), np.nan)
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "x": np.column_stack([x[ends - 1], x[ends], gaps]).ravel(),
-        "y": np.column_stack([y[ends - 1], y[ends], gaps]).ravel(),
-        "line": {"color": colour, "width": width},
-        "marker": {
-            "symbol": "arrow",
-            "angleref": "previous",
-            "standoff": 0 if between_means else _MARKER / 2,
-            "size": np.tile([0, 7 + 2 * width, 0], len(ends)),
-            "color": colour,
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        "hoverinfo": "skip",
-        "showlegend": False,
+    x, y = (np.column_stack([each[ends - 1], each[ends], gaps]).ravel() for each in (x, y))
+    head: Figure = {
+        "symbol": "arrow",
+        "angleref": "previous",
+        "standoff": 0 if between_means else _MARKER / 2,
+        "size": np.tile([0, 7 + 2 * width, 0], len(ends)),
     }
+    head |= {"color": colour, "opacity": 1, "line": {"width": 0}}
+    return scatter("lines+markers", x, y, line={"color": colour, "width": width}, marker=head)
 
 
 def _arrow_entry(name: str, colour: str, width: float) -> Trace:

@@ -18,7 +18,7 @@ from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
 from eraca_dash.plotting.marks import MOST_MARKS, beyond, has_ticks
 from eraca_dash.plotting.overlay import shading_of
-from eraca_dash.plotting.selected import selected_rows, selection_of
+from eraca_dash.plotting.selected import pool_rows, selected_rows, selection_of
 from eraca_dash.plotting.tasks import backdrop_tasks
 from eraca_dash.shell.components import template
 from eraca_dash.study.corpus import is_about_generators
@@ -109,18 +109,9 @@ def _hexagon(in_view: InView, canvas: Canvas) -> Markup | None:
     )
     examples, among = [], selected_rows(study, state, in_view.tasks)
     if count:
-        find = partial(
-            rows_in_hexagon,
-            study.backdrop,
-            grid,
-            (column, row),
-            min(count, _EXAMPLES),
-            state.groups,
-            in_view.tasks,
-        )
-        rows = find(among)
-        if among is not None and not len(rows):
-            rows, among = find(), None
+        find = partial(rows_in_hexagon, study.backdrop, grid, (column, row), min(count, _EXAMPLES))
+        if among is None or not len(rows := find(among)):
+            rows, among = find(pool_rows(study, state, in_view.tasks)), None
         examples = examples_at(study, rows)
     columns = filter(None, (state.x, state.y, shading_of(study, state).column))
     return template(

@@ -11,10 +11,10 @@ from eraca_dash.backdrop.sampling import SEED, shuffled
 from eraca_dash.findings.results import Findings, PersonMeasure, PersonRow
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.in_view import InView
-from eraca_dash.plotting.line_styles import person_marker
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.line_styles import people_marks
 from eraca_dash.plotting.pair_figure import PairFigure
-from eraca_dash.plotting.text import escaped, wrapped
+from eraca_dash.plotting.parts import Trace, note, row_axis, scatter, shape
+from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.study import Study
@@ -47,29 +47,14 @@ def share_axis(title: str) -> Figure:
     return titled(title, range=[-0.04, 1.04], tickformat=".0%", dtick=0.25)
 
 
-def row_axis(labels: list[str]) -> Figure:
-    places = list(range(len(labels)))
-    return {
-        "tickvals": places,
-        "ticktext": labels,
-        "range": [len(labels) - 0.4, -0.6],
-        "showline": False,
-        "ticks": "",
-    }
-
-
 def chance_line(figure: Figure, x: float, theme: Theme, label: str = "chance") -> None:
     rule(figure, x, label, {"color": theme.muted, "width": 1, "dash": "dot"})
 
 
 def rule(figure: Figure, x: float, label: str, line: Figure) -> None:
-    figure["layout"]["shapes"].append(
-        {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
-    )
-    text = {"text": label, "font": {"color": line["color"]}, "showarrow": False}
-    figure["layout"]["annotations"].append(
-        text | {"x": x, "yref": "y domain", "y": 1, "yanchor": "bottom"}
-    )
+    figure["layout"]["shapes"].append(shape("line", (x, x, 0, 1), yref="y domain", line=line))
+    look = {"xref": "x", "yref": "y domain", "yanchor": "bottom", "font": {"color": line["color"]}}
+    figure["layout"]["annotations"].append(note(label, x, 1, **look))
 
 
 def estimates(
@@ -78,16 +63,10 @@ def estimates(
     """For a `row_axis`, means with their 95% intervals. A row is a mean, a low and a high end."""
     symbols = ["diamond" if each else "circle-open" for each in filled]
     means, low, high = np.array(rows, float).T
-    bars = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
-    return {
-        "x": means.tolist(),
-        "y": list(range(len(rows))),
-        "mode": "markers",
-        "marker": {"color": theme.ink, "symbol": symbols, "size": 10},
-        "error_x": bars | {"color": theme.ink, "thickness": 1.5, "width": 0},
-        "hovertext": hover,
-        "hoverinfo": "text",
-    }
+    ends = {"array": np.nan_to_num(high - means), "arrayminus": np.nan_to_num(means - low)}
+    marker = {"color": theme.ink, "symbol": symbols, "size": 10}
+    trace = scatter("markers", means.tolist(), [*range(len(rows))], marker=marker, hovertext=hover)
+    return trace | {"error_x": ends | {"color": theme.ink, "thickness": 1.5, "width": 0}}
 
 
 def some_of(rows: Indices) -> Indices:
@@ -100,9 +79,10 @@ def note_sample(figure: Figure, drawn: int, total: int, theme: Theme) -> None:
 
 
 def _corner_note(figure: Figure, x: int, text: str, theme: Theme, y: int = 1) -> None:
-    place = {"xref": "x domain", "yref": "y domain", "x": x, "y": y, "showarrow": False}
     style = {"font": {"size": 10, "color": theme.muted}, "bgcolor": theme.paper}
-    figure["layout"]["annotations"].append(place | style | {"text": text})
+    figure["layout"]["annotations"].append(
+        note(text, x, y, xref="x domain", yref="y domain", **style)
+    )
 
 
 def people_with(findings: Findings, key: PersonMeasure) -> list[PersonRow]:
@@ -123,14 +103,8 @@ def people_plot(
     if not (people := people_with(findings, key)):
         return None
     names, few = [each["participant"] for each in people], len(people) <= MOST_NAMED
-    dots: Trace = {
-        "x": [each[key] for each in people],
-        "y": list(range(len(people))),
-        "mode": "markers",
-        "marker": person_marker(study, names, theme, size=9 if few else 5),
-        "hovertext": list(map(escaped, names)),
-        "hoverinfo": "text",
-    }
+    at = [each[key] for each in people], list(range(len(people)))
+    dots = people_marks(study, names, *at, theme, size=9 if few else 5)
     last = len(people) * (1 if few else 1.12) + 0.2
     together = estimates([estimate], [True], ["Mean and 95% interval"], theme) | {"y": [last]}
     labels = [wrapped(name, 14, 1) for name in names] if few else [f"{len(people)} people"]

@@ -9,6 +9,7 @@ from eraca_dash.findings.tables import measures_table
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.catalog import DrawablePage
 from eraca_dash.plotting.panels import axis_name, domains, layout_key
+from eraca_dash.plotting.parts import heading, note
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 
@@ -44,9 +45,8 @@ def marked(figure: Figure, findings: Findings, canvas: Canvas) -> Figure:
     if findings["exploratory"] and canvas.standalone:
         layout = figure["layout"]
         layout["margin"] = layout.get("margin", {}) | {"t": 40}
-        mark = {"text": "Exploratory", "font": {"color": canvas.theme.warning}, "showarrow": False}
-        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "yanchor": "bottom"}
-        layout["annotations"].append(mark | corner | {"yshift": 20})
+        look = {"font": {"color": canvas.theme.warning}, "yanchor": "bottom", "yshift": 20}
+        layout["annotations"].append(note("Exploratory", 1, 1, **look))
     return figure
 
 
@@ -82,9 +82,7 @@ def _sheet(study: Study, findings: Findings, canvas: Canvas) -> Figure:
         if "legend" in own:
             layout |= {"showlegend": True, "legend": own["legend"] | {"x": right, "y": tops[0][0]}}
         title = f"<b>{card['key'].replace('_', ' ').capitalize()}</b>: {card['verdict']}"
-        corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
-        above = {"xanchor": "left", "yanchor": "bottom", "yshift": 14}
-        own["annotations"].append({"text": title} | corner | above)
+        own["annotations"].append(heading(title, 0, 1, xref="x domain", yref="y domain", yshift=14))
         for part in ("shapes", "annotations"):
             layout[part] += [
                 item

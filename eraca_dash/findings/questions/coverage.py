@@ -40,7 +40,7 @@ from eraca_dash.findings.tables import series_columns
 from eraca_dash.inference import ALPHA, TOO_FEW, known, mean_of
 from eraca_dash.phrases import counted, listing
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import STILL_KEY, note, scatter, shape
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
 from eraca_dash.study.roles import TASK
@@ -325,31 +325,17 @@ def _curve(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     theme = canvas.theme
     points = [(at["artifacts"], at["reached"], at["random_low"], at["random_high"]) for at in curve]
     made, reached, low, high = np.array([(0, 0, 0, 0), *points]).T.tolist()
-    band: Trace = {
-        "x": made + made[::-1],
-        "y": high + low[::-1],
-        "fill": "toself",
-        "fillcolor": theme.sparse,
-    }
-    line = {"x": made, "y": reached, "line": {"color": theme.accent, "width": 2.5}}
-    traces = [
-        band | {"mode": "none", "name": "Random draws (95%)", "hoverinfo": "skip"},
-        line
-        | {
-            "mode": "lines",
-            "name": "Participants",
-            "hovertemplate": "%{y} cells by %{x} artifacts<extra></extra>",
-        },
-    ]
-    key = {
-        "x": 1,
-        "xanchor": "right",
-        "y": 0.02,
-        "yanchor": "bottom",
-        "bgcolor": "rgba(0,0,0,0)",
-        "traceorder": "reversed",
-        "itemclick": False,
-    }
+    band = scatter(
+        "none", made + made[::-1], high + low[::-1], fill="toself", fillcolor=theme.sparse
+    )
+    line = scatter(
+        "lines", made, reached, hovertemplate="%{y} cells by %{x} artifacts<extra></extra>"
+    )
+    line["line"] = {"color": theme.accent, "width": 2.5}
+    named = {"Random draws (95%)": band, "Participants": line}
+    traces = [trace | {"name": name, "showlegend": True} for name, trace in named.items()]
+    key = STILL_KEY | {"x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"}
+    key |= {"bgcolor": "rgba(0,0,0,0)", "traceorder": "reversed"}
     x, y = titled("Artifacts made, in order"), titled("Cells reached", rangemode="tozero")
     return small_figure(theme, traces, x, y, showlegend=True, legend=key)
 
@@ -365,16 +351,11 @@ def coverage_map(study: Study, findings: Result, canvas: Canvas) -> Figure | Non
             continue
         x0, x1, y0, y1 = region["outline"]
         line = {"color": theme.ink, "width": 1.5, "dash": "3px,2px"}
-        figure["layout"]["shapes"].append(
-            {"type": "rect", "x0": x0, "x1": x1, "y0": y0, "y1": y1, "line": line}
+        figure["layout"]["shapes"].append(shape("rect", region["outline"], line=line))
+        label = note(f"<b>{number}</b>", (x0 + x1) / 2, (y0 + y1) / 2, xref="x", yref="y")
+        figure["layout"]["annotations"].append(
+            label | {"bgcolor": theme.paper, "font": {"size": 10}}
         )
-        label = {
-            "x": (x0 + x1) / 2,
-            "y": (y0 + y1) / 2,
-            "text": f"<b>{number}</b>",
-            "bgcolor": theme.paper,
-        }
-        figure["layout"]["annotations"].append(label | {"showarrow": False, "font": {"size": 10}})
     return figure
 
 

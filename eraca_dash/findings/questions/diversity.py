@@ -12,7 +12,6 @@ from eraca_dash.findings.figures.parts import (
     MOST_NAMED,
     chance_line,
     estimates,
-    row_axis,
     small_figure,
     titled,
 )
@@ -33,7 +32,7 @@ from eraca_dash.inference import (
 )
 from eraca_dash.phrases import listing
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import bars, row_axis
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -235,18 +234,11 @@ def _draw_spreads(findings: Result, canvas: Canvas) -> Figure | None:
     if not (conditions := list(findings["diversity"]["conditions"].items())[:MOST_NAMED]):
         return None
     theme = canvas.theme
-    bars: Trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": [each["spread"] for _, each in conditions],
-        "y": list(range(len(conditions))),
-        "width": 0.3,
-        "marker": {"color": theme.accent},
-        "hovertemplate": "%{x:.3g}<extra></extra>",
-    }
+    lengths = [each["spread"] for _, each in conditions]
+    trace = bars(lengths, theme.accent, width=0.3, hovertemplate="%{x:.3g}<extra></extra>")
     labels = [wrapped(name or "Participants", 22, 2) for name, _ in conditions]
     x = titled("Spread between people: alike ← → unlike", rangemode="tozero")
-    figure = small_figure(theme, [bars], x, row_axis(labels))
+    figure = small_figure(theme, [trace], x, row_axis(labels))
     if (chance := findings["diversity"]["backdrop_spread"]) is not None:
         chance_line(figure, chance, theme, "backdrop")
     return figure

@@ -32,7 +32,7 @@ from eraca_dash.inference import (
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.choices import filters
 from eraca_dash.plotting.line_styles import DASHES, person_marker
-from eraca_dash.plotting.marks import key_entry
+from eraca_dash.plotting.parts import KEY_ABOVE, key_entry, shape
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.plotting.view import ViewState
@@ -278,19 +278,17 @@ def _map(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
         )
     }
     for home in homes:
-        box = dict(zip(("x0", "x1", "y0", "y1"), _outline(home), strict=True))
-        figure["layout"]["shapes"].append(
-            {"type": "circle", "line": lines[home["participant"]]} | box
-        )
+        region = shape("circle", _outline(home), line=lines[home["participant"]])
+        figure["layout"]["shapes"].append(region)
     for name, line in lines.items():
         marker = person_marker(study, [name], canvas.theme, size=7)
         figure["data"].append(
             key_entry(wrapped(name, 12, 1), marker) | {"mode": "lines+markers", "line": line}
         )
-    key = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+    key = KEY_ABOVE | {"x": 1, "xanchor": "right"}
     if max(map(len, lines), default=0) <= _SHORT_NAME:
         key["entrywidth"] = 22
-    figure["layout"] |= {"showlegend": True, "legend": key | {"itemclick": False}}
+    figure["layout"] |= {"showlegend": True, "legend": key}
     return figure
 
 

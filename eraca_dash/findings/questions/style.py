@@ -29,7 +29,7 @@ from eraca_dash.inference import (
 )
 from eraca_dash.phrases import signed
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import Trace
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 from eraca_dash.text_tables import Tables, table

@@ -13,7 +13,6 @@ from eraca_dash.findings.figures.parts import (
     chance_line,
     estimates,
     note_sample,
-    row_axis,
     share_axis,
     small_figure,
     some_of,
@@ -38,8 +37,8 @@ from eraca_dash.inference import (
 )
 from eraca_dash.phrases import counted, listing, signed
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.line_styles import person_marker
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.line_styles import people_marks
+from eraca_dash.plotting.parts import row_axis, scatter, shape
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
@@ -248,34 +247,24 @@ def _by_order(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     order = np.array([each["order"] for each in ranked])
     percentile = np.array([each["percentile"] for each in ranked])
     steps, step = np.unique(order, return_inverse=True)
-    means: Trace = {
-        "x": steps,
-        "y": np.bincount(step, percentile) / np.bincount(step),
-        "mode": "lines",
-    }
+    means, line = (
+        np.bincount(step, percentile) / np.bincount(step),
+        {"color": theme.ink, "width": 1.5},
+    )
     shown = some_of(np.arange(len(ranked)))
-    names = [ranked[row]["participant"] for row in shown]
-    dots: Trace = {
-        "x": order[shown],
-        "y": percentile[shown],
-        "mode": "markers",
-        "hovertext": list(map(escaped, names)),
-    }
-    dots["marker"] = person_marker(study, names, theme, size=6 if len(shown) < 200 else 3)
-    traces = [
-        dots | {"hovertemplate": "%{hovertext} · %{x}: %{y:.0%}<extra></extra>"},
-        means | {"line": {"color": theme.ink, "width": 1.5}, "hoverinfo": "skip"},
-    ]
+    names, size = [ranked[row]["participant"] for row in shown], 6 if len(shown) < 200 else 3
+    at = order[shown], percentile[shown]
+    dots = people_marks(study, names, *at, theme, size=size, says=" · %{x}: %{y:.0%}")
+    traces = [dots, scatter("lines", steps, means, line=line)]
     figure = small_figure(
         theme, traces, titled("Order (line: mean; band: rarest 5%)"), share_axis("Typicality")
     )
     note_sample(figure, len(shown), len(ranked), theme)
-    across: Figure = {"xref": "x domain", "x0": 0, "x1": 1, "layer": "below"}
-    band = {"type": "rect", "y0": -0.04, "y1": RARE, "fillcolor": theme.sparse}
+    across = {"xref": "x domain", "layer": "below"}
     dotted = {"color": theme.muted, "width": 1, "dash": "dot"}
     figure["layout"]["shapes"] += [
-        across | band | {"line": {"width": 0}},
-        across | {"type": "line", "y0": 0.5, "y1": 0.5, "line": dotted},
+        shape("rect", (0, 1, -0.04, RARE), fillcolor=theme.sparse, line={"width": 0}, **across),
+        shape("line", (0, 1, 0.5, 0.5), line=dotted, **across),
     ]
     return figure
 

@@ -28,7 +28,7 @@ from eraca_dash.inference import (
 )
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import scatter
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.study import Study
 from eraca_dash.text_tables import Columns, Tables, percent, table, whole
@@ -163,14 +163,9 @@ def _draw(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     if figure:
         people = people_with(findings, "typicality")
         spans = [(each["typicality_q1"], each["typicality_q3"], None) for each in people]
-        bars: Trace = {
-            "x": np.ravel(np.array(spans, float)),
-            "y": np.repeat(np.arange(len(people)), 3),
-        }
+        x, y = np.ravel(np.array(spans, float)), np.repeat(np.arange(len(people)), 3)
         line = {"color": theme.shades(1)[0], "width": 4 if len(people) <= MOST_NAMED else 1}
-        figure["data"].insert(
-            0, bars | {"type": "scatter", "mode": "lines", "line": line, "hoverinfo": "skip"}
-        )
+        figure["data"].insert(0, scatter("lines", x, y, line=line))
     return figure
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from eraca_dash.arrays import Floats, Indices
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import line_entry
+from eraca_dash.plotting.parts import line_entry, shape
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
@@ -50,8 +50,7 @@ def strategies(view: AnalysisView, canvas: Canvas) -> Figure:
         dotted: dict[str, str | float] = {"color": canvas.theme.muted, "width": 1, "dash": "dot"}
         figure["data"].append(line_entry("Equal z", dotted))
         low, high = figure["layout"]["xaxis"]["range"]
-        equal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "layer": "below"}
-        figure["layout"]["shapes"] = [equal | {"line": dotted}]
+        figure["layout"]["shapes"] = [shape("line", (low, high) * 2, layer="below", line=dotted)]
     return figure
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from eraca_dash.arrays import Floats, Indices, Mask
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry
+from eraca_dash.plotting.parts import KEY_ABOVE, Trace, key_entry, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
@@ -112,20 +112,18 @@ class Dots:
         analysis = self.view.analysis
         periods = analysis.timeline.of_design[places].tolist()
         when = {period: analysis.timeline.name(period) for period in set(periods)}
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "x": self.x[places],
-            "y": self.y[places],
-            "customdata": [[each, self.attribute] for each in self.view.ids(places)],
-            "hovertext": [
-                f"<b>{wrapped(name, 60, 1)}</b> · {when[period]}"
-                for name, period in zip(analysis.names(places), periods, strict=True)
-            ],
+        texts = [
+            f"<b>{wrapped(name, 60, 1)}</b> · {when[period]}"
+            for name, period in zip(analysis.names(places), periods, strict=True)
+        ]
+        hover = {
+            "hovertext": texts,
             "hovertemplate": f"%{{hovertext}}<br>{self.hover}<extra></extra>",
-            "marker": marker,
-            "showlegend": False,
         }
+        ids = [[each, self.attribute] for each in self.view.ids(places)]
+        return scatter(
+            "markers", self.x[places], self.y[places], marker=marker, customdata=ids, **hover
+        )
 
 
 def key_entries(theme: Theme, styles: Sequence[DotStyle] = VERDICT_STYLES) -> list[Trace]:
@@ -134,8 +132,7 @@ def key_entries(theme: Theme, styles: Sequence[DotStyle] = VERDICT_STYLES) -> li
 
 def keyed_layout(theme: Theme, **layout: Any) -> Figure:
     """A layout with its key in a row above the plot."""
-    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 11}}
-    legend |= {"itemclick": False, "itemdoubleclick": False}
+    legend = KEY_ABOVE | {"y": 1.01, "font": {"size": 11}}
     margin = {"l": 64, "r": 30, "t": 34, "b": 44}
     keyed = theme.layout(showlegend=True, legend=legend, margin=margin)
     keyed["modebar"] |= {"orientation": "v"}  # in the right margin, clear of the key

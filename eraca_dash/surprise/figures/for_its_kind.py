@@ -6,7 +6,7 @@ import numpy as np
 
 from eraca_dash.arrays import Floats
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry, line_entry
+from eraca_dash.plotting.parts import Trace, key_entry, line_entry
 from eraca_dash.plotting.text import wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.body import body_range
@@ -71,13 +71,13 @@ def _expectations(plot: TimePlot, x: Floats, periods: Floats) -> list[Trace]:
         return []
     accent, last = plot.theme.accent, periods[-1]
     low, _, high = _band(plot, last, x)
-    outline = {"x": np.r_[x, x[::-1]], "y": np.r_[low, high[::-1]], "hoverinfo": "skip"}
+    outline = {"x": np.r_[x, x[::-1]], "y": np.r_[low, high[::-1]]}
     fill = {"fill": "toself", "fillcolor": accent, "opacity": 0.12}
     traces = [line_entry("98&#37; band", {"width": 0}) | outline | fill]
     dashes = {periods[0]: "dot", periods[len(periods) // 2]: "dash", last: "solid"}
     for period, dash in dashes.items():
         name, width = f"Expected for {plot.timeline.name(period)}", 2 if period == last else 1
-        spots = {"x": x, "y": _band(plot, period, x)[1], "hoverinfo": "skip"}
+        spots = {"x": x, "y": _band(plot, period, x)[1]}
         traces.append(line_entry(name, {"color": accent, "width": width, "dash": dash}) | spots)
     return traces
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
 from eraca_dash.plotting.paging import table_page
 from eraca_dash.plotting.panels import axis_name, layout_key
+from eraca_dash.plotting.parts import Trace, heading, row_axis, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme, blend
 from eraca_dash.surprise import words
@@ -57,10 +57,7 @@ def small_multiples(view: AnalysisView, canvas: Canvas) -> Figure:
         if plot.far_count:
             title += f" {plot.far_count:,} far outside"
             meta["far"] = "Show far values"
-        place = {"x": across[0], "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "left"}
-        layout["annotations"].append(
-            {"text": title, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}} | place
-        )
+        layout["annotations"].append(heading(title, across[0], up[1], font={"size": 11}))
     traces.insert(0, expected | {"x": [None], "y": [None], "name": "Expected", "showlegend": True})
     return {"data": traces, "layout": layout | {"meta": meta}}
 
@@ -92,11 +89,7 @@ def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
         "zmax": _STRONGEST_Z,
         "xgap": 2,
         "ygap": 1,
-        "colorbar": {
-            "title": {"text": "z; ● is surprising", "side": "right"},
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
+        "colorbar": theme.colour_bar("z; ● is surprising"),
     }
     names = [escaped(shorten(name, 34)) for name in analysis.names(places)]
     names = [
@@ -108,15 +101,14 @@ def heat_map(view: AnalysisView, canvas: Canvas) -> Figure:
         for name in attributes
     ]
 
-    def axis(labels: list[str], **more: str | int) -> Figure:
-        ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": {"size": 11}}
+    def axis(labels: list[str], **more: object) -> Figure:
         return theme.axis(
-            showline=False, ticks="", automargin=True, fixedrange=True, **ticks, **more
+            **row_axis(labels, automargin=True, fixedrange=True, tickfont={"size": 11}, **more)
         )
 
     layout = theme.layout(
-        xaxis=axis(titles, side="top", tickangle=0),
-        yaxis=axis(names, autorange="reversed"),
+        xaxis=axis(titles, side="top", tickangle=0, range=[-0.5, len(titles) - 0.5]),
+        yaxis=axis(names, range=[len(names) - 0.5, -0.5]),
         margin={"l": 8, "r": 8, "t": 34, "b": 6},
     )
     layout["meta"] = {"aspect": 0.035 * max(len(places), 6), "wide": True}
@@ -136,11 +128,10 @@ def _as_shapes(cells: Trace, layout: Figure) -> Figure:
         style | {"x0": x - 0.49, "x1": x + 0.49, "y0": y - 0.47, "y1": y + 0.47, "fillcolor": fill}
         for x, y, fill in zip(columns.tolist(), rows.tolist(), colours, strict=True)
     ]
-    layout["xaxis"]["range"] = [-0.5, z.shape[1] - 0.5]
-    layout["yaxis"] |= {"range": [len(z) - 0.5, -0.5], "autorange": False}
+
     texts = np.array(cells["text"])[rows, columns].tolist()
-    numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "text": texts}
-    return {"data": [numbers | {"textfont": cells["textfont"]}], "layout": layout}
+    numbers = scatter("text", columns, rows, text=texts, textfont=cells["textfont"])
+    return {"data": [numbers], "layout": layout}
 
 
 def _tint(theme: Theme, colour: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from eraca_dash.arrays import Floats
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry, line_entry
+from eraca_dash.plotting.parts import Trace, key_entry, line_entry, scatter, shape
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.surprise.figures.analysis_view import AnalysisView
 from eraca_dash.surprise.figures.dots import keyed_layout
@@ -87,7 +87,7 @@ class Projection:
         x = np.append(plot.timeline.periods[steps], self.end)
         y = np.append(record[steps], record[-1])
         line = {"color": ink, "width": 1.2, "shape": "hv"}
-        stairs = line_entry("Record", line) | {"x": x, "y": side * y, "hoverinfo": "skip"}
+        stairs = line_entry("Record", line) | {"x": x, "y": side * y}
         leaders = np.flatnonzero(plot.trend.fitted & (plot.dots.groups < 0))
         marker = {"color": ink, "size": 5}
         return [stairs, plot.dots.some(leaders, marker), key_entry("Leaders", marker)]
@@ -176,17 +176,13 @@ class Projection:
 
     def _veil(self, start: float, end: float) -> Figure:
         """Dims the designs that the line does not know."""
-        box = {"type": "rect", "x0": start, "x1": end, "yref": "y domain", "y0": 0, "y1": 1}
-        return box | {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}
+        look = {"fillcolor": self.theme.paper, "opacity": 0.8, "line": {"width": 0}}
+        return shape("rect", (start, end, 0, 1), yref="y domain", **look)
 
     def _draft(self) -> list[Trace]:
         if np.isnan(self.draft):
             return []
         marker = {"symbol": "x", "size": 13, "color": self.theme.ink}
-        spot = {"x": [self.view.draft_period], "y": [self.draft], "cliponaxis": False}
-        label = {"mode": "markers+text", "text": ["New design"], "textposition": "middle left"}
-        return [
-            {"type": "scatter", "marker": marker, "hoverinfo": "y", "showlegend": False}
-            | spot
-            | label
-        ]
+        label = {"text": ["New design"], "textposition": "middle left", "cliponaxis": False}
+        at = [self.view.draft_period], [self.draft]
+        return [scatter("markers+text", *at, marker=marker, hoverinfo="y", **label)]

@@ -9,7 +9,7 @@ import numpy as np
 from eraca_dash.arrays import Floats
 from eraca_dash.phrases import counted
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace
+from eraca_dash.plotting.parts import Trace, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.study.body import body_range
@@ -124,23 +124,13 @@ class TimePlot:
         """Each period's projection."""
         low, centre, high = self.trend.band(periods, periods)
         names = map(self.timeline.name, periods.tolist())
-        marker = {
-            "color": self.theme.paper,
-            "line": {"color": self.theme.accent, "width": max(size / 5.5, 1.2)},
-        }
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "x": periods,
-            "y": centre,
-            "hovertext": [
-                f"<b>Expected for {name}: {mid:,.5g}</b><br>98&#37; within {a:,.4g} to {b:,.4g}"
-                for name, a, mid, b in zip(names, low, centre, high, strict=True)
-            ],
-            "hoverinfo": "text",
-            "marker": marker | {"size": size},
-            "showlegend": False,
-        }
+        edge = {"color": self.theme.accent, "width": max(size / 5.5, 1.2)}
+        marker = {"color": self.theme.paper, "line": edge, "size": size}
+        texts = [
+            f"<b>Expected for {name}: {mid:,.5g}</b><br>98&#37; within {a:,.4g} to {b:,.4g}"
+            for name, a, mid, b in zip(names, low, centre, high, strict=True)
+        ]
+        return scatter("markers", periods, centre, marker=marker, hovertext=texts)
 
     def lines(self, periods: Floats, width: float) -> Trace:
         """These periods' lines, each ending in its circle."""
@@ -149,15 +139,7 @@ class TimePlot:
         x = np.linspace(starts, periods, 2 if is_straight else _CURVE_POINTS)
         y = self.bands(periods, x)[1]
         x, y = (np.vstack([each, np.full(len(periods), np.nan)]).T.ravel() for each in (x, y))
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "x": x,
-            "y": y,
-            "line": {"color": self.theme.accent, "width": width},
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
+        return scatter("lines", x, y, line={"color": self.theme.accent, "width": width})
 
 
 def time_axis(theme: Theme, timeline: Timeline, span: list[float], ticks: int) -> Figure:

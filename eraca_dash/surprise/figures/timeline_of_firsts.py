@@ -4,8 +4,8 @@ import numpy as np
 
 from eraca_dash.phrases import shorten
 from eraca_dash.plotting.canvas import Canvas
-from eraca_dash.plotting.marks import Trace, key_entry
 from eraca_dash.plotting.paging import table_page
+from eraca_dash.plotting.parts import key_entry, scatter
 from eraca_dash.plotting.text import escaped, wrapped
 from eraca_dash.plotting.theme import Figure
 from eraca_dash.study.metrics import title_from
@@ -40,23 +40,15 @@ def timeline_of_firsts(view: AnalysisView, canvas: Canvas) -> Figure:
     ]
     tick = {"symbol": "line-ns-open", "size": 8, "color": theme.muted, "line": {"width": 1.5}}
     ticks = {"x": np.concatenate(later), "y": np.repeat(y, [len(each) for each in later])}
-    traces: list[Trace] = [
-        key_entry(f"{timeline.unit.capitalize()}s with followers", tick)
-        | ticks
-        | {"hoverinfo": "skip"}
-    ]
+    traces = [key_entry(f"{timeline.unit.capitalize()}s with followers", tick) | ticks]
     names = [escaped(shorten(name, 24)) for name in analysis.names(places)]
     for is_surprising, style in _STYLES.items():
         if len(some := np.flatnonzero((table["rarity"] < SURPRISING) == is_surprising)):
+            texts = [wrapped(words.first(analysis, rows[at]), 48) for at in some]
+            ids = [[each, ""] for each in view.ids(places[some])]
+            marks = scatter("markers", x[some], y[some], hovertext=texts, customdata=ids)
             traces.append(
-                key_entry(style.name, style.marker(theme))
-                | {
-                    "x": x[some],
-                    "y": y[some],
-                    "customdata": [[each, ""] for each in view.ids(places[some])],
-                    "hovertext": [wrapped(words.first(analysis, rows[at]), 48) for at in some],
-                    "hoverinfo": "text",
-                }
+                marks | {"marker": style.marker(theme), "name": style.name, "showlegend": True}
             )
     tags = [
         {"text": f"<b>{name}</b>" if place == view.focus else name, "x": at, "y": line}
