@@ -6,7 +6,8 @@ the page can each say it their own way:
     EracaError(f"{name!r} repeats. Set ", Option("order", "none"), ".", file=label, column=name)
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 
@@ -71,3 +72,11 @@ class EracaError(ValueError):
         self.file, self.row, self.column, self.question = file, row, column, question
         self.option = next(iter(self.message.options), None)
         super().__init__(str(self.message))
+
+
+@contextmanager
+def writing(what: object, advice: str = "") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EracaError(f"Could not write {what}: {error.strerror or error}.{advice}") from error

@@ -13,6 +13,7 @@ MOST_CONDITIONS = 12  # that are compared in pairs
 SMALL_STUDY = 6  # below this, only a large effect can show
 
 FOUND, NO_EVIDENCE, TOO_FEW, NO_CLAIM = "evidence", "no evidence", "too few to tell", "no claim"
+TOO_FEW_TO_TELL = f"{TOO_FEW.capitalize()}: "  # opens the sentence of that verdict
 
 
 class Tested(TypedDict):

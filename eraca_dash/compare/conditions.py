@@ -31,6 +31,7 @@ from eraca_dash.inference import (
     NO_CLAIM,
     NO_EVIDENCE,
     TOO_FEW,
+    TOO_FEW_TO_TELL,
     Corrected,
     Tested,
     holm,
@@ -240,7 +241,7 @@ def _sentence(test: Difference, common_count: int) -> str:
     a, b, measure = test["a"], test["b"], test["measure"]
     if test["p_holm"] is None or test["difference"] is None:
         return (
-            f"Too few to tell: comparing {measure} needs {FEWEST_PEOPLE} participants in each "
+            f"{TOO_FEW_TO_TELL}comparing {measure} needs {FEWEST_PEOPLE} participants in each "
             f"condition, and {a} has {test['people_a']} and {b} {test['people_b']}."
         )
     what = {

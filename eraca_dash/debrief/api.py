@@ -11,7 +11,7 @@ from markupsafe import Markup
 from eraca_dash.debrief.figures import debrief_of
 from eraca_dash.debrief.questions import questions, screen_questions
 from eraca_dash.debrief.still import opening_still
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, writing
 from eraca_dash.kinds.registry import style_sheet
 from eraca_dash.plotting.theme import css_variables
 from eraca_dash.resources import ASSETS
@@ -74,10 +74,8 @@ def write_debrief(study: StudyLike, participant: str, file: str | os.PathLike[st
     if path.suffix.lower() not in (".html", ".htm"):
         raise EracaError(f"A debrief is a web page: end its name in .html, unlike {path.name}.")
     content = debrief_html(study, participant).encode()
-    try:
+    with writing(path):
         path.write_bytes(content)
-    except OSError as error:
-        raise EracaError(f"Could not write {path}: {error.strerror}.") from error
     return path
 
 

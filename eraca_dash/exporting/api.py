@@ -2,14 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from eraca_dash.answers import AnswersState
-from eraca_dash.errors import EracaError
+from eraca_dash.errors import EracaError, writing
 from eraca_dash.exporting.coded import CodedStudy, labels_shown
 from eraca_dash.exporting.disclosure import names_in_content, withheld_metrics
 from eraca_dash.exporting.file_names import EACH_VIEW, FIGURES, files_beside, view_files
@@ -133,7 +132,7 @@ def export(
         (confirm or _warn)(naming)
     if file_each:
         return _export_each(study, wanted, path)
-    with _writing(path), atomic_write(path, durable=False) as out:
+    with writing(path), atomic_write(path, durable=False) as out:
         notices = write_export(study, wanted, out, progress)
     for notice in notices:
         log.warning("%s", notice)
@@ -150,7 +149,7 @@ def _export_each(study: Study, wanted: ExportRequest, pattern: Path) -> list[Pat
     files = _view_files(study, wanted, views)
     paths = view_files(pattern, [file.title for file in files])
     for path, file in zip(paths, files, strict=True):
-        with _writing(path):
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(path, durable=False) as out:
                 out.write(file.data)
@@ -163,14 +162,6 @@ def _export_each(study: Study, wanted: ExportRequest, pattern: Path) -> list[Pat
             listed(others, 10),
         )
     return paths
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise EracaError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
 def _warn(lines: list[str]) -> None:

@@ -43,7 +43,7 @@ def register(site: Site) -> None:
     def export_sheet() -> Response:
         """A figure for the visitor's own browser to lay out, as a preview, an SVG or a PNG."""
         sheet = figure_sheet(_study(site), _export_request(), replace(PRINT, cached=site.cache))
-        return _private(Response(to_json(sheet), mimetype="application/json"))
+        return Response(to_json(sheet), mimetype="application/json")
 
     @server.post("/export/file")
     def export_file() -> Response:
@@ -54,18 +54,18 @@ def register(site: Site) -> None:
         file.seek(0)
         response = send_file(file, as_attachment=True, download_name=f"export{wanted.suffix}")
         response.headers["X-Notices"] = json.dumps(notices[:5])
-        return _private(response)
+        return response
 
     @server.post("/export/withheld")
     def list_withheld() -> Response:
         study = _study(site)
         metrics = [study.metrics[name] for name in withheld_metrics(study)]
-        return _private(Response(template("exporting/withheld.html", metrics=metrics)))
+        return Response(template("exporting/withheld.html", metrics=metrics))
 
     @server.post("/export/naming")
     def list_naming() -> Response:
         lines = names_in_content(_study(site))
-        return _private(Response(template("exporting/naming.html", lines=lines)))
+        return Response(template("exporting/naming.html", lines=lines))
 
     @server.post("/export/views")
     def change_views() -> Response:
@@ -84,7 +84,7 @@ def register(site: Site) -> None:
             may_edit=site.may_edit(study),
             choosing="choosing" in form,
         )
-        return _private(Response(listed))
+        return Response(listed)
 
 
 def _study(site: Site, *, edit: bool = False) -> Study:
@@ -106,8 +106,3 @@ def _export_request() -> ExportRequest:
         metrics=form.getlist("metrics"),
         answers=form.getlist("answers"),
     )
-
-
-def _private(response: Response) -> Response:
-    response.cache_control.no_store = True
-    return response

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from eraca_dash.findings.question import UNANSWERABLE, answered, comparisons
 from eraca_dash.findings.results import Card, Findings
 from eraca_dash.findings.wording import NOT_ABSENCE, SMALL
-from eraca_dash.inference import TOO_FEW
+from eraca_dash.inference import TOO_FEW, TOO_FEW_TO_TELL
 from eraca_dash.phrases import listing
 from eraca_dash.text_tables import Tables
 
@@ -23,7 +23,7 @@ class Line:
     @property
     def beside_verdict(self) -> str:
         """Without opening words that only repeat the verdict."""
-        rest = self.effect.removeprefix("Too few to tell: ")
+        rest = self.effect.removeprefix(TOO_FEW_TO_TELL)
         return rest if rest == self.effect else rest[:1].upper() + rest[1:]
 
     @property

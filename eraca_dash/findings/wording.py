@@ -1,7 +1,14 @@
 """Phrases that the questions share."""
 
 from eraca_dash.findings.question import Answer
-from eraca_dash.inference import FEWEST_PEOPLE, FOUND, NO_EVIDENCE, SMALL_STUDY, Tested
+from eraca_dash.inference import (
+    FEWEST_PEOPLE,
+    FOUND,
+    NO_EVIDENCE,
+    SMALL_STUDY,
+    TOO_FEW_TO_TELL,
+    Tested,
+)
 
 NOT_ABSENCE = "A lack of evidence is not proof of absence."
 SMALL = f"With fewer than {SMALL_STUDY} participants, only a large effect could show."
@@ -22,7 +29,7 @@ def too_few(test: Tested, artifacts: int, who: str = "participants", which: str 
         f"at least {artifacts} artifacts in order{which}" if artifacts > 1 else "a ranked artifact"
     )
     return (
-        f"Too few to tell: the test needs {FEWEST_PEOPLE} {who} with {each}, "
+        f"{TOO_FEW_TO_TELL}the test needs {FEWEST_PEOPLE} {who} with {each}, "
         f"and has {test['people']}."
     )
 

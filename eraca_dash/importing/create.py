@@ -5,9 +5,9 @@ import logging
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +15,7 @@ import pandas as pd
 from eraca_dash.backdrop.pairs import rank_pairs
 from eraca_dash.backdrop.precomputed import precompute
 from eraca_dash.debrief import pin_examples
-from eraca_dash.errors import EracaError, Option
+from eraca_dash.errors import EracaError, Option, writing
 from eraca_dash.importing.confirming import Agreed, Yes, agree
 from eraca_dash.phrases import counted
 from eraca_dash.progress import Progress, quiet
@@ -69,7 +69,7 @@ def create_study(
         options = ChangeOptions(replace=True, readmit=readmit)
         agreed = agree(folder, incoming, options, yes) if exists else Agreed(incoming, options)
     place = folder / ".importing" if exists else folder.with_name(f".{folder.name}.importing")
-    with writing(folder), staging(place, folder.name) as work:
+    with writing_study(folder), staging(place, folder.name) as work:
         home = folder if exists else work
         fixed: dict[str, object] = {"kind": kind}
         if backdrop is not None:
@@ -99,16 +99,6 @@ def create_study(
                 folder.rmdir()
             move_in(work, folder)
     return open_study(folder)
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise EracaError(
-            f"Could not write the study {folder}: {error.strerror or error}. Nothing was changed."
-        ) from error
 
 
 def check_target(folder: Path, *, replace: bool, designs: bool | None = False) -> bool:
@@ -185,3 +175,7 @@ def remove_what_is_unused(folder: Path) -> None:
     if (folder / "files").is_dir():
         with database.transaction(folder, write=True) as db:
             delete_unused_files(db, folder)
+
+
+def writing_study(folder: Path) -> AbstractContextManager[None]:
+    return writing(f"the study {folder}", " Nothing was changed.")

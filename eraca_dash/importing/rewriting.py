@@ -10,7 +10,7 @@ import pyarrow as pa
 from eraca_dash.arrays import Floats
 from eraca_dash.debrief import carry_examples
 from eraca_dash.errors import EracaError
-from eraca_dash.importing.create import remove_what_is_unused, write_backdrop, writing
+from eraca_dash.importing.create import remove_what_is_unused, write_backdrop, writing_study
 from eraca_dash.progress import Progress
 from eraca_dash.study.columns import Backdrop
 from eraca_dash.study.database import get_setting, put_setting
@@ -31,7 +31,7 @@ def rewriting(
     With None it stays as it is.
     """
     old, revision, stored = study.backdrop, study.revision, f"backdrop-{secrets.token_hex(4)}"
-    with writing(study.folder), staging(study.folder / ".importing", study.name) as work:
+    with writing_study(study.folder), staging(study.folder / ".importing", study.name) as work:
         if old and backdrop is not None:
             write_backdrop(work / stored, backdrop, old.provenance, progress)
             move_in(work / stored, study.folder / stored)

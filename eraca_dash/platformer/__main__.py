@@ -1,13 +1,13 @@
 """`python -m eraca_dash.platformer FOLDER` writes levels to practise on."""
 
-import csv
 import json
 from pathlib import Path
 
 import click
 
 from eraca_dash.platformer.corpus import simulated_corpus
-from eraca_dash.platformer.generator import LEGEND, Generated, sweep
+from eraca_dash.platformer.generator import LEGEND, sweep
+from eraca_dash.practice import filling, write_table
 
 
 @click.command()
@@ -23,25 +23,15 @@ def main(folder: Path, count: int, seed: int) -> None:
     simulated-corpus/   the levels of a game that does not exist
     legend.json         what each tile is
     """
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise click.ClickException(f"{folder} is not empty. Choose a new folder.")
-        _write_all(folder, list(sweep(count, seed)), count)
-    except OSError as error:
-        raise click.ClickException(f"Could not write {folder}: {error.strerror}.") from error
+    with filling(folder):
+        generated = list(sweep(count, seed))
+        for place, row in enumerate(generated):
+            _write(folder / "generated" / row["group"] / f"{place % count + 1}.txt", row["tiles"])
+        for name, tiles in simulated_corpus().items():
+            _write(folder / "simulated-corpus" / f"{name}.txt", tiles)
+        _write(folder / "legend.json", json.dumps({"tiles": LEGEND}))
+        write_table(folder / "generated.csv", generated)
     click.echo(f"Wrote the generated levels, the simulated corpus and their legend in {folder}")
-
-
-def _write_all(folder: Path, generated: list[Generated], count: int) -> None:
-    for place, row in enumerate(generated):
-        _write(folder / "generated" / row["group"] / f"{place % count + 1}.txt", row["tiles"])
-    for name, tiles in simulated_corpus().items():
-        _write(folder / "simulated-corpus" / f"{name}.txt", tiles)
-    _write(folder / "legend.json", json.dumps({"tiles": LEGEND}))
-    with (folder / "generated.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, list(generated[0]))
-        table.writeheader()
-        table.writerows(generated)
 
 
 def _write(path: Path, text: str) -> None:

@@ -21,7 +21,7 @@ from eraca_dash.shell.site import Refused, Site
 from eraca_dash.study.artifact_rows import included_counts
 from eraca_dash.study.corpus import is_about_generators
 from eraca_dash.study.database import is_study
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 _CARDS_A_PAGE = 36
 _FEW = 9  # more studies than this get a search box
@@ -127,12 +127,13 @@ def _manage(site: Site, name: str) -> Html:
 def _card(site: Site, name: str) -> Card:
     try:
         study = site.study_named(name)
-        about = study.remember(_about, lambda: _about(study))
+        about = _about(study)
     except EracaError as error:
         return Card(name, str(error), site.is_for_owner())
     return Card(name, about, site.may_edit(study) and study.folder not in site.settings.demos)
 
 
+@remembered()
 def _about(study: Study) -> str:
     with study.read() as db:
         made, people, stored = included_counts(db)

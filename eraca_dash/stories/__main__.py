@@ -1,12 +1,11 @@
 """`python -m eraca_dash.stories FOLDER` writes simulated story ideas to practise on."""
 
-import csv
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from eraca_dash.stories.simulation import Suggestion, ideas, suggestions
+from eraca_dash.practice import filling, write_table
+from eraca_dash.stories.simulation import ideas, suggestions
 
 WRITERS = 32
 SUGGESTIONS = 500  # for each prompt
@@ -29,22 +28,10 @@ def main(folder: Path, reliance: float, seed: int) -> None:
     simulated-tool.csv      what a simulated tool writes unaided
     simulated-writers.csv   what simulated writers write, alone and with that tool
     """
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise click.ClickException(f"{folder} is not empty. Choose a new folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        _write(folder / "simulated-tool.csv", list(suggestions(SUGGESTIONS, seed)))
-        _write(folder / "simulated-writers.csv", list(ideas(WRITERS, reliance, seed)))
-    except OSError as error:
-        raise click.ClickException(f"Could not write {folder}: {error.strerror}.") from error
+    with filling(folder):
+        write_table(folder / "simulated-tool.csv", list(suggestions(SUGGESTIONS, seed)))
+        write_table(folder / "simulated-writers.csv", list(ideas(WRITERS, reliance, seed)))
     click.echo(f"Wrote the ideas of a simulated tool and {WRITERS} simulated writers in {folder}")
-
-
-def _write(path: Path, rows: Sequence[Suggestion]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, list(rows[0]))
-        table.writeheader()
-        table.writerows(rows)
 
 
 if __name__ == "__main__":

@@ -202,6 +202,7 @@ def folds(study: Study) -> list[str]:
     return [BY_MODEL, BY_NAME, *study.labels] if not study.subject.has_makers else []
 
 
+@remembered()
 def likely_folds(study: Study) -> list[str]:
     """The folds that could name a product, which a maker, a place or a price could not."""
 
@@ -213,7 +214,4 @@ def likely_folds(study: Study) -> list[str]:
         in_name = sum(value.casefold() in name.casefold() for value, name in sample)
         return bool(_PRODUCT.search(title_from(label))) or 2 * in_name > min(len(rows), 500)
 
-    def find() -> list[str]:
-        return [by for by in folds(study) if by not in study.labels or names_products(by)]
-
-    return study.remember(likely_folds, find)
+    return [by for by in folds(study) if by not in study.labels or names_products(by)]

@@ -1,10 +1,8 @@
 """Finding rows: by their words, by meaning, near an artifact, and at a metric's ends."""
 
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial, reduce
-from typing import TypeVar
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +24,6 @@ from eraca_dash.study.roles import TASK
 from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.vectors import Vectors
 from eraca_dash.vectors.encoder import Encoder
-
-T = TypeVar("T")
 
 LONGEST_QUERY = 300
 _MOST_BY_MEANING = 20
@@ -65,21 +61,16 @@ def among_artifacts(study: Study, state: ViewState) -> Found:
     """Among those that the view draws."""
     (query, by_meaning), drawn = _query(study, state), _in_view(study, state).chosen
     if by_meaning and study.vectors is not None:
-        similarities = np.where(drawn, _recalled(study, _likeness_to, query), np.nan)
+        similarities = np.where(drawn, _likeness_to(study, query), np.nan)
         return _best(similarities, min(_MOST_BY_MEANING, -(-int(drawn.sum()) // 5)))
-    rows = np.flatnonzero(_recalled(study, _artifacts_holding, query) & drawn)
+    rows = np.flatnonzero(_artifacts_holding(study, query) & drawn)
     return Found(rows, count=len(rows))
 
 
 def in_backdrop(study: Study, state: ViewState, most: int) -> Found:
     """Among the rows of the groups and the tasks that the view draws."""
     tasks = _in_view(study, state).tasks
-    return _recalled(study, _in_backdrop, *_query(study, state), state.groups, tasks, most)
-
-
-def nearest_generated(study: Study, place: int, most: int) -> Found:
-    """Among the rows of the artifact's own group and task."""
-    return _recalled(study, _nearest_generated, place, most)
+    return _in_backdrop(study, *_query(study, state), state.groups, tasks, most)
 
 
 def extremes(values: NDArray[np.floating], most: int) -> Rows:
@@ -99,19 +90,18 @@ def _query(study: Study, state: ViewState) -> tuple[str, bool]:
     return " ".join(typed.split()), state.by_meaning and reads_meaning(study)
 
 
-def _recalled(study: Study, find: Callable[..., T], *question: object) -> T:
-    return study.remember(find, lambda: lru_cache(_RECENT)(partial(find, study)))(*question)
-
-
+@remembered(_RECENT)
 def _likeness_to(study: Study, query: str) -> NDArray[np.floating]:
     assert study.vectors is not None
     return _cosines(study, "artifacts", study.vectors, _meaning(study, query))
 
 
+@remembered(_RECENT)
 def _artifacts_holding(study: Study, query: str) -> Mask:
     return _holding(pa.array(study.artifacts["text"]), query)
 
 
+@remembered(_RECENT)
 def _in_backdrop(
     study: Study, query: str, by_meaning: bool, groups: tuple[str, ...], tasks: Tasks, most: int
 ) -> Found:
@@ -128,7 +118,9 @@ def _in_backdrop(
     return Found(rows[:most].copy(), count=len(rows))
 
 
-def _nearest_generated(study: Study, place: int, most: int) -> Found:
+@remembered(_RECENT)
+def nearest_generated(study: Study, place: int, most: int) -> Found:
+    """Among the rows of the artifact's own group and task."""
     backdrop, row = study.backdrop, study.artifacts.iloc[place]
     if not backdrop or backdrop.vectors is None or study.vectors is None:
         return Found(np.empty(0, np.intp))

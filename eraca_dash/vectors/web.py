@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from eraca_dash.shell.actions import Done, Fields, study_action
 from eraca_dash.shell.components import template
 from eraca_dash.shell.page import Page
 from eraca_dash.shell.site import Site
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 from eraca_dash.vectors import search
 from eraca_dash.vectors.api import Axes, add_vectors
 from eraca_dash.vectors.search import Found
@@ -134,11 +133,12 @@ def _ends(study: Study, state: ViewState) -> Markup:
     space, explained = search.space_of(study), []
     for name in dict.fromkeys((state.x, state.y) if state.page != "corner" else ()):
         if space and name in space.directions:
-            ends = study.remember((_ends, name), partial(_rows_at_ends, study, name))
+            ends = _rows_at_ends(study, name)
             explained.append((study.metrics[name], space.directions[name], ends))
     return template("vectors/ends.html", explained=explained, study=study)
 
 
+@remembered()
 def _rows_at_ends(study: Study, name: str) -> list[list[_Example]]:
     """The lowest and the highest, of the rows that the components were fitted to."""
     if study.backdrop and name in study.backdrop.stats:

@@ -17,6 +17,7 @@ from eraca_dash.plotting.view import ViewState
 from eraca_dash.shell import controls
 from eraca_dash.shell.components import Html, template
 from eraca_dash.shell.internals import Component
+from eraca_dash.study.corpus import is_about_generators
 from eraca_dash.study.study import Study
 from eraca_dash.study.summary import metric_stats
 from eraca_dash.vectors import search_box
@@ -125,6 +126,7 @@ def participants(study: Study) -> Markup:
     return template(
         "explore/participants.html",
         people=people,
+        is_corpus=is_about_generators(study),
         study=study,
         coloured="participant" in choices.colours(study),
     )

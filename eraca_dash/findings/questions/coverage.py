@@ -37,7 +37,7 @@ from eraca_dash.findings.question import (
 from eraca_dash.findings.results import ArtifactRow, Findings, by_person
 from eraca_dash.findings.series import OrderedArtifacts
 from eraca_dash.findings.tables import series_columns
-from eraca_dash.inference import ALPHA, TOO_FEW, known, mean_of
+from eraca_dash.inference import ALPHA, TOO_FEW, TOO_FEW_TO_TELL, known, mean_of
 from eraca_dash.phrases import counted, listing
 from eraca_dash.plotting.canvas import Canvas
 from eraca_dash.plotting.parts import STILL_KEY, note, scatter, shape
@@ -204,7 +204,7 @@ def _answer(findings: Result) -> Answer:
             if findings["pair"]
             else "two metrics that vary in the backdrop"
         )
-        return Answer(TOO_FEW, f"Too few to tell: coverage needs {lack}.")
+        return Answer(TOO_FEW, f"{TOO_FEW_TO_TELL}coverage needs {lack}.")
     reached, low, high = grid["reached"], grid["random_low"], grid["random_high"]
     against = "more than" if reached > high else "fewer than" if reached < low else "within"
     parts = ["group"] if any(each["group"] for each in findings["artifacts"]) else []

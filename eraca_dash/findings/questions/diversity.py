@@ -25,6 +25,7 @@ from eraca_dash.inference import (
     FOUND,
     MOST_CONDITIONS,
     TOO_FEW,
+    TOO_FEW_TO_TELL,
     Tested,
     holm,
     mean_of,
@@ -125,7 +126,7 @@ def _answer(findings: Result) -> Answer:
     if not findings["diversity"]["conditions"]:
         return Answer(
             TOO_FEW,
-            f"Too few to tell: diversity needs {FEWEST_PEOPLE} participants with a complete "
+            f"{TOO_FEW_TO_TELL}diversity needs {FEWEST_PEOPLE} participants with a complete "
             "artifact on one task, in one condition.",
         )
     if not (tested := _strongest_first(findings)):
@@ -155,7 +156,7 @@ def _sentence(test: SpreadRatio) -> str:
     a, b, ratio = test["a"], test["b"], test["ratio"] or 0
     if test["p"] is None:
         return (
-            f"Too few to tell: comparing diversity in {a} and {b} needs a task on which "
+            f"{TOO_FEW_TO_TELL}comparing diversity in {a} and {b} needs a task on which "
             f"{FEWEST_PEOPLE} participants in each made different things."
         )
     numbers = (

@@ -23,6 +23,7 @@ from eraca_dash.inference import (
     FOUND,
     NO_CLAIM,
     TOO_FEW,
+    TOO_FEW_TO_TELL,
     Tested,
     p_text,
     verdict,
@@ -285,7 +286,7 @@ def _sentence(test: StyleTest, has_tasks: bool) -> str:
         return too_few(test, FEWEST_ARTIFACTS, f"participants in the same {same}")
     if test["verdict"] == TOO_FEW:
         return (
-            f"Too few to tell: {test['people']} participants can be paired in too few ways for any "
+            f"{TOO_FEW_TO_TELL}{test['people']} participants can be paired in too few ways for any "
             "result to stand out from chance."
         )
     numbers = (

@@ -29,6 +29,7 @@ from eraca_dash.inference import (
     FEWEST_PEOPLE,
     FOUND,
     TOO_FEW,
+    TOO_FEW_TO_TELL,
     Corrected,
     Tested,
     holm,
@@ -163,7 +164,7 @@ def _answer(findings: Result) -> Answer:
 def _sentence(tested: list[Trend], titles: dict[str, str]) -> str:
     if not tested:
         return (
-            f"Too few to tell: the test needs {FEWEST_PEOPLE} participants with at least "
+            f"{TOO_FEW_TO_TELL}the test needs {FEWEST_PEOPLE} participants with at least "
             f"{FEWEST_ARTIFACTS} artifacts in order, and a metric that varies."
         )
     found = [test for test in tested if test["verdict"] == FOUND]

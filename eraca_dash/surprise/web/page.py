@@ -35,7 +35,7 @@ def layout(site: Site, study: Study, state: SurpriseState) -> html.Div:
     stage = [
         Html(template("surprise/plots.html", state=state), className="surprise-plots"),
         plot(_PLOT, label, modeBarButtons=tools),
-        Html(template("surprise/status.html"), className="status"),
+        Html(template("shell/caption.html"), className="status"),
         Html(id="surprise-scrubber", className="timeline"),
         Html(template("surprise/search.html", state=state), className="surprise-search row"),
         Html(id="surprise-table", className="drawer surprise-table"),
