@@ -5,11 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypedDict, TypeVar
 
-from eraca_dash.arrays import Floats
 from eraca_dash.study.metrics import Metric
 
 if TYPE_CHECKING:
-    pass
+    from eraca_dash.arrays import Floats
 
 Content = TypeVar("Content", str, bytes)
 Legend = dict[str, list[str]]
