@@ -106,19 +106,28 @@ def clicks(study: Study, size: str, *, peer: bool = False) -> Iterator[Result]:
                 page.evaluate("figures => void (window.seen = figures.map(JSON.parse))", figures)
                 return [script] * len(figures)
 
+            def floor_with_select(page, script=script, floor=floor):
+                floor(page)
+                page.evaluate("void (eraca.update = eraca.askAhead = () => {})")
+                return (f"{click}; {script}" for click in _actions(page, "pair", study, pairs))
+
             def peers(page, button="toggle" if kind == "key" else kind, figures=figures):
                 return [f"document.getElementById('{button}').click()"] * len(figures)
 
             ours, floors, theirs = _two_visits(opening, own), {}, {}
             if peer:
-                floors, theirs = _two_visits(opening, floor), _two_visits(plain_url, peers)
+                floors[least], theirs = _two_visits(opening, floor), _two_visits(plain_url, peers)
+            if peer and kind == "pair":
+                floors["only that, and the select closing"] = _two_visits(
+                    opening, floor_with_select
+                )
             for visit, seconds in ours.items():
                 against = "plain Dash", theirs.get(visit)
                 yield Result(
                     f"{work}, {size}, {visit}", "browser", seconds, *against, target * peer
                 )
-                if peer:
-                    yield Result(least, "browser", floors[visit], *against)
+                for part, visits in floors.items():
+                    yield Result(part, "browser", visits[visit], *against)
 
 
 def _two_visits(url: str, actions) -> dict[str, float]:

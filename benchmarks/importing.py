@@ -101,7 +101,7 @@ def importing(scratch, path):
 
 
 def binning(scratch):
-    """Only the 45 pairs that the peer bins. An import stores Corner's 55 grids too."""
+    """Only the 45 pairs that the peer bins. An import stores Corner's 28 grids too."""
     backdrop = eraca.open_study(scratch / "fresh").backdrop
     grids = [make_grid(backdrop, x, y) for x, y in combinations(backdrop.stats, 2)]
     start = time.process_time()

@@ -14,7 +14,9 @@ from eraca_dash.study.columns import Backdrop
 
 FILE_NAME = "counts.zip"
 MOST_PRECOMPUTED_METRICS = 20
-_MOST_ROWS_BOTH_WAYS = 250_000
+CORNER_METRICS = 7  # unless others are chosen
+# Past this, pairs turned round and Corner's further metrics would slow an import.
+_MOST_ROWS_FOR_ALL_VIEWS = 250_000
 _COUNTS_VERSION = 1  # raise it when the same grid would give other counts
 
 
@@ -27,9 +29,11 @@ def precompute(backdrop: Backdrop) -> None:
     """Store the pair and corner views of the first metrics. Other pairs are binned on demand."""
     metrics = list(backdrop.stats)[:MOST_PRECOMPUTED_METRICS]
     coarse = default_columns(backdrop, corner=True)
-    # Turned round, a pair needs counts of its own, which would slow a large import.
-    pairs = permutations if backdrop.rows <= _MOST_ROWS_BOTH_WAYS else combinations
-    grids = [view_grid(backdrop, x, y) for x, y in pairs(metrics, 2)]
+    is_large = backdrop.rows > _MOST_ROWS_FOR_ALL_VIEWS
+    pairs = combinations(metrics, 2) if is_large else permutations(metrics, 2)
+    grids = [view_grid(backdrop, x, y) for x, y in pairs]
+    if is_large:
+        metrics = [name for name in metrics if not backdrop.stats[name].constant][:CORNER_METRICS]
     corner = [*combinations(metrics, 2), *zip(metrics, metrics, strict=True)]
     grids += [view_grid(backdrop, x, y, columns=coarse) for x, y in corner]
     with ZipFile(backdrop.folder / FILE_NAME, "w", ZIP_DEFLATED, compresslevel=1) as archive:

@@ -14,7 +14,6 @@ from eraca_dash.study.settings import OPENING_PAIR, OWN_MAKERS
 from eraca_dash.study.study import Study, remembered
 from eraca_dash.study.summary import metric_stats
 
-CORNER_METRICS = 7
 MOST_FILTER_VALUES = 500
 MOST_COLOURS = 12
 ONE_COLOUR = "-"

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from eraca_dash.backdrop import kernel
+import eraca_dash as eraca
+from eraca_dash.backdrop import kernel, precomputed
 from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
 from eraca_dash.backdrop.precomputed import FILE_NAME, counts_for
@@ -22,6 +23,21 @@ def test_the_first_twenty_metrics_are_precomputed_and_the_rest_binned_on_demand(
     assert (stored.hexagons.sum(), len(passes)) == (50, 0)
     (late,) = counts_for(backdrop, [make_grid(backdrop, "m21", "m3")])
     assert (late.hexagons.sum(), len(passes)) == (50, 1)
+
+
+def test_a_large_backdrop_stores_its_opening_views_and_bins_the_rest(
+    make_study, passes, monkeypatch
+):
+    monkeypatch.setattr(precomputed, "_MOST_ROWS_FOR_ALL_VIEWS", 49)
+    random = np.random.default_rng(0)
+    columns = {"flat": np.ones(50)} | {f"m{i}": random.normal(size=50) for i in range(9)}
+    study = make_study(columns)
+    passes.clear()
+    eraca.corner_plot(study)
+    eraca.pair_plot(study, "m3", "m8")
+    assert not passes
+    (turned,) = counts_for(study.backdrop, [make_grid(study.backdrop, "m8", "m3")])
+    assert (turned.hexagons.sum(), len(passes)) == (50, 1)
 
 
 def test_damaged_counts_are_binned_again(small_study):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eraca_dash.backdrop.grid import Grid, default_columns, view_grid
+from eraca_dash.backdrop.precomputed import CORNER_METRICS
 from eraca_dash.phrases import counted
 from eraca_dash.plotting import choices, hexagons
 from eraca_dash.plotting.axes import far_artifacts, metric_axis
@@ -40,7 +41,7 @@ _MOST_MARKS = 1_000  # a panel this small shows no more
 def chosen_metrics(study: Study, state: ViewState) -> list[str]:
     """In the study's order, in which their pairs were counted at import."""
     chosen = [name for name in study.metrics if name in state.metrics]
-    return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[: choices.CORNER_METRICS]
+    return chosen[:MOST_METRICS] or choices.drawable_metrics(study)[:CORNER_METRICS]
 
 
 def in_view(study: Study, state: ViewState) -> InView:
