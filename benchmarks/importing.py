@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import datashader
@@ -90,7 +90,7 @@ def further_rows(scratch, digits, has_text):
     shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
     peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
     yield Result(f"a further million rows of CSV, {shape}", "Python", ours, *peer, "1×")
-    note = "processor time, shared evenly among the cores; nothing is checked or summarised"
+    note = "shared evenly among the cores; nothing is checked or summarised"
     yield Result("only parse, hash and write those rows", "Python", least, *peer, note=note)
     yield Result("only that, and bin the 45 pairs", "Python", least + bins, *peer, note=note)
 
@@ -104,9 +104,7 @@ def binning(scratch):
     """Only the 45 pairs that the peer bins. An import stores Corner's 28 grids too."""
     backdrop = eraca.open_study(scratch / "fresh").backdrop
     grids = [make_grid(backdrop, x, y) for x, y in combinations(backdrop.stats, 2)]
-    start = time.process_time()
-    count_afresh(backdrop, grids)
-    return (time.process_time() - start) / os.cpu_count()
+    return timed(lambda: count_afresh(backdrop, grids), 1, warm=False)
 
 
 def peers(csv, data):
@@ -120,21 +118,30 @@ def peers(csv, data):
 
 
 def floor(scratch, csv, schema):
-    """What any import that keeps a hashed copy must do, with Arrow told every column's type."""
-    start, digest = time.process_time(), hashlib.sha256()
-    with (scratch / "floor").open("wb") as file:
-        for batch in pyarrow.csv.open_csv(
-            csv,
-            pyarrow.csv.ReadOptions(use_threads=False),
-            convert_options=pyarrow.csv.ConvertOptions(column_types=schema),
-        ):
-            for column in batch.columns:
-                digest.update(column.buffers()[-1])
-                file.write(column.buffers()[-1])
-        os.fsync(file)
-    seconds = (time.process_time() - start) / os.cpu_count()
-    (scratch / "floor").unlink()
-    return seconds
+    """What any import that keeps a hashed copy must do, with Arrow told every column's type.
+
+    Every core does all of it at once, since busy cores slow each other.
+    """
+
+    def copy(path):
+        digest = hashlib.sha256()
+        with path.open("wb") as file:
+            for batch in pyarrow.csv.open_csv(
+                csv,
+                pyarrow.csv.ReadOptions(use_threads=False),
+                convert_options=pyarrow.csv.ConvertOptions(column_types=schema),
+            ):
+                for column in batch.columns:
+                    digest.update(column.buffers()[-1])
+                    file.write(column.buffers()[-1])
+            os.fsync(file)
+
+    paths = [scratch / f"floor{core}" for core in range(os.cpu_count())]
+    with ThreadPoolExecutor(len(paths)) as cores:
+        seconds = timed(lambda: list(cores.map(copy, paths)), 1, warm=False)
+    for path in paths:
+        path.unlink()
+    return seconds / len(paths)
 
 
 def peak_memory(study, csv):
