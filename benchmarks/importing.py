@@ -23,6 +23,7 @@ from eraca_dash.backdrop.grid import make_grid
 
 FEW_ROWS, ROWS = 500_000, 2_500_000
 ACROSS = 40
+ROUNDS = 7  # of which the quickest counts, since a slope magnifies noise
 PEAK = """
 import json, sys, eraca_dash
 eraca_dash.import_study(sys.argv[1], sys.argv[2], replace=True)
@@ -83,7 +84,7 @@ def further_rows(scratch, digits, has_text):
                 floor(scratch, csv, data.schema),
                 binning(scratch),
             )
-            for _ in range(3)
+            for _ in range(ROUNDS)
         ]
         seconds.append(np.min(rounds, axis=0))
     ours, theirs, least, bins = (seconds[1] - seconds[0]) * 1_000_000 / (ROWS - FEW_ROWS)
