@@ -173,7 +173,9 @@ class LabelDigest:
         self._lengths, self._letters = hashlib.sha256(), hashlib.sha256()
 
     def update(self, column: pa.ChunkedArray) -> "LabelDigest":
-        for strings in (chunk.fill_null("") for chunk in column.chunks):
+        for strings in (
+            chunk.fill_null("") if chunk.null_count else chunk for chunk in column.chunks
+        ):
             _, offsets, letters = strings.buffers()
             ends = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
             self._lengths.update(np.diff(ends).data)

@@ -115,7 +115,7 @@ def may_hold(cells: pa.Array, characters: str) -> bool:
 
 
 def to_mask(flags: pa.Array) -> np.ndarray:
-    return np.asarray(flags.fill_null(False))
+    return np.asarray(flags.fill_null(False) if flags.null_count else flags)
 
 
 def as_labels(cells: pa.Array) -> pa.Array:
@@ -135,12 +135,13 @@ def as_labels(cells: pa.Array) -> pa.Array:
     shaped = trimmed
     if may_hold(cells, "\n"):
         shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
-    return pc.if_else(pc.equal(trimmed, ""), NO_TEXT, shaped)
+    is_blank = pc.equal(trimmed, "")
+    return pc.if_else(is_blank, NO_TEXT, shaped) if is_blank.true_count else shaped
 
 
 def check_cell_sizes(chunk: Chunk, file: str) -> None:
     for name, cells in chunk.columns.items():
-        if is_text(cells) and cells.nbytes > MAX_CELL_BYTES:
+        if is_text(cells) and cells.get_total_buffer_size() > MAX_CELL_BYTES:
             too_long = to_mask(pc.greater(pc.binary_length(cells), MAX_CELL_BYTES))
             if too_long.any():
                 raise EracaError(
