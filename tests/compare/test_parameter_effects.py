@@ -8,10 +8,12 @@ from scipy import stats
 
 import eraca_dash as eraca
 from eraca_dash.cli import main
-from eraca_dash.compare.parameters import sample
+from eraca_dash.compare.parameters import figures, sample
 from eraca_dash.compare.parameters.levels import Levels
 from eraca_dash.compare.parameters.settings import rank_settings
+from eraca_dash.compare.parameters.state import ParametersState
 from eraca_dash.errors import EracaError
+from eraca_dash.plotting.canvas import Canvas
 
 NAMED = ["hills", "gaps", "theme"]
 
@@ -152,6 +154,16 @@ def test_gaps_and_constants_give_plain_json(tmp_path):
     assert "Left out, with one value or too many words: Flat." in found["basis"]
     assert effects(found)["theme", "danger"]["share"] == pytest.approx(0.83, abs=0.05)
     assert "None of the 200" in eraca.analyze_parameters(study, where={"bowl": (7, 8)})["why_none"]
+
+
+def test_a_printed_figure_carries_the_table_of_shares(study):
+    state = ParametersState(page="parameters").resolve(study)[0]
+    layout = figures.VIEW.draw(study, state, Canvas(standalone=True))["layout"]
+    rows, columns = layout["yaxis2"]["ticktext"], layout["xaxis2"]["ticktext"]
+    cells = {(rows[it["y"]], columns[it["x"]]): it["text"] for it in layout["annotations"]}
+    table = sweep()
+    explained = table.groupby("theme")["danger"].transform("mean").var() / table["danger"].var()
+    assert len(cells) == 6 and cells["Theme", "Danger"] == f"{explained:.0%}"
 
 
 def test_an_export_holds_the_curve(study, tmp_path):

@@ -181,3 +181,12 @@ def test_a_view_of_the_last_release_counts_moments_and_a_newer_one_names_them(sm
     assert ids(f"{old}&time_from={times[1]}&time_to={times[4]}") == set(by_time["id"][1:5])
     assert ids("clock=time&time_to=1990-01-01") == ids("only=77") == set()
     assert ids("only=1") == ids("hidden=2&hidden=3&hidden=4") != set()
+
+
+@pytest.mark.parametrize("y_log", [False, True])
+def test_a_range_on_one_axis_leaves_the_other_whole(make_study, y_log):
+    study = make_study({"x": np.linspace(0, 10.1, 50), "y": np.linspace(1, 99.1, 50)})
+    zoomed = eraca.pair_plot(study, "x", "y", x_range=(2, 3), y_log=y_log).layout
+    assert zoomed.xaxis.range == (2, 3)
+    low, high = 10 ** np.array(zoomed.yaxis.range) if y_log else zoomed.yaxis.range
+    assert -5 < low < 1 and 99.1 < high < 125

@@ -84,17 +84,17 @@ def test_nothing_is_deleted_while_the_cache_is_out_of_reach(small_study):
 
 def test_a_name_goes_from_paths_reports_and_filters(files, tmp_path):
     files(
-        abc="participant,nick,x\nAbc,abby,1\nAbc,abby,2\nAbc,abby,private\n",
-        both="participant,nick,x\nAbc,abby,mystery\nBo,bobby,ruined\n",
+        zuq="participant,nick,x\nZuq,abby,1\nZuq,abby,2\nZuq,abby,private\n",
+        both="participant,nick,x\nZuq,abby,mystery\nBo,bobby,ruined\n",
         cy="participant,nick,x\nCy,cyril,1\nCy,cyril,3\nCy,cyril,4\nCy,cyril,5\nCy,cyril,6\n",
     )
     study = eraca_dash.import_study(tmp_path / "s", artifacts=tmp_path / "in", metrics="x")
     eraca_dash.save_view(study, "Two", "#where=nick: abby&where=nick: cyril")
-    traces = [b"abc", b"abby", b"private", b"mystery"]
+    traces = [b"zuq", b"abby", b"private", b"mystery"]
     assert all(trace in stored_bytes(study.folder).lower() for trace in traces)
     for _ in range(2):
-        if "Abc" in study.participants:
-            withdraw(study, "Abc", lambda: True)
+        if "Zuq" in study.participants:
+            withdraw(study, "Zuq", lambda: True)
         assert [trace for trace in traces if trace in stored_bytes(study.folder).lower()] == []
         files(dee="participant,x\nDee,1\n")
         eraca_dash.add_artifacts(study, tmp_path / "in")

@@ -17,7 +17,7 @@ from eraca_dash.study.derived import personal_metrics
 from eraca_dash.study.vectors import checkpoint_folder
 from eraca_dash.study.withdrawal import delete_participant
 from eraca_dash.vectors import add_vectors, embedding
-from eraca_dash.vectors.model import DEFAULT_MODEL, Model, load_model
+from eraca_dash.vectors.model import DEFAULT_MODEL, Model, check_hub_name, load_model
 from tests.tiny_model import sentences, vector_of, write_model
 
 GENERATED = pd.DataFrame({"text": sentences(80), "task": ["pets", "weather"] * 40})
@@ -200,3 +200,12 @@ def test_the_real_model_equals_sentence_transformers_and_then_asks_nobody(tmp_pa
     run = subprocess.run(command, capture_output=True, text=True, env=unset)
     assert run.returncode == 0, run.stderr
     assert "AF_INET" not in run.stderr
+
+
+@pytest.mark.parametrize("name", ["/models/own", "../models", "~/models", "models/own", "own"])
+def test_a_visitor_may_name_a_model_on_the_hub_but_no_folder(name, tmp_path, monkeypatch):
+    (tmp_path / "models" / "own").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    check_hub_name(DEFAULT_MODEL)
+    with pytest.raises(EracaError, match="Hugging Face Hub"):
+        check_hub_name(name)
