@@ -75,19 +75,10 @@ def draw(study: Study, state: AnswersState, canvas: Canvas) -> Figure:
         text = "<br>".join([lines[0], *map(escaped, lines[1:])])
         above = heading(text, 0.5, 1, xref=f"{x} domain", yref=f"{y} domain", xanchor="center")
         layout["annotations"].append(above | {"font": {"size": 11}})
-        names, at = (
-            panel.points.index.tolist(),
-            panel.points[["measure", "answer"]].to_numpy().T.tolist(),
-        )
-        marks = people_marks(
-            study,
-            names,
-            at[0],
-            at[1],
-            theme,
-            size=8 if len(names) < 100 else 5,
-            says=": %{y} at %{x}",
-        )
+        names = panel.points.index.tolist()
+        at = panel.points["measure"].tolist(), panel.points["answer"].tolist()
+        size = 8 if len(names) < 100 else 5
+        marks = people_marks(study, names, *at, theme, size=size, says=": %{y} at %{x}")
         traces.append(marks | {"xaxis": x, "yaxis": y})
     return {"data": traces, "layout": layout}
 

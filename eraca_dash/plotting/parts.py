@@ -58,7 +58,7 @@ def shape(kind: str, box: Sequence[float], **more: object) -> Figure:
 
 
 def note(text: str, x: float, y: float, **more: object) -> Figure:
-    """Words at a place on the paper, unless `xref` and `yref` say otherwise. `text` is escaped."""
+    """Words on the paper, unless `xref` and `yref` say otherwise. The caller escapes `text`."""
     return {
         "text": text,
         "x": x,

@@ -1,7 +1,6 @@
 """A view's selection: its backdrop rows, its outline on a panel, and its parts in words."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from eraca_dash.plotting.tasks import Tasks
 from eraca_dash.plotting.text import number
 from eraca_dash.plotting.theme import Figure, Theme
 from eraca_dash.plotting.view import ViewState
-from eraca_dash.study.study import Study
+from eraca_dash.study.study import Study, remembered
 
 _KEPT_SELECTIONS, _KEPT_POOLS = 4, 16  # at 100 million rows, each takes 12.5 MB
 _OUTLINE = "Selection"
@@ -34,20 +33,26 @@ def selects_rows(study: Study, state: ViewState) -> bool:
 
 def pool_rows(study: Study, state: ViewState, tasks: Tasks) -> RowSet | None:
     """The backdrop rows of the view's groups on these tasks, or None for all."""
-    if study.backdrop is None:
-        return None
-    find = partial(rows_of, study.backdrop)
-    return study.remember(pool_rows, lambda: lru_cache(_KEPT_POOLS)(find))(state.groups, tasks)
+    return _pool(study, state.groups, tasks)
 
 
 def selected_rows(study: Study, state: ViewState, tasks: Tasks) -> RowSet | None:
     """Those of `pool_rows` in the selection, or None unless the view `selects_rows`."""
-    if study.backdrop is None or not selects_rows(study, state):
+    if not selects_rows(study, state):
         return None
-    find = partial(rows_inside, study.backdrop)
-    kept = study.remember(selected_rows, lambda: lru_cache(_KEPT_SELECTIONS)(find))
-    inside, pool = kept(selection_of(state)), pool_rows(study, state, tasks)
+    inside, pool = _inside(study, selection_of(state)), pool_rows(study, state, tasks)
     return inside if pool is None else inside & pool
+
+
+@remembered(_KEPT_POOLS)
+def _pool(study: Study, groups: tuple[str, ...], tasks: Tasks) -> RowSet | None:
+    return None if study.backdrop is None else rows_of(study.backdrop, groups, tasks)
+
+
+@remembered(_KEPT_SELECTIONS)
+def _inside(study: Study, selection: Selection) -> RowSet:
+    assert study.backdrop is not None
+    return rows_inside(study.backdrop, selection)
 
 
 def describe(study: Study, selection: Selection) -> list[str]:

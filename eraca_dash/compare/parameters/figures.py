@@ -119,10 +119,8 @@ def _with_table(study: Study, state: ParametersState, figure: Figure, theme: The
     for effect in shown:
         x, y = columns.index(effect["metric"]), rows.index(effect["parameter"])
         on_table = {"xref": "x2", "yref": "y2"}
-        fill, box = (
-            _faint(theme.accent, 0.04 + 0.5 * (effect["share"] or 0)),
-            (x - 0.5, x + 0.5, y - 0.5, y + 0.5),
-        )
+        fill = _faint(theme.accent, 0.04 + 0.5 * (effect["share"] or 0))
+        box = x - 0.5, x + 0.5, y - 0.5, y + 0.5
         line = {"color": theme.paper, "width": 1}
         layout["shapes"].append(shape("rect", box, fillcolor=fill, line=line, **on_table))
         layout["annotations"].append(note(words.share(effect), x, y, **on_table))

@@ -248,15 +248,12 @@ def _by_order(study: Study, findings: Result, canvas: Canvas) -> Figure | None:
     order = np.array([each["order"] for each in ranked])
     percentile = np.array([each["percentile"] for each in ranked])
     steps, step = np.unique(order, return_inverse=True)
-    means, line = (
-        np.bincount(step, percentile) / np.bincount(step),
-        {"color": theme.ink, "width": 1.5},
-    )
+    means = np.bincount(step, percentile) / np.bincount(step)
     shown = some_of(np.arange(len(ranked)))
     names, size = [ranked[row]["participant"] for row in shown], 6 if len(shown) < 200 else 3
     at = order[shown], percentile[shown]
     dots = people_marks(study, names, *at, theme, size=size, says=" · %{x}: %{y:.0%}")
-    traces = [dots, scatter("lines", steps, means, line=line)]
+    traces = [dots, scatter("lines", steps, means, line={"color": theme.ink, "width": 1.5})]
     figure = small_figure(
         theme, traces, titled("Order (line: mean; band: rarest 5%)"), share_axis("Typicality")
     )

@@ -65,7 +65,7 @@ def without_stray_rows(
 
 def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
     (name, first), *_ = chunk.columns.items()
-    # Where every row opens with a plain number, none is blank, a comment or a header.
+    # Without these characters in a filled first column, no row is blank, a comment or a header.
     is_filled = not first.null_count and pc.min(pc.binary_length(first)).as_py()
     if is_filled and not may_hold(first, f" \t#`{name[0]}"):
         return chunk
