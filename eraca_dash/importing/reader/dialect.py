@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from eraca_dash.errors import EracaError, ImportQuestion, Option
@@ -58,19 +58,42 @@ def _likeliest_separator(lines: Sequence[str], file: str) -> str:
     best = max(scores, key=scores.__getitem__)
     perfect = [separator for separator in SEPARATORS if scores[separator] == 1]
     if len(perfect) < 2 or best == "\t":
+        rival = max((each for each in SEPARATORS if each != ","), key=scores.__getitem__)
+        if best == "," and scores[rival] > 0.5:
+            return _comma_or(rival, lines, file)
         return best if scores[best] else ONE_COLUMN
     # In "0,5;0,7" only the semicolon leaves nothing but numbers.
-    last_rows = {separator: [*_table_rows(lines, separator)][-1] for separator in perfect}
-    numbers = {
-        separator: sum(bool(read_number(cell)) for cell in row) / len(row)
-        for separator, row in last_rows.items()
-    }
-    first, second, *_ = sorted(perfect, key=lambda separator: -numbers[separator])
+    numbers = {each: _share_of_numbers(_usual_rows(lines, each)[-1]) for each in perfect}
+    first, second, *_ = ranked = sorted(perfect, key=lambda separator: -numbers[separator])
     if numbers[first] > numbers[second] or (numbers[first] and first == ";"):
         return first
+    raise _ambiguous(file, ranked)
+
+
+def _comma_or(rival: str, lines: Sequence[str], file: str) -> str:
+    """Decimal commas also make even rows, as in "0,5  0,7"."""
+    by_comma, by_rival = _usual_rows(lines, ","), _usual_rows(lines, rival)
+    joins = (a[-1:] + b[:1] for row in by_comma for a, b in pairwise(row))
+    if not all(re.fullmatch(r"\d\d", join) for join in joins):
+        return ","
+    gain = _share_of_numbers(by_rival[-1]) - _share_of_numbers(by_comma[-1])
+    has_names = not _share_of_numbers(by_rival[0])
+    if gain > 0 and has_names:
+        return rival
+    if gain > 0 or (gain == 0 and has_names):
+        raise _ambiguous(file, [rival, ","])
+    return ","
+
+
+def _share_of_numbers(row: Sequence[str]) -> float:
+    return sum(bool(read_number(cell)) for cell in row) / len(row)
+
+
+def _ambiguous(file: str, separators: Sequence[str]) -> EracaError:
+    first, second, *_ = separators
     names = {separator: name for name, separator in _NAMED.items()}
-    choices = {names.get(each, each): names.get(each, "bar").capitalize() for each in perfect}
-    raise EracaError(
+    choices = {names.get(each, each): names.get(each, "bar").capitalize() for each in separators}
+    return EracaError(
         f"{file} splits into even rows at both {first!r} and {second!r}. Give the right one with ",
         Option("separator"),
         ".",
@@ -82,11 +105,9 @@ def _likeliest_separator(lines: Sequence[str], file: str) -> str:
 def _regularity(lines: Sequence[str], separator: str) -> float:
     """The share of rows that have the usual number of cells; 0 if this is not the separator."""
     rows = list(_table_rows(lines, separator))
-    widths = Counter(map(len, rows))
-    width = max(widths, key=lambda width: (widths[width] * (1 + (width > 1)), width), default=0)
-    if width < 2:
+    usual = _usual_rows(lines, separator)
+    if not usual or (width := len(usual[0])) < 2:
         return 0
-    usual = [row for row in rows if len(row) == width]
     # One name above "0,5" or "12 ms" heads one column.
     has_one_name = (width, len(rows[0]), len(usual)) == (2, 1, len(rows) - 1)
     if has_one_name and all(read_number(separator.join(row)) for row in usual):
@@ -98,6 +119,13 @@ def _regularity(lines: Sequence[str], separator: str) -> float:
     last = usual[-1][:50]
     is_table = any(map(read_number, last)) and not any(cell[-1:] in ",;|" for cell in last)
     return 0.9 * share if is_table and share > 0.5 else 0
+
+
+def _usual_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
+    rows = list(_table_rows(lines, separator))
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width] * (1 + (width > 1)), width), default=0)
+    return [row for row in rows if len(row) == width]
 
 
 def _table_rows(lines: Sequence[str], separator: str) -> Iterator[list[str]]:

@@ -206,3 +206,24 @@ def test_what_the_csv_module_writes_is_read_back(
     path = tmp_path_factory.mktemp("csv") / "t.csv"
     path.write_bytes(text.getvalue().encode(encoding))
     assert list(read_table(path, purpose="backdrop").itertuples(index=False, name=None)) == rows
+
+
+@pytest.mark.parametrize("space", [" ", "   "])
+@pytest.mark.parametrize("title", ["", "Results\n\n"])
+def test_decimal_commas_between_spaces_are_no_separators(read, space, title):
+    rows = ["x n y", *["-17,53 26 0,25"] * 30]
+    frame, _ = read(title + "\n".join(rows).replace(" ", space))
+    assert frame.to_dict("list") == {"x": [-17.53] * 30, "n": [26] * 30, "y": [0.25] * 30}
+
+
+@pytest.mark.parametrize(("header", "row"), [("", "0,5 0,7"), ("name x\n", "cave 0,5")])
+def test_commas_that_may_be_either_are_asked_about(read, header, row):
+    content = header + f"{row}\n" * 30
+    with pytest.raises(EracaError, match="even rows at both ' ' and ','"):
+        read(content)
+    assert read(content, separator="space")[0].iloc[0, 1] == float(row[-3:].replace(",", "."))
+
+
+@pytest.mark.parametrize(("header", "cell"), [("best genes,score\n", "1 4"), ("", "Level 4")])
+def test_spaces_inside_cells_leave_the_comma_its_job(read, header, cell):
+    assert read(header + f"{cell},5\n" * 30)[0].iloc[0].tolist() == [cell, 5]
