@@ -109,9 +109,26 @@ def is_text(cells: pa.Array) -> bool:
 
 def may_hold(cells: pa.Array, characters: str) -> bool:
     """False only if no cell holds any of these ASCII characters. Far quicker than a search."""
-    buffer = cells.buffers()[2] if is_text(cells) else None
-    data = buffer.to_pybytes() if buffer else b""
-    return any(character in data for character in characters.encode())
+    if not len(codes := letters_of(cells)):
+        return False
+    span = range(codes.min(), int(codes.max()) + 1)  # In a column of numbers it is narrow.
+    possible = [code for code in characters.encode() if code in span]
+    content = codes.tobytes() if possible else b""
+    return any(code in content for code in possible)
+
+
+def letters_of(cells: pa.Array) -> np.ndarray:
+    """The cells' bytes, end to end. A slice's buffer holds those of its whole column."""
+    if not is_text(cells) or not len(cells):
+        return np.empty(0, np.uint8)
+    _, offsets, letters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return np.frombuffer(letters or b"", np.uint8)[ends[0] : ends[-1]]
+
+
+def is_ascii(codes: np.ndarray) -> bool:
+    """Several times as quick as `bytes.isascii`."""
+    return bool(codes.max(initial=0) < 128)
 
 
 def to_mask(flags: pa.Array) -> np.ndarray:
@@ -129,8 +146,10 @@ def as_labels(cells: pa.Array) -> pa.Array:
         cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
     if may_hold(cells, "\0"):
         cells = pc.replace_substring(cells, "\0", "")
-    if pc.all(pc.string_is_ascii(cells)).as_py() is False:
-        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\N{NO-BREAK SPACE}", " ")
+    if not is_ascii(letters_of(cells)):
+        distinct = cells.dictionary_encode()  # Normalising is slow, and labels repeat.
+        joined = pc.utf8_normalize(distinct.dictionary, "NFC")
+        cells = pc.replace_substring(joined, "\N{NO-BREAK SPACE}", " ").take(distinct.indices)
     trimmed = pc.utf8_trim_whitespace(cells)
     shaped = trimmed
     if may_hold(cells, "\n"):

@@ -5,7 +5,7 @@ import io
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +18,13 @@ from eraca_dash.importing.reader.chunks import (
     NO_TEXT,
     Chunk,
     Point,
+    is_ascii,
+    letters_of,
     may_hold,
     text_array,
     to_mask,
 )
-from eraca_dash.importing.reader.dialect import Dialect, find_dialect
+from eraca_dash.importing.reader.dialect import SPACE, Dialect, find_dialect
 from eraca_dash.importing.reader.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.report import Report
@@ -98,7 +100,7 @@ class _Table:
         rows = np.arange(self.next_row, self.next_row + count)
         self.next_row += count
         # Arrow keeps four bytes a cell where the file has one separator.
-        self.bytes_read += sum(cells.nbytes - 3 * count for cells in columns)
+        self.bytes_read += sum(cells.get_total_buffer_size() - 3 * count for cells in columns)
         done = min(1.0, self.bytes_read / max(self.file.size, 1))
         point: Point = "open" if self.dialect.separator == ";" else "likely"
         named = dict(zip(self.header.names, columns, strict=True))
@@ -106,9 +108,25 @@ class _Table:
         return Chunk(named, rows, done, point, self.header.numeric, short)
 
     def padded_chunks(self) -> Iterator[Chunk]:
-        rows = self.dialect.reader(islice(self.file.lines(), self.skipped_lines, None))
-        while batch := list(islice(rows, CHUNK_CELLS // 4 // len(self.header.names))):
+        lines: Iterator[str] = islice(self.file.lines(), self.skipped_lines, None)
+        size = CHUNK_CELLS // 4 // len(self.header.names)
+        while self.dialect.separator == SPACE and (some := list(islice(lines, size))):
+            if '"' in "".join(some):  # From here on, a line may not be a row.
+                lines = chain(some, lines)
+                break
+            yield self._split_at_spaces(some)
+        rows = self.dialect.reader(lines)
+        while batch := list(islice(rows, size)):
             yield self.chunk(self._columns(enumerate(batch, self.next_row)), len(batch))
+
+    def _split_at_spaces(self, lines: list[str]) -> Chunk:
+        width = len(self.header.names)
+        rows = pc.ascii_split_whitespace(pc.utf8_trim_whitespace(pa.array(lines, pa.string())))
+        fits = pc.equal(pc.list_value_length(rows), width)
+        odd = np.flatnonzero(~to_mask(fits)).tolist()
+        cells = (rows.filter(fits) if odd else rows).flatten()
+        columns = [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
+        return self._merged(columns, deque((self.next_row + at, lines[at]) for at in odd))
 
     def arrow_chunks(self) -> Iterator[Chunk]:
         names = self.header.names
@@ -138,11 +156,15 @@ class _Table:
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
-                check_utf8=not self.file.is_ascii,
+                check_utf8=False,  # It would add a third, and most columns are plain ASCII.
             ),
         ) as batches:  # fmt: skip
             for batch in batches:
-                yield self._merged(batch.columns, irregular)
+                columns = batch.columns
+                for cells in () if self.file.is_ascii else columns:
+                    if not is_ascii(letters_of(cells)):
+                        cells.validate(full=True)
+                yield self._merged(columns, irregular)
         if irregular:
             yield self._merged([text_array([])] * len(names), irregular)
 

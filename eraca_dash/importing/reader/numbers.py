@@ -37,14 +37,16 @@ class NumberReader:
     report: Report
     reread: Callable[[], Iterator[Chunk]]
     marks: dict[str, str] = field(default_factory=dict)
+    _untidy: set[str] = field(default_factory=set)  # They failed a cast, and failing is slow.
 
     def read(self, chunk: Chunk, name: str, unit: str = "") -> np.ndarray:
         cells, declared = chunk.columns[name], self.options.missing_in(name)
         if is_text(cells):
             mark = self._mark(chunk, name)
-            values = None if unit else _cast(cells, mark)
+            values = None if unit or name in self._untidy else _cast(cells, mark)
             if values is None:
-                values = self._read_untidy(chunk, name, mark, unit, declared)
+                self._untidy.add(name)
+                values = self._read_untidy(cells, chunk.rows, name, mark, unit)
         else:
             values = np.asarray(cells.cast(pa.float64(), safe=False))
         spelled = filter(None, map(read_number, declared))
@@ -52,12 +54,29 @@ class NumberReader:
         return np.where(np.isin(values, stand_ins), np.nan, values) if stand_ins else values
 
     def _read_untidy(
-        self, chunk: Chunk, name: str, mark: str, unit: str, declared: list[str]
+        self, cells: pa.Array, rows: np.ndarray, name: str, mark: str, unit: str
     ) -> np.ndarray:
-        cells = pc.utf8_trim_whitespace(chunk.columns[name])
-        words = pa.array([*MISSING_WORDS, *(word.lower() for word in declared)])
+        """Mostly the trouble is only padding, or a word such as NA among plain numbers."""
+        cells = pc.ascii_trim_whitespace(cells) if may_hold(cells, " \t") else cells
+        is_word = to_mask(pc.greater(cells, ":"))  # Digits, signs and marks sort before it.
+        words = np.flatnonzero(is_word)
+        numbers = cells.filter(pa.array(~is_word)) if len(words) else cells
+        if unit or (plain := _cast_if_likely(numbers, mark)) is None:
+            return self._read_spelled(cells, rows, name, mark, unit)
+        if not len(words):
+            return plain
+        values = np.empty(len(cells))
+        values[~is_word] = plain
+        values[words] = self._read_spelled(cells.take(words), rows[words], name, mark, unit)
+        return values
+
+    def _read_spelled(
+        self, cells: pa.Array, rows: np.ndarray, name: str, mark: str, unit: str
+    ) -> np.ndarray:
+        cells = pc.utf8_trim_whitespace(cells)
+        words = pa.array([*MISSING_WORDS, *map(str.lower, self.options.missing_in(name))])
         cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), words), NO_TEXT, cells)
-        if not unit and (values := _cast(cells, mark)) is not None:
+        if not unit and (values := _cast_if_likely(cells, mark)) is not None:
             return values
         bare = pc.replace_substring(cells, unit, "") if unit else cells
         bare = pc.utf8_trim_whitespace(bare)
@@ -79,7 +98,7 @@ class NumberReader:
         reasons = np.array([why for _, why in readings], dtype=object)[codes]
         for why in dict.fromkeys(why for _, why in readings if why):
             ruined = odd[reasons == why]
-            self.report.ruin(self.file, name, why, chunk.rows[ruined], cells.take(ruined))
+            self.report.ruin(self.file, name, why, rows[ruined], cells.take(ruined))
         return values
 
     def _mark(self, chunk: Chunk, name: str) -> str:
@@ -161,15 +180,23 @@ def _cast(cells: pa.Array, mark: str) -> np.ndarray | None:
     if mark == "," and may_hold(cells, "."):
         return None
     try:
-        _floats(cells[:VOTERS], mark)  # A cast that fails is slow, so try a little first.
         return _floats(cells, mark)
     except pa.ArrowInvalid:
         return None
 
 
+def _cast_if_likely(cells: pa.Array, mark: str) -> np.ndarray | None:
+    """A cast that fails is slow, so this tries a little first."""
+    return None if _cast(cells[:VOTERS], mark) is None else _cast(cells, mark)
+
+
 def _floats(cells: pa.Array, mark: str) -> np.ndarray:
-    pointed = cells if mark == "." else pc.replace_substring(cells, ",", ".")
-    return np.asarray(pointed.cast(pa.float64()))
+    if mark == "," and may_hold(cells, ","):
+        # No length changes, so this is several times as quick as replacing cell by cell.
+        *places, letters = pa.concat_arrays([cells]).buffers()  # Without the rest of a slice.
+        places.append(pa.py_buffer(letters.to_pybytes().replace(b",", b".")))
+        cells = pa.Array.from_buffers(cells.type, len(cells), places)
+    return np.asarray(cells.cast(pa.float64()))
 
 
 def _read_cell(cell: str, mark: str, unit: str) -> tuple[float, str]:

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from eraca_dash import limits
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.archives import check_unpacked_size
+from eraca_dash.importing.reader.chunks import is_ascii
 from eraca_dash.importing.reader.sources import TableSource
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -23,7 +25,7 @@ _NOT_WESTERN = re.compile(
     rb"^(?:([\x81-\x9f])(?!\1).)+$|(?:[\x82\x83\x88-\x9f].){2}"
     rb"|(?!(.)\2)(?:^[\xa1-\xff]{3}$|[\xa1-\xff]{4})"
 )
-_BLOCK_BYTES = 2**17  # Stays in the processor's cache.
+_BLOCK_BYTES = 2**18  # Stays in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class TextFile:
     source: TableSource
     encoding: str
     size: int  # Unpacked.
-    # Knowing these saves a third of the time that parsing takes.
+    # Knowing these saves searching each column.
     is_ascii: bool
     has_quotes: bool  # Below the first line.
 
@@ -72,7 +74,7 @@ def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
     sample, size, packed, has_quotes = bytearray(), 0, source.stored_bytes, False
     with open_bytes(source) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            if not sample and not block.isascii():
+            if not sample and not is_ascii(np.frombuffer(block, np.uint8)):
                 sample += block
                 # Read on to a plain character, so that none is cut in two.
                 while sample[-1] > 127 and len(sample) < limits.MAX_ROW_BYTES:

@@ -80,3 +80,35 @@ def test_a_label_that_turns_into_numbers_is_pointed_out(read):
 def test_a_late_key_in_json_lines(read):
     frame, _ = read('{"x": 1}\n' * 2_000 + '{"x": 1, "y": 2.5}\n', name="t.jsonl")
     assert (frame["y"].count(), frame["y"].iloc[-1]) == (1, 2.5)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (", ", "."), (";", ","), ("   ", ".")])
+def test_words_among_numbers_in_every_block(read, monkeypatch, separator, mark):
+    monkeypatch.setattr("eraca_dash.importing.reader.delimited.CHUNK_CELLS", 4_000)
+    random = np.random.default_rng(0)
+    values = random.normal(size=ROWS).round(2)
+    cells = np.array([str(value).replace(".", mark) for value in values], object)
+    for word, value in {"NA": np.nan, "#N/A": np.nan, "inf": np.inf, "failed": np.nan}.items():
+        places = random.integers(100, ROWS, 12)
+        cells[places], values[places] = word, value
+    frame, report = read("\n".join([f"y{separator}x", *(f"{cell}{separator}1" for cell in cells)]))
+    np.testing.assert_array_equal(frame["y"], values)
+    assert [cell["row"] - 2 for cell in report.cells] == np.flatnonzero(cells == "failed").tolist()
+
+
+def test_aligned_columns_keep_their_rows_around_comments_gaps_and_a_late_quote(read, monkeypatch):
+    monkeypatch.setattr("eraca_dash.importing.reader.delimited.CHUNK_CELLS", 4_000)
+    kinds = np.random.default_rng(0).choice(5, ROWS, p=[0.9, 0.025, 0.025, 0.025, 0.025])
+    forms = ["{0:6}  1  a ", "  ", "# a remark", "{0:6}  1", "{0:6}  bad  a"]
+    lines = [forms[kind].format(row) for row, kind in enumerate(kinds, 2)]
+    frame, report = read("\r\n".join(["     x  y\ttext ", *lines, f'{LAST_ROW}  1  "b  c"']))
+    rows = np.arange(2, LAST_ROW)
+    assert frame["x"].tolist() == [*rows[np.isin(kinds, [0, 3, 4])], LAST_ROW]
+    assert frame["text"].dropna().unique().tolist() == ["a", "b  c"]
+    assert [cell["row"] for cell in report.cells] == rows[kinds == 4].tolist()
+
+
+def test_a_late_byte_of_another_encoding_is_refused(read):
+    content = table("x,text", "1,café " + "plain " * 9, "1,LAST").encode()
+    with pytest.raises(EracaError, match="does not read as a table in UTF-8"):
+        read(content.replace(b"LAST", "café".encode("cp1252")))
