@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import combinations
+from multiprocessing import get_context
 
 import datashader
 import numpy as np
@@ -22,6 +25,7 @@ from eraca_dash.backdrop.counts import count_afresh
 from eraca_dash.backdrop.grid import make_grid
 
 FEW_ROWS, ROWS = 500_000, 2_500_000
+SIZES = FEW_ROWS, ROWS, 5_000_000
 ACROSS = 40
 ROUNDS = 7  # of which the quickest counts, since a slope magnifies noise
 PEAK = """
@@ -68,32 +72,45 @@ def run(scratch):
 
 
 def further_rows(scratch, digits, has_text):
-    """The slope between two sizes, which leaves out what any import costs once."""
+    """The slopes between sizes, which leave out what any import costs once."""
     csv, seconds = scratch / "table.csv", []
-    for rows in (FEW_ROWS, ROWS):
-        data = table(rows, digits)
-        if has_text:
-            data = data.append_column("name", pa.array(f"cave level {n}" for n in range(rows)))
-        with csv.open("wb") as file:
-            pyarrow.csv.write_csv(data, file, pyarrow.csv.WriteOptions(quoting_style="none"))
-            os.fsync(file)  # Or the disk would write it during the timing.
-        rounds = [
-            (
-                importing(scratch, csv),
-                peers(csv, data),
-                floor(scratch, csv, data.schema),
-                binning(scratch),
-            )
-            for _ in range(ROUNDS)
-        ]
-        seconds.append(np.min(rounds, axis=0))
-    ours, theirs, least, bins = (seconds[1] - seconds[0]) * 1_000_000 / (ROWS - FEW_ROWS)
+    with ExitStack() as stack:
+        # A process each, so that none pays for the memory that another has used.
+        ours, theirs, least = (stack.enter_context(own_process()) for _ in range(3))
+        for rows in SIZES:
+            schema = write_table(csv, rows, digits, has_text)
+            jobs = [
+                (ours, importing, scratch, csv),
+                (theirs, peers, csv, schema.names[:10]),
+                (least, floor, scratch, csv, schema),
+                (least, binning, scratch),
+            ]
+            rounds = [[pool.submit(*job).result() for pool, *job in jobs] for _ in range(ROUNDS)]
+            seconds.append(np.min(rounds, axis=0))
     shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
-    peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
-    yield Result(f"a further million rows of CSV, {shape}", "Python", ours, *peer, "1×")
-    note = "shared evenly among the cores; nothing is checked or summarised"
-    yield Result("only parse, hash and write those rows", "Python", least, *peer, note=note)
-    yield Result("only that, and bin the 45 pairs", "Python", least + bins, *peer, note=note)
+    for rows, taken in zip(SIZES[1:], seconds[1:], strict=True):
+        ours, theirs, least, bins = (taken - seconds[0]) * 1_000_000 / (rows - FEW_ROWS)
+        peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
+        work = f"a further million rows of CSV, from {FEW_ROWS:,} to {rows:,}, {shape}"
+        yield Result(work, "Python", ours, *peer, "1×")
+        note = "shared evenly among the cores; nothing is checked"
+        yield Result(
+            "only parse, hash, write and bin them", "Python", least + bins, *peer, note=note
+        )
+
+
+def own_process():
+    return ProcessPoolExecutor(1, get_context("spawn"), logging.disable, [logging.WARNING])
+
+
+def write_table(csv, rows, digits, has_text):
+    data = table(rows, digits)
+    if has_text:
+        data = data.append_column("name", pa.array(f"cave level {n}" for n in range(rows)))
+    with csv.open("wb") as file:
+        pyarrow.csv.write_csv(data, file, pyarrow.csv.WriteOptions(quoting_style="none"))
+        os.fsync(file)  # Or the disk would write it during the timing.
+    return data.schema
 
 
 def importing(scratch, path):
@@ -108,10 +125,10 @@ def binning(scratch):
     return timed(lambda: count_afresh(backdrop, grids), 1, warm=False)
 
 
-def peers(csv, data):
+def peers(csv, metrics):
     def read_and_bin():
         frame = pd.read_csv(csv)
-        ranges = {name: (frame[name].min(), frame[name].max()) for name in data.column_names[:10]}
+        ranges = {name: (frame[name].min(), frame[name].max()) for name in metrics}
         for x, y in combinations(ranges, 2):
             datashader.Canvas(ACROSS, ACROSS, ranges[x], ranges[y]).points(frame, x, y)
 
@@ -135,6 +152,8 @@ def floor(scratch, csv, schema):
                 for column in batch.columns:
                     digest.update(column.buffers()[-1])
                     file.write(column.buffers()[-1])
+                    if not pa.types.is_string(column.type):  # A grid needs the range.
+                        np.ptp(column.to_numpy())
             os.fsync(file)
 
     paths = [scratch / f"floor{core}" for core in range(os.cpu_count())]
