@@ -5,6 +5,7 @@ A row that holds valid values goes only if they are the sums or means of the row
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -33,25 +34,28 @@ def without_stray_rows(
 ) -> Iterator[Chunk]:
     skipped: Skipped = {"a comment": [], "a repeated header": [], "a remark": [], "a total": []}
     short: list[int] = []
-    held, is_whole = None, True
+    held: list[Chunk] = []
+    is_whole = True
     for chunk in read(report):
         short += chunk.short_rows
         chunk = _drop_strays(chunk, skipped)
-        if held is not None and not len(chunk.rows):
+        if held and not len(chunk.rows):
             continue
-        if held is not None:
+        # The last rows are judged beside those above them, which may lie in the chunk before.
+        while len(held) > (0 if len(chunk.rows) > _LAST_ROWS else 1):
             is_whole = False
-            yield held
-        held = chunk
-    if held is not None:
-        held = _drop_remarks(held, skipped["a remark"])
+            yield held.pop(0)
+        held.append(chunk)
+    if held:
+        end = _drop_remarks(_joined(held), skipped["a remark"])
         again = (_drop_strays(chunk, {what: [] for what in skipped}) for chunk in read(Report()))
-        start = _first_total(held, None if is_whole else again)
-        skipped["a total"] += held.rows[start:].tolist()
-        if 0 < start == len(held.rows) and (word := _summary_word(held, start - 1)):
-            kept = f"kept row {held.rows[-1]}, {word!r}: it does not sum up the rows above."
+        start = _first_total(end, None if is_whole else again)
+        skipped["a total"] += end.rows[start:].tolist()
+        if 0 < start == len(end.rows) and (word := _summary_word(end, start - 1)):
+            kept = f"kept row {end.rows[-1]}, {word!r}: it does not sum up the rows above."
             report.note(kept, file)
-        yield _cut(held, start)
+        for chunk in held:
+            yield chunk.without(np.isin(chunk.rows, skipped["a remark"] + skipped["a total"]))
     for what, rows in skipped.items():
         if rows:
             report.note(f"skipped {what} in row {listed(sorted(rows), 5)}.", file)
@@ -61,6 +65,14 @@ def without_stray_rows(
             "read the last columns as missing.",
             file,
         )
+
+
+def _joined(chunks: Sequence[Chunk]) -> Chunk:
+    columns = {
+        name: pa.concat_arrays([chunk.columns[name].cast(pa.string()) for chunk in chunks])
+        for name in chunks[0].columns
+    }
+    return replace(chunks[0], columns=columns, rows=np.concatenate([each.rows for each in chunks]))
 
 
 def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
@@ -107,7 +119,7 @@ def _drop_remarks(chunk: Chunk, skipped: list[int]) -> Chunk:
         if 0 in chunk.numeric or chunk.rows[at] > chunk.rows[at - 1] + 1:
             start = at
     skipped += chunk.rows[start:].tolist()
-    return _cut(chunk, start)
+    return chunk.without(np.arange(len(chunk.rows)) >= start)
 
 
 def _first_total(chunk: Chunk, whole: Iterable[Chunk] | None) -> int:
@@ -195,10 +207,6 @@ def _values(chunk: Chunk, at: int, mark: str) -> np.ndarray:
 
 def _last_rows(chunk: Chunk) -> range:
     return range(len(chunk.rows) - 1, 0, -1)[:_LAST_ROWS]
-
-
-def _cut(chunk: Chunk, end: int) -> Chunk:
-    return chunk.without(np.arange(len(chunk.rows)) >= end)
 
 
 def _row(chunk: Chunk, at: int) -> list[str]:

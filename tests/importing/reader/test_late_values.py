@@ -112,3 +112,11 @@ def test_a_late_byte_of_another_encoding_is_refused(read):
     content = table("x,text", "1,café " + "plain " * 9, "1,LAST").encode()
     with pytest.raises(EracaError, match="does not read as a table in UTF-8"):
         read(content.replace(b"LAST", "café".encode("cp1252")))
+
+
+@pytest.mark.parametrize("ending", [["Total,{n},{twice}"], ["Mean,1,2", "SD,0,0"], ["", "Thanks"]])
+@pytest.mark.parametrize("rows", range(2_045, 2_050))  # The first block ends about here.
+def test_the_last_rows_are_judged_alike_wherever_a_block_ends(read, rows, ending):
+    last = "\n".join(ending).format(n=rows, twice=2 * rows)
+    frame, _ = read("id,xx,y\n" + "abc,1,2\n" * rows + last + "\n")
+    assert frame["y"].tolist() == [2] * rows
