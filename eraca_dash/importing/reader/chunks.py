@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -121,9 +121,20 @@ def letters_of(cells: pa.Array) -> np.ndarray:
     """The cells' bytes, end to end. A slice's buffer holds those of its whole column."""
     if not is_text(cells) or not len(cells):
         return np.empty(0, np.uint8)
-    _, offsets, letters = cells.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    return np.frombuffer(letters or b"", np.uint8)[ends[0] : ends[-1]]
+    ends = _ends(cells)
+    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)[ends[0] : ends[-1]]
+
+
+def may_be_empty(cells: pa.Array) -> bool:
+    """False only if every cell holds some text."""
+    if cells.null_count or not len(cells):
+        return True
+    ends = _ends(cells)
+    return bool((ends[1:] == ends[:-1]).any())
+
+
+def _ends(cells: pa.Array) -> np.ndarray:
+    return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
 
 
 def is_ascii(codes: np.ndarray) -> bool:
@@ -133,6 +144,25 @@ def is_ascii(codes: np.ndarray) -> bool:
 
 def to_mask(flags: pa.Array) -> np.ndarray:
     return np.asarray(flags.fill_null(False) if flags.null_count else flags)
+
+
+def without_empty_text(cells: pa.Array) -> pa.Array:
+    if not is_text(cells) or not may_be_empty(cells):
+        return cells
+    return pc.if_else(pc.equal(cells, ""), NO_TEXT, cells)
+
+
+def blank_rows(columns: Iterable[pa.Array], count: int) -> np.ndarray:
+    blank = np.ones(count, bool)
+    for cells in columns:
+        if is_text(cells):
+            trimmed = pc.utf8_trim_whitespace(cells) if may_hold(cells, " \t") else cells
+            blank &= to_mask(pc.equal(pc.binary_length(trimmed).fill_null(0), 0))
+        else:
+            blank &= to_mask(cells.is_null())
+        if not blank.any():
+            break
+    return blank
 
 
 def as_labels(cells: pa.Array) -> pa.Array:
@@ -154,8 +184,7 @@ def as_labels(cells: pa.Array) -> pa.Array:
     shaped = trimmed
     if may_hold(cells, "\n"):
         shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
-    is_blank = pc.equal(trimmed, "")
-    return pc.if_else(is_blank, NO_TEXT, shaped) if is_blank.true_count else shaped
+    return pc.if_else(pc.equal(trimmed, ""), NO_TEXT, shaped) if may_be_empty(trimmed) else shaped
 
 
 def check_cell_sizes(chunk: Chunk, file: str) -> None:

@@ -1,10 +1,10 @@
-"""Stream CSV and its relatives as chunks of strings. No row is lost or shifted unreported."""
+"""Stream CSV and its relatives as chunks of cells. No row is lost or shifted unreported."""
 
 import csv
 import io
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.blocks import BlockReader, PlainNumbers
 from eraca_dash.importing.reader.chunks import (
     CHUNK_CELLS,
-    NO_TEXT,
     Chunk,
     Point,
     is_ascii,
@@ -23,6 +23,7 @@ from eraca_dash.importing.reader.chunks import (
     may_hold,
     text_array,
     to_mask,
+    without_empty_text,
 )
 from eraca_dash.importing.reader.dialect import SPACE, Dialect, find_dialect
 from eraca_dash.importing.reader.header import HEAD_ROWS, Header, find_header, is_blank, is_comment
@@ -34,9 +35,11 @@ from eraca_dash.limits import MAX_ROW_BYTES
 from eraca_dash.phrases import listed, shorten
 
 
-def delimited_chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def delimited_chunks(
+    file: TextFile, options: ReadOptions, plain: PlainNumbers | None, report: Report
+) -> Iterator[Chunk]:
     try:
-        yield from _chunks(file, options, report)
+        yield from _chunks(file, options, plain, report)
     except csv.Error:
         raise row_too_long(file.label) from None
     except pa.ArrowInvalid as error:
@@ -47,7 +50,9 @@ def delimited_chunks(file: TextFile, options: ReadOptions, report: Report) -> It
         raise
 
 
-def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def _chunks(
+    file: TextFile, options: ReadOptions, plain: PlainNumbers | None, report: Report
+) -> Iterator[Chunk]:
     lines = _head(file)
     if "\0" in "".join(lines[:1]) or sum(line.count("\0") for line in lines[:20]) > 40:
         raise undecodable(file.label)
@@ -63,7 +68,7 @@ def _chunks(file: TextFile, options: ReadOptions, report: Report) -> Iterator[Ch
     if table.skipped_lines == len(lines) and len(lines) < HEAD_ROWS:
         yield table.chunk([text_array([])] * len(header.names), 0)
         return
-    for chunk in table.padded_chunks() if dialect.padded else table.arrow_chunks():
+    for chunk in table.padded_chunks() if dialect.padded else table.arrow_chunks(plain):
         if table.may_quote:
             table.check_quotes(chunk)
         yield chunk
@@ -128,21 +133,31 @@ class _Table:
         columns = [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
         return self._merged(columns, deque((self.next_row + at, lines[at]) for at in odd))
 
-    def arrow_chunks(self) -> Iterator[Chunk]:
-        names = self.header.names
+    def arrow_chunks(self, plain: PlainNumbers | None) -> Iterator[Chunk]:
+        end = 0
+        if plain:
+            names, separator = self.header.names, self.dialect.separator
+            reader = BlockReader(self.file, names, separator, self.skipped_lines, plain)
+            for columns, end in reader.blocks():
+                yield replace(self.chunk(columns, len(columns[0])), done=end / self.file.size)
+                self.bytes_read = end
+        yield from self._chunks_from(end)
+
+    def _chunks_from(self, start: int) -> Iterator[Chunk]:
+        names, skipped_lines = self.header.names, 0 if start else self.skipped_lines
         irregular: deque[tuple[int, str]] = deque()
-        offset = self.next_row - self.skipped_lines - 1
+        offset = self.next_row - skipped_lines - 1
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             irregular.append((row.number + offset, row.text))
             return "skip"
 
-        with open_bytes(self.file.source) as stream, pyarrow.csv.open_csv(
+        with open_bytes(self.file.source, start) as stream, pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
                 use_threads=False,  # Only then does Arrow number the irregular rows.
                 block_size=MAX_ROW_BYTES,
-                skip_rows=self.skipped_lines,
+                skip_rows=skipped_lines,
                 column_names=names,
                 encoding=self.file.encoding,
             ),
@@ -187,7 +202,7 @@ class _Table:
     def _columns(self, rows: Iterable[tuple[int, list[str]]]) -> list[pa.Array]:
         fitted = [self._fit(number, row) for number, row in rows]
         columns = (pa.array(cells, pa.string()) for cells in zip(*fitted, strict=True))
-        return [pc.if_else(pc.equal(cells, ""), NO_TEXT, cells) for cells in columns]
+        return list(map(without_empty_text, columns))
 
     def _fit(self, number: int, row: list[str]) -> list[str]:
         width = len(self.header.names)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader import typed
 from eraca_dash.importing.reader.archives import ZIP_DAMAGE
+from eraca_dash.importing.reader.blocks import PlainNumbers
 from eraca_dash.importing.reader.chunks import Chunk, check_cell_sizes
 from eraca_dash.importing.reader.delimited import delimited_chunks
 from eraca_dash.importing.reader.json_tables import JSON_START, json_chunks
@@ -43,12 +44,16 @@ _MAGIC = {
 _BY_SUFFIX = {".npz": "NumPy", ".dta": "Stata"}
 
 
-def table_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def table_chunks(
+    source: TableSource, options: ReadOptions, report: Report, plain: PlainNumbers | None = None
+) -> Iterator[Chunk]:
+    """Only with `plain` may the cells of a CSV file come as floats."""
     label = source.label
     if zips := source.unread_beside:
         report.note(f"Left out {listed(zips, 3)}: a .zip beside tables is not read.")
     try:
-        for chunk in _READERS[_format_of(source, options)](source, options, report):
+        readers = _READERS | {"text": partial(_text_chunks, plain=plain)}
+        for chunk in readers[_format_of(source, options)](source, options, report):
             check_cell_sizes(chunk, label)
             yield with_vectors_apart(chunk, options, label)
     except UnicodeError:
@@ -84,7 +89,9 @@ def _format_of(source: TableSource, options: ReadOptions) -> str:
     return found
 
 
-def _text_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:
+def _text_chunks(
+    source: TableSource, options: ReadOptions, report: Report, plain: PlainNumbers | None = None
+) -> Iterator[Chunk]:
     file = inspect_text(source, options.encoding)
     if file.encoding == "cp1252" and not options.encoding:
         advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
@@ -93,7 +100,7 @@ def _text_chunks(source: TableSource, options: ReadOptions, report: Report) -> I
         opening = stream.read(100).lstrip()
     if source.suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(opening):
         return json_chunks(file, report)
-    return without_stray_rows(partial(delimited_chunks, file, options), file.label, report)
+    return without_stray_rows(partial(delimited_chunks, file, options, plain), file.label, report)
 
 
 def _sheet_chunks(source: TableSource, options: ReadOptions, report: Report) -> Iterator[Chunk]:

@@ -37,6 +37,7 @@ class NumberReader:
     report: Report
     reread: Callable[[], Iterator[Chunk]]
     marks: dict[str, str] = field(default_factory=dict)
+    _shared_mark: str | None = None
     _untidy: set[str] = field(default_factory=set)  # They failed a cast, and failing is slow.
 
     def read(self, chunk: Chunk, name: str, unit: str = "") -> np.ndarray:
@@ -52,6 +53,13 @@ class NumberReader:
         spelled = filter(None, map(read_number, declared))
         stand_ins = [number.with_point or number.with_comma or 0.0 for number in spelled]
         return np.where(np.isin(values, stand_ins), np.nan, values) if stand_ins else values
+
+    def share_mark(self) -> str | None:
+        """The mark of every column that has shown one. It then settles later doubts too."""
+        if len(marks := set(self.marks.values())) != 1:
+            return None
+        (self._shared_mark,) = marks
+        return self._shared_mark
 
     def _read_untidy(
         self, cells: pa.Array, rows: np.ndarray, name: str, mark: str, unit: str
@@ -122,7 +130,7 @@ class NumberReader:
         doubtful = np.flatnonzero(to_mask(pc.match_substring_regex(cells, _AMBIGUOUS_FIRST)))
         if not len(doubtful):
             return None
-        if mark := self._vote_in(chunk):
+        if mark := self._shared_mark or self._vote_in(chunk):
             return mark
         if chunk.point != "open" and not may_hold(cells.take(doubtful), ","):
             self.report.note(

@@ -12,7 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eraca_dash.importing.reader.chunks import Chunk, may_hold, to_mask
+from eraca_dash.importing.reader.chunks import (
+    Chunk,
+    blank_rows,
+    is_text,
+    may_be_empty,
+    may_hold,
+    to_mask,
+)
 from eraca_dash.importing.reader.header import is_blank, is_comment
 from eraca_dash.importing.reader.options import fold
 from eraca_dash.importing.reader.report import Report
@@ -77,16 +84,12 @@ def _joined(chunks: Sequence[Chunk]) -> Chunk:
 
 def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
     (name, first), *_ = chunk.columns.items()
-    # Without these characters in a filled first column, no row is blank, a comment or a header.
-    is_filled = not first.null_count and pc.min(pc.binary_length(first)).as_py()
-    if is_filled and not may_hold(first, f" \t#`{name[0]}"):
+    if not is_text(first):  # Floats come only from rows that are plainly data.
         return chunk
-    dropped = np.ones(len(first), bool)
-    for cells in chunk.columns.values():
-        trimmed = pc.utf8_trim_whitespace(cells) if may_hold(cells, " \t") else cells
-        dropped &= to_mask(pc.equal(pc.binary_length(trimmed).fill_null(0), 0))
-        if not dropped.any():
-            break
+    # Without these characters in a filled first column, no row is blank, a comment or a header.
+    if not may_be_empty(first) and not may_hold(first, f" \t#`{name[0]}"):
+        return chunk
+    dropped = blank_rows(chunk.columns.values(), len(first))
     suspects = to_mask(pc.equal(first, name))
     if chunk.numeric and may_hold(first, "#`"):
         suspects = suspects | to_mask(pc.match_substring_regex(first, r"^\s*(#|```)"))
@@ -210,4 +213,4 @@ def _last_rows(chunk: Chunk) -> range:
 
 
 def _row(chunk: Chunk, at: int) -> list[str]:
-    return [cells[at].as_py() or "" for cells in chunk.columns.values()]
+    return [str(cells[at]) if cells[at].is_valid else "" for cells in chunk.columns.values()]

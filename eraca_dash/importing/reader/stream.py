@@ -1,16 +1,18 @@
 """Read a table's files as typed Arrow tables, in flat memory."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby
+from functools import partial
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
 
 from eraca_dash.errors import EracaError, Option
+from eraca_dash.importing.reader.ahead import map_ahead
+from eraca_dash.importing.reader.blocks import PlainNumbers
 from eraca_dash.importing.reader.chunks import Chunk, as_labels
 from eraca_dash.importing.reader.contents import Contents
 from eraca_dash.importing.reader.evidence import Evidence
@@ -83,9 +85,12 @@ class TableStream:
     _headers: dict[str, set[str]] = field(default_factory=dict)
     _extremes: dict[str, Extremes] = field(default_factory=dict)
     _late_numbers: set[str] = field(default_factory=set)
+    _plain: dict[TableSource, PlainNumbers] = field(default_factory=dict)
 
     def pieces(self) -> Iterator[Piece]:
-        chunks = ((source, self._respelled(chunk)) for source, chunk in _prefetched(self._chunks()))
+        # The next chunks are parsed on another core while this one is converted and written.
+        parsed = map_ahead(partial(next, self._chunks()), repeat(None), 1, CHUNKS_AHEAD)
+        chunks = ((source, self._respelled(chunk)) for source, chunk in parsed)
         first = self._first_look(chunks)
         places = {source: place for place, source in enumerate(self.sources)}
         for source, own in groupby(chain(first, chunks), itemgetter(0)):
@@ -94,7 +99,9 @@ class TableStream:
                 if len(chunk.rows):
                     self._decide_late(chunk)
                     numbers = numbers or self._number_reader(source, chunk)
-                    yield self._convert(source, chunk, numbers)
+                    piece = self._convert(source, chunk, numbers)
+                    self._tell_parser(piece)
+                    yield piece
                     done = (places[source] + chunk.done) / len(self.sources)
                     self.progress(done, f"Reading {source.label}")
         self.is_read = True
@@ -112,7 +119,10 @@ class TableStream:
     def _table_chunks(self, source: TableSource) -> Iterator[FileChunk]:
         rows = 0
         fields = self.pattern.fields(source) if self.pattern else {}
-        for chunk in table_chunks(source, self.plan.options, self.plan.report):
+        if self.plan.purpose == "backdrop":  # Other files are known again by their cells as typed.
+            self._plain[source] = PlainNumbers()
+        plain = self._plain.get(source)
+        for chunk in table_chunks(source, self.plan.options, self.plan.report, plain):
             rows += len(chunk.rows)
             own = set(map(fold, chunk.columns)) if fields else ()
             named = {n: pa.repeat(v, len(chunk.rows)) for n, v in fields.items() if n not in own}
@@ -192,6 +202,12 @@ class TableStream:
         self.rows += len(chunk.rows)
         return Piece(source, pa.table(columns), chunk, numbers)
 
+    def _tell_parser(self, piece: Piece) -> None:
+        if (plain := self._plain.get(piece.source)) and (mark := piece.numbers.share_mark()):
+            plain.mark = mark  # Before any column, since the parser is running.
+            metrics = [c.source for c in self.plan.with_role("metric") if not c.unit]
+            plain.columns = [name for name in metrics if name in piece.numbers.marks]
+
     def _metric(self, column: Column, chunk: Chunk, numbers: NumberReader) -> np.ndarray:
         name, report = column.source, self.plan.report
         before = report.ruined[name]
@@ -242,12 +258,3 @@ class TableStream:
         empty = [name for name in plan.headers if name not in plan.columns]
         if named := [name for name in empty if not name.startswith("column ")]:
             plan.report.note(f"Left out, having no values in {files}: {listed(named)}.")
-
-
-def _prefetched(items: Iterator[FileChunk]) -> Iterator[FileChunk]:
-    """Parse the next chunks on another core while this one is converted and written."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = deque(pool.submit(next, items, None) for _ in range(CHUNKS_AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, items, None))
-            yield item

@@ -41,6 +41,11 @@ class TextFile:
     def label(self) -> str:
         return self.source.label
 
+    @property
+    def is_seekable(self) -> bool:
+        with open_bytes(self.source) as stream:
+            return not self.source.archive and stream.seekable()
+
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
         encoding = "utf_8_sig" if self.encoding == "utf8" else self.encoding
@@ -63,10 +68,13 @@ def row_too_long(file: str) -> EracaError:
     )
 
 
-def open_bytes(source: TableSource) -> pa.NativeFile:
+def open_bytes(source: TableSource, start: int = 0) -> pa.NativeFile:
     with source.open() as file:
         packing = "gzip" if file.read(2) == GZIP_MAGIC else None
-    return pa.input_stream(source.open() if source.archive else source.path, compression=packing)
+    stream = pa.input_stream(source.open() if source.archive else source.path, compression=packing)
+    if start:
+        stream.seek(start)
+    return stream
 
 
 def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:

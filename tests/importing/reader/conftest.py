@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 
 from eraca_dash.importing.reader.options import ReadOptions
@@ -25,5 +27,6 @@ def read(tmp_path):
 def small_blocks(monkeypatch):
     """Stream in 16 kB blocks, so that "late in a large file" takes a few thousand rows."""
     monkeypatch.setattr("eraca_dash.importing.reader.delimited.MAX_ROW_BYTES", 2**14)
+    monkeypatch.setattr("eraca_dash.importing.reader.blocks.MAX_ROW_BYTES", 2**14)
     monkeypatch.setattr("eraca_dash.importing.reader.json_tables.RECORDS_A_CHUNK", 500)
-    monkeypatch.setattr("eraca_dash.importing.reader.stream.FIRST_LOOK_BYTES", {"backdrop": 1})
+    monkeypatch.setattr("eraca_dash.importing.reader.stream.FIRST_LOOK_BYTES", defaultdict(int))
