@@ -27,7 +27,7 @@ from eraca_dash.backdrop.grid import make_grid
 FEW_ROWS, ROWS = 500_000, 2_500_000
 SIZES = FEW_ROWS, ROWS, 5_000_000
 ACROSS = 40
-ROUNDS = 7  # of which the quickest counts, since a slope magnifies noise
+ROUNDS = 7  # since a slope magnifies noise
 PEAK = """
 import json, sys, eraca_dash
 eraca_dash.import_study(sys.argv[1], sys.argv[2], replace=True)
@@ -86,17 +86,18 @@ def further_rows(scratch, digits, has_text):
                 (least, binning, scratch),
             ]
             rounds = [[pool.submit(*job).result() for pool, *job in jobs] for _ in range(ROUNDS)]
-            seconds.append(np.min(rounds, axis=0))
+            seconds.append(np.array([np.median(rounds, axis=0), np.min(rounds, axis=0)]))
     shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
     for rows, taken in zip(SIZES[1:], seconds[1:], strict=True):
-        ours, theirs, least, bins = (taken - seconds[0]) * 1_000_000 / (rows - FEW_ROWS)
-        peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
+        slopes = (taken - seconds[0]) * 1_000_000 / (rows - FEW_ROWS)
         work = f"a further million rows of CSV, from {FEW_ROWS:,} to {rows:,}, {shape}"
-        yield Result(work, "Python", ours, *peer, "1×")
-        note = "shared evenly among the cores; nothing is checked"
-        yield Result(
-            "only parse, hash, write and bin them", "Python", least + bins, *peer, note=note
-        )
+        for which, (ours, theirs, least, bins) in zip(("median", "quickest"), slopes, strict=True):
+            peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
+            yield Result(f"{work}, {which} round", "Python", ours, *peer, "1×")
+            note = "shared evenly among the cores; nothing is checked"
+            yield Result(
+                "only parse, hash, write and bin them", "Python", least + bins, *peer, note=note
+            )
 
 
 def own_process():
