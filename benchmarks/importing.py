@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from itertools import combinations
 from multiprocessing import get_context
 
@@ -27,7 +28,7 @@ from eraca_dash.backdrop.grid import make_grid
 FEW_ROWS, ROWS = 500_000, 2_500_000
 SIZES = FEW_ROWS, ROWS, 5_000_000
 ACROSS = 40
-ROUNDS = 7  # since a slope magnifies noise
+ROUNDS, FIRST_ROUNDS = 7, 3  # since a slope magnifies noise
 PEAK = """
 import json, sys, eraca_dash
 eraca_dash.import_study(sys.argv[1], sys.argv[2], replace=True)
@@ -73,31 +74,49 @@ def run(scratch):
 
 def further_rows(scratch, digits, has_text):
     """The slopes between sizes, which leave out what any import costs once."""
-    csv, seconds = scratch / "table.csv", []
+    csv, tiny, seconds = scratch / "table.csv", scratch / "tiny.csv", []
+    write_table(tiny, 2_000, digits, has_text)
     with ExitStack() as stack:
         # A process each, so that none pays for the memory that another has used.
         ours, theirs, least = (stack.enter_context(own_process()) for _ in range(3))
         for rows in SIZES:
             schema = write_table(csv, rows, digits, has_text)
             jobs = [
-                (ours, importing, scratch, csv),
-                (theirs, peers, csv, schema.names[:10]),
-                (least, floor, scratch, csv, schema),
-                (least, binning, scratch),
+                (ours, partial(importing, scratch)),
+                (theirs, partial(peers, metrics=schema.names[:10])),
+                (least, partial(floor, scratch, schema=schema)),
+                (least, partial(binning, scratch)),
             ]
-            rounds = [[pool.submit(*job).result() for pool, *job in jobs] for _ in range(ROUNDS)]
-            seconds.append(np.array([np.median(rounds, axis=0), np.min(rounds, axis=0)]))
+            rounds = [[pool.submit(job, csv).result() for pool, job in jobs] for _ in range(ROUNDS)]
+            firsts = [
+                [first_time(job, csv, tiny) for _, job in jobs[:2]] for _ in range(FIRST_ROUNDS)
+            ]
+            seconds.append(np.r_[np.median(firsts, 0), np.median(rounds, 0), np.min(rounds, 0)])
     shape = (f"{digits} decimals" if digits else "all digits") + has_text * ", a text column"
     for rows, taken in zip(SIZES[1:], seconds[1:], strict=True):
         slopes = (taken - seconds[0]) * 1_000_000 / (rows - FEW_ROWS)
         work = f"a further million rows of CSV, from {FEW_ROWS:,} to {rows:,}, {shape}"
-        for which, (ours, theirs, least, bins) in zip(("median", "quickest"), slopes, strict=True):
-            peer = "pandas.read_csv, then datashader on the 45 pairs", theirs
-            yield Result(f"{work}, {which} round", "Python", ours, *peer, "1×")
+        peer = "pandas.read_csv, then datashader on the 45 pairs"
+        yield Result(f"{work}, in a new process", "Python", slopes[0], peer, slopes[1], "1×")
+        for which, start in (("median", 2), ("quickest", 6)):
+            ours, theirs, least, bins = slopes[start : start + 4]
+            yield Result(f"{work}, {which} repeat", "Python", ours, peer, theirs, "1×")
             note = "shared evenly among the cores; nothing is checked"
             yield Result(
-                "only parse, hash, write and bin them", "Python", least + bins, *peer, note=note
+                "only parse, hash, write and bin them",
+                "Python",
+                least + bins,
+                peer,
+                theirs,
+                note=note,
             )
+
+
+def first_time(job, csv, tiny):
+    """As a script meets a file: with no memory to reuse. The tiny one loads and compiles code."""
+    with own_process() as process:
+        process.submit(job, tiny).result()
+        return process.submit(job, csv).result()
 
 
 def own_process():
@@ -119,7 +138,7 @@ def importing(scratch, path):
     return timed(lambda: eraca.import_study(scratch / "fresh", path), 1, warm=False)
 
 
-def binning(scratch):
+def binning(scratch, _csv):
     """Only the 45 pairs that the peer bins. An import stores Corner's 28 grids too."""
     backdrop = eraca.open_study(scratch / "fresh").backdrop
     grids = [make_grid(backdrop, x, y) for x, y in combinations(backdrop.stats, 2)]
