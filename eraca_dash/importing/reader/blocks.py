@@ -56,7 +56,7 @@ class BlockReader:
     def _cuts(self) -> Iterator[int]:
         yield 0
         with self.file.source.open() as stream:
-            while stream.seek(MAX_ROW_BYTES, os.SEEK_CUR) < self.file.size:
+            while stream.seek(_block_bytes(stream.tell()), os.SEEK_CUR) < self.file.size:
                 if not stream.readline(MAX_ROW_BYTES).endswith(b"\n"):
                     return
                 yield stream.tell()
@@ -93,6 +93,11 @@ class BlockReader:
         (batch,) = table.combine_chunks().to_batches()
         columns = [without_empty_text(cells) for cells in batch.columns]
         return (columns, end) if _is_regular(columns) else None
+
+
+def _block_bytes(start: int) -> int:
+    """Large blocks cost less, but the first ones are parsed before the metrics are known."""
+    return MAX_ROW_BYTES * (1 if start < 8 * MAX_ROW_BYTES else 2)
 
 
 def _is_regular(columns: Sequence[pa.Array]) -> bool:

@@ -180,11 +180,21 @@ def as_labels(cells: pa.Array) -> pa.Array:
         distinct = cells.dictionary_encode()  # Normalising is slow, and labels repeat.
         joined = pc.utf8_normalize(distinct.dictionary, "NFC")
         cells = pc.replace_substring(joined, "\N{NO-BREAK SPACE}", " ").take(distinct.indices)
+    elif _is_trimmed(cells):
+        return cells
     trimmed = pc.utf8_trim_whitespace(cells)
     shaped = trimmed
     if may_hold(cells, "\n"):
         shaped = pc.if_else(pc.match_substring(trimmed, "\n"), pc.utf8_trim(cells, "\n"), trimmed)
     return pc.if_else(pc.equal(trimmed, ""), NO_TEXT, shaped) if may_be_empty(trimmed) else shaped
+
+
+def _is_trimmed(cells: pa.Array) -> bool:
+    """True only if all these ASCII cells are filled and unpadded. Trimming would copy them."""
+    if may_be_empty(cells):
+        return False
+    letters, ends = np.frombuffer(cells.buffers()[2], np.uint8), _ends(cells)
+    return bool(min(letters.take(ends[:-1]).min(), letters.take(ends[1:] - 1).min()) > ord(" "))
 
 
 def check_cell_sizes(chunk: Chunk, file: str) -> None:

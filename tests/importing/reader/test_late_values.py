@@ -120,3 +120,9 @@ def test_the_last_rows_are_judged_alike_wherever_a_block_ends(read, rows, ending
     last = "\n".join(ending).format(n=rows, twice=2 * rows)
     frame, _ = read("id,xx,y\n" + "abc,1,2\n" * rows + last + "\n")
     assert frame["y"].tolist() == [2] * rows
+
+
+@pytest.mark.parametrize("last", [" cave", "cave\t", " ", "c", "a b"])
+def test_a_late_padded_label(read, last):
+    frame, _ = read(table("x,text", "1,cave", f"1,{last}"))
+    assert frame["text"].fillna("").tolist() == ["cave"] * ROWS + [last.strip()]
