@@ -4,10 +4,10 @@ import hashlib
 import io
 import json
 import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eraca_dash.ahead import map_ahead
 from eraca_dash.arrays import Floats
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.study.column_stats import ColumnStats, describe
@@ -61,15 +62,11 @@ class ColumnWriter:
     def write(self, batches: Iterable[Batch]) -> None:
         self.folder.mkdir()
         # Each batch is hashed and written on another core while the next one is made.
-        with self._label_writers, ThreadPoolExecutor(1) as beside:
-            waiting: deque[Future[None]] = deque()
-            for batch in batches:
-                if batch.num_rows:
-                    waiting.append(beside.submit(self._append, pa.table(batch)))
-                if len(waiting) > _BATCHES_BEHIND:
-                    waiting.popleft().result()
-            for written in waiting:
-                written.result()
+        tables = (pa.table(batch) for batch in batches if batch.num_rows)
+        appended = map_ahead(self._append, tables, 1, _BATCHES_BEHIND)
+        with self._label_writers, closing(appended):
+            for _ in appended:
+                pass
         if not self.rows:
             raise EracaError("The backdrop has no rows. Give it what the generator made.")
         if not self._metrics:

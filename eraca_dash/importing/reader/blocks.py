@@ -12,7 +12,7 @@ from itertools import pairwise
 import pyarrow as pa
 import pyarrow.csv
 
-from eraca_dash.importing.reader.ahead import map_ahead
+from eraca_dash.ahead import map_ahead
 from eraca_dash.importing.reader.chunks import blank_rows, without_empty_text
 from eraca_dash.importing.reader.spelling import is_missing, read_number
 from eraca_dash.importing.reader.text_files import TextFile
@@ -50,7 +50,7 @@ class BlockReader:
         threads = min(os.cpu_count() or 1, _MOST_THREADS)
         spans = pairwise(self._cuts())
         with closing(map_ahead(self._parsed, spans, threads, threads + 1)) as parsed:
-            for block, _ in pairwise(parsed):
+            for block, _ in pairwise(iter(parsed.__next__, None)):  # Until one is not regular.
                 yield block
 
     def _cuts(self) -> Iterator[int]:

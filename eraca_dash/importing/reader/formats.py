@@ -52,8 +52,9 @@ def table_chunks(
     if zips := source.unread_beside:
         report.note(f"Left out {listed(zips, 3)}: a .zip beside tables is not read.")
     try:
-        readers = _READERS | {"text": partial(_text_chunks, plain=plain)}
-        for chunk in readers[_format_of(source, options)](source, options, report):
+        found = _format_of(source, options)
+        read = partial(_text_chunks, plain=plain) if found == "text" else _READERS[found]
+        for chunk in read(source, options, report):
             check_cell_sizes(chunk, label)
             yield with_vectors_apart(chunk, options, label)
     except UnicodeError:
@@ -80,7 +81,7 @@ def _format_of(source: TableSource, options: ReadOptions) -> str:
     )
     unmarked = f"binary {source.suffix}".strip() if is_binary else "text"
     found = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), unmarked)
-    if found not in _READERS:
+    if found != "text" and found not in _READERS:
         raise EracaError(
             f"{source.label} is not a table in a supported format: {found} files cannot be "
             f"read. Save it as {FORMATS}.",
@@ -90,7 +91,7 @@ def _format_of(source: TableSource, options: ReadOptions) -> str:
 
 
 def _text_chunks(
-    source: TableSource, options: ReadOptions, report: Report, plain: PlainNumbers | None = None
+    source: TableSource, options: ReadOptions, report: Report, plain: PlainNumbers | None
 ) -> Iterator[Chunk]:
     file = inspect_text(source, options.encoding)
     if file.encoding == "cp1252" and not options.encoding:
@@ -108,7 +109,6 @@ def _sheet_chunks(source: TableSource, options: ReadOptions, report: Report) -> 
 
 
 _READERS: dict[str, Callable[[TableSource, ReadOptions, Report], Iterator[Chunk]]] = {
-    "text": _text_chunks,
     "workbook": _sheet_chunks,
     "memory": typed.memory_chunks,
     "Parquet": typed.parquet_chunks,

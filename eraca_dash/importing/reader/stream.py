@@ -10,8 +10,8 @@ from operator import itemgetter
 import numpy as np
 import pyarrow as pa
 
+from eraca_dash.ahead import map_ahead
 from eraca_dash.errors import EracaError, Option
-from eraca_dash.importing.reader.ahead import map_ahead
 from eraca_dash.importing.reader.blocks import PlainNumbers
 from eraca_dash.importing.reader.chunks import Chunk, as_labels
 from eraca_dash.importing.reader.contents import Contents
@@ -90,7 +90,8 @@ class TableStream:
     def pieces(self) -> Iterator[Piece]:
         # The next chunks are parsed on another core while this one is converted and written.
         parsed = map_ahead(partial(next, self._chunks()), repeat(None), 1, CHUNKS_AHEAD)
-        chunks = ((source, self._respelled(chunk)) for source, chunk in parsed)
+        until_end = iter(parsed.__next__, None)
+        chunks = ((source, self._respelled(chunk)) for source, chunk in until_end)
         first = self._first_look(chunks)
         places = {source: place for place, source in enumerate(self.sources)}
         for source, own in groupby(chain(first, chunks), itemgetter(0)):
