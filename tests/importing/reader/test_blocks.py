@@ -15,20 +15,8 @@ pytestmark = pytest.mark.usefixtures("small_blocks")
 ROWS = 12_000
 ODD_CELLS = [
     *("", " ", "NA", "None", "na", "nan", "-inf", "failed", "0x10", "-0", "+2", "1e3", " 7 "),
-    *(
-        "1.234",
-        '"1,234"',
-        '"1,5"',
-        "2.5",
-        "5%",
-        "-999",
-        "#3",
-        '"4\n"',
-        '"a\nb"',
-        '5"',
-        '"open',
-        "é",
-    ),
+    *("1.234", '"1,234"', '"1,5"', "2.5", "5%", "-999", "#3"),
+    *('"4\n"', '"a\nb"', '5"', '"open', "é"),
 ]
 
 
@@ -148,12 +136,12 @@ def untidy_file(seed):
     return content.encode(), len(title) + 1
 
 
-def outcome(read, content, header):
+def outcome(read, content, header, has_open_quote):
     try:
         frame, report = read(content, header=header)
     except EracaError as error:
         # How an open quote is refused depends on where the next block ends.
-        return "quote" in str(error) or str(error)
+        return "quote" in str(error) if has_open_quote else str(error)
     return frame.to_csv(), sorted(map(str, report.notices)), sorted(map(str, report.cells))
 
 
@@ -161,4 +149,5 @@ def outcome(read, content, header):
 def test_an_untidy_file_reads_as_its_packed_copy_does(read, monkeypatch, seed):
     monkeypatch.setattr("eraca_dash.importing.reader.blocks.MAX_ROW_BYTES", 2**12)
     content, header = untidy_file(seed)
-    assert outcome(read, content, header) == outcome(read, gzip.compress(content, 1), header)
+    given = header, b'"open' in content
+    assert outcome(read, content, *given) == outcome(read, gzip.compress(content, 1), *given)
