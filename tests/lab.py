@@ -18,6 +18,7 @@ import requests
 
 ROOT = Path(__file__).parents[1]
 PASSWORD = "a long password"
+WORKERS = 2
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +73,7 @@ def gunicorn(home, *, port=None, under=(), **environment):
     """`gunicorn app:server` with the shipped configuration."""
     port = port or free_port()
     words = [*under, sys.executable, "-m", "gunicorn", "app:server"]
-    settings = {"ERACA_HOME": home, "ERACA_BIND": f"127.0.0.1:{port}", "ERACA_WORKERS": 2}
+    settings = {"ERACA_HOME": home, "ERACA_BIND": f"127.0.0.1:{port}", "ERACA_WORKERS": WORKERS}
     environment = os.environ | {key: str(value) for key, value in (settings | environment).items()}
     log = home.parent / f"gunicorn-{port}.log"
     with running(words, port, log, cwd=ROOT, env=environment) as process:

@@ -17,7 +17,7 @@ import requests
 from eraca_dash.debrief.storage import list_notes
 from eraca_dash.study.study import open_study
 from eraca_dash.study.views import saved_views
-from tests.lab import Researcher, eventually, gunicorn, program
+from tests.lab import WORKERS, Researcher, eventually, gunicorn, program
 
 VIEW = "study=rooms&page=pair"
 KEY = "f" * 32
@@ -49,7 +49,17 @@ def saved(folder):
 
 
 def workers_of(server):
-    return psutil.Process(server.pid).children()
+    """All of them. gunicorn pauses between starting one and the next."""
+    master = psutil.Process(server.pid)
+    eventually(lambda: len(master.children()) == WORKERS)
+    return master.children()
+
+
+def kill(workers):
+    for worker in workers:
+        worker.kill()
+    # Until gunicorn reaps them, they are still among its children.
+    eventually(lambda: not any(worker.is_running() for worker in workers))
 
 
 def kill_during_a_write(server, journal):
@@ -59,6 +69,7 @@ def kill_during_a_write(server, journal):
     def caught():
         for worker in workers:
             worker.suspend()
+        eventually(lambda: all(worker.status() == psutil.STATUS_STOPPED for worker in workers))
         if journal.exists():
             return True
         for worker in workers:
@@ -66,8 +77,7 @@ def kill_during_a_write(server, journal):
         return False
 
     eventually(caught)
-    for worker in workers:
-        worker.kill()
+    kill(workers)
 
 
 def test_two_editors_lose_nothing_while_workers_are_killed(home):
@@ -108,13 +118,10 @@ def test_an_import_whose_worker_is_killed_leaves_nothing_and_can_be_repeated(hom
     table = b"x,y\n" + b"".join(b"%d,%d\n" % (row % 97, row % 89) for row in range(300_000))
     with gunicorn(home) as server:
         editor = Researcher(server.url, "editor")
-        upload = editor.upload(backdrop=table)
+        upload, workers = editor.upload(backdrop=table), workers_of(server)
         editor.start_import(upload, "new", "backdrop")
         eventually(lambda: list(home.glob("studies/.new.importing/work*/backdrop-*")))
-        killed = workers_of(server)
-        for worker in killed:
-            worker.kill()
-        psutil.wait_procs(killed)
+        kill(workers)
         status = editor.import_status(upload)
         assert (status["state"], "Try again" in status["message"]) == ("failed", True)
         assert not (home / "studies" / "new").exists()
