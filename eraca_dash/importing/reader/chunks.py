@@ -142,6 +142,13 @@ def is_ascii(codes: np.ndarray) -> bool:
     return bool(codes.max(initial=0) < 128)
 
 
+def check_utf8(columns: Iterable[pa.Array]) -> None:
+    """Arrow's own check would add a third to the parsing, and most columns are plain ASCII."""
+    for cells in columns:
+        if not is_ascii(letters_of(cells)):
+            cells.validate(full=True)
+
+
 def to_mask(flags: pa.Array) -> np.ndarray:
     return np.asarray(flags.fill_null(False) if flags.null_count else flags)
 
@@ -176,10 +183,11 @@ def as_labels(cells: pa.Array) -> pa.Array:
         cells = pc.replace_substring_regex(cells, "\r\n?", "\n")
     if may_hold(cells, "\0"):
         cells = pc.replace_substring(cells, "\0", "")
-    if not is_ascii(letters_of(cells)):
-        distinct = cells.dictionary_encode()  # Normalising is slow, and labels repeat.
-        joined = pc.utf8_normalize(distinct.dictionary, "NFC")
-        cells = pc.replace_substring(joined, "\N{NO-BREAK SPACE}", " ").take(distinct.indices)
+    if not is_ascii(letters := letters_of(cells)):
+        # Normalising is slow. If the cells are normal end to end, so is each.
+        if not unicodedata.is_normalized("NFC", str(letters.data, "utf8")):
+            cells = pc.utf8_normalize(cells, "NFC")
+        cells = pc.replace_substring(cells, "\N{NO-BREAK SPACE}", " ")
     elif _is_trimmed(cells):
         return cells
     trimmed = pc.utf8_trim_whitespace(cells)

@@ -18,8 +18,7 @@ from eraca_dash.importing.reader.chunks import (
     CHUNK_CELLS,
     Chunk,
     Point,
-    is_ascii,
-    letters_of,
+    check_utf8,
     may_hold,
     text_array,
     to_mask,
@@ -68,7 +67,7 @@ def _chunks(
     if table.skipped_lines == len(lines) and len(lines) < HEAD_ROWS:
         yield table.chunk([text_array([])] * len(header.names), 0)
         return
-    for chunk in table.padded_chunks() if dialect.padded else table.arrow_chunks(plain):
+    for chunk in table.chunks(plain, report):
         if table.may_quote:
             table.check_quotes(chunk)
         yield chunk
@@ -112,8 +111,21 @@ class _Table:
         short, self.short_rows = self.short_rows, []
         return Chunk(named, rows, done, point, self.header.numeric, short)
 
-    def padded_chunks(self) -> Iterator[Chunk]:
-        lines: Iterator[str] = islice(self.file.lines(), self.skipped_lines, None)
+    def chunks(self, plain: PlainNumbers | None, report: Report) -> Iterator[Chunk]:
+        start, names = 0, self.header.names
+        reader = plain and BlockReader(self.file, names, self.dialect, self.skipped_lines, plain)
+        for block in reader.blocks() if reader and reader.is_suited else ():
+            chunk = self.chunk(block.columns, block.rows)
+            start = self.bytes_read = block.span.end
+            yield replace(chunk, done=min(1.0, start / self.file.size))
+            if block.span.is_last:
+                return
+        self.file = self.file.in_full(report)
+        read = self._padded_chunks if self.dialect.padded else self._arrow_chunks
+        yield from read(start, 0 if start else self.skipped_lines)
+
+    def _padded_chunks(self, start: int, skipped_lines: int) -> Iterator[Chunk]:
+        lines: Iterator[str] = islice(self.file.lines(start), skipped_lines, None)
         size = CHUNK_CELLS // 4 // len(self.header.names)
         while self.dialect.separator == SPACE and (some := list(islice(lines, size))):
             if '"' in "".join(some):  # From here on, a line may not be a row.
@@ -133,18 +145,8 @@ class _Table:
         columns = [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
         return self._merged(columns, deque((self.next_row + at, lines[at]) for at in odd))
 
-    def arrow_chunks(self, plain: PlainNumbers | None) -> Iterator[Chunk]:
-        end = 0
-        if plain:
-            names, separator = self.header.names, self.dialect.separator
-            reader = BlockReader(self.file, names, separator, self.skipped_lines, plain)
-            for columns, end in reader.blocks():
-                yield replace(self.chunk(columns, len(columns[0])), done=end / self.file.size)
-                self.bytes_read = end
-        yield from self._chunks_from(end)
-
-    def _chunks_from(self, start: int) -> Iterator[Chunk]:
-        names, skipped_lines = self.header.names, 0 if start else self.skipped_lines
+    def _arrow_chunks(self, start: int, skipped_lines: int) -> Iterator[Chunk]:
+        names = self.header.names
         irregular: deque[tuple[int, str]] = deque()
         offset = self.next_row - skipped_lines - 1
 
@@ -171,15 +173,12 @@ class _Table:
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
-                check_utf8=False,  # It would add a third, and most columns are plain ASCII.
+                check_utf8=False,
             ),
         ) as batches:  # fmt: skip
             for batch in batches:
-                columns = batch.columns
-                for cells in () if self.file.is_ascii else columns:
-                    if not is_ascii(letters_of(cells)):
-                        cells.validate(full=True)
-                yield self._merged(columns, irregular)
+                check_utf8(batch.columns)
+                yield self._merged(batch.columns, irregular)
         if irregular:
             yield self._merged([text_array([])] * len(names), irregular)
 

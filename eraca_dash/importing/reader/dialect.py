@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from eraca_dash.errors import EracaError, ImportQuestion, Option
 from eraca_dash.importing.reader.header import HEAD_ROWS, is_blank, is_comment
 from eraca_dash.importing.reader.spelling import read_number
@@ -20,6 +23,7 @@ SPACE = " "
 # Earlier ones win ties, being rarer inside cells.
 SEPARATORS = ("\t", ";", "|", ",", SPACE)
 ONE_COLUMN = "\x1f"
+_MARK = "\N{BYTE ORDER MARK}"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";"}
 
 
@@ -34,6 +38,11 @@ class Dialect:
         if self.separator == SPACE:
             lines = (line.replace("\t", SPACE).strip() + "\n" for line in lines)
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+
+    def unpadded(self, lines: pa.Buffer) -> pa.Buffer:
+        """These UTF-8 lines, with no space before a quoted cell."""
+        text = pa.scalar(lines.to_pybytes()).cast(pa.string())
+        return pc.replace_substring_regex(text, _quoted_cell(self.separator), r"\1\3").as_buffer()
 
 
 def find_dialect(lines: Sequence[str], given: str | None, file: str) -> Dialect:
@@ -50,7 +59,13 @@ def find_dialect(lines: Sequence[str], given: str | None, file: str) -> Dialect:
         irregular = r"^[ \t]|\t|  | \r?$"
         body = (line for line in lines if not line.startswith("#"))
         return Dialect(SPACE, any(re.search(irregular, line) for line in body))
-    return Dialect(separator, any(f'{separator} "' in line for line in lines[1:]))
+    cells = re.finditer(_quoted_cell(separator), "".join(lines))
+    return Dialect(separator, any(cell[2] and cell.start(2) >= len(lines[0]) for cell in cells))
+
+
+def _quoted_cell(separator: str) -> str:
+    """Its groups are what comes before the cell, the padding, and the cell as far as it goes."""
+    return rf'(^{_MARK}?|[\x{ord(separator):02x}\r\n])( *)((?:"[^"]*"?)+)'
 
 
 def _likeliest_separator(lines: Sequence[str], file: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from eraca_dash.errors import EracaError, Option
+from eraca_dash.errors import EracaError
 from eraca_dash.importing.reader import typed
 from eraca_dash.importing.reader.archives import ZIP_DAMAGE
 from eraca_dash.importing.reader.blocks import PlainNumbers
@@ -93,14 +93,12 @@ def _format_of(source: TableSource, options: ReadOptions) -> str:
 def _text_chunks(
     source: TableSource, options: ReadOptions, report: Report, plain: PlainNumbers | None
 ) -> Iterator[Chunk]:
-    file = inspect_text(source, options.encoding)
-    if file.encoding == "cp1252" and not options.encoding:
-        advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
-        report.note(advice, file.label)
+    # Blocks check their own text, which saves reading the file twice.
+    file = inspect_text(source, options.encoding, report, may_assume=plain is not None)
     with file.text() as stream:
         opening = stream.read(100).lstrip()
     if source.suffix in (".json", ".jsonl", ".ndjson") or JSON_START.match(opening):
-        return json_chunks(file, report)
+        return json_chunks(file.in_full(report), report)
     return without_stray_rows(partial(delimited_chunks, file, options, plain), file.label, report)
 
 

@@ -30,7 +30,7 @@ _SUMMARY = re.compile(
     r"(?:(?P<total>(?:grand )?total[es]?|sum(?:me|a)?|gesamt)|(?P<median>median)"
     r"|(?P<mean>mean|average|avg|mittelwert|moyenne|media)|(?P<sd>sd|std|stdev)):?"
 )
-_LAST_ROWS = 20
+LAST_ROWS = 20
 _CHECKED_COLUMNS = 8
 
 Skipped = dict[str, list[int]]
@@ -49,7 +49,7 @@ def without_stray_rows(
         if held and not len(chunk.rows):
             continue
         # The last rows are judged beside those above them, which may lie in the chunk before.
-        while len(held) > (0 if len(chunk.rows) > _LAST_ROWS else 1):
+        while len(held) > (0 if len(chunk.rows) > LAST_ROWS else 1):
             is_whole = False
             yield held.pop(0)
         held.append(chunk)
@@ -90,7 +90,7 @@ def _drop_strays(chunk: Chunk, skipped: Skipped) -> Chunk:
     if not may_be_empty(first) and not may_hold(first, f" \t#`{name[0]}"):
         return chunk
     dropped = blank_rows(chunk.columns.values(), len(first))
-    suspects = to_mask(pc.equal(first, name))
+    suspects = to_mask(pc.equal(pc.ascii_trim_whitespace(first), name))
     if chunk.numeric and may_hold(first, "#`"):
         suspects = suspects | to_mask(pc.match_substring_regex(first, r"^\s*(#|```)"))
     for at in np.flatnonzero(suspects).tolist():
@@ -182,7 +182,7 @@ def _summary_word(chunk: Chunk, at: int) -> str | None:
     for cells, cell in zip(chunk.columns.values(), _row(chunk, at), strict=True):
         # A group may well be called "mean".
         if _SUMMARY.fullmatch(fold(cell)) and pc.sum(pc.equal(cells, cell)).as_py() == 1:
-            return cell
+            return cell.strip()
     return None
 
 
@@ -191,7 +191,7 @@ def _outweighs(chunk: Chunk, times: int) -> bool:
     columns, large = [*chunk.columns.values()], 0
     for at in chunk.numeric[:_CHECKED_COLUMNS] if len(chunk.rows) > 5 else ():
         if at < len(columns):
-            spelled = (read_number(cell or "") for cell in columns[at][-_LAST_ROWS:].to_pylist())
+            spelled = (read_number(cell or "") for cell in columns[at][-LAST_ROWS:].to_pylist())
             *above, last = (abs(n.with_point or n.with_comma or 0) if n else 0 for n in spelled)
             large += sum(map(bool, above)) > 3 and last > times * max(above)
     return large > 1
@@ -209,7 +209,7 @@ def _values(chunk: Chunk, at: int, mark: str) -> np.ndarray:
 
 
 def _last_rows(chunk: Chunk) -> range:
-    return range(len(chunk.rows) - 1, 0, -1)[:_LAST_ROWS]
+    return range(len(chunk.rows) - 1, 0, -1)[:LAST_ROWS]
 
 
 def _row(chunk: Chunk, at: int) -> list[str]:

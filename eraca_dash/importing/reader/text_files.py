@@ -14,6 +14,7 @@ from eraca_dash import limits
 from eraca_dash.errors import EracaError, Option
 from eraca_dash.importing.reader.archives import check_unpacked_size
 from eraca_dash.importing.reader.chunks import is_ascii
+from eraca_dash.importing.reader.report import Report
 from eraca_dash.importing.reader.sources import TableSource
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -26,6 +27,7 @@ _NOT_WESTERN = re.compile(
     rb"|(?!(.)\2)(?:^[\xa1-\xff]{3}$|[\xa1-\xff]{4})"
 )
 _BLOCK_BYTES = 2**18  # Stays in the processor's cache.
+_START_BYTES = 8 * limits.MAX_ROW_BYTES  # More than the search for a header reads.
 
 
 @dataclass(frozen=True)
@@ -33,27 +35,24 @@ class TextFile:
     source: TableSource
     encoding: str
     size: int  # Unpacked.
-    # Knowing these saves searching each column.
-    is_ascii: bool
-    has_quotes: bool  # Below the first line.
+    has_quotes: bool  # Below the first line. Without any, a line is a row.
+    is_assumed: bool = False  # Only its plain ASCII start was seen, and UTF-8 is assumed.
 
     @property
     def label(self) -> str:
         return self.source.label
 
-    @property
-    def is_seekable(self) -> bool:
-        with open_bytes(self.source) as stream:
-            return not self.source.archive and stream.seekable()
+    def in_full(self, report: Report) -> "TextFile":
+        return inspect_text(self.source, report=report) if self.is_assumed else self
 
     @contextmanager
-    def text(self) -> Iterator[io.TextIOWrapper]:
+    def text(self, start: int = 0) -> Iterator[io.TextIOWrapper]:
         encoding = "utf_8_sig" if self.encoding == "utf8" else self.encoding
-        with io.TextIOWrapper(open_bytes(self.source), encoding, newline="") as stream:
+        with io.TextIOWrapper(open_bytes(self.source, start), encoding, newline="") as stream:
             yield stream
 
-    def lines(self) -> Iterator[str]:
-        with self.text() as stream:
+    def lines(self, start: int = 0) -> Iterator[str]:
+        with self.text(start) as stream:
             while line := stream.readline(limits.MAX_ROW_BYTES):
                 if len(line) == limits.MAX_ROW_BYTES:
                     raise row_too_long(self.label)
@@ -72,16 +71,32 @@ def open_bytes(source: TableSource, start: int = 0) -> pa.NativeFile:
     with source.open() as file:
         packing = "gzip" if file.read(2) == GZIP_MAGIC else None
     stream = pa.input_stream(source.open() if source.archive else source.path, compression=packing)
-    if start:
+    if start and stream.seekable():
         stream.seek(start)
+    else:
+        for at in range(0, start, _BLOCK_BYTES):
+            stream.read(min(_BLOCK_BYTES, start - at))
     return stream
 
 
-def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
-    """One pass for the size and the encoding: the first accent may be on the last line."""
+def inspect_text(
+    source: TableSource,
+    encoding: str | None = None,
+    report: Report | None = None,
+    *,
+    may_assume: bool = False,
+) -> TextFile:
+    """One pass for the size and the encoding: the first accent may be on the last line.
+
+    With `may_assume`, only the start of a long file is read, unless gzip hides its size.
+    """
     sample, size, packed, has_quotes = bytearray(), 0, source.stored_bytes, False
+    is_assumed = False
     with open_bytes(source) as stream:
         while block := stream.read(_BLOCK_BYTES):
+            if may_assume and size > _START_BYTES and stream.seekable():
+                size, has_quotes, is_assumed = source.size, True, not (sample or encoding)
+                break
             if not sample and not is_ascii(np.frombuffer(block, np.uint8)):
                 sample += block
                 # Read on to a plain character, so that none is cut in two.
@@ -93,9 +108,13 @@ def inspect_text(source: TableSource, encoding: str | None = None) -> TextFile:
             has_quotes = has_quotes or b'"' in block[0 if size else _first_line_end(block) :]
             size += len(block)
             check_unpacked_size(source.label, size, packed)
-    if sample and not (encoding := encoding or _encoding_of(bytes(sample))):
-        raise undecodable(source.label)
-    return TextFile(source, _codec(encoding), size, not sample, has_quotes)
+    if sample and not encoding:
+        if not (encoding := _encoding_of(bytes(sample))):
+            raise undecodable(source.label)
+        if report and encoding == "cp1252":
+            advice = ("read as Windows-1252; if letters look wrong, set ", Option("encoding"), ".")
+            report.note(advice, source.label)
+    return TextFile(source, _codec(encoding), size, has_quotes, is_assumed)
 
 
 def decoded(content: bytes, encoding: str | None) -> str | None:

@@ -28,5 +28,6 @@ def small_blocks(monkeypatch):
     """Stream in 16 kB blocks, so that "late in a large file" takes a few thousand rows."""
     monkeypatch.setattr("eraca_dash.importing.reader.delimited.MAX_ROW_BYTES", 2**14)
     monkeypatch.setattr("eraca_dash.importing.reader.blocks.MAX_ROW_BYTES", 2**14)
+    monkeypatch.setattr("eraca_dash.importing.reader.text_files._START_BYTES", 2**17)
     monkeypatch.setattr("eraca_dash.importing.reader.json_tables.RECORDS_A_CHUNK", 500)
     monkeypatch.setattr("eraca_dash.importing.reader.stream.FIRST_LOOK_BYTES", defaultdict(int))

@@ -1,6 +1,8 @@
 """Parsing a backdrop on several cores, straight to floats, changes nothing but the time."""
 
 import gzip
+import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 from eraca_dash.errors import EracaError
+from eraca_dash.importing.reader.dialect import find_dialect
 from eraca_dash.importing.reader.options import ReadOptions
 from eraca_dash.importing.reader.table import TableReader
 
@@ -16,7 +19,7 @@ ROWS = 12_000
 ODD_CELLS = [
     *("", " ", "NA", "None", "na", "nan", "-inf", "failed", "0x10", "-0", "+2", "1e3", " 7 "),
     *("1.234", '"1,234"', '"1,5"', "2.5", "5%", "-999", "#3"),
-    *('"4\n"', '"a\nb"', '5"', '"open', "é"),
+    *('"4\n"', '"a\nb"', '5"', '"open', "é", '"a, ""b"""', '"a, "', '""'),
 ]
 
 
@@ -42,16 +45,73 @@ def streamed(path, purpose="backdrop", **options):
         {"na_rep": "NA", "quoting": 2},
         {"sep": ";", "decimal": ",", "lineterminator": "\r\n", "encoding": "utf-8-sig"},
         {"sep": "\t", "na_rep": "#N/A"},
+        {"compression": "gzip"},
+        {"encoding": "cp1252"},
     ],
 )
 def test_metrics_are_parsed_as_floats_to_the_last_digit(tmp_path, style):
     table = generated()
     table.loc[::7, "x"] = table.loc[::5, "y"] = np.nan
     table.loc[::11, "name"] = "NA"
+    table.loc[::13, "name"] = 'The café said, "€5"'
     table.to_csv(tmp_path / "t.csv", index=False, **style)
     frame, floats = streamed(tmp_path / "t.csv")
     pd.testing.assert_frame_equal(frame, table, check_dtype=False, check_exact=True)
     assert floats == {"x", "y"}
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_space_before_quotes_is_skipped_but_not_inside_them(tmp_path, start):
+    table = generated().rename(columns={"name": "name, "})[["name, ", "x", "y", "count"]]
+    said = ['a, "b"', "a, ", "a", '5", "6']
+    table["said"] = np.resize(said, ROWS)
+    quoted = [[f'"{str(c).replace(chr(34), chr(34) * 2)}"' for c in row] for row in table.values]
+    lines = ['"name, ", "x", "y", "count", "said"', *map(",  ".join, quoted)]
+    (tmp_path / "t.csv").write_text(start + "\n ".join(lines), "utf-8")
+    frame, floats = streamed(tmp_path / "t.csv")
+    assert frame["said"].tolist() == table["said"].str.strip().tolist()
+    assert frame["x"].tolist() == table["x"].tolist()
+    assert floats == {"x", "y"}
+
+
+@pytest.mark.parametrize(
+    ("line", "is_padded"),
+    [('1,"said, ""hi"""', False), ('1,"said, "', False), ('1, "a"', True), (' "a",1', True)],
+)
+def test_only_space_outside_quotes_is_padding(line, is_padded):
+    assert find_dialect(['x, "y"\n', line], ",", "t.csv").padded == is_padded
+
+
+@pytest.mark.parametrize("odd", [",,,", "", "x,y,count,name", "failed,1,1,cave"])
+def test_floats_go_on_after_an_odd_row(tmp_path, odd):
+    lines = generated(3 * ROWS).to_csv(index=False).splitlines()
+    lines.insert(ROWS, odd)
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    pieces = TableReader(tmp_path / "t.csv", "backdrop", ReadOptions()).stream.pieces()
+    middle = next(piece for piece in [*pieces] if piece.rows[0] > 2 * ROWS)
+    assert middle.chunk.columns["x"].type == pa.float64()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("form", ["csv", "zip", "jsonl"])
+def test_an_accent_may_first_come_long_after_the_start(read, tmp_path, encoding, form):
+    table, path = generated(), tmp_path / "t.csv"
+    table.loc[ROWS - 2_000, "name"] = "café"
+    records = table.to_json(orient="records", lines=True, force_ascii=False)
+    path.write_bytes((records if form == "jsonl" else table.to_csv(index=False)).encode(encoding))
+    if form == "zip":
+        with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+            archive.write(path, path.name)
+        path = tmp_path / "t.zip"
+    frame, report = read(path)
+    assert frame["name"].tolist() == table["name"].tolist()
+    assert any("Windows-1252" in each for each in report.notices) == (encoding == "cp1252")
+
+
+def test_a_late_change_of_encoding_is_refused(read):
+    rows = generated().to_csv(index=False, header=False).encode()
+    with pytest.raises(EracaError, match="throughout"):
+        read(b"x,y,count,name\n" + rows + "1,1,1,é\n".encode() + rows + b"1,1,1,\xe9\n" + rows)
 
 
 def test_labels_and_artifacts_keep_their_cells_as_typed(tmp_path):
@@ -130,10 +190,14 @@ def untidy_file(seed):
     if random.random() < 0.3:
         sums = (str(v).replace(".", mark) for v in table.sum(numeric_only=True))
         lines.append(separator.join(next(sums) if t.kind != "O" else "Total" for t in table.dtypes))
+    if random.random() < 0.25:
+        lines = [re.sub(r"cave \d+", r'"\g<0>"', line) for line in lines]
+        lines = [line.replace(separator, f"{separator} ") for line in lines]
     lines += [separator * (width - 1)] * random.choice([0, 0, 20_000])
     title = ["Caves", ""] * random.integers(2)
     content = random.choice(["\n", "\r\n"]).join([*title, header, *lines])
-    return content.encode(), len(title) + 1
+    saved = content.encode(random.choice(["utf-8", "utf-8", "cp1252"]))
+    return gzip.compress(saved, 1) if random.random() < 0.2 else saved, len(title) + 1, content
 
 
 def outcome(read, content, header, has_open_quote):
@@ -146,8 +210,9 @@ def outcome(read, content, header, has_open_quote):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_an_untidy_file_reads_as_its_packed_copy_does(read, monkeypatch, seed):
+def test_an_untidy_file_reads_the_same_without_blocks(read, monkeypatch, seed):
     monkeypatch.setattr("eraca_dash.importing.reader.blocks.MAX_ROW_BYTES", 2**12)
-    content, header = untidy_file(seed)
-    given = header, b'"open' in content
-    assert outcome(read, content, *given) == outcome(read, gzip.compress(content, 1), *given)
+    content, header, text = untidy_file(seed)
+    in_blocks = outcome(read, content, header, '"open' in text)
+    monkeypatch.setattr("eraca_dash.importing.reader.blocks.BlockReader.is_suited", False)
+    assert in_blocks == outcome(read, content, header, '"open' in text)
