@@ -71,6 +71,8 @@ def _quoted_cell(separator: str) -> str:
 def _likeliest_separator(lines: Sequence[str], file: str) -> str:
     scores = {separator: _regularity(lines, separator) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
+    if best == "\t" and scores[SPACE]:
+        return _tab_or_space(lines, file)
     perfect = [separator for separator in SEPARATORS if scores[separator] == 1]
     if len(perfect) < 2 or best == "\t":
         rival = max((each for each in SEPARATORS if each != ","), key=scores.__getitem__)
@@ -83,6 +85,17 @@ def _likeliest_separator(lines: Sequence[str], file: str) -> str:
     if numbers[first] > numbers[second] or (numbers[first] and first == ";"):
         return first
     raise _ambiguous(file, ranked)
+
+
+def _tab_or_space(lines: Sequence[str], file: str) -> str:
+    """Between tabs, "2 108" may be one number or two. A header tells which."""
+    by_tab, by_space = _usual_rows(lines, "\t"), _usual_rows(lines, SPACE)
+    parts = (cell.split() for cell in by_tab[0])
+    if not any(len(each) > 1 and _share_of_numbers(each) == 1 for each in parts):
+        return "\t"
+    if not _share_of_numbers(by_space[0]):
+        return SPACE
+    raise _ambiguous(file, ["\t", SPACE])
 
 
 def _comma_or(rival: str, lines: Sequence[str], file: str) -> str:

@@ -224,6 +224,16 @@ def test_commas_that_may_be_either_are_asked_about(read, header, row):
     assert read(content, separator="space")[0].iloc[0, 1] == float(row[-3:].replace(",", "."))
 
 
+def test_a_header_says_whether_spaces_among_tabs_separate(read):
+    rows = "3\t2 108\n" * 30
+    assert read("x y z\n" + rows)[0].to_numpy().tolist() == [[3, 2, 108]] * 30
+    assert read("x\tmy y\n" + rows)[0].to_numpy().tolist() == [[3, 2108]] * 30
+    assert read("cave 2\t108\n" * 30)[0].to_numpy().tolist() == [["cave 2", 108]] * 30
+    with pytest.raises(EracaError, match="even rows at both"):
+        read(rows)
+    assert read(rows, separator="space")[0].to_numpy().tolist() == [[3, 2, 108]] * 30
+
+
 @pytest.mark.parametrize(("header", "cell"), [("best genes,score\n", "1 4"), ("", "Level 4")])
 def test_spaces_inside_cells_leave_the_comma_its_job(read, header, cell):
     assert read(header + f"{cell},5\n" * 30)[0].iloc[0].tolist() == [cell, 5]
