@@ -211,6 +211,20 @@ def test_a_click_in_the_corner_opens_that_pair_and_back_returns(explore):
     expect(page.get_by_role("link", name="Corner")).to_have_attribute("aria-current", "page")
 
 
+def test_an_axis_of_the_corner_cannot_be_dragged_from_its_link(explore):
+    page = explore("page=corner")
+    before = ranges(page)
+    across, up = pixel(
+        page, 9, page.evaluate(f"{PLOT}.layout.yaxis3.range[0]"), ("xaxis", "yaxis3")
+    )
+    page.mouse.move(across, up + 8)
+    page.mouse.down()
+    page.mouse.move(across + 60, up + 8, steps=4)
+    page.mouse.up()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert ranges(page) == before
+
+
 def test_play_runs_by_timestamp_until_it_is_paused(explore):
     page = explore()
     page.get_by_role("combobox", name="Time runs by").select_option("By timestamp")

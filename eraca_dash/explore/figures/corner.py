@@ -160,6 +160,7 @@ def _axes(
     count, theme = len(names), canvas.theme
     spans = domains(count, 0.014)
     small: Figure = {
+        "fixedrange": True,  # Corner has no zoom that a link or an export could keep.
         "nticks": 5,
         "ticklen": 3,
         "tickangle": 0,
