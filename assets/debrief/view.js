@@ -73,6 +73,9 @@
       if (alone) {
         this.insertAdjacentHTML("afterbegin", '<h1 class="dv-unseen">What you made</h1>');
         document.addEventListener("keydown", (event) => this.key(event));
+      } else {
+        // A researcher who scrolls with Page Down must not reveal anything.
+        this.onkeydown = (event) => void (event.key.startsWith("Arrow") && this.key(event));
       }
       this.button("full").hidden = !alone || !document.fullscreenEnabled;
       for (const bar of this.querySelectorAll(".dv-bar")) {

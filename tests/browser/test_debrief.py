@@ -121,6 +121,17 @@ def test_users_text_stays_text(page, make_study, tmp_path):
     expect(page.get_by_role("img", name="placed by <b>x across")).to_be_visible()
 
 
+def test_arrows_step_the_preview_but_not_from_a_note(room):
+    press(room, "Next")
+    room.keyboard.press("PageDown")
+    room.keyboard.press("ArrowRight")
+    expect(room.get_by_text("Number 3 of 6")).to_be_visible()
+    expect(room.get_by_role("checkbox", name="Backdrop")).not_to_be_checked()
+    room.get_by_role("textbox", name="New note").press("ArrowRight")
+    press(room, "Previous")
+    expect(room.get_by_text("Number 2 of 6")).to_be_visible()
+
+
 def test_a_newcomer_needs_one_click(room, small_study, assert_accessible):
     room.get_by_role("textbox", name="New note").fill("in progress")
     newcomer = {
