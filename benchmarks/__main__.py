@@ -17,6 +17,7 @@ NAMES = (
     "selection",
     "scale",
     "importing",
+    "csv_import",
     "levels",
     "embedding",
     "erasure",
