@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import combinations
 from multiprocessing import get_context
-from statistics import median
 
 import datashader
 import numpy as np
@@ -92,7 +91,7 @@ def whole_files(scratch):
             saved, told = STYLES[style]
             csv.write_bytes(saved(text))
             rounds = [(importing(scratch, csv), peers(csv, **told)) for _ in range(ROUNDS)]
-            ours, theirs = map(median, zip(*rounds, strict=True))
+            ours, theirs = np.median(rounds, 0)
             yield Result(f"all of {rows:,} rows, {style}", "Python", ours, PEER, theirs)
 
 
@@ -163,7 +162,7 @@ def copying(scratch, csv, schema):
 
 
 def binning(scratch):
-    """Only the pairs that the peer bins. An import stores Corner's grids too."""
+    """Only the peer's pairs, of the study just imported. An import stores Corner's grids too."""
     backdrop = eraca.open_study(scratch / "fresh").backdrop
     grids = [make_grid(backdrop, x, y) for x, y in combinations(backdrop.stats, 2)]
     return timed(lambda: count_afresh(backdrop, grids), 1, warm=False)
